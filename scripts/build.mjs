@@ -1,0 +1,78 @@
+// Bundles src/ and its libraries into dist/. An installed envgate has no dependencies of its own.
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { build } from "esbuild";
+
+/** Heavy libraries get a bundle each, so that a launch that does not need one never reads it. */
+const LAZY_BUNDLES = /** @type {Record<string, string>} */ ({ execa: "execa" });
+
+/** @type {import("esbuild").Plugin} */
+const keepLazyBundlesApart = {
+  name: "lazy-bundles",
+  setup({ onResolve }) {
+    onResolve({ filter: /./ }, ({ kind, path }) => {
+      const name = kind === "dynamic-import" && LAZY_BUNDLES[path];
+      return name ? { path: `./${name}.cjs`, external: true } : undefined;
+    });
+  },
+};
+
+/** @param {import("esbuild").BuildOptions} options @returns {Promise<string[]>} the files that went in */
+async function bundle(options) {
+  const { metafile } = await build({
+    bundle: true,
+    platform: "node",
+    target: "node20.20",
+    format: "cjs",
+    outdir: "dist",
+    outExtension: { ".js": ".cjs" },
+    supported: { "dynamic-import": false },
+    plugins: [keepLazyBundlesApart],
+    logLevel: "warning",
+    ...options,
+    metafile: true,
+  });
+  return Object.keys(metafile.inputs);
+}
+
+/** @param {string[]} inputs */
+function writeLicences(inputs) {
+  const packages = new Set(inputs.flatMap((file) => file.match(/.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []));
+  const texts = [...packages].sort().map((folder) => {
+    const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+    const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
+    return `${name} ${version} (${license})\n\n${file ? readFileSync(join(folder, file), "utf8") : ""}`;
+  });
+  writeFileSync("dist/THIRD-PARTY-LICENSES.txt", texts.join("\n\n"));
+}
+
+function writeTypes() {
+  const options = "--declaration --emitDeclarationOnly --strict --skipLibCheck --target es2023 --module preserve";
+  const args = ["node_modules/typescript/bin/tsc", "src/index.ts", "--outDir", "dist/types", ...options.split(" ")];
+  execFileSync(process.execPath, args, { stdio: "inherit" });
+}
+
+/** V8 caches only the functions that have run, so the cache is taken at the end of a real launch. */
+function writeCodeCache() {
+  const home = mkdtempSync(join(tmpdir(), "envgate-build-"));
+  const env = { HOME: home, USERPROFILE: home, PATH: "/usr/bin:/bin", WARM_TOKEN: "made-up-for-the-build" };
+  const args = [join(import.meta.dirname, "warm.cjs"), "run", "-q", "--", process.execPath, "--version"];
+  try {
+    execFileSync(process.execPath, args, { cwd: home, env, stdio: ["ignore", "ignore", "inherit"] });
+  } finally {
+    rmSync(home, { recursive: true, force: true });
+  }
+}
+
+rmSync("dist", { recursive: true, force: true });
+const lazyEntries = Object.entries(LAZY_BUNDLES).map(([path, name]) => ({ in: path, out: name }));
+const inputs = await Promise.all([
+  bundle({ entryPoints: ["src/cli.ts", "src/index.ts"] }),
+  bundle({ entryPoints: lazyEntries }),
+  bundle({ entryPoints: ["src/index.ts"], format: "esm", outExtension: { ".js": ".mjs" } }),
+]);
+writeLicences(inputs.flat());
+writeTypes();
+writeCodeCache();
