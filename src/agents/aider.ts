@@ -1,0 +1,10 @@
+import type { Agent } from "../policy/agent";
+import { PROVIDER_KEYS, PROVIDER_SETTINGS } from "./clouds";
+
+export const aider: Agent = {
+  id: "aider",
+  commands: ["aider"],
+  packages: [],
+  settings: ["AIDER_*", ...PROVIDER_SETTINGS],
+  signIn: () => ["AIDER_OPENAI_API_KEY", "AIDER_ANTHROPIC_API_KEY", ...PROVIDER_KEYS],
+};

@@ -1,0 +1,9 @@
+import type { Agent } from "../policy/agent";
+
+export const amp: Agent = {
+  id: "amp",
+  commands: ["amp"],
+  packages: ["@sourcegraph/amp", "@ampcode/cli"],
+  settings: ["AMP_*"],
+  signIn: () => ["AMP_API_KEY"],
+};

@@ -1,0 +1,39 @@
+import { parse } from "smol-toml";
+import type { AgentContext } from "../policy/agent";
+import { asTable, asText, dig, flagValues, type Table, userFile } from "./context";
+
+export const codexFile = (context: AgentContext, name: string): string =>
+  userFile(context, "CODEX_HOME", ".codex", name);
+
+function parseToml(text: string | undefined): Table | undefined {
+  try {
+    return parse(text ?? "");
+  } catch {
+    return undefined;
+  }
+}
+
+/** Codex takes the value of `-c` as TOML, or failing that as a string. */
+function parseOverride(override: string): Table | undefined {
+  const [key, value = ""] = override.split(/=(.*)/s);
+  return parseToml(override) ?? parseToml(`${key}=${JSON.stringify(value)}`);
+}
+
+/** The user's own layers of configuration, strongest first. A project's are left out. */
+export function codexLayers(context: AgentContext): Table[] {
+  const base = parseToml(context.read(codexFile(context, "config.toml"))) ?? {};
+  const profile = flagValues(context, "-p", "--profile").at(-1) ?? asText(base.profile);
+  const profileLayers = profile
+    ? [parseToml(context.read(codexFile(context, `${profile}.config.toml`))), dig(base, "profiles", profile)]
+    : [];
+  return [...flagValues(context, "-c", "--config").reverse().map(parseOverride), ...profileLayers, base].map(asTable);
+}
+
+export const codexSetting = (layers: Table[], key: string): unknown => layers.find((layer) => key in layer)?.[key];
+
+/** The custom provider in use, or undefined for OpenAI itself. */
+export function codexProvider(layers: Table[]): Table | undefined {
+  const id = asText(codexSetting(layers, "model_provider")) ?? "openai";
+  if (id === "openai") return undefined;
+  return Object.assign({}, ...layers.map((layer) => dig(layer, "model_providers", id)).reverse());
+}

@@ -1,0 +1,11 @@
+import type { Agent } from "../policy/agent";
+
+export const copilot: Agent = {
+  id: "copilot",
+  commands: ["copilot"],
+  packages: ["@github/copilot"],
+  marker: "COPILOT_CLI",
+  settings: ["COPILOT_*", "GH_HOST"],
+  // It would also take GH_TOKEN and GITHUB_TOKEN, but those open far more than a model.
+  signIn: () => ["COPILOT_GITHUB_TOKEN", "COPILOT_PROVIDER_API_KEY", "COPILOT_PROVIDER_BEARER_TOKEN"],
+};

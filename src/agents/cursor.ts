@@ -1,0 +1,10 @@
+import type { Agent } from "../policy/agent";
+
+export const cursor: Agent = {
+  id: "cursor",
+  commands: ["cursor-agent"],
+  packages: [],
+  marker: "CURSOR_AGENT",
+  settings: ["CURSOR_API_ENDPOINT"],
+  signIn: () => ["CURSOR_API_KEY"],
+};

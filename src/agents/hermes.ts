@@ -1,0 +1,10 @@
+import type { Agent } from "../policy/agent";
+import { PROVIDER_KEYS, PROVIDER_SETTINGS } from "./clouds";
+
+export const hermes: Agent = {
+  id: "hermes",
+  commands: ["hermes"],
+  packages: [],
+  settings: ["HERMES_*", ...PROVIDER_SETTINGS],
+  signIn: () => ["NOUS_API_KEY", ...PROVIDER_KEYS],
+};

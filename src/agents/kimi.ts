@@ -1,0 +1,9 @@
+import type { Agent } from "../policy/agent";
+
+export const kimi: Agent = {
+  id: "kimi",
+  commands: ["kimi"],
+  packages: ["@moonshot-ai/kimi-code"],
+  settings: ["KIMI_*"],
+  signIn: () => ["KIMI_API_KEY", "MOONSHOT_API_KEY"],
+};

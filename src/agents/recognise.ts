@@ -1,0 +1,123 @@
+import type { Agent, Recognition } from "../policy/agent";
+import { AGENTS, agentById } from "./table";
+
+/** What only the file system knows about a word of the command. */
+export interface ProgramFacts {
+  /** Where it leads, through PATH and symbolic links. */
+  readonly realPath: (word: string) => string | undefined;
+  readonly isScript: (word: string) => boolean;
+}
+
+export const NO_PROGRAM_FACTS: ProgramFacts = { realPath: () => undefined, isScript: () => false };
+
+const stem = (path: string): string =>
+  (path.split(/[\\/]/).at(-1) ?? "").replace(/^(.*)\.(exe|cmd|bat|ps1)$/i, (_, name: string) => name.toLowerCase());
+
+export const agentByCommand = (path: string): Agent | undefined =>
+  AGENTS.find((agent) => agent.commands.includes(stem(path)));
+
+/** A version or tag may follow the name, but not `@npm:other` or a URL, which fetch another package. */
+function agentByPackage(spec: string): Agent | undefined {
+  const name = /^(@?[^@]+)(@[\w^~<>=*-][\w.^~<>=*+-]*)?$/.exec(spec)?.[1] ?? "";
+  return /\.t(ar|gz|ar\.gz)$/.test(spec) ? undefined : AGENTS.find((agent) => agent.packages.includes(name));
+}
+
+function agentByFile(path: string | undefined): Agent | undefined {
+  if (path === undefined) return undefined;
+  const slashed = path.replaceAll("\\", "/");
+  if (slashed.split("/node_modules/").at(-1)?.split("/").includes("..")) return undefined;
+  const owner = /(?:^|\/)node_modules\/((?:@[^/]+\/)?[^/]+)\/(?!.*node_modules\/)/.exec(slashed)?.[1] ?? "";
+  // Claude's own installer links `claude` to a file named for its version.
+  return agentByPackage(owner) ?? agentByCommand(/\/claude\/versions\/[\d.]+$/.test(slashed) ? "claude" : path);
+}
+
+const RUNNERS = ["npx", "bunx", "pnpx", "bun x", "pnpm dlx", "yarn dlx", "npm exec", "npm x"];
+const RUNNER_VALUE_FLAGS = ["--cache", "--prefix", "--registry", "--loglevel", "-w", "--workspace"];
+
+function behindRunner(command: readonly string[]): Recognition | undefined {
+  const program = stem(command[0] ?? "");
+  const runner = RUNNERS.find((it) => it === program || it === `${program} ${command[1]}`);
+  if (!runner) return undefined;
+  const packages: string[] = [];
+  let at = runner.split(" ").length;
+  for (let word = command[at]; word?.startsWith("-"); word = command[++at]) {
+    if (/^(-c|--call|--shell-mode)(=|$)/.test(word)) return undefined;
+    if (word === "-p" || word === "--package") packages.push(command[++at] ?? "");
+    else if (/^(-p|--package)=/.test(word)) packages.push(word.slice(word.indexOf("=") + 1));
+    else if (RUNNER_VALUE_FLAGS.includes(word)) at++;
+  }
+  const target = command[at] ?? "";
+  const agent = agentByPackage(packages[0] ?? target);
+  if (!agent || packages.length > 1 || (packages.length === 1 && !agent.commands.includes(target))) return undefined;
+  const launcher = command.slice(0, at + 1);
+  const args = command.slice(at + 1);
+  if (program !== "npm" || launcher.includes("--")) return { agent, launcher, args };
+  // npm keeps for itself every flag before a `--`.
+  const end = args.includes("--") ? args.indexOf("--") : args.length;
+  if (args.slice(0, end).some((arg) => arg.startsWith("-"))) return { agent, launcher: undefined, args };
+  return { agent, launcher: [...launcher, "--"], args: args.filter((_, index) => index !== end) };
+}
+
+const splitAt = (agent: Agent, command: readonly string[], at: number): Recognition => ({
+  agent,
+  launcher: command.slice(0, at + 1),
+  args: command.slice(at + 1),
+});
+
+function behindNode(command: readonly string[], facts: ProgramFacts): Recognition | undefined {
+  if (!/^(node|nodejs|bun)$/.test(stem(command[0] ?? ""))) return undefined;
+  const at = command.findIndex((word, index) => index > 0 && !word.startsWith("-"));
+  const script = command[at];
+  // After one of these flags, the next word is not the program.
+  const loadsOtherCode = command
+    .slice(1, at)
+    .some((flag) => /^(-[a-zC]+$|--(eval|print|require|import|.*loader))/.test(flag));
+  if (script === undefined || loadsOtherCode) return undefined;
+  const agent = agentByFile(facts.realPath(/[\\/]/.test(script) ? script : `./${script}`) ?? script);
+  return agent && splitAt(agent, command, at);
+}
+
+function detect(command: readonly string[], facts: ProgramFacts): Recognition | undefined {
+  const program = command[0] ?? "";
+  const agent = agentByCommand(program) ?? agentByFile(facts.realPath(program) ?? program);
+  return agent ? splitAt(agent, command, 0) : (behindRunner(command) ?? behindNode(command, facts));
+}
+
+/** With `--agent`, flags go after the agent's own name if it is there, or to a script, which should hand them on. */
+function wrapped(agent: Agent, command: readonly string[], facts: ProgramFacts): Recognition {
+  for (let start = 0; start < command.length; start++) {
+    const inner = detect(command.slice(start), start === 0 ? facts : NO_PROGRAM_FACTS);
+    if (inner?.agent !== agent) continue;
+    return { ...inner, launcher: inner.launcher && [...command.slice(0, start), ...inner.launcher] };
+  }
+  if (command.length === 0) return splitAt(agent, agent.commands.slice(0, 1), 0);
+  if (facts.isScript(command[0] ?? "")) return splitAt(agent, command, 0);
+  const runsScript =
+    /^(sh|bash|zsh|dash|node|python3?)$/.test(stem(command[0] ?? "")) && /^[^-]/.test(command[1] ?? "");
+  return runsScript ? splitAt(agent, command, 1) : { agent, launcher: undefined, args: [] };
+}
+
+const PREFIX_PROGRAMS =
+  /^(env|sh|bash|zsh|dash|nice|nohup|time|timeout|sudo|node|npx|bunx?|pnpm|yarn|npm|uvx?|pipx|mise)$/;
+
+function resemblance(command: readonly string[]): string | undefined {
+  const program = stem(command[0] ?? "");
+  const suspects = PREFIX_PROGRAMS.test(program)
+    ? command.slice(1, 5).filter((word) => !word.startsWith("-"))
+    : [program];
+  const words = suspects.flatMap((word) =>
+    stem(word.trim().split(/\s/, 1)[0] ?? "")
+      .toLowerCase()
+      .split(/[^a-z]+/),
+  );
+  return AGENTS.find((agent) => words.includes(agent.id))?.id;
+}
+
+export function recognise(
+  command: readonly string[],
+  forcedId: string | undefined,
+  facts: ProgramFacts,
+): { recognition: Recognition | undefined; lookalike: string | undefined } {
+  const recognition = forcedId === undefined ? detect(command, facts) : wrapped(agentById(forcedId), command, facts);
+  return { recognition, lookalike: recognition ? undefined : resemblance(command) };
+}

@@ -1,0 +1,86 @@
+import { NO_PROGRAM_FACTS, recognise } from "./agents/recognise";
+import type { Decision } from "./policy/decision";
+import { UserError } from "./policy/errors";
+import type { Host } from "./policy/host";
+import { agentContext, planLaunch } from "./policy/plan";
+import { type Layer, resolveProfile } from "./policy/profile";
+
+export type { Decision };
+
+const PROFILES = ["shell", "permissive", "default", "delegated"] as const;
+const AGENT_KEYS = ["pass", "drop"] as const;
+
+export interface FilterOptions {
+  /** `default` if left out. */
+  profile?: (typeof PROFILES)[number];
+  command?: readonly string[];
+  /** Treat the command as this agent. */
+  agent?: string;
+  agentKey?: (typeof AGENT_KEYS)[number];
+  pass?: readonly string[];
+  drop?: readonly string[];
+  /** As `process.platform`, which is the default. */
+  platform?: string;
+}
+
+export interface FilterResult {
+  env: Record<string, string>;
+  /** The command, with any flag that the filter depends on. Spawn this one. */
+  command: string[];
+  decisions: Decision[];
+  warnings: string[];
+}
+
+const OPTION_NAMES = ["profile", "command", "agent", "agentKey", "pass", "drop", "platform"];
+
+/** Callers in plain JavaScript have no types to catch a slip that would leave the filter off. */
+function checkOptions(options: FilterOptions): void {
+  const requireChoice = (what: string, value: string | undefined, choices: readonly string[]): void => {
+    if (value === undefined || choices.includes(value)) return;
+    throw new UserError(
+      `filterEnv has no ${what} "${value}"; it has ${choices.join(", ")}.`,
+      "The rest need envgate run.",
+    );
+  };
+  for (const name of Object.keys(options)) requireChoice("option", name, OPTION_NAMES);
+  requireChoice("profile", options.profile, PROFILES);
+  requireChoice("agentKey", options.agentKey, AGENT_KEYS);
+  for (const name of ["command", "pass", "drop"] as const) {
+    if (!Array.isArray(options[name] ?? []))
+      throw new UserError(`filterEnv's ${name} must be an array.`, "Wrap it in [].");
+  }
+}
+
+/** Filters an environment for a child that you spawn yourself. It reads no file and changes nothing. */
+export function filterEnv(
+  source: Readonly<Record<string, string | undefined>>,
+  options: FilterOptions = {},
+): FilterResult {
+  checkOptions(options);
+  const env = new Map(Object.entries(source).filter((pair): pair is [string, string] => pair[1] !== undefined));
+  const undecodable = new Set([...env].filter((pair) => pair.join().includes("\uFFFD")).map(([name]) => name));
+  const host: Host = { env, undecodable, cwd: "/", home: "/", platform: options.platform ?? process.platform };
+  const layer: Layer = {
+    settings: { pass: options.pass, drop: options.drop, agent_key: options.agentKey },
+    source: (key) => `option ${key}`,
+  };
+  const profile = resolveProfile({ name: options.profile ?? "default" }, undefined, [layer]);
+  const command = options.command ?? [];
+  const identity = recognise(command, options.agent, NO_PROGRAM_FACTS);
+  const facts = { host, profile, command, ...identity, reloaded: [], read: () => undefined };
+  const plan = planLaunch(facts, {});
+
+  const warnings = [...plan.warnings];
+  const agent = identity.recognition?.agent;
+  if (agent?.reloads?.(agentContext(facts)).yielding) {
+    warnings.push(
+      `${agent.id} loads .env files, which filterEnv does not read. envgate run keeps their credentials out.`,
+    );
+  }
+  return {
+    env: { ...plan.env },
+    command: command.length > 0 ? [...plan.command] : [],
+    decisions: [...plan.decisions],
+    warnings,
+  };
+}

@@ -1,0 +1,23 @@
+export type VariableClass = "own" | "admin" | "credential" | "handle" | "plain";
+
+export interface Ruling {
+  readonly action: "keep" | "drop" | "set" | "broker";
+  readonly rule: string;
+  readonly reason: string;
+  /** `built-in`, a flag, or the file and key. */
+  readonly source: string;
+}
+
+/** A variable's fate. It never holds the value. */
+export interface Decision extends Ruling {
+  readonly name: string;
+  readonly class: VariableClass;
+  /** Why it has that class. */
+  readonly classReason: string;
+  /** Whether a value that was there is kept from the child, even if the name is then set to something else. */
+  readonly withheld: boolean;
+  /** The rules that also matched, strongest first. */
+  readonly beat: readonly Ruling[];
+}
+
+export const reachesChild = ({ action }: Ruling): boolean => action === "keep" || action === "set";

@@ -1,0 +1,173 @@
+import type { VariableClass } from "../decision";
+import { wordSet } from "../glob";
+import type { Variables } from "../host";
+import { decodings, findPairedSecrets, findUrlSecrets, isWebhook } from "./embedded";
+import { SecretFinder } from "./finder";
+import { isUnexplainedRandom, secretByName, wordsOf } from "./name";
+import { isBlank, isDistinctive } from "./texture";
+import { findTokens, hasAdminToken, hasPrivateKey } from "./tokens";
+
+export interface Classification {
+  readonly class: VariableClass;
+  readonly rule: string;
+  readonly reason: string;
+}
+
+interface Subject {
+  readonly upper: string;
+  readonly words: string[];
+  readonly value: string;
+}
+
+interface Detector {
+  readonly id: string;
+  readonly class: VariableClass;
+  /** The reason, when it matches. */
+  readonly test: (subject: Subject) => string | false | undefined;
+}
+
+const OWN = /^(ENVGATE_.*(TOKEN|KEY|SECRET|PASSWORD)|WEBCODEX_(AGENT_|USER_)?TOKEN|AUTHORIZATION)$/;
+
+/** Secrets that neither their words nor their shape give away. */
+const KNOWN = wordSet(`DIRENV_DIFF __MISE_DIFF __MISE_SESSION OPENCODE_CONFIG_CONTENT ANTHROPIC_CUSTOM_HEADERS
+  BW_SESSION FASTLANE_SESSION DOCKER_AUTH_CONFIG`);
+
+const HANDLES = wordSet(`GPG_AGENT_INFO GNOME_KEYRING_CONTROL KRB5CCNAME VSCODE_GIT_IPC_HANDLE
+  AWS_CONTAINER_CREDENTIALS_RELATIVE_URI AWS_CONTAINER_CREDENTIALS_FULL_URI`);
+
+/** These name the working directory, whatever PWD means at the end of other names. */
+const FOLDERS = wordSet("PWD OLDPWD");
+
+const isSecretName = ({ upper, words, value }: Subject): string | false | undefined =>
+  !FOLDERS.has(upper) && upper !== "SSH_AUTH_SOCK" && secretByName(words, value);
+
+const partsOf = (text: string): string[] => [...findTokens(text), ...findUrlSecrets(text), ...findPairedSecrets(text)];
+
+function hidesSecret(value: string, depth = 2): boolean {
+  return decodings(value).some((text) => {
+    const isLogin = /^[\w.@-]{2,80}:[^\s/:]{6,}$/.test(text) && !value.includes("%") && !text.startsWith("sha");
+    return isLogin || hasPrivateKey(text) || partsOf(text).length > 0 || (depth > 1 && hidesSecret(text, depth - 1));
+  });
+}
+
+/** In order: the first that matches gives the class. */
+export const DETECTORS: readonly Detector[] = [
+  { id: "own-name", class: "own", test: ({ upper }) => OWN.test(upper) && "it is the launcher's own credential" },
+  {
+    id: "admin-name",
+    class: "admin",
+    test: (subject) => subject.words.includes("ADMIN") && isSecretName(subject) && "its name marks an admin credential",
+  },
+  {
+    id: "admin-value",
+    class: "admin",
+    test: ({ value }) => [value, ...decodings(value)].some(hasAdminToken) && "it administers a whole organisation",
+  },
+  { id: "credential-name", class: "credential", test: isSecretName },
+  {
+    id: "credential-known",
+    class: "credential",
+    test: ({ upper, value }) =>
+      (KNOWN.has(upper) || upper.startsWith("OP_SESSION_")) && !isBlank(value) && "it is known to carry secrets",
+  },
+  {
+    id: "credential-private-key",
+    class: "credential",
+    test: ({ value }) => hasPrivateKey(value) && "its value holds a private key",
+  },
+  {
+    id: "credential-url",
+    class: "credential",
+    test: ({ value }) => findUrlSecrets(value).length > 0 && "its value is a URL with a password",
+  },
+  {
+    id: "credential-token",
+    class: "credential",
+    test: ({ value }) => findTokens(value).length > 0 && "its value is shaped like a token",
+  },
+  {
+    id: "credential-webhook",
+    class: "credential",
+    test: ({ words, value }) => isWebhook(words, value) && "its value is a webhook's secret URL",
+  },
+  {
+    id: "credential-embedded",
+    class: "credential",
+    test: ({ value }) => findPairedSecrets(value).length > 0 && "its value has a secret inside it",
+  },
+  {
+    id: "credential-encoded",
+    class: "credential",
+    test: ({ value }) => hidesSecret(value) && "its value decodes to a secret",
+  },
+  {
+    id: "credential-random",
+    class: "credential",
+    test: ({ words, value }) => isUnexplainedRandom(words, value) && "its value is long and random",
+  },
+  {
+    id: "handle-name",
+    class: "handle",
+    test: ({ upper, words, value }) => {
+      if (isBlank(value)) return false;
+      if (upper === "SSH_AUTH_SOCK") return "it grants the use of your ssh keys";
+      return (HANDLES.has(upper) || words.at(-1) === "ASKPASS") && "it grants the use of a secret";
+    },
+  },
+];
+
+const PLAIN: Classification = { class: "plain", rule: "plain", reason: "nothing marks it as a secret" };
+
+export function classify(name: string, value: string): Classification {
+  const subject = { upper: name.toUpperCase(), words: wordsOf(name), value };
+  for (const detector of DETECTORS) {
+    const reason = detector.test(subject);
+    if (reason) return { class: detector.class, rule: detector.id, reason };
+  }
+  return PLAIN;
+}
+
+const GRAVITY: Record<VariableClass, number> = { plain: 0, handle: 1, credential: 2, admin: 3, own: 4 };
+
+export const holdsSecret = (item: { readonly class: VariableClass }): boolean =>
+  GRAVITY[item.class] >= GRAVITY.credential;
+
+/** A credential's value, and each part of it that is a secret by itself, such as the password in a URL. */
+export const secretParts = (value: string): string[] => [...new Set([value.trim(), ...partsOf(value)])];
+
+/** `GIT_CONFIG_VALUE_0` is really called whatever `GIT_CONFIG_KEY_0` says, and that key is only a label. */
+function meaningfulName(name: string, variables: Variables): string {
+  const [, part, index] = /^GIT_CONFIG_(KEY|VALUE)_(\d+)$/i.exec(name) ?? [];
+  if (part === undefined) return name;
+  return (part.toUpperCase() === "VALUE" && variables.get(`GIT_CONFIG_KEY_${index}`)?.split(".").at(-1)) || "GIT_NAME";
+}
+
+/**
+ * Classifies variables together, so that a copy of a credential is as grave as the original.
+ * `known` are further variables whose secrets may have been copied into these.
+ */
+export function classifyAll(variables: Variables, known: Variables = new Map()): Map<string, Classification> {
+  const judge = (all: Variables) =>
+    [...all].map(([name, value]) => ({ name, value, ...classify(meaningfulName(name, all), value) }));
+  const judged = judge(variables);
+  const secrets = [...judged, ...judge(known)]
+    .filter(holdsSecret)
+    .sort((a, b) => GRAVITY[b.class] - GRAVITY[a.class] || (a.name < b.name ? -1 : 1));
+  const finder = new SecretFinder<(typeof secrets)[number]>();
+  for (const secret of secrets) {
+    for (const part of secretParts(secret.value)) if (isDistinctive(part)) finder.add(part, secret);
+  }
+
+  const classes = new Map<string, Classification>();
+  for (const { name, value, ...own } of judged) {
+    let gravest: Classification = own;
+    for (const text of secrets.length > 0 ? [value, ...decodings(value)] : []) {
+      for (const original of finder.ownersIn(text)) {
+        if (GRAVITY[original.class] <= GRAVITY[gravest.class]) continue;
+        gravest = { class: original.class, rule: "credential-copy", reason: `it holds the value of ${original.name}` };
+      }
+    }
+    classes.set(name, gravest);
+  }
+  return classes;
+}

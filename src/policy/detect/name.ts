@@ -1,0 +1,105 @@
+import { wordSet } from "../glob";
+import { isBlank, isGenerated, isNumber, isPath, isRandom, isSwitch, isUrl } from "./texture";
+
+const STRONG = wordSet(`PASSWORD PASSWORDS PASSWD PASSPHRASE PASSCODE SECRET SECRETS TOKEN CREDENTIAL CREDENTIALS CREDS
+  APIKEY BEARER AUTHORIZATION MNEMONIC JWT PSK`);
+
+/** These also have harmless meanings, so they count only at the end of a name or with a generated value. */
+const WEAK = wordSet(`KEY KEYS TOKENS AUTH OAUTH PASS PWD PW PSW PSWD PAT COOKIE COOKIES SALT PEPPER PIN OTP TOTP CRED
+  SIGNATURE HMAC SAS`);
+
+/** Names run together, as in PGPASSWORD, NGROK_AUTHTOKEN and SSHPASS. */
+const GLUED_STRONG = /(PASSWORD|PASSWD|PASSPHRASE|SECRET|TOKEN|CREDENTIALS)$/;
+const GLUED_WEAK =
+  /(API|ACCESS|SECRET|PRIVATE|PRIV|AUTH|APP|MASTER|LICEN[CS]E|ACCOUNT|SIGNING|ENCRYPTION)KEY$|^(SSH|DB|PG|KEY|STORE|SMTP|ROOT|USER|ADMIN)(PASS|PWD)$/;
+
+/** After a secret word, these still name the secret itself. */
+const TRAILING = wordSet(`VALUE CONTENT CONTENTS DATA STRING BASE BASE64 B64 JSON PEM HEX RAW PLAIN ENCODED PHRASE
+  PROD PRODUCTION DEV STAGING TEST LIVE OLD NEW BACKUP RO RW READONLY`);
+
+/** After a secret word, these make the variable a fact about a secret. */
+const DESCRIPTIVE = wordSet(`FILE FILES FILENAME PATH DIR DIRECTORY FOLDER HOME ROOT LOCATION URL URI ENDPOINT HOST PORT
+  SERVER DOMAIN ADDR ADDRESS SOCK SOCKET NAME NAMES ALIAS LABEL PREFIX ID IDS ARN REF TYPE KIND MODE METHOD SCHEME
+  FORMAT ALGORITHM ALG PROVIDER BACKEND STORE STORAGE SOURCE HELPER COMMAND CMD PROGRAM SCOPE SCOPES AUDIENCE ISSUER
+  USER USERNAME EMAIL OWNER REGION PROJECT VERSION TTL TIMEOUT EXPIRY EXPIRES EXPIRATION LIFETIME LIMIT BUDGET COUNT
+  LENGTH SIZE POLICY ENABLED DISABLED REQUIRED FINGERPRINT THUMBPRINT ENV VAR VARIABLE BINDINGS PROMPT OPTS OPTIONS`);
+
+/** Before KEY, these make it a key that opens nothing. */
+const HARMLESS_KEY = wordSet(`PUBLIC PUB PUBLISHABLE SITE SORT PARTITION FOREIGN CACHE IDEMPOTENCY ROUTING PROJECT ISSUE
+  STEP GROUP OBJECT ROW HASH LEADER PREFIX HOT SHORTCUT BIND TRIGGER TOGGLE META MOD LOCK CONCURRENCY`);
+
+const SWITCH_WORDS = wordSet(
+  "NO USE IS HAS ENABLE DISABLE SKIP REQUIRE ALLOW SHOW HIDE WITH ASK STORE SAVE FORCE MASK",
+);
+
+/** A random value under one of these is an identifier or a digest. */
+const IDENTIFYING =
+  wordSet(`ID IDS UID UUID GUID HASH SHA SHA1 SHA256 SHA512 MD5 SUM CHECKSUM DIGEST INTEGRITY COMMIT REV
+  REVISION FINGERPRINT THUMBPRINT PUBLIC PUB PUBKEY PUBLISHABLE SITE CERT CERTIFICATE CA NAME HOSTNAME VERSION TAG
+  BRANCH NONCE ETAG TRACE WATCHES PATH DIR INSTANCE`);
+
+export function wordsOf(name: string): string[] {
+  const spaced = /[a-z]/.test(name) ? name.replace(/([a-z])([A-Z])/g, "$1_$2") : name;
+  return spaced.toUpperCase().match(/[A-Z\d]+/g) ?? [];
+}
+
+function strengthOf(numbered: string): "strong" | "weak" | undefined {
+  const word = numbered.replace(/(?<=\D)\d{1,3}$/, "");
+  if (STRONG.has(word) || GLUED_STRONG.test(word)) return "strong";
+  return WEAK.has(word) || GLUED_WEAK.test(word) ? "weak" : undefined;
+}
+
+function endsInSecret(words: string[], at: number, value: string): boolean {
+  const word = words[at] ?? "";
+  const before = words[at - 1] ?? "";
+  const isStrong = strengthOf(word) === "strong";
+  if (isSwitch(value)) return isStrong && !words.some((other) => SWITCH_WORDS.has(other));
+  if (/PASS(WORD|WD|PHRASE|CODE)/.test(word)) return !/^(\/run\/secrets\/|~\/)/.test(value);
+  if (isPath(value)) return false;
+  if (isStrong) return true;
+  if (word === "TOKENS" || word === "KEYS") return !isNumber(value) && !HARMLESS_KEY.has(before) && value.length >= 16;
+  if (/^(O?AUTH|SIGNATURE|COOKIES|PIN)$/.test(word)) {
+    const method = /^(basic|bearer|digest|ntlm|oauth2?|oidc|saml|ldap|token|password|trust|md5|plain|login|required)$/i;
+    return !method.test(value) && !isUrl(value) && !/^v?\d+\.\d/.test(value);
+  }
+  if (word !== "KEY") return true;
+  if (before.startsWith("PUB") || before === "SITE") return false;
+  if (HARMLESS_KEY.has(before)) return isRandom(value);
+  if (before === "GPG") return !/^(0x)?[\dA-F]{8,40}$/.test(value);
+  if (before === "SESSION") return !isNumber(value);
+  return !/^(\^.{1,4}|(ctrl|alt|shift|[CM])[-+]\S{1,12}|(ssh-(rsa|ed25519)|ecdsa-sha2-\w+) .*)$/i.test(value);
+}
+
+function mentionsSecret(words: string[], at: number, value: string): boolean {
+  const after = words.slice(at + 1);
+  const phrase = words.slice(Math.max(0, at - 1)).join("_");
+  if (/(^|_)(SECRET_ID|ACCESS_KEY_ID)$/.test(phrase)) return phrase.endsWith("KEY_ID") || isGenerated(value);
+  if (isSwitch(value) || isNumber(value) || isPath(value) || isUrl(value)) return false;
+  if (after.some((word) => IDENTIFYING.has(word)) || HARMLESS_KEY.has(words[at - 1] ?? "")) return false;
+  if (after.some((word) => DESCRIPTIVE.has(word))) return isRandom(value);
+  return isGenerated(value) || strengthOf(words[at] ?? "") === "strong" || /^(API|ACCESS|PRIVATE)_KEY/.test(phrase);
+}
+
+/** Why a name and its value together make a secret, or undefined if they do not. */
+export function secretByName(words: string[], value: string): string | undefined {
+  const at = words.findLastIndex((word) => strengthOf(word) !== undefined);
+  if (at < 0 || isBlank(value)) return undefined;
+  const isLast = words.slice(at + 1).every((word) => TRAILING.has(word) || /^V?\d+$/.test(word));
+  if (!(isLast ? endsInSecret : mentionsSecret)(words, at, value)) return undefined;
+  let start = at;
+  while (start > 0 && /^(SECRET|ACCESS|API|PRIVATE)$/.test(words[start - 1] ?? "")) start--;
+  return `its name ${at === words.length - 1 ? "ends in" : "holds"} ${words.slice(start, at + 1).join("_")}`;
+}
+
+export const isStrongName = (words: string[]): boolean =>
+  words.some((word) => strengthOf(word) === "strong") ||
+  /(API|ACCESS|ACCOUNT|PRIVATE)_?KEY$|^PWD$/.test(words.join("_"));
+
+/** A long random value under a name that does not call it an identifier. */
+export function isUnexplainedRandom(words: string[], value: string): boolean {
+  if (value.length < 16 || words.some((word) => IDENTIFYING.has(word)) || isPath(value)) return false;
+  if (/^(LICEN[CS]E|DSN|WEBHOOK|SEED|API|PRIVATE|ACCESS|SK|CODE|LOGIN)$/.test(words.at(-1) ?? ""))
+    return isGenerated(value);
+  // Model names and versions mix cases and digits too, but in short pieces.
+  return isRandom(value, 24) && /[A-Za-z\d]{16}/.test(value);
+}

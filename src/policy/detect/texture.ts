@@ -1,0 +1,45 @@
+// What a value looks like, apart from what it is called.
+
+/** Stands where a credential was, for an agent that would load it again if the name were unset or empty. */
+export const WITHHELD_FILLER = "withheld-by-envgate";
+
+const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
+
+export const isBlank = (value: string): boolean =>
+  value.trim() === "" || value === WITHHELD_FILLER || /^(true|false|none|null)$/i.test(value);
+
+export const isSwitch = (value: string): boolean => /^(0|1|y|n|yes|no|on|off|enabled|disabled|auto)$/i.test(value);
+
+export const isNumber = (value: string): boolean => /^-?[\d.;,]{1,20}[a-z]{0,2}$/.test(value);
+
+export const isUrl = (value: string): boolean => /^[a-z][a-z0-9+.-]{0,30}:\/\//i.test(value);
+
+/** `$TOKEN`, `${TOKEN}`, `$(command)`, `%TOKEN%`, `{env:TOKEN}` or `<token>`: it only points at a secret. */
+export const isReference = (value: string): boolean => /^(\$[({]|\$[A-Z_][A-Z\d_]*$|\$\d$|%\w+%$|[{<`])/.test(value);
+
+/** Letters and digits that change kind far more often than in words, even camel-cased ones. */
+export function isRandom(value: string, shortest = 20): boolean {
+  if (value.length < shortest || !/^[\w+/=.~-]+$/.test(value)) return false;
+  if (!/[a-z]/.test(value) || !/[A-Z]/.test(value)) return false;
+  const changes = value.match(/[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[A-Za-z])|[A-Z](?=[A-Z][a-z])/g)?.length ?? 0;
+  return changes / value.length >= 0.3;
+}
+
+export function isPath(value: string): boolean {
+  if (/^(~|\.{1,2}|\$\{?HOME\}?)[\\/]|^[A-Za-z]:[\\/]|^\\\\/.test(value)) return true;
+  // One base64 secret in 64 starts with a slash.
+  if (value.startsWith("/")) return !/^[A-Za-z\d+/=]{16,}$/.test(value) || !(/[+=]/.test(value) || isRandom(value, 16));
+  return value.length < 200 && /^[\w./-]+\.(json|pem|key|p8|p12|pfx|jks|keystore|txt|ya?ml|toml|crt|pub)$/.test(value);
+}
+
+/** Made by a machine: random, hexadecimal or a UUID. Commit hashes are too, so this alone proves nothing. */
+export function isGenerated(value: string): boolean {
+  if (isRandom(value, 16) || UUID.test(value) || /^[0-9a-f]{16,}$/i.test(value)) return !isPath(value);
+  return /^[\w=+-]{16,}$/.test(value) && (value.match(/[a-z]\d|\d[a-z]/gi)?.length ?? 0) >= 3;
+}
+
+/** Long and odd enough that finding it elsewhere means it was copied. `postgres` and `true` are not. */
+export function isDistinctive(value: string): boolean {
+  if (value.length < 8 || isBlank(value) || isPath(value)) return false;
+  return !/^([a-z]{1,11}|[A-Z][a-z]{1,10}|\d{1,11}|administrator|elasticsearch|127\.0\.0\.1)$/.test(value);
+}

@@ -1,0 +1,19 @@
+/** A failure that the user can mend. Its text is built from names and places, never from values. */
+export class UserError extends Error {
+  override readonly name = "UserError";
+
+  constructor(
+    message: string,
+    readonly remedy: string,
+    /** Set only where the command's usual failure code would be wrong. */
+    readonly exitCode?: number,
+  ) {
+    super(message);
+  }
+}
+
+/** The `ENOENT` of a system error. A library's own message may quote a secret, so only this is shown. */
+export function errorCode(error: unknown): string {
+  if (!(error instanceof Error)) return "unknown error";
+  return "code" in error && typeof error.code === "string" ? error.code : error.name;
+}

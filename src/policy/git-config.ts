@@ -1,0 +1,26 @@
+import type { Ledger } from "./ledger";
+import { BUILT_IN } from "./profile";
+
+const PARTS = ["KEY", "VALUE"];
+
+/** git exits 128 if a numbered pair has a gap, so the pairs that are left whole close ranks. */
+export function renumberGitConfig(ledger: Ledger): void {
+  const count = Number(ledger.value("GIT_CONFIG_COUNT"));
+  const names = (index: number): string[] => PARTS.map((part) => `GIT_CONFIG_${part}_${index}`);
+  const whole: (string | undefined)[][] = [];
+  let seen = 0;
+  for (; seen < count && names(seen).some((name) => ledger.decision(name)); seen++) {
+    const pair = names(seen).map((name) => ledger.value(name));
+    if (!pair.includes(undefined)) whole.push(pair);
+  }
+  if (whole.length === seen) return;
+
+  const why = { rule: "git-config-renumbered", reason: "git's pairs closed up round a withheld one", source: BUILT_IN };
+  ledger.impose("GIT_CONFIG_COUNT", String(whole.length), why);
+  for (let index = 0; index < seen; index++) {
+    names(index).forEach((name, part) => {
+      const value = whole[index]?.[part];
+      if (value !== ledger.value(name)) ledger.impose(name, value, why);
+    });
+  }
+}

@@ -1,0 +1,130 @@
+import { UserError } from "./errors";
+import { didYouMean } from "./spelling";
+
+export const INHERIT_MODES = ["all", "non-admin", "non-secret", "allowlist"] as const;
+export const AGENT_KEY_MODES = ["pass", "drop"] as const;
+
+/** A profile's settings, spelt as in the configuration file. */
+export interface Settings {
+  readonly description: string;
+  readonly inherit: (typeof INHERIT_MODES)[number];
+  readonly agent_key: (typeof AGENT_KEY_MODES)[number];
+  readonly pass: readonly string[];
+  readonly drop: readonly string[];
+  readonly env: Readonly<Record<string, string>>;
+}
+
+type Loose<T> = T extends readonly unknown[] | string | number | boolean ? T : Partial<T>;
+export type SettingsPatch = { readonly [Key in keyof Settings]?: Loose<Settings[Key]> };
+
+export interface Layer {
+  readonly settings: SettingsPatch & { readonly extends?: string };
+  /** Where a key of this layer was written, such as `--pass` or `config.toml: profiles.work.pass`. */
+  readonly source: (key: string) => string;
+}
+
+export interface Profile extends Settings {
+  readonly name: string;
+  /** By key, and for a list or table also by `key.entry`. */
+  readonly sources: ReadonlyMap<string, string>;
+}
+
+export const BUILT_IN = "built-in";
+
+const DEFAULTS: Settings = {
+  description: "",
+  inherit: "non-secret",
+  agent_key: "pass",
+  pass: [],
+  drop: [],
+  env: {},
+};
+
+export const BUILT_INS: ReadonlyMap<string, SettingsPatch> = new Map<string, SettingsPatch>([
+  ["shell", { description: "A person's own terminal", inherit: "all" }],
+  ["permissive", { description: "An agent that may use your ordinary credentials", inherit: "non-admin" }],
+  ["default", { description: "An agent you start" }],
+  ["delegated", { description: "A subagent or a plugin", inherit: "allowlist", agent_key: "drop" }],
+]);
+
+/** The layers that configuration files define, by profile, weakest first. */
+export type Definitions = ReadonlyMap<string, readonly Layer[]>;
+
+export const profileNames = (definitions: Definitions): string[] => [
+  ...new Set([...BUILT_INS.keys(), ...definitions.keys()]),
+];
+
+export const sourceOf = (profile: Profile, key: string): string => profile.sources.get(key) ?? BUILT_IN;
+
+function layersOf(name: string, definitions: Definitions, namedBy: string | undefined, chain: string[]): Layer[] {
+  const own = definitions.get(name) ?? [];
+  const extending = own.findLast((layer) => layer.settings.extends !== undefined);
+  const where = namedBy ? `${namedBy}: ` : "";
+  if (chain.includes(name)) {
+    throw new UserError(
+      `${where}profiles extend each other in a circle: ${[...chain, name].join(" → ")}.`,
+      "Make one of them extend a built-in profile.",
+    );
+  }
+  const builtIn = BUILT_INS.get(name);
+  if (builtIn && extending) {
+    throw new UserError(
+      `${extending.source("extends")}: the built-in profile "${name}" cannot extend another.`,
+      "Give your profile a new name, and choose it with default_profile.",
+    );
+  }
+  if (builtIn) return [{ settings: builtIn, source: () => BUILT_IN }, ...own];
+  if (own.length === 0) {
+    throw new UserError(
+      `${where}there is no profile "${name}".${didYouMean(name, profileNames(definitions))}`,
+      `The profiles are ${profileNames(definitions).join(", ")}.`,
+    );
+  }
+  const parent = extending?.settings.extends ?? "default";
+  const inherited = layersOf(parent, definitions, extending?.source("extends"), [...chain, name]);
+  return [...inherited, { settings: { description: "" }, source: () => BUILT_IN }, ...own];
+}
+
+type Table = Record<string, unknown>;
+
+/** A list of arguments is one value, and so is the source of a secret. */
+const isAtomic = (path: string): boolean => /^(args|tools\.[^.]+\.command|(tools\.[^.]+\.)?secrets\..+)$/.test(path);
+
+/** Lists add, tables merge, and the rest replaces. */
+function merge(base: unknown, patch: unknown, path: string, note: (path: string, key: string) => void): unknown {
+  if (patch === undefined) return base;
+  if (typeof patch !== "object" || patch === null || isAtomic(path)) {
+    note(path, path);
+    return patch;
+  }
+  if (Array.isArray(patch)) {
+    for (const entry of patch) note(`${path}.${entry}`, path);
+    return [...new Set([...(Array.isArray(base) ? base : []), ...patch])];
+  }
+  const table: Table = Object.assign(Object.create(null), base);
+  for (const [key, value] of Object.entries(patch)) {
+    table[key] = merge(table[key], value, path ? `${path}.${key}` : key, note);
+  }
+  return table;
+}
+
+export interface ProfileChoice {
+  readonly name: string;
+  readonly reason: string;
+  /** The file and key that chose it, if one did. */
+  readonly source?: string;
+}
+
+export function resolveProfile(
+  choice: Omit<ProfileChoice, "reason">,
+  definitions: Definitions = new Map(),
+  overrides: readonly Layer[] = [],
+): Profile {
+  const sources = new Map<string, string>();
+  let settings: unknown = DEFAULTS;
+  for (const layer of [...layersOf(choice.name, definitions, choice.source, []), ...overrides]) {
+    const { extends: _parent, ...patch } = layer.settings;
+    settings = merge(settings, patch, "", (path, key) => sources.set(path, layer.source(key)));
+  }
+  return { ...(settings as Settings), name: choice.name, sources };
+}

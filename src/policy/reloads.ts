@@ -1,0 +1,40 @@
+// What was withheld must not come back through a file that the agent or its shell loads.
+import type { Decision } from "./decision";
+import type { Judge } from "./environment";
+import { tilde, type Variables } from "./host";
+import type { Ledger } from "./ledger";
+
+export interface ReloadedFile {
+  readonly path: string;
+  readonly variables: Variables;
+  /** A value that, once set, stops this file from setting the variable. Undefined if nothing does. */
+  readonly filler?: string;
+}
+
+/** Plain variables that merely miss the allowlist are not worth a warning, nor worth keeping from a `.env`. */
+const mustStayOut = (decision: Decision | undefined): boolean =>
+  decision?.withheld === true && (decision.class !== "plain" || decision.rule.startsWith("drop-"));
+
+/** Closes the roads that can be closed, and returns a warning for each that cannot. */
+export function closeReloads(ledger: Ledger, judge: Judge, files: readonly ReloadedFile[]): string[] {
+  const warnings: string[] = [];
+  for (const { path, variables, filler } of files) {
+    const file = tilde(judge.host, path);
+    if (filler === undefined) {
+      const names = [...variables.keys()].filter((name) => mustStayOut(ledger.decision(name)));
+      if (names.length === 0) continue;
+      const them = names.length === 1 ? "it" : "them";
+      warnings.push(`${file} sets ${names.join(", ")} again, so ${judge.recipient?.id} can still get ${them}.`);
+      continue;
+    }
+    for (const decision of judge.decide(variables)) {
+      const given = ledger.value(decision.name);
+      const inherited = ledger.decision(decision.name);
+      if ((given !== undefined && given !== "") || !(mustStayOut(decision) || mustStayOut(inherited))) continue;
+      if (!inherited?.withheld) ledger.record(decision, undefined);
+      const reason = `blanked, or ${judge.recipient?.id} would load it from ${file}`;
+      ledger.impose(decision.name, filler, { rule: "dotenv-blanked", reason, source: path });
+    }
+  }
+  return warnings;
+}

@@ -1,0 +1,130 @@
+import { describe, expect, it } from "vitest";
+import { classify, classifyAll, DETECTORS } from "../../src/policy/detect/classify";
+import { fake } from "../support/world";
+
+const base64 = (text) => Buffer.from(text).toString("base64");
+const pem = (kind) => `-----BEGIN ${kind}-----\nmade\nup\n-----END ${kind}-----`;
+const RANDOM = "aB3dE6gH9j".repeat(3);
+
+const EXAMPLES = {
+  "own-name": ["ENVGATE_GATE_TOKEN=x", "webcodex_agent_token=x", "AUTHORIZATION=x"],
+  "admin-name": ["OPENAI_ADMIN_KEY=madeup", "XAI_ADMIN_API_KEY=madeup", "ADMIN_TOKEN=madeup", "X_ADMIN_SECRET=madeup"],
+  "admin-value": [`X=${fake("sk-admin-")}`, `OPENAI_API_KEY=${fake("sk-ant-admin01-")}`],
+  "credential-name": [
+    "MYSQL_PWD=madeup1",
+    "REDISCLI_AUTH=madeup2",
+    "openai_api_key=madeup",
+    "PGPASSWORD=postgres",
+    "XDG_SESSION_COOKIE=madeup",
+    "SSHPASS=madeup",
+    "DB_PASSWORD=1234",
+    "githubToken=madeup",
+    "GITHUB_TOKEN_WORK=madeup",
+    "SECRET_KEY_BASE=madeup",
+    "API_KEY_2=madeup",
+    `AWS_SECRET_ACCESS_KEY=/${RANDOM}/x`,
+    `VAULT_SECRET_ID=${fake()}`,
+  ],
+  "credential-known": ["DIRENV_DIFF=eJxkkk", "OPENCODE_CONFIG_CONTENT={}", "OP_SESSION_my=madeup"],
+  "credential-private-key": [`SIGNING=${pem("PGP PRIVATE KEY BLOCK")}`, `X=${pem("OPENSSH PRIVATE KEY")}`],
+  "credential-url": [
+    "DATABASE_URL=postgres://app:madeup@db.example.com/app",
+    "X=redis://:madeup@h",
+    "X=amqp://u:made/up@h/v",
+    `REMOTE=https://${fake()}@example.com/a.git`,
+    "DSN=app:madeup@tcp(db:3306)/app",
+    "FLAGS=--index https://u:madeup@example.com/simple",
+  ],
+  "credential-token": [`X=${fake("ghp_", 36)}`, `LC_NAME=a ${fake("xoxb-")} b`, `X=AKIA${"A2".repeat(8)}`],
+  "credential-webhook": ["SLACK_WEBHOOK=https://hooks.example.com/services/T0/B0/madeup"],
+  "credential-embedded": [
+    'CONFIG={"db":{"password":"madeup"}}',
+    "HEADERS=Authorization: Bearer madeup",
+    "OTEL_EXPORTER_OTLP_HEADERS=a=b,api-key=madeup",
+    "JAVA_OPTS=-Xmx1g -Ddb.password=madeup",
+    "ARGS=--verbose --token madeup",
+    "CONN=Server=h;User Id=u;Password=madeup;",
+    "URL=https://example.com/a?x=1&access_token=madeup",
+    "CURL_ARGS=-u sam:madeup",
+  ],
+  "credential-encoded": [`BLOB=${base64(pem("RSA PRIVATE KEY"))}`, `BASIC=${base64("sam:madeup-password")}`],
+  "credential-random": [`SERVICE=${RANDOM}`],
+  "handle-name": ["SSH_AUTH_SOCK=/tmp/agent", "GPG_AGENT_INFO=/tmp/g:1:1", "SUDO_ASKPASS=/bin/ask"],
+  plain: [
+    "PWD=/w",
+    "GIT_AUTHOR_NAME=Sam",
+    "TOKENIZERS_PARALLELISM=false",
+    "MAX_THINKING_TOKENS=4096",
+    "VALKEY_HOST=h",
+    "DATABASE_URL=postgres://app@db.example.com/app",
+    "REGISTRY=https://example.com:8080/@scope/name",
+    `CERT=${pem("CERTIFICATE")}`,
+    `SIGNING=${pem("PUBLIC KEY")}`,
+    `BUILD=${fake("", 40)}`,
+    "SESSION_ID=0b9d4e62-15fa-4c83-8d27-e3a6c1f05b74",
+    "OUT=/nix/store/0c7wkzr9q1m2xv4y8h5n3b6dflgjsap1-glibc-2.40",
+    "GH_TOKEN=",
+    "BASH_FUNC_ml%%=() { echo hi\n}",
+    "BASH_FUNC_x%%=() { curl --token $TOKEN\n}",
+    "KUBECONFIG=/k",
+    "AWS_PROFILE=dev",
+    "DOCKER_HOST=ssh://me@h",
+    "GOOGLE_APPLICATION_CREDENTIALS=/home/dev/sa.json",
+    "DB_PASSWORD_FILE=/run/secrets/db",
+    "ADMIN_EMAIL=a@example.com",
+    "LS_COLORS=di=01;34:*.key=00;90:*passwd=0;38;5",
+    "CI_COMMIT_MESSAGE=Fix token: handle expiry",
+    "ROLE=arn:aws:secretsmanager:eu-west-1:1:secret:name",
+    `OAUTH_CLIENT_ID=${RANDOM}`,
+  ],
+};
+
+it("has examples for every rule", () => {
+  expect(Object.keys(EXAMPLES)).toEqual([...DETECTORS.map(({ id }) => id), "plain"]);
+});
+
+describe.each(Object.entries(EXAMPLES))("%s", (rule, examples) => {
+  it.each(examples.map((example) => example.split(/=(.*)/s, 2)))("%s (%#)", (name, value) => {
+    expect(classify(name, value).rule).toBe(rule);
+  });
+});
+
+describe("copies", () => {
+  const classOf = (env, name) => classifyAll(new Map(Object.entries(env))).get(name).class;
+  const secret = fake();
+
+  it.each([
+    ["whole", secret],
+    ["inside a value", `run with ${secret} now`],
+    ["in base64", base64(secret)],
+  ])("finds one %s", (_, FOO) => expect(classOf({ FOO, GH_TOKEN: secret }, "FOO")).toBe("credential"));
+
+  it("finds the password of a URL", () => {
+    expect(classOf({ FOO: secret, DB: `postgres://u:${secret}@h/x` }, "FOO")).toBe("credential");
+  });
+
+  it("makes a copy as grave as its original", () => {
+    expect(classOf({ OPENAI_API_KEY: secret, OPENAI_ADMIN_KEY: secret }, "OPENAI_API_KEY")).toBe("admin");
+    expect(classOf({ FOO: secret, WEBCODEX_TOKEN: secret }, "FOO")).toBe("own");
+  });
+
+  it.each(["postgres", "true", "abc"])("does not spread %s", (value) => {
+    expect(classOf({ PGUSER: value, PGPASSWORD: value }, "PGUSER")).toBe("plain");
+  });
+});
+
+// A quadratic search would take minutes on these, and so run into the test's time limit.
+it.each(["://a:", "a://", "a:", "eyJ", "eyJa-", "sk-", "-----BEGIN ", "key=", '"token":"', "-u ", "a", " ", "%4", "@"])(
+  "gets through 256 KiB of %j",
+  (piece) => {
+    const value = `${piece.repeat(2 ** 18 / piece.length)}!`;
+    const classes = classifyAll(
+      new Map([
+        ["X", `@ ${value}`],
+        ["A_TOKEN", value],
+        ["A_KEY_B", value],
+      ]),
+    );
+    expect(classes.size).toBe(3);
+  },
+);
