@@ -30,6 +30,8 @@ async function bundle(options) {
     outExtension: { ".js": ".cjs" },
     supported: { "dynamic-import": false },
     plugins: [keepLazyBundlesApart],
+    minifyWhitespace: true,
+    legalComments: "none",
     logLevel: "warning",
     ...options,
     metafile: true,

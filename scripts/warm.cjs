@@ -1,5 +1,5 @@
 // Runs envgate with this script's arguments and saves what V8 compiled on the way.
-const { writeFileSync } = require("node:fs");
+const { writeFileSync } = process.getBuiltinModule("node:fs");
 
 // A process that replaces itself never reaches its exit handlers.
 Reflect.deleteProperty(process, "execve");

@@ -1,0 +1,40 @@
+import { CommanderError } from "commander";
+import { buildProgram } from "./commands/program";
+import { errorCode, UserError } from "./policy/errors";
+import { say } from "./report/text";
+import { startupVariables } from "./system/host";
+
+const args = process.argv.slice(2);
+
+/** `run` and `scan` keep the small exit codes for the command and the verdict. */
+const failureCode = args[0] === "run" || args[0] === "scan" ? 125 : 2;
+
+function asUserError(error: unknown): UserError {
+  if (error instanceof UserError) return error;
+  if (error instanceof CommanderError) {
+    const message = error.message
+      .replace(/^error: /, "")
+      .replace(/('--[\w-]+)=[^\n]*'/, "$1'")
+      .replaceAll("\n", " ");
+    const command = /^[a-z]+$/.test(args[0] ?? "") && error.code !== "commander.unknownCommand" ? `${args[0]} ` : "";
+    return new UserError(message, `envgate ${command}--help lists what it takes.`);
+  }
+  const place = error instanceof Error && "path" in error ? ` at ${String(error.path)}` : "";
+  return new UserError(
+    `unexpected failure (${errorCode(error)}${place}).`,
+    "If the cause is not plain, please report it.",
+  );
+}
+
+async function fail(error: unknown): Promise<never> {
+  if (error instanceof CommanderError && /help|version/.test(error.code)) process.exit(error.exitCode && failureCode);
+  const { message, remedy, exitCode } = asUserError(error);
+  const mask = (await import("./policy/detect/mask")).maskerFor(startupVariables().env);
+  say(mask(message), mask(remedy));
+  process.exit(exitCode ?? failureCode);
+}
+
+process.on("uncaughtException", fail);
+buildProgram(args.includes("--") ? args.slice(args.indexOf("--") + 1) : [])
+  .parseAsync(args, { from: "user" })
+  .catch(fail);

@@ -1,0 +1,22 @@
+import type { LaunchOptions } from "../config/options";
+import { gather } from "../launch/gather";
+import { launch } from "../launch/launch";
+import { UserError } from "../policy/errors";
+import { getVariable, isOn } from "../policy/host";
+import { inheritedDescriptors } from "../system/descriptors";
+import { hasUndecodableArgument, readHost } from "../system/host";
+import { exitAs } from "../system/spawn";
+
+export async function run(command: string[], options: LaunchOptions & { quiet?: boolean }): Promise<void> {
+  const descriptors = inheritedDescriptors();
+  if (command.length === 0) throw new UserError("there is no command to run.", "For example: envgate run -- claude");
+  if (hasUndecodableArgument()) {
+    throw new UserError(
+      "an argument is not UTF-8, and Node would corrupt it.",
+      "Send that text in a file or on standard input.",
+    );
+  }
+  const host = readHost();
+  const quiet = options.quiet === true || isOn(getVariable(host, "ENVGATE_QUIET"));
+  exitAs(await launch(await gather(host, options, command), { quiet, descriptors }));
+}

@@ -1,0 +1,13 @@
+import { getVariable, type Host, pathsOf } from "../policy/host";
+
+function ownFolder(host: Host, xdg: string, fallback: string, windows: string): string {
+  const paths = pathsOf(host);
+  const names = host.platform === "win32" ? [xdg, windows] : [xdg];
+  // The XDG specification says to ignore a relative path, which here would lead into the project.
+  const named = names.map((name) => getVariable(host, name) ?? "").find((path) => paths.isAbsolute(path));
+  return paths.join(named ?? paths.join(host.home, fallback), "envgate");
+}
+
+export const configFolder = (host: Host): string => ownFolder(host, "XDG_CONFIG_HOME", ".config", "APPDATA");
+
+export const userConfigFile = (host: Host): string => pathsOf(host).join(configFolder(host), "config.toml");

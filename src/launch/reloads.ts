@@ -1,0 +1,53 @@
+// Reads the files from which an agent or its shell would take variables again.
+import { join } from "node:path";
+import type { Reloads } from "../policy/agent";
+import { getVariable, type Host, type Variables } from "../policy/host";
+import type { ReloadedFile } from "../policy/reloads";
+import { MIB, peekText } from "../system/files";
+
+export async function readDotenv(path: string): Promise<Variables | undefined> {
+  const text = peekText(path);
+  if (text === undefined) return undefined;
+  const { parse } = await import("dotenv");
+  return new Map(Object.entries(parse(text)));
+}
+
+const ASSIGNMENT = /(?:^|[\s;&|(])([A-Za-z_]\w*)=("[^"]*"|'[^']*'|[^\s;]*)|^\s*set\s+(?:-\w+\s+)+(\w+)\s+(.*)/g;
+const SOURCED = /(?:^|[\s;&])(?:source|\\?\.)\s+["']?(?:~|\$HOME|\$\{HOME\})["']?\/([^\s"';&|)]+)/g;
+const MOST_FILES = 40;
+
+/** The start-up files of the usual shells, and the files in the home that they source. Nothing is run. */
+export function readShellStartup(host: Host): ReloadedFile[] {
+  const zsh = getVariable(host, "ZDOTDIR") || host.home;
+  const paths = new Set([
+    ...[".bashrc", ".bash_profile", ".bash_login", ".profile", ".config/fish/config.fish"].map((it) =>
+      join(host.home, it),
+    ),
+    ...[".zshenv", ".zprofile", ".zshrc"].map((name) => join(zsh, name)),
+  ]);
+  const files: ReloadedFile[] = [];
+  for (const path of paths) {
+    const variables = new Map<string, string>();
+    for (const line of peekText(path, MIB)?.split("\n") ?? []) {
+      if (/^\s*(#|alias\s|local\s)/.test(line)) continue;
+      for (const [, name, value, fishName, fishValue] of line.matchAll(ASSIGNMENT)) {
+        variables.set(name ?? fishName ?? "", (value ?? fishValue ?? "").replace(/^(["'])(.*)\1$/, "$2"));
+      }
+      for (const [, file = ""] of line.matchAll(SOURCED)) if (paths.size < MOST_FILES) paths.add(join(host.home, file));
+    }
+    if (variables.size > 0) files.push({ path, variables });
+  }
+  return files;
+}
+
+export async function readReloaded(
+  host: Host,
+  { yielding, overriding = [], shellStartup }: Reloads,
+): Promise<ReloadedFile[]> {
+  const files = shellStartup ? readShellStartup(host) : [];
+  for (const path of [...(yielding?.files ?? []), ...overriding]) {
+    const variables = await readDotenv(path);
+    if (variables) files.push({ path, variables, filler: overriding.includes(path) ? undefined : yielding?.filler });
+  }
+  return files;
+}

@@ -1,0 +1,89 @@
+import { closeSync } from "node:fs";
+import { errorCode, UserError } from "../policy/errors";
+import { warn } from "../report/text";
+import { procStat } from "../system/host";
+import { type ChildProcess, exitAs, type Invocation, type Outcome, signalProcess, startProcess } from "../system/spawn";
+import { isInForeground } from "../system/terminal";
+import { Watchdog } from "./watchdog";
+
+const FROM_TERMINAL: NodeJS.Signals[] = ["SIGINT", "SIGQUIT"];
+const RELAYED: NodeJS.Signals[] = [...FROM_TERMINAL, "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2", "SIGALRM"];
+
+function startFailure(error: unknown, program: string): UserError {
+  const code = errorCode(error);
+  if (code === "E2BIG")
+    return new UserError("the environment is too large for this system.", "Drop its largest variables.");
+  if (code !== "ENOENT") return new UserError(`cannot run ${program} (${code}).`, "Check that it is a program.", 126);
+  return new UserError(`the interpreter that ${program} needs is missing.`, "Check its #! line.", 127);
+}
+
+/** The one owner of a launch's signals and of everything that must be undone when it ends. */
+export class Supervisor {
+  readonly #disposers: (() => void | Promise<void>)[] = [];
+  readonly #watchdog = new Watchdog();
+  #child: ChildProcess | undefined;
+  #closing: Promise<void> | undefined;
+
+  constructor() {
+    // Left unhandled, SIGUSR1 would open Node's inspector in the process that holds the secrets.
+    const signals = process.platform === "win32" ? ["SIGINT" as const, "SIGHUP" as const] : RELAYED;
+    for (const signal of signals) process.on(signal, () => this.#receive(signal));
+  }
+
+  #receive(signal: NodeJS.Signals): void {
+    if (!this.#child) void this.close().then(() => exitAs({ code: null, signal }));
+    else if (!FROM_TERMINAL.includes(signal) || !isInForeground()) this.#child.kill(signal);
+  }
+
+  /** Undone in reverse order when the launch ends. */
+  defer(dispose: () => void | Promise<void>): void {
+    this.#disposers.push(dispose);
+  }
+
+  get mustStay(): boolean {
+    return this.#disposers.length > 0;
+  }
+
+  /** Runs the command with envgate's own standard streams and inherited descriptors. */
+  run(invocation: Invocation, descriptors: readonly number[]): Promise<Outcome> {
+    const stdio = Array.from({ length: Math.max(2, ...descriptors) + 1 }, (_, fd): "ignore" | number =>
+      fd <= 2 || descriptors.includes(fd) ? fd : "ignore",
+    );
+    return new Promise<Outcome>((resolve, reject) => {
+      const child = startProcess(invocation, stdio).on("error", reject);
+      if (child.pid === undefined) return;
+      this.#child = child;
+      const forget = this.#watchdog.watch(child.pid);
+      // Held open here, a pipe would never reach its end for whoever reads it.
+      for (const fd of descriptors) closeSync(fd);
+      if (process.platform === "linux") process.on("SIGCHLD", () => this.#followStop(child));
+      child.on("exit", (code, signal) => {
+        if (this.mustStay) forget();
+        resolve({ code, signal });
+      });
+    }).catch((error: unknown) => {
+      throw error instanceof UserError ? error : startFailure(error, invocation.program);
+    });
+  }
+
+  /** An agent that reads Ctrl-Z as a key stops only itself, and the shell would wait for envgate for ever. */
+  #followStop({ pid = 0 }: ChildProcess): void {
+    if (procStat(pid)?.(3) === "T" && isInForeground()) signalProcess(process.pid, "SIGTSTP");
+  }
+
+  close(): Promise<void> {
+    this.#closing ??= (async () => {
+      for (let dispose = this.#disposers.pop(); dispose; dispose = this.#disposers.pop()) {
+        try {
+          await dispose();
+        } catch (error) {
+          warn(
+            error instanceof UserError ? error.message : `could not clean up after the launch (${errorCode(error)}).`,
+          );
+        }
+      }
+      this.#watchdog.dismiss();
+    })();
+    return this.#closing;
+  }
+}

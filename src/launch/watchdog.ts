@@ -1,0 +1,35 @@
+import { emptyEnv } from "../policy/environment";
+import { type ChildProcess, startProcess } from "../system/spawn";
+
+// Each line replaces the list of processes. The pipe closes when envgate dies, however it dies.
+const SCRIPT = 'while read -r line; do targets=$line; done; [ -z "$targets" ] || kill -s KILL -- $targets';
+
+/** Ends a launch's processes if envgate itself is killed outright. On Windows, Node's job object does that. */
+export class Watchdog {
+  readonly #targets = new Set<number>();
+  #shell: ChildProcess | undefined;
+
+  /** A negative number is a process group. Returns the function that stops watching it. */
+  watch(target: number): () => void {
+    this.#targets.add(target);
+    this.#tell();
+    return () => {
+      this.#targets.delete(target);
+      this.#tell();
+    };
+  }
+
+  #tell(): void {
+    if (process.platform === "win32") return;
+    if (!this.#shell) {
+      const invocation = { program: "/bin/sh", argv: ["envgate-watchdog", "-c", SCRIPT], env: emptyEnv(), cwd: "/" };
+      this.#shell = startProcess(invocation, ["pipe", "ignore", "ignore"], true).on("error", () => {});
+      this.#shell.stdin?.on("error", () => {});
+    }
+    this.#shell.stdin?.write(`${[...this.#targets].join(" ")}\n`);
+  }
+
+  dismiss(): void {
+    this.#shell?.kill("SIGKILL");
+  }
+}

@@ -1,0 +1,96 @@
+import { type Decision, reachesChild } from "../policy/decision";
+import type { LaunchFacts, LaunchPlan } from "../policy/plan";
+import type { ProfileChoice } from "../policy/profile";
+import { section, style } from "./style";
+import { count, fold, printable, table } from "./text";
+
+export interface Explanation {
+  readonly facts: LaunchFacts;
+  readonly choice: ProfileChoice;
+  readonly plan: LaunchPlan;
+}
+
+export function explanationJson({ facts, choice, plan }: Explanation, variables: readonly Decision[]): object {
+  return {
+    version: 1,
+    profile: { name: choice.name, reason: choice.reason },
+    agent: facts.recognition ? { id: facts.recognition.agent.id } : null,
+    variables,
+    protections: plan.protections,
+    warnings: plan.warnings,
+    refusals: plan.refusals.map(({ message, remedy }) => ({ message, remedy })),
+  };
+}
+
+function heading({ facts, choice, plan }: Explanation): string[] {
+  const subject = facts.recognition?.agent.id ?? (facts.command.length > 0 ? "not an agent" : "no command");
+  const bullet = (text: string): string => `  ${fold(text, 2)}`;
+  return [
+    `${style.bold(subject)} · ${fold(`profile ${choice.name} (${choice.reason})`, subject.length + 3)}`,
+    ...section(
+      style.red("run would refuse"),
+      plan.refusals.map(({ message, remedy }) => bullet(`${message} ${remedy}`)),
+    ),
+    ...section(style.yellow("Warnings"), plan.warnings.map(bullet)),
+  ];
+}
+
+const isRoutine = (decision: Decision): boolean => decision.rule === "launch-marker";
+
+export function overview(explanation: Explanation, showAll: boolean): string[] {
+  const { decisions, protections } = explanation.plan;
+  const groups = new Map<string, Decision[]>(
+    ["Withheld", "Credentials passed", "Brokered", "Set", "Dropped", "Kept"].map((title) => [title, []]),
+  );
+  const titleOf = (it: Decision): string => {
+    if (it.action === "broker") return "Brokered";
+    if (it.class !== "plain") return it.withheld || !reachesChild(it) ? "Withheld" : "Credentials passed";
+    if (it.action === "drop") return it.rule === "not-allowlisted" ? "Dropped" : "Withheld";
+    return it.action === "set" ? "Set" : "Kept";
+  };
+  for (const it of decisions) if (showAll || !isRoutine(it)) groups.get(titleOf(it))?.push(it);
+
+  const [kept, dropped] = [groups.get("Kept")?.length ?? 0, groups.get("Dropped")?.length ?? 0];
+  if (!showAll) for (const title of ["Kept", "Dropped"]) groups.delete(title);
+  const rest = `${count(kept, "plain variable")} kept${dropped > 0 ? `, ${dropped} dropped` : ""}`;
+  return [
+    ...heading(explanation),
+    ...[...groups].flatMap(([title, group]) =>
+      section(title, table(group.map((it) => [it.name, it.class, it.reason]))),
+    ),
+    ...section("Protections", table(protections.map((it) => [it.id, it.strength, it.reason]))),
+    "",
+    fold(`${rest}${showAll ? "" : " (--all lists them)"}. To pass one: --pass NAME`, 0),
+  ];
+}
+
+function howToChange({ name, rule, source, action, class: kind }: Decision): string {
+  if (kind === "own" || ["launch-setting", "launch-marker"].includes(rule)) return "nothing changes this";
+  if (rule === "undecodable") return "give it a value that is valid UTF-8";
+  if (rule === "drop-exact" || rule === "env") return `take it out of ${source}`;
+  if (action === "keep") return `--drop ${name}, or add it to drop in a profile`;
+  return `--pass ${name}, or add it to pass in a profile`;
+}
+
+const FATES = { keep: "passed", drop: "withheld", set: "set", broker: "brokered" };
+
+/** `decision` is what would happen to a name that is not set, if it were. */
+function story(decision: Decision, isSet: boolean): string[] {
+  const fate = isSet
+    ? `is ${FATES[decision.action]}`
+    : `is not set; going by its name, it would be ${FATES[decision.action]}`;
+  return section(
+    `${printable(decision.name)} ${fate}`,
+    table([
+      ["class", `${decision.class}: ${decision.classReason}`],
+      ["rule", `${decision.rule}: ${decision.reason}`],
+      ["from", decision.source],
+      ...decision.beat.map((it) => ["beat", `${it.rule}: ${it.reason} (${it.source})`]),
+      ["to change", howToChange(decision)],
+    ]),
+  );
+}
+
+export function stories(explanation: Explanation, asked: readonly { decision: Decision; isSet: boolean }[]): string[] {
+  return [...heading(explanation), ...asked.flatMap(({ decision, isSet }) => story(decision, isSet))];
+}

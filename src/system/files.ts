@@ -1,0 +1,99 @@
+import { closeSync, constants, fstatSync, openSync, readSync, realpathSync, type Stats, statSync } from "node:fs";
+import { errorCode, UserError } from "../policy/errors";
+
+export const MIB = 2 ** 20;
+
+export function statOf(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+export function realPathOf(path: string): string | undefined {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return undefined;
+  }
+}
+
+function readUpTo(fd: number, limit: number): Buffer {
+  const chunks: Buffer[] = [];
+  for (let total = 0; total <= limit; ) {
+    const chunk = Buffer.allocUnsafe(65_536);
+    const length = readSync(fd, chunk);
+    if (length === 0) break;
+    chunks.push(chunk.subarray(0, length));
+    total += length;
+  }
+  return Buffer.concat(chunks);
+}
+
+/**
+ * A file's bytes, or undefined if there is none. A pipe is read only if `allowPipe`, as for `--config <(…)`:
+ * one that was merely found in a project would hang the launch.
+ */
+export function readBytes(path: string, { limit = MIB, allowPipe = false } = {}): Buffer | undefined {
+  if (!allowPipe && isMissing(path)) return undefined;
+  let fd: number | undefined;
+  try {
+    fd = openSync(path, allowPipe ? "r" : constants.O_RDONLY | constants.O_NONBLOCK);
+    const stats = fstatSync(fd);
+    if (stats.isDirectory() || !(allowPipe || stats.isFile())) {
+      throw new UserError(`${path} is not a regular file.`, "Name a file, or move this out of the way.");
+    }
+    const bytes = stats.size > limit ? undefined : readUpTo(fd, limit);
+    if (bytes && bytes.length <= limit) return bytes;
+    throw new UserError(`${path} is over the limit of ${limit / MIB} MiB.`, "Check that it is the file you meant.");
+  } catch (error) {
+    if (error instanceof UserError) throw error;
+    if (["ENOENT", "ENOTDIR"].includes(errorCode(error))) return undefined;
+    throw new UserError(`cannot read ${path} (${errorCode(error)}).`, "Check its permissions.");
+  } finally {
+    if (fd !== undefined) closeSync(fd);
+  }
+}
+
+/** Asking first is much quicker than catching the error of a failed open. */
+function isMissing(path: string): boolean {
+  try {
+    return statSync(path, { throwIfNoEntry: false }) === undefined;
+  } catch {
+    return false;
+  }
+}
+
+/** Text as editors save it: UTF-8 or UTF-16 in either order, with or without a byte order mark, any line ending. */
+export function decodeText(bytes: Buffer): string {
+  const isLittle = (bytes[0] === 0xff && bytes[1] === 0xfe) || (bytes[0] !== 0 && bytes[1] === 0);
+  const isBig = (bytes[0] === 0xfe && bytes[1] === 0xff) || (bytes[0] === 0 && Boolean(bytes[1]));
+  const ordered = isBig ? Buffer.from(bytes.subarray(0, bytes.length & ~1)).swap16() : bytes;
+  const text = ordered.toString(isLittle || isBig ? "utf16le" : "utf8");
+  return text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+}
+
+/** For other programs' files, where one that cannot be read is as good as none. */
+export function peekText(path: string, limit = 32 * MIB): string | undefined {
+  try {
+    const bytes = readBytes(path, { limit });
+    return bytes && decodeText(bytes);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The first bytes of a regular file; none if it cannot be read. */
+export function readHead(path: string, length: number): Buffer {
+  const head = Buffer.alloc(length);
+  let fd: number | undefined;
+  try {
+    fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+    return head.subarray(0, readSync(fd, head, 0, length, 0));
+  } catch {
+    return head.subarray(0, 0);
+  } finally {
+    if (fd !== undefined) closeSync(fd);
+  }
+}

@@ -1,0 +1,76 @@
+import { accessSync, constants } from "node:fs";
+import { UserError } from "../policy/errors";
+import { getVariable, type Host, pathsOf } from "../policy/host";
+import { readHead, statOf } from "./files";
+
+/** Where to search: envgate's own host, or that host with a child's environment. */
+export type SearchContext = Pick<Host, "env" | "cwd" | "platform">;
+
+const DEFAULT_PATH = "/usr/local/bin:/usr/bin:/bin";
+
+export function candidatesFor(word: string, context: SearchContext): string[] {
+  const paths = pathsOf(context);
+  const isWindows = context.platform === "win32";
+  const searched = (getVariable(context, "PATH") ?? DEFAULT_PATH).split(paths.delimiter);
+  const folders = (isWindows ? /[\\/]/ : /\//).test(word) ? [""] : searched.filter((it) => it !== "" || !isWindows);
+  const known = (getVariable(context, "PATHEXT") ?? ".COM;.EXE;.BAT;.CMD").toLowerCase().split(";");
+  const endings = isWindows && !known.includes(paths.extname(word).toLowerCase()) ? known : [""];
+  return folders.flatMap((folder) =>
+    endings.map((ending) => paths.resolve(context.cwd, isWindows ? folder.replaceAll('"', "") : folder, word + ending)),
+  );
+}
+
+function isExecutable(path: string): boolean {
+  if (!statOf(path)?.isFile()) return false;
+  try {
+    accessSync(path, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export const findProgram = (word: string, context: SearchContext): string | undefined =>
+  word === "" ? undefined : candidatesFor(word, context).find(isExecutable);
+
+const interpreterOf = (head: Buffer): string | undefined => /^#![ \t]*([^ \t\n]+)/.exec(head.toString())?.[1];
+
+export const isScript = (path: string): boolean =>
+  /\.(cmd|bat)$/i.test(path) || interpreterOf(readHead(path, 256)) !== undefined;
+
+/** The command's program, or the error that a shell would give: 127 not found, 126 not executable. */
+export function requireProgram(word: string, context: SearchContext): string {
+  const program = findProgram(word, context);
+  if (program) return program;
+  const present = word === "" ? undefined : candidatesFor(word, context).find(statOf);
+  if (present?.endsWith(word.replace(/^\.+/, "")) && (word.includes("/") || statOf(present)?.isFile())) {
+    throw new UserError(`${present} is not executable.`, "If it is a program, mark it with chmod +x.", 126);
+  }
+  const remedy = /^\w+=/.test(word) ? "To set a variable, use --set." : "Install it, or give its full path.";
+  throw new UserError(`${word.replace(/=.*/s, "=…")}: command not found.`, remedy, 127);
+}
+
+const ELF_MACHINES: Record<string, number> = { x64: 62, arm64: 183 };
+const ELF_INTERPRETER = 3;
+
+function isLoadableElf(head: Buffer): boolean {
+  if (head.length < 64 || head.toString("latin1", 0, 6) !== "\x7fELF\x02\x01") return false;
+  if (![2, 3].includes(head.readUInt16LE(16)) || head.readUInt16LE(18) !== ELF_MACHINES[process.arch]) return false;
+  const [table, entrySize, entries] = [head.readUInt32LE(32), head.readUInt16LE(54), head.readUInt16LE(56)];
+  if (entrySize !== 56 || entries === 0 || table + entries * entrySize > head.length) return false;
+  for (let at = table; at < table + entries * entrySize; at += entrySize) {
+    if (head.readUInt32LE(at) !== ELF_INTERPRETER) continue;
+    const start = head.readUInt32LE(at + 8);
+    return isExecutable(head.toString("utf8", start, start + head.readUInt32LE(at + 32) - 1));
+  }
+  return true;
+}
+
+/** A failed execve aborts Node, so a program replaces envgate only if the kernel is sure to take it. */
+export function kernelCanRun(program: string, depth = 0): boolean {
+  const head = readHead(program, 4096);
+  const interpreter = interpreterOf(head.subarray(0, 256));
+  if (interpreter !== undefined) return depth < 2 && isExecutable(interpreter) && kernelCanRun(interpreter, depth + 1);
+  if (process.platform === "darwin") return ["cffaedfe", "cafebabe"].includes(head.toString("hex", 0, 4));
+  return isLoadableElf(head);
+}

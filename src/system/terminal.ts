@@ -1,0 +1,29 @@
+import { writeSync } from "node:fs";
+import { errorCode } from "../policy/errors";
+import { procStat } from "./host";
+
+export const sleepSync = (milliseconds: number): void =>
+  void Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, milliseconds);
+
+/** Avoids process.stdout and stderr, which are slow to set up and make a pipe non-blocking for the child too. */
+export function write(fd: 1 | 2, text: string): void {
+  if (process.platform === "win32") return void (fd === 1 ? process.stdout : process.stderr).write(text);
+  const bytes = Buffer.from(text);
+  for (let done = 0; done < bytes.length; ) {
+    try {
+      done += writeSync(fd, bytes, done);
+    } catch (error) {
+      if (errorCode(error) === "EAGAIN") sleepSync(5);
+      else if (fd === 2 || errorCode(error) === "EPIPE") return;
+      else throw error;
+    }
+  }
+}
+
+export const isTerminal = (fd: number): boolean => process.getBuiltinModule("node:tty").isatty(fd);
+
+/** Whether the terminal's Ctrl-C reaches this process group, and so the child, by itself. */
+export function isInForeground(): boolean {
+  const stat = procStat("self");
+  return stat ? stat(5) === stat(8) : isTerminal(0) || isTerminal(2);
+}
