@@ -2,6 +2,9 @@
 import { execSync } from "node:child_process";
 import { existsSync } from "node:fs";
 
+// npm 10 runs this for `npm pack --ignore-scripts` too.
+if (process.env.npm_command === "pack" && process.env.npm_config_ignore_scripts === "true") process.exit(0);
+
 if (!existsSync("node_modules/esbuild")) {
   execSync("npm ci --global=false --prefix . --include=dev --ignore-scripts", { stdio: "inherit" });
 }

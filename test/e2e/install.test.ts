@@ -1,0 +1,62 @@
+import fs from "node:fs";
+import path from "node:path";
+import { describe, expect } from "vitest";
+import { itWith } from "../support/extras";
+import { expectFilters, succeed } from "../support/install";
+import { fake, makeWorld, ROOT } from "../support/world";
+
+const it = itWith("npm");
+
+/** A project that has installed the packed envgate, with no registry. */
+function installPacked() {
+  const world = makeWorld({ npm_config_offline: "true", npm_config_update_notifier: "false" });
+  world.write("project/package.json", '{ "private": true }');
+  // Without --ignore-scripts, packing would rebuild dist/ under the other tests.
+  succeed(world, "npm", ["pack", "--ignore-scripts", "--pack-destination", world.root], { cwd: ROOT });
+  const tarball = fs.readdirSync(world.root).find((name) => name.endsWith(".tgz"));
+  succeed(world, "npm", ["install", "--no-audit", "--no-fund", path.join(world.root, tarball)]);
+  return world;
+}
+
+const TYPED_USE = `import { filterEnv } from "envgate";
+
+const { env, decisions, warnings } = filterEnv({ EDITOR: "vi" }, { profile: "delegated", command: ["codex"] });
+export const editor: string | undefined = env.EDITOR;
+export const names: string[] = decisions.map((decision) => decision.name);
+export const count: number = warnings.length;
+// @ts-expect-error: this would pass if the types had decayed to any.
+export const wrong: number = decisions[0].action;
+// @ts-expect-error: there is no such mode.
+filterEnv({}, { agentKey: "share" });
+`;
+
+describe("installed from npm pack", () => {
+  it("runs, and brings no other package", () => {
+    const world = installPacked();
+    const modules = path.join(world.project, "node_modules");
+    expectFilters(world, path.join(modules, ".bin/envgate"));
+    expect(fs.readdirSync(modules).filter((name) => !name.startsWith("."))).toEqual(["envgate"]);
+  });
+
+  for (const [file, load] of [
+    ["use.mjs", 'import { filterEnv } from "envgate";'],
+    ["use.cjs", 'const { filterEnv } = require("envgate");'],
+  ]) {
+    it(`gives the library to ${file}`, () => {
+      const world = installPacked();
+      world.write(`project/${file}`, `${load}\nconsole.log(JSON.stringify(filterEnv(process.env).env));`);
+      const env = { GH_TOKEN: fake("ghp_", 36), EDITOR: "vi" };
+      const filtered = JSON.parse(succeed(world, process.execPath, [file], { env }));
+      expect(filtered.EDITOR).toBe("vi");
+      expect(filtered).not.toHaveProperty("GH_TOKEN");
+    });
+  }
+
+  it("has types that check under nodenext, in both module systems", () => {
+    const world = installPacked();
+    const files = ["use.mts", "use.cts"].map((name) => world.write(`project/${name}`, TYPED_USE));
+    const tsc = path.join(ROOT, "node_modules/typescript/bin/tsc");
+    const options = ["--noEmit", "--strict", "--module", "nodenext", "--target", "es2022", "--lib", "es2022"];
+    expect(succeed(world, process.execPath, [tsc, ...options, ...files])).toBe("");
+  });
+});
