@@ -12,6 +12,7 @@ import pwd
 import re
 import secrets
 import signal
+import sys
 import tempfile
 
 from harness import PATIENCE, PROBE, Launcher, adopt_orphans, alive, eventually, kill_descendants, state
@@ -168,8 +169,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--user")
     parser.add_argument("check")
-    parser.add_argument("launcher", nargs="+")
-    options = parser.parse_args()
+    # argparse would also remove the launcher's own "--".
+    separator = sys.argv.index("--")
+    options, prefix = parser.parse_args(sys.argv[1:separator]), sys.argv[separator + 1 :]
     probe = pathlib.Path(__file__).with_name("probe.py").read_text()
     if options.user:
         become(options.user)
@@ -186,7 +188,7 @@ def main():
         env = dict(PATH="/usr/bin:/bin", HOME=f"{root}/home", TMPDIR=f"{root}/tmp", DROP_ME_TOKEN=WITHHELD)
         env.update(TERM="xterm", LANG="C.UTF-8", SHELL="/bin/bash")
         try:
-            globals()["check_" + options.check](Launcher(options.launcher, env))
+            globals()["check_" + options.check](Launcher(prefix, env))
         finally:
             kill_descendants()
     print("passed")
