@@ -1,31 +1,43 @@
 #!/usr/bin/env node
-// Loads the bundles in dist/ with the V8 code cache that the build made, which spares compiling them at each launch.
-// Under another version of Node, V8 turns the cache down and compiles as usual.
-const { existsSync, readFileSync } = require("node:fs");
+// Loads the bundles in dist/ with a V8 code cache, which spares compiling them at each launch. A cache fits one
+// version of V8, so the first launch under another saves its own beside the bundle, if it may write there.
+const { existsSync, readFileSync, renameSync, writeFileSync } = require("node:fs");
 const { join } = require("node:path");
 const { Script } = require("node:vm");
 
 const dist = join(__dirname, "..", "dist");
 
-/** @type {Map<string, { script: Script, exports: unknown }>} */
+/** @type {Map<string, { exports: unknown }>} */
 const bundles = new Map();
+
+/** V8 caches only the functions that have run, so this waits for the end. @param {Script} script @param {string} file */
+function saveCacheAtExit(script, file) {
+  process.once("exit", () => {
+    try {
+      writeFileSync(`${file}.${process.pid}`, script.createCachedData(), { flag: "wx" });
+      renameSync(`${file}.${process.pid}`, file);
+    } catch {
+      // A read-only installation is only slower.
+    }
+  });
+}
 
 /** @param {string} id @returns {unknown} */
 function load(id) {
   if (!id.startsWith("./")) return require(id);
-  const filename = join(dist, id);
-  const loaded = bundles.get(filename);
+  const loaded = bundles.get(id);
   if (loaded) return loaded.exports;
-  const cachedData = existsSync(`${filename}.cache`) ? readFileSync(`${filename}.cache`) : undefined;
+  const filename = join(dist, id);
+  const cacheFile = `${filename}.${process.arch}-${process.versions.v8}.cache`;
+  const cachedData = existsSync(cacheFile) ? readFileSync(cacheFile) : undefined;
   const source = `(function(module,exports,require,__dirname){${readFileSync(filename, "utf8")}\n})`;
   const script = new Script(source, { filename, cachedData });
-  const bundle = { script, exports: {} };
-  bundles.set(filename, bundle);
+  if (!cachedData && process.argv[2] === "run") saveCacheAtExit(script, cacheFile);
+  const bundle = { exports: {} };
+  bundles.set(id, bundle);
   script.runInThisContext()(bundle, bundle.exports, load, dist);
   return bundle.exports;
 }
-
-module.exports = bundles;
 
 if (existsSync(dist)) {
   load("./cli.cjs");

@@ -19,6 +19,20 @@ const keepLazyBundlesApart = {
   },
 };
 
+/**
+ * commander loads node:child_process up front for external subcommands, which envgate has none of.
+ * @type {import("esbuild").Plugin}
+ */
+const keepCommanderLight = {
+  name: "light-commander",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^node:child_process$/ }, ({ importer, path }) =>
+      /node_modules.commander/.test(importer) ? { path, namespace: "unused" } : undefined,
+    );
+    onLoad({ filter: /./, namespace: "unused" }, () => ({ contents: "" }));
+  },
+};
+
 /** @param {import("esbuild").BuildOptions} options @returns {Promise<string[]>} the files that went in */
 async function bundle(options) {
   const { metafile } = await build({
@@ -29,7 +43,7 @@ async function bundle(options) {
     outdir: "dist",
     outExtension: { ".js": ".cjs" },
     supported: { "dynamic-import": false },
-    plugins: [keepLazyBundlesApart],
+    plugins: [keepLazyBundlesApart, keepCommanderLight],
     minifyWhitespace: true,
     legalComments: "none",
     logLevel: "warning",
@@ -56,11 +70,11 @@ function writeTypes() {
   execFileSync(process.execPath, args, { stdio: "inherit" });
 }
 
-/** V8 caches only the functions that have run, so the cache is taken at the end of a real launch. */
+/** The first launch saves the code cache. Doing it here also serves an installation that its users cannot write. */
 function writeCodeCache() {
   const home = mkdtempSync(join(tmpdir(), "envgate-build-"));
   const env = { HOME: home, USERPROFILE: home, PATH: "/usr/bin:/bin", WARM_TOKEN: "made-up-for-the-build" };
-  const args = [join(import.meta.dirname, "warm.cjs"), "run", "-q", "--", process.execPath, "--version"];
+  const args = [join(import.meta.dirname, "../bin/envgate.js"), "run", "-q", "--", process.execPath, "--version"];
   try {
     execFileSync(process.execPath, args, { cwd: home, env, stdio: ["ignore", "ignore", "inherit"] });
   } finally {

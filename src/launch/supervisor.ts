@@ -58,7 +58,7 @@ export class Supervisor {
       for (const fd of descriptors) closeSync(fd);
       if (process.platform === "linux") process.on("SIGCHLD", () => this.#followStop(child));
       child.on("exit", (code, signal) => {
-        if (this.mustStay) forget();
+        forget();
         resolve({ code, signal });
       });
     }).catch((error: unknown) => {

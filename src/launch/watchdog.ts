@@ -4,6 +4,9 @@ import { type ChildProcess, startProcess } from "../system/spawn";
 // Each line replaces the list of processes. The pipe closes when envgate dies, however it dies.
 const SCRIPT = 'while read -r line; do targets=$line; done; [ -z "$targets" ] || kill -s KILL -- $targets';
 
+/** A process that is over by then is not worth a second one to watch it. */
+const DELAY_MS = 20;
+
 /** Ends a launch's processes if envgate itself is killed outright. On Windows, Node's job object does that. */
 export class Watchdog {
   readonly #targets = new Set<number>();
@@ -12,10 +15,11 @@ export class Watchdog {
   /** A negative number is a process group. Returns the function that stops watching it. */
   watch(target: number): () => void {
     this.#targets.add(target);
-    this.#tell();
+    const timer = setTimeout(() => this.#tell(), DELAY_MS);
     return () => {
+      clearTimeout(timer);
       this.#targets.delete(target);
-      this.#tell();
+      if (this.#shell) this.#tell();
     };
   }
 

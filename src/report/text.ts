@@ -4,6 +4,8 @@ export const WIDTH = 80;
 
 /** Names and paths come from users and repositories; none may move the cursor, recolour or reorder the text. */
 export function printable(text: string): string {
+  // Compiling the Unicode classes takes milliseconds.
+  if (!/[^ -~]/.test(text)) return text;
   return text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Cs}]/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`);
 }
 

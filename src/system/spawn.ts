@@ -1,5 +1,5 @@
 // The only places where a process starts. Each takes a ChildEnv, so nothing inherits envgate's own environment.
-import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
+import type { ChildProcess, StdioOptions } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import type { ChildEnv } from "../policy/ledger";
 import { kernelCanRun } from "./program";
@@ -26,6 +26,8 @@ export function startProcess(
   stdio: StdioOptions,
   detached = false,
 ): ChildProcess {
+  // Slow to load, and not needed where envgate becomes the command.
+  const { spawn } = process.getBuiltinModule("node:child_process");
   const [argv0, ...args] = argv;
   const viaCmd = process.platform === "win32" ? throughCmd(program, args) : undefined;
   // Node copies this one from its own environment unless it is named.
@@ -46,6 +48,7 @@ export function tryToBecome({ program, argv, env }: Invocation): void {
   if (sizes.some((size) => size > LONGEST_STRING) || sizes.reduce((a, b) => a + b) > LONGEST_WHOLE) return;
   // Node ignores these two, which would outlast the exec. A handler does not.
   for (const signal of ["SIGPIPE", "SIGXFSZ"]) process.on(signal, () => {});
+  process.emit("exit", 0);
   execve(program, argv, env);
 }
 

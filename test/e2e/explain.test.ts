@@ -42,7 +42,7 @@ const NAMES = [
   "GH_TOKEN",
   "ANTHROPIC_API_KEY",
   "X_ADMIN_KEY",
-  "LANG",
+  "PAGER",
   "SSH_AUTH_SOCK",
   "HTTP_PROXY",
 ];
