@@ -67,7 +67,8 @@ export function filterEnv(
   const profile = resolveProfile({ name: options.profile ?? "default" }, undefined, [layer]);
   const command = options.command ?? [];
   const identity = recognise(command, options.agent, NO_PROGRAM_FACTS);
-  const facts = { host, profile, command, ...identity, reloaded: [], read: () => undefined };
+  const nothingRead = { root: "/", reloaded: [], warnings: [], refusals: [], read: () => undefined };
+  const facts = { host, profile, command, ...identity, ...nothingRead };
   const plan = planLaunch(facts, {});
 
   const warnings = [...plan.warnings];

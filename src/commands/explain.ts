@@ -2,7 +2,7 @@ import { agentByCommand } from "../agents/recognise";
 import type { LaunchOptions } from "../config/options";
 import { gather } from "../launch/gather";
 import { maskerFor } from "../policy/detect/mask";
-import { sameName } from "../policy/environment";
+import { sameName } from "../policy/host";
 import { judgeFor, planLaunch } from "../policy/plan";
 import { explanationJson, overview, stories } from "../report/explain";
 import { print, toJson } from "../report/text";

@@ -5,15 +5,52 @@ import { AGENT_KEY_MODES } from "../policy/profile";
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
-function withLaunchOptions(command: Command): Command {
+function withProfileOptions(command: Command): Command {
   return command
     .option("-p, --profile <name>", "the profile (or ENVGATE_PROFILE)")
     .option("--config <file>", "use this file alone (or ENVGATE_CONFIG)")
+    .addOption(new Option("--agent-config <file>", "use a WebCodex agent.toml alone").conflicts("config"))
+    .option("--no-project", "ignore the project's envgate.toml");
+}
+
+function withLaunchOptions(command: Command): Command {
+  return withProfileOptions(command)
     .option("--agent <id>", "treat the command as this agent")
     .option("--pass <names>", "keep these names or globs", collect)
     .option("--drop <names>", "withhold these names or globs", collect)
     .option("--set <name=value>", "set a variable", collect)
     .addOption(new Option("--agent-key <mode>", "the agent's own sign-in").choices(AGENT_KEY_MODES));
+}
+
+function addProfileCommands(profile: Command): void {
+  withProfileOptions(profile.command("list"))
+    .description("list the profiles and bindings, and say which is effective here")
+    .option("--json", "print JSON")
+    .action(async (options) => (await import("./profile/list")).list(options));
+  withProfileOptions(profile.command("show"))
+    .description("show a profile's settings and where each comes from")
+    .argument("[profile]")
+    .option("--json", "print JSON")
+    .action(async (name, options) => (await import("./profile/show")).show(name, options));
+  profile
+    .command("init")
+    .description("write an envgate.toml that fits this project")
+    .action(async () => (await import("./profile/init")).init());
+  withProfileOptions(profile.command("pass"))
+    .description("grant variables to the effective profile, for good")
+    .argument("<names...>")
+    .action(async (names, options) => (await import("./profile/pass")).pass(names, options));
+  profile
+    .command("trust")
+    .description("review and approve the project's envgate.toml")
+    .action(async () => (await import("./profile/trust")).trust());
+  profile
+    .command("untrust")
+    .description("forget every approval of the project's envgate.toml")
+    .action(async () => (await import("./profile/trust")).untrust());
+  withProfileOptions(profile.command("refresh"))
+    .description("run the profile's init_script again")
+    .action(async (options) => (await import("./profile/refresh")).refresh(options));
 }
 
 /** `afterDashes` is what followed the first `--`, which commander would mix with a command's other operands. */
@@ -42,6 +79,8 @@ export function buildProgram(afterDashes: string[] = []): Command {
     .option("--json", "print JSON")
     .option("--all", "list the plain variables too")
     .action(async (words, options) => (await import("./explain")).explain(before(words), afterDashes, options));
+
+  addProfileCommands(program.command("profile").description("manage profiles and approvals"));
 
   return program;
 }

@@ -18,5 +18,11 @@ export async function run(command: string[], options: LaunchOptions & { quiet?: 
   }
   const host = readHost();
   const quiet = options.quiet === true || isOn(getVariable(host, "ENVGATE_QUIET"));
-  exitAs(await launch(await gather(host, options, command), { quiet, descriptors }));
+  let gathered = await gather(host, options, command);
+  const { project } = gathered.configuration;
+  if (project && project.approval !== "approved") {
+    (await import("./approval")).offerApproval(host, project, gathered.marker);
+    gathered = await gather(host, options, command);
+  }
+  exitAs(await launch(gathered, { quiet, descriptors }));
 }

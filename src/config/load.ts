@@ -1,32 +1,120 @@
+import { dirname, join } from "node:path";
 import { UserError } from "../policy/errors";
-import { expandPath, getVariable, type Host } from "../policy/host";
+import { expandPath, getVariable, type Host, isWithin } from "../policy/host";
 import type { Definitions, Layer, ProfileChoice } from "../policy/profile";
-import { readBytes } from "../system/files";
-import { userConfigFile } from "./locations";
+import { listFolder, readBytes } from "../system/files";
+import { type Approval, approvalOf } from "./approvals";
+import type { Binding } from "./bindings";
+import type { ConfigFile } from "./file";
+import { configFolder, userConfigFile } from "./locations";
 import type { LaunchOptions } from "./options";
+import { findProjectFile, repositoryRoot } from "./project";
+
+export interface ProjectFile extends ConfigFile {
+  readonly bytes: Buffer;
+  readonly approval: Approval;
+}
 
 export interface Configuration {
+  /** Where the user's file is, or would be; or the file that was named in its place. */
+  readonly userPath: string;
+  /** Weakest first. */
+  readonly files: readonly ConfigFile[];
+  readonly project: ProjectFile | undefined;
+  /** A project file that was approved and is no longer there. */
+  readonly vanished: string | undefined;
+  readonly bindings: readonly Binding[];
   readonly definitions: Definitions;
   /** What the files choose for the working directory, strongest first. */
   readonly choices: readonly ProfileChoice[];
+  readonly root: string;
 }
 
-export async function loadConfiguration(host: Host, options: LaunchOptions): Promise<Configuration> {
-  const named = options.config ?? (getVariable(host, "ENVGATE_CONFIG") || undefined);
-  const file = named === undefined ? userConfigFile(host) : expandPath(host, named, host.cwd);
-  const bytes = readBytes(file, { allowPipe: named !== undefined });
-  if (!bytes && named !== undefined)
-    throw new UserError(`${file} does not exist.`, "Check --config or ENVGATE_CONFIG.");
-  if (!bytes) return { definitions: new Map(), choices: [] };
+/** The parsers load only if there is a file to parse. */
+const parsers = () => import("./file");
 
-  const { parseToml, validate } = await import("./parse");
-  const { configSchema } = await import("./schema");
-  const config = validate(configSchema, parseToml(bytes, file), file);
+export async function readProjectFile(host: Host, path: string): Promise<ProjectFile | undefined> {
+  const bytes = readBytes(path);
+  return bytes && { ...(await parsers()).parseConfigFile(path, bytes), bytes, approval: approvalOf(host, path, bytes) };
+}
+
+async function readUserFile(
+  host: Host,
+  path: string,
+  isNamed: boolean,
+  isWebcodex: boolean,
+): Promise<ConfigFile | undefined> {
+  const bytes = readBytes(path, { allowPipe: isNamed });
+  if (!bytes && isNamed) throw new UserError(`${path} does not exist.`, "Check the name that you gave.");
+  if (!bytes) return undefined;
+  const { parseConfigFile, parseWebcodexFile } = await parsers();
+  return isWebcodex ? parseWebcodexFile(host, path, bytes) : parseConfigFile(path, bytes);
+}
+
+function mergeDefinitions(files: readonly ConfigFile[]): Definitions {
   const definitions = new Map<string, Layer[]>();
-  for (const [name, settings] of Object.entries(config.profiles ?? {})) {
-    definitions.set(name, [{ settings, source: (key) => `${file}: profiles.${name}.${key}` }]);
+  for (const [name, layers] of files.flatMap((file) => [...file.layers])) {
+    definitions.set(name, [...(definitions.get(name) ?? []), ...layers]);
   }
-  const name = config.default_profile;
-  const source = `${file}: default_profile`;
-  return { definitions, choices: name === undefined ? [] : [{ name, reason: `default_profile in ${file}`, source }] };
+  return definitions;
+}
+
+function deepestBinding(host: Host, bindings: readonly Binding[]): Binding | undefined {
+  const holding = bindings.filter(({ path, disabled }) => !disabled && isWithin(host, path, host.cwd));
+  const [deepest, next] = holding.sort((a, b) => b.path.length - a.path.length);
+  if (deepest && next?.path === deepest.path && next.profile !== deepest.profile) {
+    throw new UserError(
+      `${deepest.file} and ${next.file} bind one folder to different profiles.`,
+      "Remove one of them.",
+    );
+  }
+  return deepest;
+}
+
+/** A bad file throws, unless `onError` takes it: the doctor wants to hear of them all. */
+export async function loadConfiguration(
+  host: Host,
+  options: LaunchOptions,
+  onError?: (error: UserError, file: string) => void,
+): Promise<Configuration> {
+  async function attempt<T>(file: string, read: () => Promise<T>): Promise<T | undefined> {
+    try {
+      return await read();
+    } catch (error) {
+      if (!onError || !(error instanceof UserError)) throw error;
+      return void onError(error, file);
+    }
+  }
+
+  const isWebcodex = options.agentConfig !== undefined;
+  const named = options.agentConfig ?? options.config ?? (getVariable(host, "ENVGATE_CONFIG") || undefined);
+  const isNamed = named !== undefined;
+  const userPath = isNamed ? expandPath(host, named, host.cwd) : userConfigFile(host);
+  const user = await attempt(userPath, () => readUserFile(host, userPath, isNamed, isWebcodex));
+
+  const bindings: Binding[] = [];
+  const folder = isNamed ? (user?.projectsFolder ?? "") : join(configFolder(host), "projects.d");
+  for (const name of listFolder(folder).filter((it) => /^[^.].*\.toml$/.test(it))) {
+    const binding = await attempt(join(folder, name), async () =>
+      (await parsers()).readBinding(host, folder, name, isWebcodex),
+    );
+    if (binding) bindings.push(binding);
+  }
+
+  const repository = repositoryRoot(host);
+  const { file, vanished } = isNamed || options.project === false ? {} : findProjectFile(host, repository);
+  const project = file === undefined ? undefined : await attempt(file, () => readProjectFile(host, file));
+  const files = [user, project].filter((it) => it !== undefined);
+  const bound = await attempt(folder, async () => deepestBinding(host, bindings));
+  const boundChoice = bound?.profile && { name: bound.profile, reason: `bound by ${bound.file}`, source: bound.file };
+  return {
+    userPath,
+    files,
+    project,
+    vanished,
+    bindings,
+    definitions: mergeDefinitions(files),
+    choices: [boundChoice || undefined, project?.choice, user?.choice].filter((it) => it !== undefined),
+    root: bound?.path ?? (file ? dirname(file) : (repository ?? host.cwd)),
+  };
 }

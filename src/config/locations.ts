@@ -11,3 +11,7 @@ function ownFolder(host: Host, xdg: string, fallback: string, windows: string): 
 export const configFolder = (host: Host): string => ownFolder(host, "XDG_CONFIG_HOME", ".config", "APPDATA");
 
 export const userConfigFile = (host: Host): string => pathsOf(host).join(configFolder(host), "config.toml");
+
+export const stateFolder = (host: Host): string => ownFolder(host, "XDG_STATE_HOME", ".local/state", "LOCALAPPDATA");
+
+export const cacheFolder = (host: Host): string => ownFolder(host, "XDG_CACHE_HOME", ".cache", "LOCALAPPDATA");

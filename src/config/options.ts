@@ -7,6 +7,9 @@ import type { Layer, Settings } from "../policy/profile";
 export interface LaunchOptions {
   readonly profile?: string;
   readonly config?: string;
+  readonly agentConfig?: string;
+  /** False with `--no-project`. */
+  readonly project?: boolean;
   readonly agent?: string;
   readonly pass?: readonly string[];
   readonly drop?: readonly string[];

@@ -75,13 +75,15 @@ function checkTables(value: unknown, schema: SchemaNode, keys: string[], file: s
   }
 }
 
-export function validate<Schema extends v.GenericSchema>(
-  schema: Schema,
-  data: unknown,
-  file: string,
-): v.InferOutput<Schema> {
+function validate<Schema extends v.GenericSchema>(schema: Schema, data: unknown, file: string): v.InferOutput<Schema> {
   checkTables(data, schema, [], file);
   const result = v.safeParse(schema, data, { abortEarly: true });
   if (result.success) return result.output;
   throw errorFor(result.issues[0], schema, file);
 }
+
+export const parseFile = <Schema extends v.GenericSchema>(
+  schema: Schema,
+  bytes: Buffer,
+  file: string,
+): v.InferOutput<Schema> => validate(schema, parseToml(bytes, file), file);

@@ -24,6 +24,24 @@ const profileName = v.pipe(
   v.regex(/^[\w][\w.-]{0,63}$/, "a name of letters, digits, dots, dashes and underscores"),
 );
 
+const word = v.pipe(text, v.nonEmpty("a string that is not empty"));
+const command = v.pipe(list(text), v.nonEmpty("a list that starts with a program"));
+const seconds = v.pipe(
+  v.number("a number of seconds"),
+  v.gtValue(0, "more than 0 seconds"),
+  v.maxValue(86_400, "at most 86400 seconds"),
+);
+const variables = v.record(variableName, text, "a table");
+
+const secretSource = v.pipe(
+  v.strictObject(
+    { command: v.optional(command), file: v.optional(word), env: v.optional(variableName) },
+    'a source, such as { env = "NAME" }, and never the secret itself',
+  ),
+  v.check((source) => Object.keys(source).length === 1, "a table with exactly one of command, file and env"),
+);
+const secrets = v.record(variableName, secretSource, "a table");
+
 const profile = table({
   description: described(text, "What this profile is for"),
   extends: described(text, 'The profile that this one adds to; "default" if left out'),
@@ -31,7 +49,14 @@ const profile = table({
   agent_key: described(choice(AGENT_KEY_MODES), "What happens to the agent's own sign-in"),
   pass: described(list(pattern), "Names or globs to keep. Only an exact name passes a credential"),
   drop: described(list(pattern), "Names or globs to withhold"),
-  env: described(v.record(variableName, text, "a table"), "Literal values to set"),
+  env: described(variables, "Literal values to set"),
+  secrets: described(secrets, "Values that are resolved at launch and never stored"),
+  path_prepend: described(list(word), "Folders to put at the front of PATH"),
+  program: described(word, 'The POSIX shell that runs init_script; "sh" if left out'),
+  args: described(list(text), 'Its arguments before the script; ["-c"] if left out'),
+  init_script: described(text, "Shell commands whose exports the child gets"),
+  init_timeout: described(seconds, "How many seconds init_script may take; 30 if left out"),
+  watch: described(list(word), "Files whose change makes init_script run again"),
 });
 
 export const configSchema = table({
@@ -40,3 +65,37 @@ export const configSchema = table({
 });
 
 export type Config = v.InferOutput<typeof configSchema>;
+
+const bindingKeys = {
+  id: v.optional(text),
+  shell_profile: v.optional(text),
+  disabled: v.optional(v.boolean("true or false")),
+};
+
+export const bindingSchema = table({
+  ...bindingKeys,
+  path: v.pipe(text, v.regex(/^(~$|~?[\\/]|[A-Za-z]:[\\/])/, "an absolute path, or start with ~/")),
+  profile: v.optional(text),
+});
+
+// WebCodex's files have keys that are none of envgate's business, its token among them. `v.object` leaves them out.
+export const webcodexBindingSchema = v.object({ ...bindingKeys, path: word }, "a table");
+
+const webcodexShellKeys = {
+  program: v.optional(word),
+  args: v.optional(list(text)),
+  env: v.optional(variables),
+  init_script: v.optional(text),
+};
+const webcodexProfile = v.object({ ...webcodexShellKeys, description: v.optional(text) }, "a table");
+const webcodexShell = v.object(
+  {
+    ...webcodexShellKeys,
+    default_profile: v.optional(text),
+    path_prepend: v.optional(list(word)),
+    profiles: v.optional(v.record(word, webcodexProfile, "a table")),
+  },
+  "a table",
+);
+
+export const webcodexSchema = v.object({ projects_dir: v.optional(word), shell: v.optional(webcodexShell) }, "a table");

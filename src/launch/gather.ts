@@ -1,11 +1,15 @@
 import { type ProgramFacts, recognise } from "../agents/recognise";
 import { AGENTS } from "../agents/table";
-import { type Configuration, loadConfiguration } from "../config/load";
+import { type Configuration, loadConfiguration, type ProjectFile } from "../config/load";
+import { cacheFolder } from "../config/locations";
 import { type LaunchOptions, overridesFrom } from "../config/options";
 import { agentMarker, chooseProfile } from "../policy/choose";
+import { type Exports, type Preparation, settingsEnv } from "../policy/environment";
+import { UserError } from "../policy/errors";
 import type { Host } from "../policy/host";
 import { agentContext, type LaunchFacts } from "../policy/plan";
-import { type Profile, type ProfileChoice, profileNames, resolveProfile } from "../policy/profile";
+import { hasScript, type Profile, type ProfileChoice, resolveProfile } from "../policy/profile";
+import type { SnapshotCache } from "../snapshot/cache";
 import { peekText, realPathOf } from "../system/files";
 import { findProgram, isScript } from "../system/program";
 import { readReloaded } from "./reloads";
@@ -14,24 +18,45 @@ export interface Selection {
   readonly configuration: Configuration;
   readonly choice: ProfileChoice;
   readonly profile: Profile;
+  /** The variable that shows envgate runs inside an agent, if it does. */
+  readonly marker: string | undefined;
 }
 
 export interface Gathered extends Selection {
   readonly facts: LaunchFacts;
+  readonly snapshots: SnapshotCache | undefined;
+  /** The facts again, once `init_script` has run: its PATH may lead to another program. */
+  withExports(exports: Exports): Promise<LaunchFacts>;
 }
 
-export async function selectProfile(host: Host, options: LaunchOptions): Promise<Selection> {
-  const configuration = await loadConfiguration(host, options);
-  const { definitions, choices } = configuration;
+export function choose(
+  host: Host,
+  options: LaunchOptions,
+  { choices }: Configuration,
+): Pick<Selection, "choice" | "marker"> {
+  const marker = agentMarker(host, AGENTS);
+  return { marker, choice: chooseProfile(host, { flag: options.profile, marker, configured: choices }) };
+}
+
+export function selectProfile(host: Host, options: LaunchOptions, configuration: Configuration): Selection {
+  const { definitions } = configuration;
   // A mistake in a profile that is not used today should not wait for the day that it is.
-  for (const name of profileNames(definitions)) if (definitions.has(name)) resolveProfile({ name }, definitions);
-  const choice = chooseProfile(host, { flag: options.profile, marker: agentMarker(host, AGENTS), configured: choices });
-  return { configuration, choice, profile: resolveProfile(choice, definitions, overridesFrom(host, options)) };
+  for (const name of definitions.keys()) resolveProfile({ name }, definitions);
+  const { choice, marker } = choose(host, options, configuration);
+  return { configuration, choice, marker, profile: resolveProfile(choice, definitions, overridesFrom(host, options)) };
 }
 
-function programFacts(host: Host): ProgramFacts {
+export function unapproved({ path, approval }: ProjectFile): UserError {
+  return new UserError(
+    `${path} ${approval === "new" ? "is not approved" : "has changed since it was approved"}.`,
+    "Approve it with: envgate profile trust (or ignore it with --no-project)",
+  );
+}
+
+function programFacts(preparation: Preparation): ProgramFacts {
+  const context = { ...preparation.host, env: settingsEnv(preparation) };
   const locate = (word: string): string | undefined =>
-    findProgram(word, host) ?? (word.includes("/") ? word : undefined);
+    findProgram(word, context) ?? (word.includes("/") ? word : undefined);
   return { realPath: (word) => realPathOf(locate(word) ?? ""), isScript: (word) => isScript(locate(word) ?? "") };
 }
 
@@ -41,11 +66,36 @@ function frozenReader(): LaunchFacts["read"] {
   return (path) => (texts.has(path) ? texts : texts.set(path, peekText(path))).get(path);
 }
 
+/** Inside an agent, envgate only hands on what it received. */
+function withoutSecrets(profile: Profile, warnings: string[]): Profile {
+  const names = Object.keys(profile.secrets);
+  if (names.length > 0) warnings.push(`inside an agent no secrets are resolved, so not ${names.join(", ")}.`);
+  return { ...profile, secrets: {} };
+}
+
 /** Collects everything that the plan depends on. It reads files and runs nothing. */
-export async function gather(host: Host, options: LaunchOptions, command: readonly string[]): Promise<Gathered> {
-  const selection = await selectProfile(host, options);
-  const identity = recognise(command, options.agent, programFacts(host));
-  const known = { host, profile: selection.profile, command, ...identity, read: frozenReader() };
-  const reloads = identity.recognition?.agent.reloads?.(agentContext(known));
-  return { ...selection, facts: { ...known, reloaded: reloads ? await readReloaded(host, reloads) : [] } };
+export async function gather(
+  host: Host,
+  options: LaunchOptions,
+  command: readonly string[],
+  loaded?: Configuration,
+): Promise<Gathered> {
+  const selection = selectProfile(host, options, loaded ?? (await loadConfiguration(host, options)));
+  const { root, project, vanished } = selection.configuration;
+  const refusals = project && project.approval !== "approved" ? [unapproved(project)] : [];
+  const warnings = vanished ? [`${vanished} was approved and is gone. If that is right: envgate profile untrust`] : [];
+  const profile = selection.marker ? withoutSecrets(selection.profile, warnings) : selection.profile;
+  const read = frozenReader();
+
+  async function withExports(exports: Exports | undefined): Promise<LaunchFacts> {
+    const preparation = { host, profile, root, exports };
+    const known = { ...preparation, ...recognise(command, options.agent, programFacts(preparation)), command, read };
+    const reloads = known.recognition?.agent.reloads?.(agentContext(known));
+    return { ...known, warnings, refusals, reloaded: reloads ? await readReloaded(host, reloads) : [] };
+  }
+
+  const snapshots = hasScript(profile)
+    ? new (await import("../snapshot/cache")).SnapshotCache(cacheFolder(host), { host, profile, root })
+    : undefined;
+  return { ...selection, snapshots, withExports, facts: await withExports(snapshots?.read()) };
 }

@@ -1,11 +1,12 @@
-import { planLaunch } from "../policy/plan";
+import { type LaunchFacts, type LaunchPlan, type Provisions, planLaunch } from "../policy/plan";
 import { withheldNotice } from "../report/notice";
 import { say, warn } from "../report/text";
 import { eraseOwnEnvironment } from "../system/host";
 import { requireProgram } from "../system/program";
 import { randomHex } from "../system/random";
-import { type Outcome, tryToBecome } from "../system/spawn";
+import type { Outcome } from "../system/spawn";
 import type { Gathered } from "./gather";
+import { prepare } from "./prepare";
 import { Supervisor } from "./supervisor";
 
 export interface LaunchSettings {
@@ -13,21 +14,40 @@ export interface LaunchSettings {
   readonly descriptors: readonly number[];
 }
 
+function planOrRefuse(facts: LaunchFacts, provisions: Provisions): LaunchPlan {
+  const plan = planLaunch(facts, provisions);
+  if (plan.refusals[0]) throw plan.refusals[0];
+  return plan;
+}
+
+/** Brings about what the draft plan has stand-ins for. Undefined if it has none. */
+async function provide(facts: LaunchFacts, supervisor: Supervisor): Promise<Provisions | undefined> {
+  if (Object.keys(facts.profile.secrets).length === 0) return undefined;
+  const { resolveSecrets } = await import("../config/secrets");
+  return { secrets: await resolveSecrets(facts.profile.secrets, facts, supervisor.runHelper) };
+}
+
 /** Applies the plan. If envgate can become the command, this never returns. */
-export async function launch({ facts }: Gathered, { quiet, descriptors }: LaunchSettings): Promise<Outcome> {
+export async function launch(gathered: Gathered, { quiet, descriptors }: LaunchSettings): Promise<Outcome> {
   const supervisor = new Supervisor();
   try {
-    const plan = planLaunch(facts, { launchId: randomHex(8) });
-    if (plan.refusals[0]) throw plan.refusals[0];
+    const isErased = eraseOwnEnvironment();
+    const launchId = randomHex(8);
+    // Nothing runs for a launch that will be refused.
+    let plan = planOrRefuse(gathered.facts, { launchId });
+    const facts = await prepare(gathered, supervisor);
+    if (facts !== gathered.facts) plan = planOrRefuse(facts, { launchId });
     const program = requireProgram(plan.command[0] ?? "", { ...facts.host, env: new Map(Object.entries(plan.env)) });
+    const provisions = await provide(facts, supervisor);
+    if (provisions) plan = planOrRefuse(facts, { ...provisions, launchId });
 
     const notice = withheldNotice(plan.decisions);
     if (notice && !quiet) say(notice);
     for (const warning of plan.warnings) warn(warning);
 
     const invocation = { program, argv: plan.command, env: plan.env };
-    if (!supervisor.mustStay && descriptors.length === 0) tryToBecome(invocation);
-    if (!eraseOwnEnvironment() && notice && facts.host.platform === "linux") {
+    if (descriptors.length === 0) await supervisor.tryToLeave(invocation);
+    if (!isErased && notice && facts.host.platform === "linux") {
       warn("cannot blank envgate's own /proc entry here, so the command can read withheld values from it.");
     }
     return await supervisor.run(invocation, descriptors);

@@ -1,8 +1,17 @@
 import { closeSync } from "node:fs";
 import { errorCode, UserError } from "../policy/errors";
 import { warn } from "../report/text";
+import { type HelperRunner, runHelper } from "../system/helper";
 import { procStat } from "../system/host";
-import { type ChildProcess, exitAs, type Invocation, type Outcome, signalProcess, startProcess } from "../system/spawn";
+import {
+  type ChildProcess,
+  exitAs,
+  type Invocation,
+  type Outcome,
+  signalProcess,
+  startProcess,
+  tryToBecome,
+} from "../system/spawn";
 import { isInForeground } from "../system/terminal";
 import { Watchdog } from "./watchdog";
 
@@ -35,13 +44,20 @@ export class Supervisor {
     else if (!FROM_TERMINAL.includes(signal) || !isInForeground()) this.#child.kill(signal);
   }
 
+  /** Runs a helper that ends with the launch, even if that is cut short. */
+  readonly runHelper: HelperRunner = (invocation, options) =>
+    runHelper(invocation, options, (target) => this.#watchdog.watch(target));
+
+  /** Becomes the command if nothing needs envgate to stay. Otherwise it returns. */
+  async tryToLeave(invocation: Invocation): Promise<void> {
+    if (this.#disposers.length > 0) return;
+    await this.#watchdog.dismiss();
+    tryToBecome(invocation);
+  }
+
   /** Undone in reverse order when the launch ends. */
   defer(dispose: () => void | Promise<void>): void {
     this.#disposers.push(dispose);
-  }
-
-  get mustStay(): boolean {
-    return this.#disposers.length > 0;
   }
 
   /** Runs the command with envgate's own standard streams and inherited descriptors. */
@@ -73,6 +89,7 @@ export class Supervisor {
 
   close(): Promise<void> {
     this.#closing ??= (async () => {
+      this.#watchdog.killAll();
       for (let dispose = this.#disposers.pop(); dispose; dispose = this.#disposers.pop()) {
         try {
           await dispose();
@@ -82,7 +99,7 @@ export class Supervisor {
           );
         }
       }
-      this.#watchdog.dismiss();
+      await this.#watchdog.dismiss();
     })();
     return this.#closing;
   }

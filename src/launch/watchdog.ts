@@ -1,5 +1,5 @@
 import { emptyEnv } from "../policy/environment";
-import { type ChildProcess, startProcess } from "../system/spawn";
+import { type ChildProcess, signalProcess, startProcess } from "../system/spawn";
 
 // Each line replaces the list of processes. The pipe closes when envgate dies, however it dies.
 const SCRIPT = 'while read -r line; do targets=$line; done; [ -z "$targets" ] || kill -s KILL -- $targets';
@@ -33,7 +33,14 @@ export class Watchdog {
     this.#shell.stdin?.write(`${[...this.#targets].join(" ")}\n`);
   }
 
-  dismiss(): void {
-    this.#shell?.kill("SIGKILL");
+  killAll(): void {
+    for (const target of this.#targets) signalProcess(target, "SIGKILL");
+  }
+
+  /** Waits for its end, or a command that replaced envgate would find a zombie among its children. */
+  async dismiss(): Promise<void> {
+    const shell = this.#shell;
+    this.#shell = undefined;
+    if (shell?.kill("SIGKILL")) await new Promise((resolve) => shell.once("exit", resolve));
   }
 }

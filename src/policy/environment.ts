@@ -1,101 +1,125 @@
-import type { Decision, Ruling } from "./decision";
-import { type Classification, classifyAll } from "./detect/classify";
-import { isBlank, isPath } from "./detect/texture";
+// The layers of a child's environment, in order: inherited, path_prepend, env, secrets, init_script's exports.
+import { type Decision, reachesChild } from "./decision";
+import type { Classification } from "./detect/classify";
 import { renumberGitConfig } from "./git-config";
-import { wordSet } from "./glob";
-import { type Host, nameKey, type Variables } from "./host";
+import { expandPath, getVariable, type Host, pathsOf, sameName, type Variables } from "./host";
+import { Judge, type Lead } from "./judge";
 import { type ChildEnv, Ledger } from "./ledger";
-import { BUILT_IN, type Profile, resolveProfile, sourceOf } from "./profile";
-import { type Recipient, rulesFor } from "./rules";
+import { BUILT_IN, type Profile, resolveProfile, type SettingsPatch, sourceOf } from "./profile";
+import type { Secret } from "./secret";
 
-/** These steer one launch. Inherited, they would steer a launch from inside the agent too. */
-const LAUNCH_SETTINGS = wordSet("ENVGATE_PROFILE ENVGATE_CONFIG ENVGATE_PASS_ENV");
+/** Stands in for a value that only a real launch has. */
+export const PENDING = "(known at launch)";
 
-const builtInDrop = (rule: string, reason: string): Ruling => ({ action: "drop", rule, reason, source: BUILT_IN });
-
-function decisionOf(name: string, classification: Classification, [winner, ...beat]: Ruling[]): Decision {
-  if (!winner) throw new Error("the last rule matches every variable");
-  const { action, rule, reason, source } = winner;
-  const missedGlob = action === "drop" && rule === classification.rule && beat.some((it) => it.rule === "pass-glob");
-  return {
-    name,
-    action,
-    class: classification.class,
-    rule,
-    reason: missedGlob ? `${reason}; a glob in pass matched, but a glob never passes one` : reason,
-    source,
-    classReason: classification.reason,
-    withheld: action === "drop" || action === "broker",
-    beat,
-  };
+/** What `init_script` changed. */
+export interface Exports {
+  readonly values: Variables;
+  readonly unset: readonly string[];
+  /** Exports that were not cached, so that only their class is known. */
+  readonly sealed: ReadonlyMap<string, Classification>;
 }
 
-/** Applies the rules to variables from anywhere: the inherited ones, the profile's, or a file's. */
-export class Judge {
-  readonly #rules: ReturnType<typeof rulesFor>;
+export interface Preparation {
+  readonly host: Host;
+  readonly profile: Profile;
+  /** The project's root, where relative paths start. */
+  readonly root: string;
+  /** Undefined if there is no script, or it has not run. */
+  readonly exports?: Exports;
+}
 
-  constructor(
-    readonly host: Host,
-    readonly profile: Profile,
-    readonly recipient?: Recipient,
-  ) {
-    this.#rules = rulesFor(profile, host.platform, recipient);
+function prependedPath({ host, profile, root }: Preparation, path: string | undefined): string {
+  const folders = profile.path_prepend.map((folder) => expandPath(host, folder, root));
+  return [...folders, ...(path ? [path] : [])].join(pathsOf(host).delimiter);
+}
+
+/** The environment with the profile's layers and no filter: for looking settings up, never for a child. */
+export function settingsEnv(preparation: Preparation): Variables {
+  const { host, profile, exports } = preparation;
+  const env = new Map(host.env);
+  if (profile.path_prepend.length > 0) env.set("PATH", prependedPath(preparation, getVariable(host, "PATH")));
+  for (const [name, value] of [...Object.entries(profile.env), ...(exports?.values ?? [])]) env.set(name, value);
+  return env;
+}
+
+function layOn(ledger: Ledger, judge: Judge, key: "env" | "secrets", values: Variables): void {
+  if (values.size === 0) return;
+  const reason = key === "env" ? "env sets it" : "secrets resolves it at launch";
+  const set: Lead = (name) => ({ action: "set", rule: key, reason, source: sourceOf(judge.profile, `${key}.${name}`) });
+  for (const decision of judge.decide(values, set)) ledger.record(decision, values.get(decision.name));
+}
+
+/** Exports are judged by the same rules as inherited variables, except that a plain one needs no allowlist. */
+export function judgeExports(judge: Judge, { values, sealed }: Exports): Decision[] {
+  const source = sourceOf(judge.profile, "init_script");
+  const lead: Lead = (_, [winner]) =>
+    ["allowlist", "not-allowlisted", "inherited"].includes(winner?.rule ?? "")
+      ? { action: "set", rule: "init-script", reason: "init_script exports it", source }
+      : undefined;
+  const unseen = [...sealed].map(([name, classification]) => judge.decideOne({ name, classification }, lead));
+  return [...judge.decide(values, lead), ...unseen].map((it) => (it.action === "keep" ? { ...it, action: "set" } : it));
+}
+
+function layExports(ledger: Ledger, judge: Judge, exports: Exports): void {
+  const source = sourceOf(judge.profile, "init_script");
+  for (const name of exports.unset) {
+    ledger.impose(name, undefined, { rule: "init-script", reason: "init_script unsets it", source });
   }
-
-  /** `lead` is a ruling that beats the nine rules, though not what is never handed on. */
-  decide(variables: Variables, lead?: (name: string, rulings: Ruling[]) => Ruling | undefined): Decision[] {
-    const isInherited = variables === this.host.env;
-    return [...classifyAll(variables, isInherited ? undefined : this.host.env)].map(([name, found]) => {
-      const classification = this.#asSignIn(name, variables.get(name) ?? "", found);
-      const rulings = this.#rules({ name, classification });
-      const leading = classification.class === "own" ? undefined : lead?.(name, rulings);
-      if (leading) rulings.unshift(leading);
-      if (LAUNCH_SETTINGS.has(name.toUpperCase())) {
-        rulings.unshift(builtInDrop("launch-setting", "it applies to this launch only"));
-      } else if (isInherited && this.host.undecodable.has(name)) {
-        rulings.unshift(builtInDrop("undecodable", "it is not UTF-8, and Node would corrupt it"));
-      }
-      return decisionOf(name, classification, rulings);
-    });
-  }
-
-  /** Whatever an agent signs in with is a credential, however it is called. */
-  #asSignIn(name: string, value: string, found: Classification): Classification {
-    if (found.class !== "plain" || !this.recipient?.signIn.includes(name) || isBlank(value) || isPath(value))
-      return found;
-    return { class: "credential", rule: "credential-sign-in", reason: `${this.recipient.id} signs in with it` };
+  for (const decision of judgeExports(judge, exports)) {
+    // An export that is withheld does not take away what was granted under the same name.
+    if (decision.action === "drop" && ledger.value(decision.name) !== undefined) continue;
+    ledger.record(decision, exports.values.get(decision.name) ?? PENDING);
   }
 }
 
-/** The inherited variables under the nine rules, with the profile's `env` on top. */
-export function buildLedger(judge: Judge): Ledger {
-  const { host, profile } = judge;
+export function buildLedger(judge: Judge, preparation: Preparation, secrets?: ReadonlyMap<string, Secret>): Ledger {
+  const { host, profile, exports } = preparation;
   const ledger = new Ledger(host.platform);
   // On Windows, where two spellings are one variable, Node too takes the one that sorts first.
   for (const decision of judge.decide(host.env).sort((a, b) => (a.name < b.name ? -1 : 1))) {
     if (!ledger.decision(decision.name)) ledger.record(decision, host.env.get(decision.name));
   }
+  if (profile.path_prepend.length > 0) {
+    const source = sourceOf(profile, `path_prepend.${profile.path_prepend[0]}`);
+    const why = { rule: "path-prepend", reason: "path_prepend adds to it", source };
+    ledger.impose("PATH", prependedPath(preparation, ledger.value("PATH")), why);
+  }
+  layOn(ledger, judge, "env", new Map(Object.entries(profile.env)));
+  const resolved = Object.entries(profile.secrets).map(([name, { env }]): [string, string] => [
+    name,
+    secrets?.get(name)?.reveal() ?? ((env && getVariable(host, env)) || PENDING),
+  ]);
+  layOn(ledger, judge, "secrets", new Map(resolved));
+  if (exports) layExports(ledger, judge, exports);
   renumberGitConfig(ledger);
-
-  const literals = new Map(Object.entries(profile.env));
-  const set = (name: string): Ruling => ({
-    action: "set",
-    rule: "env",
-    reason: "env sets it",
-    source: sourceOf(profile, `env.${name}`),
-  });
-  if (literals.size > 0) for (const it of judge.decide(literals, set)) ledger.record(it, literals.get(it.name));
   return ledger;
 }
 
-export const sameName = (host: Host, a: string, b: string): boolean =>
-  nameKey(host.platform, a) === nameKey(host.platform, b);
+function ledgerFor(host: Host, name: string, settings: SettingsPatch, root = host.cwd): Ledger {
+  const profile = resolveProfile({ name }, undefined, [{ settings, source: () => BUILT_IN }]);
+  return buildLedger(new Judge(host, profile), { host, profile, root });
+}
 
 /** For envgate's own helpers, or with `permissive` for programs that the user names and that need their sign-ins. */
 export function helperEnv(host: Host, kind: "allowlist" | "permissive", env: Record<string, string> = {}): ChildEnv {
-  const name = kind === "allowlist" ? "delegated" : "permissive";
-  const profile = resolveProfile({ name }, undefined, [{ settings: { env }, source: () => BUILT_IN }]);
-  return buildLedger(new Judge(host, profile)).toEnv();
+  return ledgerFor(host, kind === "allowlist" ? "delegated" : "permissive", { env }).toEnv();
+}
+
+/** What `init_script` starts from: the allowlist and the profile's `env`, with no credential. */
+export function scriptLedger({ host, profile, root }: Preparation): Ledger {
+  const { env, path_prepend, drop } = profile;
+  const ledger = ledgerFor(host, "delegated", { env, path_prepend, drop }, root);
+  const sources = Object.values(profile.secrets).flatMap((source) => source.env ?? []);
+  for (const decision of ledger.decisions()) {
+    const isSecret = decision.class !== "plain" || sources.some((name) => sameName(host, name, decision.name));
+    if (!isSecret || !reachesChild(decision)) continue;
+    ledger.impose(decision.name, undefined, {
+      rule: "script",
+      reason: "no script gets a credential",
+      source: BUILT_IN,
+    });
+  }
+  return ledger;
 }
 
 export const emptyEnv = (): ChildEnv => new Ledger("").toEnv();

@@ -51,3 +51,6 @@ export function tilde(host: Host, path: string): string {
 
 /** Whether a switch such as `CLAUDE_CODE_USE_BEDROCK` is on. */
 export const isOn = (value: unknown): boolean => /^(1|true|yes|on)$/i.test(String(value).trim());
+
+export const sameName = (host: Host, a: string, b: string): boolean =>
+  nameKey(host.platform, a) === nameKey(host.platform, b);

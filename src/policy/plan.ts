@@ -1,27 +1,31 @@
 import type { AgentContext, Recognition } from "./agent";
 import { type Decision, reachesChild } from "./decision";
-import { buildLedger, Judge, sameName } from "./environment";
+import { buildLedger, type Preparation, settingsEnv } from "./environment";
 import { UserError } from "./errors";
-import { getVariable, type Host } from "./host";
+import { getVariable, sameName } from "./host";
+import { Judge } from "./judge";
 import type { ChildEnv, Ledger } from "./ledger";
-import { BUILT_IN, type Profile } from "./profile";
+import { BUILT_IN } from "./profile";
 import { type Protection, protectionsOf } from "./protections";
 import { closeReloads, type ReloadedFile } from "./reloads";
+import type { Secret } from "./secret";
 
-export interface LaunchFacts {
-  readonly host: Host;
-  readonly profile: Profile;
+export interface LaunchFacts extends Preparation {
   readonly command: readonly string[];
   readonly recognition: Recognition | undefined;
   /** The agent that the command resembles without being it. */
   readonly lookalike: string | undefined;
   readonly reloaded: readonly ReloadedFile[];
   readonly read: AgentContext["read"];
+  /** What was learnt while gathering, and must be said. */
+  readonly warnings: readonly string[];
+  readonly refusals: readonly UserError[];
 }
 
 /** What exists only once a launch is under way. `explain` plans with stand-ins. */
 export interface Provisions {
   readonly launchId?: string;
+  readonly secrets?: ReadonlyMap<string, Secret>;
 }
 
 export interface LaunchPlan {
@@ -34,8 +38,8 @@ export interface LaunchPlan {
   readonly refusals: readonly UserError[];
 }
 
-export function agentContext(facts: Pick<LaunchFacts, "host" | "profile" | "recognition" | "read">): AgentContext {
-  const env = new Map([...facts.host.env, ...Object.entries(facts.profile.env)]);
+export function agentContext(facts: Preparation & Pick<LaunchFacts, "recognition" | "read">): AgentContext {
+  const env = settingsEnv(facts);
   return { host: { ...facts.host, env }, args: facts.recognition?.args ?? [], read: facts.read };
 }
 
@@ -66,7 +70,12 @@ function warningsAbout(decision: Decision): string[] {
   if (decision.class === "own" && beat.some((it) => it.rule === "pass-exact" || it.action === "set")) {
     warnings.push(`${name} is never passed: ${decision.reason}.`);
   }
-  if (decision.action === "set" && beat.some((it) => it.source === "--drop") && rule === "env" && source !== "--set") {
+  if (
+    decision.action === "set" &&
+    beat.some((it) => it.source === "--drop") &&
+    ["env", "secrets"].includes(rule) &&
+    source !== "--set"
+  ) {
     warnings.push(`--drop stops only the inherited ${name}; ${source} still sets it.`);
   }
   if (source === "--set" && decision.class === "credential") {
@@ -90,7 +99,7 @@ function overruledFlags({ host, profile }: LaunchFacts): UserError[] {
 export function planLaunch(facts: LaunchFacts, provisions: Provisions): LaunchPlan {
   const { recognition, lookalike } = facts;
   const judge = judgeFor(facts);
-  const ledger = buildLedger(judge);
+  const ledger = buildLedger(judge, facts, provisions.secrets);
   markLaunch(ledger, facts, provisions);
   const openRoads = closeReloads(ledger, judge, facts.reloaded);
 
@@ -101,7 +110,7 @@ export function planLaunch(facts: LaunchFacts, provisions: Provisions): LaunchPl
     );
   }
   const decisions = ledger.decisions();
-  const warnings = [...openRoads, ...decisions.flatMap(warningsAbout)];
+  const warnings = [...facts.warnings, ...openRoads, ...decisions.flatMap(warningsAbout)];
   if (lookalike) {
     warnings.push(`this looks like ${lookalike} but gets no agent's key. If it is, add --agent ${lookalike}.`);
   }
@@ -111,6 +120,6 @@ export function planLaunch(facts: LaunchFacts, provisions: Provisions): LaunchPl
     decisions,
     protections: protectionsOf(facts.profile, openRoads.length > 0),
     warnings,
-    refusals: overruledFlags(facts),
+    refusals: [...facts.refusals, ...overruledFlags(facts)],
   };
 }

@@ -4,6 +4,13 @@ import { didYouMean } from "./spelling";
 export const INHERIT_MODES = ["all", "non-admin", "non-secret", "allowlist"] as const;
 export const AGENT_KEY_MODES = ["pass", "drop"] as const;
 
+/** Exactly one of these is given. */
+export interface SecretSource {
+  readonly command?: readonly string[];
+  readonly file?: string;
+  readonly env?: string;
+}
+
 /** A profile's settings, spelt as in the configuration file. */
 export interface Settings {
   readonly description: string;
@@ -12,6 +19,13 @@ export interface Settings {
   readonly pass: readonly string[];
   readonly drop: readonly string[];
   readonly env: Readonly<Record<string, string>>;
+  readonly secrets: Readonly<Record<string, SecretSource>>;
+  readonly path_prepend: readonly string[];
+  readonly program: string;
+  readonly args: readonly string[];
+  readonly init_script: string;
+  readonly init_timeout: number;
+  readonly watch: readonly string[];
 }
 
 type Loose<T> = T extends readonly unknown[] | string | number | boolean ? T : Partial<T>;
@@ -38,6 +52,13 @@ const DEFAULTS: Settings = {
   pass: [],
   drop: [],
   env: {},
+  secrets: {},
+  path_prepend: [],
+  program: "sh",
+  args: ["-c"],
+  init_script: "",
+  init_timeout: 30,
+  watch: [],
 };
 
 export const BUILT_INS: ReadonlyMap<string, SettingsPatch> = new Map<string, SettingsPatch>([
@@ -53,6 +74,8 @@ export type Definitions = ReadonlyMap<string, readonly Layer[]>;
 export const profileNames = (definitions: Definitions): string[] => [
   ...new Set([...BUILT_INS.keys(), ...definitions.keys()]),
 ];
+
+export const hasScript = (profile: Settings): boolean => profile.init_script.trim() !== "";
 
 export const sourceOf = (profile: Profile, key: string): string => profile.sources.get(key) ?? BUILT_IN;
 

@@ -1,7 +1,7 @@
 // What was withheld must not come back through a file that the agent or its shell loads.
 import type { Decision } from "./decision";
-import type { Judge } from "./environment";
 import { tilde, type Variables } from "./host";
+import type { Judge } from "./judge";
 import type { Ledger } from "./ledger";
 
 export interface ReloadedFile {

@@ -1,6 +1,6 @@
 import { type Decision, reachesChild } from "../policy/decision";
 import type { LaunchFacts, LaunchPlan } from "../policy/plan";
-import type { ProfileChoice } from "../policy/profile";
+import { hasScript, type ProfileChoice } from "../policy/profile";
 import { section, style } from "./style";
 import { count, fold, printable, table } from "./text";
 
@@ -10,13 +10,15 @@ export interface Explanation {
   readonly plan: LaunchPlan;
 }
 
-export function explanationJson({ facts, choice, plan }: Explanation, variables: readonly Decision[]): object {
+export function explanationJson(explanation: Explanation, variables: readonly Decision[]): object {
+  const { facts, choice, plan } = explanation;
   return {
     version: 1,
     profile: { name: choice.name, reason: choice.reason },
     agent: facts.recognition ? { id: facts.recognition.agent.id } : null,
     variables,
     protections: plan.protections,
+    scriptPending: isScriptPending(explanation),
     warnings: plan.warnings,
     refusals: plan.refusals.map(({ message, remedy }) => ({ message, remedy })),
   };
@@ -34,6 +36,8 @@ function heading({ facts, choice, plan }: Explanation): string[] {
     ...section(style.yellow("Warnings"), plan.warnings.map(bullet)),
   ];
 }
+
+const isScriptPending = ({ facts }: Explanation): boolean => hasScript(facts.profile) && !facts.exports;
 
 const isRoutine = (decision: Decision): boolean => decision.rule === "launch-marker";
 
@@ -58,6 +62,10 @@ export function overview(explanation: Explanation, showAll: boolean): string[] {
     ...[...groups].flatMap(([title, group]) =>
       section(title, table(group.map((it) => [it.name, it.class, it.reason]))),
     ),
+    ...section(
+      "Not shown",
+      isScriptPending(explanation) ? ["  What init_script exports; envgate profile refresh runs it."] : [],
+    ),
     ...section("Protections", table(protections.map((it) => [it.id, it.strength, it.reason]))),
     "",
     fold(`${rest}${showAll ? "" : " (--all lists them)"}. To pass one: --pass NAME`, 0),
@@ -67,9 +75,9 @@ export function overview(explanation: Explanation, showAll: boolean): string[] {
 function howToChange({ name, rule, source, action, class: kind }: Decision): string {
   if (kind === "own" || ["launch-setting", "launch-marker"].includes(rule)) return "nothing changes this";
   if (rule === "undecodable") return "give it a value that is valid UTF-8";
-  if (rule === "drop-exact" || rule === "env") return `take it out of ${source}`;
+  if (["drop-exact", "env", "secrets", "init-script", "path-prepend"].includes(rule)) return `take it out of ${source}`;
   if (action === "keep") return `--drop ${name}, or add it to drop in a profile`;
-  return `--pass ${name}, or add it to pass in a profile`;
+  return `--pass ${name} for one launch, or envgate profile pass ${name}`;
 }
 
 const FATES = { keep: "passed", drop: "withheld", set: "set", broker: "brokered" };

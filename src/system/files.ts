@@ -1,4 +1,19 @@
-import { closeSync, constants, fstatSync, openSync, readSync, realpathSync, type Stats, statSync } from "node:fs";
+import {
+  closeSync,
+  constants,
+  fstatSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  type Stats,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname } from "node:path";
 import { errorCode, UserError } from "../policy/errors";
 
 export const MIB = 2 ** 20;
@@ -65,13 +80,28 @@ function isMissing(path: string): boolean {
   }
 }
 
-/** Text as editors save it: UTF-8 or UTF-16 in either order, with or without a byte order mark, any line ending. */
-export function decodeText(bytes: Buffer): string {
+function encodingOf(bytes: Buffer): "utf8" | "utf16le" | "utf16be" {
   const isLittle = (bytes[0] === 0xff && bytes[1] === 0xfe) || (bytes[0] !== 0 && bytes[1] === 0);
   const isBig = (bytes[0] === 0xfe && bytes[1] === 0xff) || (bytes[0] === 0 && Boolean(bytes[1]));
-  const ordered = isBig ? Buffer.from(bytes.subarray(0, bytes.length & ~1)).swap16() : bytes;
-  const text = ordered.toString(isLittle || isBig ? "utf16le" : "utf8");
+  if (isBig) return "utf16be";
+  return isLittle ? "utf16le" : "utf8";
+}
+
+/** Text as editors save it: UTF-8 or UTF-16 in either order, with or without a byte order mark, any line ending. */
+export function decodeText(bytes: Buffer): string {
+  const encoding = encodingOf(bytes);
+  const ordered = encoding === "utf16be" ? Buffer.from(bytes.subarray(0, bytes.length & ~1)).swap16() : bytes;
+  const text = ordered.toString(encoding === "utf8" ? "utf8" : "utf16le");
   return text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+}
+
+/** The reverse of `decodeText`, in the form that `original` was saved in. */
+export function encodeLike(original: Buffer, text: string): Buffer {
+  const encoding = encodingOf(original);
+  const mark = /^(efbbbf|fffe|feff)/.test(original.toString("hex", 0, 3)) ? "\uFEFF" : "";
+  const lines = original.includes("\r") ? text.replaceAll("\n", "\r\n") : text;
+  const bytes = Buffer.from(mark + lines, encoding === "utf8" ? "utf8" : "utf16le");
+  return encoding === "utf16be" ? bytes.swap16() : bytes;
 }
 
 /** For other programs' files, where one that cannot be read is as good as none. */
@@ -95,5 +125,32 @@ export function readHead(path: string, length: number): Buffer {
     return head.subarray(0, 0);
   } finally {
     if (fd !== undefined) closeSync(fd);
+  }
+}
+
+/** A folder's entries in order; none if it cannot be listed. */
+export function listFolder(path: string): string[] {
+  try {
+    return statOf(path) ? readdirSync(path).sort() : [];
+  } catch {
+    return [];
+  }
+}
+
+export const makePrivateFolder = (path: string): void => void mkdirSync(path, { recursive: true, mode: 0o700 });
+
+/** Readers see the old content or the new, never a part. */
+export function writeAtomically(path: string, content: string | Buffer, mode = 0o600): void {
+  const draft = `${path}.${process.pid}-${Math.random().toString(36).slice(2)}.tmp`;
+  try {
+    makePrivateFolder(dirname(path));
+    writeFileSync(draft, content, { mode, flag: "wx" });
+    renameSync(draft, path);
+  } catch (error) {
+    if (statOf(draft)) rmSync(draft);
+    throw new UserError(
+      `cannot write ${path} (${errorCode(error)}).`,
+      "Check its folder's permissions and free space.",
+    );
   }
 }

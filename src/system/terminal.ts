@@ -1,4 +1,4 @@
-import { writeSync } from "node:fs";
+import { readSync, writeSync } from "node:fs";
 import { errorCode } from "../policy/errors";
 import { procStat } from "./host";
 
@@ -26,4 +26,18 @@ export const isTerminal = (fd: number): boolean => process.getBuiltinModule("nod
 export function isInForeground(): boolean {
   const stat = procStat("self");
   return stat ? stat(5) === stat(8) : isTerminal(0) || isTerminal(2);
+}
+
+/** Asks on the terminal, and takes anything but a yes for a no. */
+export function confirm(question: string): boolean {
+  write(2, `${question} [y/N] `);
+  const line = Buffer.alloc(1024);
+  for (;;) {
+    try {
+      return /^y(es)?$/i.test(line.toString("utf8", 0, readSync(0, line)).trim());
+    } catch (error) {
+      if (errorCode(error) !== "EAGAIN") return false;
+      sleepSync(50);
+    }
+  }
 }

@@ -73,3 +73,19 @@ export function makeWorld(variables = {}) {
   };
   return world;
 }
+
+export const filesUnder = (folder) =>
+  fs
+    .readdirSync(folder, { recursive: true })
+    .map((name) => path.join(folder, name))
+    .filter((file) => fs.lstatSync(file).isFile());
+
+/** A zombie that nobody has reaped yet counts as dead. */
+export function isAlive(pid) {
+  try {
+    process.kill(pid, 0);
+    return process.platform !== "linux" || !/\) Z /.test(fs.readFileSync(`/proc/${pid}/stat`, "utf8"));
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,31 @@
+import { loadConfiguration } from "../../config/load";
+import type { LaunchOptions } from "../../config/options";
+import { selectProfile, unapproved } from "../../launch/gather";
+import { maskerFor } from "../../policy/detect/mask";
+import { sourceOf } from "../../policy/profile";
+import { flatten, sanitised } from "../../report/settings";
+import { fold, print, table, toJson, warn } from "../../report/text";
+import { readHost } from "../../system/host";
+
+export async function show(asked: string | undefined, options: LaunchOptions & { json?: boolean }): Promise<void> {
+  const host = readHost();
+  const configuration = await loadConfiguration(host, options);
+  const { profile } = selectProfile(host, { ...options, profile: asked ?? options.profile }, configuration);
+  const { name, description, sources: _sources, ...rest } = profile;
+  const settings = flatten(rest).flatMap(([key, raw]) => {
+    const value = sanitised(key, raw);
+    if (!Array.isArray(value)) return { key, value, source: sourceOf(profile, key) };
+    return value.map((entry) => ({ key, value: entry, source: sourceOf(profile, `${key}.${entry}`) }));
+  });
+
+  const mask = maskerFor(host.env);
+  const { project, root } = configuration;
+  if (project && project.approval !== "approved") warn(unapproved(project).message);
+  if (options.json) return print([mask(toJson({ version: 1, name, description, root, settings }))]);
+  const rows = settings.map(({ key, value, source }) => [
+    key,
+    String(value),
+    source.replace(host.home, "~").replace(/: .*/, ""),
+  ]);
+  print([fold(description ? `${name}: ${description}` : name, 0), "", ...table(rows)].map(mask));
+}

@@ -1,0 +1,31 @@
+import { AGENTS } from "../../agents/table";
+import { approve, forgetApprovals, wasEverApproved } from "../../config/approvals";
+import { loadConfiguration } from "../../config/load";
+import { findProjectFile, PROJECT_FILE } from "../../config/project";
+import { agentMarker } from "../../policy/choose";
+import { UserError } from "../../policy/errors";
+import { resolveProfile } from "../../policy/profile";
+import { print, printable } from "../../report/text";
+import { readHost } from "../../system/host";
+import { refuseInsideAgent, review } from "../approval";
+
+export async function trust(): Promise<void> {
+  const host = readHost();
+  refuseInsideAgent(agentMarker(host, AGENTS), "profile trust");
+  const env = new Map([...host.env].filter(([name]) => name !== "ENVGATE_CONFIG"));
+  const { project, definitions } = await loadConfiguration({ ...host, env }, {});
+  if (!project) throw new UserError(`there is no ${PROJECT_FILE} here to approve.`, "envgate profile init writes one.");
+  for (const name of project.layers.keys()) resolveProfile({ name }, definitions);
+  if (project.choice) resolveProfile(project.choice, definitions);
+  approve(host, project.path, project.bytes);
+  print([review(host, project), "Approved. envgate profile untrust takes that back."]);
+}
+
+export function untrust(): void {
+  const host = readHost();
+  const { file, vanished } = findProjectFile(host);
+  const path = vanished ?? file;
+  const wasApproved = path !== undefined && wasEverApproved(host, path);
+  if (wasApproved) forgetApprovals(host, path);
+  print([wasApproved ? printable(`Forgot every approval of ${path}.`) : "Nothing here was approved."]);
+}

@@ -1,0 +1,53 @@
+// Turns one file of either format into layers.
+import { dirname } from "node:path";
+import { expandPath, type Host } from "../policy/host";
+import type { Layer, ProfileChoice, SettingsPatch } from "../policy/profile";
+import { shellWord } from "../policy/quote";
+import { parseFile } from "./parse";
+import { configSchema, webcodexSchema } from "./schema";
+
+export interface ConfigFile {
+  readonly path: string;
+  readonly layers: ReadonlyMap<string, readonly Layer[]>;
+  readonly choice: ProfileChoice | undefined;
+  readonly projectsFolder?: string;
+}
+
+const defaultChoice = (name: string | undefined, path: string, key: string): ProfileChoice | undefined =>
+  name === undefined ? undefined : { name, reason: `default_profile in ${path}`, source: `${path}: ${key}` };
+
+const layer = (settings: Layer["settings"], path: string, table: string): Layer => ({
+  settings,
+  source: (key) => `${path}: ${table}.${key}`,
+});
+
+export function parseConfigFile(path: string, bytes: Buffer): ConfigFile {
+  const { profiles = {}, default_profile } = parseFile(configSchema, bytes, path);
+  const layers = Object.entries(profiles).map(([name, it]): [string, Layer[]] => [
+    name,
+    [layer(it, path, `profiles.${name}`)],
+  ]);
+  return { path, layers: new Map(layers), choice: defaultChoice(default_profile, path, "default_profile") };
+}
+
+export function parseWebcodexFile(host: Host, path: string, bytes: Buffer): ConfigFile {
+  const { projects_dir = "~/.config/webcodex/projects.d", shell = {} } = parseFile(webcodexSchema, bytes, path);
+  const { default_profile, profiles = {}, init_script: scriptFile, ...common } = shell;
+  const script = scriptFile ? expandPath(host, scriptFile, dirname(path)) : undefined;
+  const plain = layer(
+    { ...common, ...(script && { init_script: `. ${shellWord(script)}`, watch: [script] }) },
+    path,
+    "shell",
+  );
+
+  const layers = new Map<string, Layer[]>([["default", [plain]]]);
+  for (const [name, settings] of Object.entries(profiles)) {
+    // A profile that happens to be called "shell" must not turn the filter off.
+    const filter: SettingsPatch = ["shell", "permissive"].includes(name) ? { inherit: "non-secret" } : {};
+    layers.set(name, [plain, layer({ init_script: "", ...filter, ...settings }, path, `shell.profiles.${name}`)]);
+  }
+  const choice = defaultChoice(default_profile, path, "shell.default_profile");
+  return { path, layers, choice, projectsFolder: expandPath(host, projects_dir, dirname(path)) };
+}
+
+export { readBinding } from "./bindings";

@@ -1,0 +1,60 @@
+import { helperEnv, type Preparation } from "../policy/environment";
+import { UserError } from "../policy/errors";
+import { expandPath, getVariable } from "../policy/host";
+import type { SecretSource } from "../policy/profile";
+import { Secret } from "../policy/secret";
+import { decodeText, readBytes } from "../system/files";
+import type { HelperRunner } from "../system/helper";
+import { findProgram } from "../system/program";
+import { isInForeground } from "../system/terminal";
+
+/** Long enough to find a security key and touch it. */
+const TIMEOUT_SECONDS = 120;
+const MAX_BYTES = 64 * 1024;
+
+async function fetchValue(source: SecretSource, { host, root }: Preparation, run: HelperRunner): Promise<string> {
+  const fail = (cause: string): never => {
+    throw new UserError(cause, "");
+  };
+  if (source.env !== undefined) {
+    if (host.undecodable.has(source.env)) fail(`${source.env} is not UTF-8.`);
+    return getVariable(host, source.env) ?? fail(`${source.env} is not set.`);
+  }
+  let bytes: Buffer;
+  if (source.file !== undefined) {
+    const path = expandPath(host, source.file, root);
+    bytes = readBytes(path, { limit: MAX_BYTES }) ?? fail(`${path} does not exist.`);
+  } else {
+    const argv = source.command ?? [];
+    const word = (argv[0] ?? "").replace(/^~(?=\/)/, host.home);
+    const program = findProgram(word, { ...host, cwd: root }) ?? fail(`${word.split(" ")[0]} was not found.`);
+    const options = { timeoutSeconds: TIMEOUT_SECONDS, maxBytes: MAX_BYTES, mayPrompt: isInForeground() };
+    const { failure, stdout } = await run({ program, argv, env: helperEnv(host, "permissive"), cwd: root }, options);
+    bytes = failure ? fail(`${word} ${failure}.`) : stdout;
+  }
+  const text = decodeText(bytes).replace(/\n+$/, "");
+  return text.includes("\0") || text.includes("\uFFFD") ? fail("its value is not text.") : text;
+}
+
+/** One at a time, because each may prompt. */
+export async function resolveSecrets(
+  sources: Readonly<Record<string, SecretSource>>,
+  preparation: Preparation,
+  run: HelperRunner,
+): Promise<Map<string, Secret>> {
+  const secrets = new Map<string, Secret>();
+  for (const [name, source] of Object.entries(sources)) {
+    try {
+      const value = await fetchValue(source, preparation, run);
+      if (value.trim() === "") throw new UserError("its source is empty.", "");
+      secrets.set(name, new Secret(value));
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      throw new UserError(
+        `profile ${preparation.profile.name} in ${preparation.root}: cannot resolve the secret ${name}: ${error.message}`,
+        source.command ? "Run its command yourself to see why." : "Mend its source under secrets.",
+      );
+    }
+  }
+  return secrets;
+}

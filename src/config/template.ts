@@ -1,0 +1,63 @@
+// The envgate.toml that `profile init` writes.
+import { join } from "node:path";
+import type { Host } from "../policy/host";
+import { BUILT_INS } from "../policy/profile";
+import { shellWord, tomlInline, tomlKey, tomlString } from "../policy/quote";
+import { peekText, statOf } from "../system/files";
+import { findProgram } from "../system/program";
+
+interface Toolchain {
+  readonly label: string;
+  readonly script?: readonly string[];
+  readonly watch?: readonly string[];
+  readonly path?: readonly string[];
+}
+
+function venv(root: string): Toolchain | undefined {
+  const folder = [".venv", "venv", "env"].find((name) => statOf(join(root, name, "bin", "activate")));
+  if (folder === undefined) return undefined;
+  return { label: "a Python venv", script: [`. ${folder}/bin/activate`], watch: [`${folder}/pyvenv.cfg`] };
+}
+
+function conda(root: string, host: Host): Toolchain | undefined {
+  const file = ["environment.yml", "environment.yaml"].find((name) => statOf(join(root, name)));
+  const name = file && /^name:\s*["']?(\w[\w.-]*)["']?\s*(#.*)?$/m.exec(peekText(join(root, file)) ?? "")?.[1];
+  if (!file || !name) return undefined;
+  const isMamba = !findProgram("conda", host) && findProgram("micromamba", host);
+  const [tool, hook] = isMamba ? ["micromamba", "shell hook --shell bash"] : ["conda", "shell.bash hook"];
+  const script = [`eval "$(${tool} ${hook})"`, `${tool} activate ${shellWord(name)}`];
+  return { label: "a conda environment", script, watch: [file] };
+}
+
+function nvm(root: string): Toolchain | undefined {
+  // biome-ignore lint/suspicious/noTemplateCurlyInString: the shell expands it
+  const script = ['. "${NVM_DIR:-$HOME/.nvm}/nvm.sh" --no-use', "nvm use"];
+  return statOf(join(root, ".nvmrc")) && { label: "nvm", script, watch: [".nvmrc"] };
+}
+
+const cargo = (root: string): Toolchain | undefined =>
+  statOf(join(root, "Cargo.toml")) && { label: "Cargo", path: ["~/.cargo/bin"] };
+
+/** `current` is the profile that applies here now. The new one adds to it, so that nothing is loosened. */
+export function projectTemplate(host: Host, root: string, current: string): { text: string; found: string[] } {
+  const toolchains = [conda(root, host), venv(root), nvm(root), cargo(root)].filter((it) => it !== undefined);
+  const [script = [], watch = [], path = []] = (["script", "watch", "path"] as const).map((key) =>
+    toolchains.flatMap((it) => it[key] ?? []),
+  );
+  const name = BUILT_INS.has(current) ? "project" : current;
+  const lines = [
+    "# What agents get in this project. After a change: envgate profile trust",
+    `default_profile = ${tomlString(name)}`,
+    "",
+    `[profiles.${tomlKey(name)}]`,
+    ...(name === current ? [] : [`extends = ${tomlString(current)}`]),
+    "# Credentials that an agent may have, by exact name.",
+    "pass = []",
+    ...(path.length > 0 ? [`path_prepend = ${tomlInline(path)}`] : []),
+    "# What this script exports is cached until a watched file changes.",
+    ...(script.length > 0
+      ? ['program = "bash"', "init_script = '''", ...script, "'''", `watch = ${tomlInline(watch)}`]
+      : ['# init_script = ". .venv/bin/activate"']),
+  ];
+  return { text: `${lines.join("\n")}\n`, found: toolchains.map(({ label }) => label) };
+}

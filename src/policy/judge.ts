@@ -1,0 +1,77 @@
+import type { Decision, Ruling } from "./decision";
+import { type Classification, classifyAll } from "./detect/classify";
+import { isBlank, isPath } from "./detect/texture";
+import { wordSet } from "./glob";
+import type { Host, Variables } from "./host";
+import { BUILT_IN, type Profile } from "./profile";
+import { type Candidate, type Recipient, rulesFor } from "./rules";
+
+/** These steer one launch. Inherited, they would steer a launch from inside the agent too. */
+const LAUNCH_SETTINGS = wordSet("ENVGATE_PROFILE ENVGATE_CONFIG ENVGATE_PASS_ENV");
+
+const builtInDrop = (rule: string, reason: string): Ruling => ({ action: "drop", rule, reason, source: BUILT_IN });
+
+const LAUNCH_SETTING = builtInDrop("launch-setting", "it applies to this launch only");
+const UNDECODABLE = builtInDrop("undecodable", "it is not UTF-8, and Node would corrupt it");
+
+export type Lead = (name: string, rulings: readonly Ruling[]) => Ruling | undefined;
+
+function decisionOf(name: string, classification: Classification, [winner, ...beat]: Ruling[]): Decision {
+  if (!winner) throw new Error("the last rule matches every variable");
+  const { action, rule, reason, source } = winner;
+  const missedGlob = action === "drop" && rule === classification.rule && beat.some((it) => it.rule === "pass-glob");
+  return {
+    name,
+    action,
+    class: classification.class,
+    rule,
+    reason: missedGlob ? `${reason}; a glob in pass matched, but a glob never passes one` : reason,
+    source,
+    classReason: classification.reason,
+    withheld: action === "drop" || action === "broker",
+    beat,
+  };
+}
+
+/** Applies the rules to variables from anywhere: the inherited ones, the profile's, or a file's. */
+export class Judge {
+  readonly #rules: ReturnType<typeof rulesFor>;
+  readonly #secretNames: ReadonlySet<string>;
+
+  constructor(
+    readonly host: Host,
+    readonly profile: Profile,
+    readonly recipient?: Recipient,
+  ) {
+    this.#rules = rulesFor(profile, host.platform, recipient);
+    this.#secretNames = new Set(Object.entries(profile.secrets).flatMap(([name, { env }]) => [name, env ?? name]));
+  }
+
+  /** `lead` gives a ruling that beats the nine rules, though not what is never handed on. */
+  decide(variables: Variables, lead?: Lead): Decision[] {
+    const isInherited = variables === this.host.env;
+    return [...classifyAll(variables, isInherited ? undefined : this.host.env)].map(([name, found]) => {
+      const isCorrupt = isInherited && this.host.undecodable.has(name);
+      const classification = this.#byRole(name, variables.get(name) ?? "", found);
+      return this.decideOne({ name, classification }, isCorrupt ? () => UNDECODABLE : lead);
+    });
+  }
+
+  decideOne({ name, classification }: Candidate, lead?: Lead): Decision {
+    const rulings = this.#rules({ name, classification });
+    const leading = classification.class === "own" ? undefined : lead?.(name, rulings);
+    if (leading) rulings.unshift(leading);
+    if (LAUNCH_SETTINGS.has(name.toUpperCase())) rulings.unshift(LAUNCH_SETTING);
+    return decisionOf(name, classification, rulings);
+  }
+
+  /** What is used as a secret is a credential, however it is called. */
+  #byRole(name: string, value: string, found: Classification): Classification {
+    if (found.class !== "plain") return found;
+    if (this.#secretNames.has(name) && value !== "") {
+      return { class: "credential", rule: "credential-declared", reason: "the profile uses it as a secret" };
+    }
+    if (!this.recipient?.signIn.includes(name) || isBlank(value) || isPath(value)) return found;
+    return { class: "credential", rule: "credential-sign-in", reason: `${this.recipient.id} signs in with it` };
+  }
+}

@@ -1,0 +1,20 @@
+/** One word for a POSIX shell. Inside single quotes nothing is special, which holds in every such shell. */
+export const shellWord = (text: string): string =>
+  /^[\w@+:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+
+/** JSON's strings are TOML's too, except that TOML also wants DEL escaped. */
+export const tomlString = (text: string): string => JSON.stringify(text).replaceAll("\u007f", "\\u007F");
+
+export type TomlValue = string | number | boolean | readonly TomlValue[] | { readonly [key: string]: TomlValue };
+
+export const tomlKey = (key: string): string => (/^[\w-]+$/.test(key) ? key : tomlString(key));
+
+/** A value on one line, as `-c key=value` needs it. */
+export function tomlInline(value: TomlValue): string {
+  if (typeof value === "string") return tomlString(value);
+  if (typeof value !== "object") return String(value);
+  if (Array.isArray(value)) return `[${value.map(tomlInline).join(", ")}]`;
+  return `{ ${Object.entries(value)
+    .map(([key, inner]) => `${tomlKey(key)} = ${tomlInline(inner)}`)
+    .join(", ")} }`;
+}

@@ -1,0 +1,79 @@
+// A profile's settings as rows: sanitised for `profile show`, and in full for the review before an approval.
+import { classify, holdsSecret, secretParts } from "../policy/detect/classify";
+import { maskValues } from "../policy/detect/mask";
+import { isRandom } from "../policy/detect/texture";
+import type { Layer, SecretSource } from "../policy/profile";
+import { shellWord } from "../policy/quote";
+import { count, printable } from "./text";
+
+/** Each setting with its dotted key. A list of arguments and a secret's source are single settings. */
+export function flatten(table: object, prefix = ""): [string, unknown][] {
+  return Object.entries(table).flatMap(([key, value]): [string, unknown][] => {
+    const isTable =
+      typeof value === "object" && value !== null && !Array.isArray(value) && !prefix.endsWith("secrets.");
+    return isTable ? flatten(value, `${prefix}${key}.`) : [[prefix + key, value]];
+  });
+}
+
+const isSecretKey = (key: string): boolean => /^(tools\.[^.]+\.)?secrets\./.test(key);
+
+/** Names, counts and programs: never an `env` value, a script's body or a command's arguments. */
+export function sanitised(key: string, value: unknown): unknown {
+  if (key.startsWith("env.")) return "(set)";
+  if (key === "init_script") return value ? count(String(value).trim().split("\n").length, "line") : "none";
+  if (key === "args") return (value as string[]).map((arg) => (/^--?[a-z]+$/i.test(arg) ? arg : "…")).join(" ");
+  if (key.endsWith(".command")) return (value as string[])[0];
+  if (!isSecretKey(key)) return value;
+  const { command, env } = value as SecretSource;
+  if (command) return `from the command ${command[0]?.split(" ")[0]}`;
+  return env ? `from the variable ${env}` : "from a file";
+}
+
+/** Only inert characters are masked, so that no code can hide from a review by posing as a secret. */
+function maskLiterals(text: string): string {
+  const random = text.match(/[\w+/=-]{32,}/g)?.filter((run) => isRandom(run)) ?? [];
+  const inert = [...secretParts(text).filter((part) => part !== text.trim()), ...random];
+  return maskValues(
+    text,
+    inert.filter((part) => /^[\w.+/=!@#%^*~:-]+$/.test(part)),
+  );
+}
+
+const commandLine = (words: readonly string[]): string => maskLiterals(`${words.map(shellWord).join(" ")}`);
+
+function reviewed(key: string, value: unknown): string {
+  if (key.startsWith("env.")) {
+    const text = String(value);
+    if (!holdsSecret(classify(key.slice(4), text))) return `sets ${key.slice(4)}=${text}`;
+    const masked = maskLiterals(text);
+    return `sets ${key.slice(4)}=${masked === text ? "[secret]" : masked}`;
+  }
+  if (isSecretKey(key)) {
+    const { command, file, env } = value as SecretSource;
+    const from = command ? `runs ${commandLine(command)}` : `reads ${file ?? `$${env}`}`;
+    return `${from} for ${key.replace(/^secrets\./, "")}`;
+  }
+  if (key === "pass") return `passes ${(value as string[]).join(", ")}`;
+  if (key.endsWith(".command")) return `runs ${commandLine(value as string[])} as ${key.slice(0, -".command".length)}`;
+  const text = `${key} = ${Array.isArray(value) ? commandLine(value) : value}`;
+  return LOOSENING.test(text) ? `${text}   (loosens)` : text;
+}
+
+const LOOSENING =
+  /^(inherit = (all|non-admin)|extends = (shell|permissive)|agent_key = pass|home = real|audit = off|\w+\.enabled = false|scan\.fail_mode = open)$|^(sandbox\.(read|write)|git_helpers|scan\.path) /;
+
+/** Everything that a file's profile says. Nothing is left out or cut short, since approval covers all of it. */
+export function reviewOf(name: string, { settings }: Layer): string[] {
+  const lines = flatten(settings).flatMap(([key, value]) => {
+    if (key === "description" || (Array.isArray(value) && value.length === 0 && key !== "args")) return [];
+    if (key !== "init_script") return [reviewed(key, value)];
+    return [
+      "runs this script:",
+      ...maskLiterals(`${value}\n`)
+        .trimEnd()
+        .split("\n")
+        .map((line) => `  | ${line.replaceAll("\t", "  ")}`),
+    ];
+  });
+  return [`profile ${name}`, ...lines.map((line) => `  ${line}`)].map(printable);
+}

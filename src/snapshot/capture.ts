@@ -1,0 +1,67 @@
+import { basename } from "node:path";
+import { type Exports, type Preparation, scriptLedger } from "../policy/environment";
+import { UserError } from "../policy/errors";
+import { wordSet } from "../policy/glob";
+import { BUILT_IN } from "../policy/profile";
+import { withProgress } from "../report/progress";
+import type { HelperRunner } from "../system/helper";
+import { parseVariables, splitBytes } from "../system/host";
+import { findProgram } from "../system/program";
+import { randomHex } from "../system/random";
+
+/** Every shell changes these by running at all. */
+const SHELL_NOISE = wordSet("_ PWD OLDPWD SHLVL");
+const NOT_POSIX = /^(fish|nu|t?csh|pwsh|powershell|cmd|elvish|xonsh|node|python[\d.]*)(\.exe)?$/i;
+
+/** The script travels in a variable: it may hold a secret, and arguments show in process listings. */
+const CARRIER = "ENVGATE_INIT_SCRIPT";
+
+/** The markers set the result apart from whatever a login file or an exit trap prints. */
+const wrapper = (marker: string): string =>
+  `set -e; envgate_script=$${CARRIER}; unset ${CARRIER}; { eval "$envgate_script"; } >/dev/null 2>&1; ` +
+  `set +x; printf %s ${marker}; /usr/bin/env -0; printf %s ${marker}`;
+
+/** Runs `init_script` and returns what it changed. */
+export async function captureExports(preparation: Preparation, run: HelperRunner): Promise<Exports> {
+  const { host, profile, root } = preparation;
+  const failure = (cause: string, remedy: string): UserError =>
+    new UserError(`profile ${profile.name} in ${root}: ${cause}.`, remedy);
+  if (NOT_POSIX.test(basename(profile.program))) {
+    throw failure(`${profile.program} is not a POSIX shell`, "Set program to sh, bash or zsh.");
+  }
+  const program = findProgram(profile.program, { ...host, cwd: root });
+  if (!program) throw failure(`its program ${profile.program} was not found`, "Install it, or change program.");
+
+  const ledger = scriptLedger(preparation);
+  const before = ledger.toEnv();
+  ledger.impose(CARRIER, profile.init_script, { rule: "script", reason: "it carries the script", source: BUILT_IN });
+  const marker = randomHex(16);
+  const invocation = { program, argv: [program, ...profile.args, wrapper(marker)], env: ledger.toEnv(), cwd: root };
+  const result = await withProgress(
+    (seconds) => `preparing profile ${profile.name}… ${seconds} s`,
+    () => run(invocation, { timeoutSeconds: profile.init_timeout }),
+  );
+  if (result.failure) {
+    const remedy = result.timedOut
+      ? "Raise init_timeout, or take out what it waits for."
+      : `Its output may hold secrets and is not shown. Run it yourself there, with ${profile.program} -e.`;
+    throw failure(`init_script ${result.failure}`, remedy);
+  }
+  const [start, end] = [result.stdout.indexOf(marker), result.stdout.lastIndexOf(marker)];
+  if (start === end) {
+    throw failure(
+      "init_script ended before its result could be read",
+      "Leave out exit and exec, and end args with -c.",
+    );
+  }
+
+  const after = parseVariables(splitBytes(result.stdout.subarray(start + marker.length, end)));
+  const [corrupt] = after.undecodable;
+  if (corrupt) throw failure(`init_script exports ${corrupt}, which is not UTF-8`, "Unset it at the script's end.");
+  return {
+    values: new Map([...after.env].filter(([name, value]) => before[name] !== value && !SHELL_NOISE.has(name))),
+    // Some shells leave out a name that they could not have assigned.
+    unset: Object.keys(before).filter((name) => !after.env.has(name) && !SHELL_NOISE.has(name) && /^\w+$/.test(name)),
+    sealed: new Map(),
+  };
+}

@@ -1,0 +1,82 @@
+import { MIB } from "./files";
+import { type Invocation, signalProcess } from "./spawn";
+import { isTerminal } from "./terminal";
+
+export interface HelperOptions {
+  readonly timeoutSeconds: number;
+  readonly input?: string;
+  readonly maxBytes?: number;
+  /** Lets it prompt. It then shares envgate's process group, as it must to read the terminal. */
+  readonly mayPrompt?: boolean;
+}
+
+/** execa's own errors quote the arguments and the output, so only these facts leave this file. */
+export interface HelperResult {
+  readonly exitCode: number | undefined;
+  readonly stdout: Buffer;
+  readonly stderr: Buffer;
+  /** Completes "it …". Undefined if it exited with 0. */
+  readonly failure: string | undefined;
+  readonly timedOut: boolean;
+}
+
+export type HelperRunner = (invocation: Invocation, options: HelperOptions) => Promise<HelperResult>;
+
+/** How long to wait for output from something that escaped the helper's process group. */
+const STRAGGLER_MS = 500;
+
+/** Runs a program to its end, and then ends whatever it left running. `watch` is told of it while it runs. */
+export async function runHelper(
+  { program, argv, env, cwd }: Invocation,
+  { timeoutSeconds, input, maxBytes = 4 * MIB, mayPrompt = false }: HelperOptions,
+  watch?: (target: number) => () => void,
+): Promise<HelperResult> {
+  const { execa } = await import("execa");
+  const detached = !mayPrompt && process.platform !== "win32";
+  const child = execa(program, argv.slice(1), {
+    env: { NODE_V8_COVERAGE: undefined, ...env },
+    extendEnv: false,
+    cwd,
+    detached,
+    ...(input === undefined ? { stdin: mayPrompt && isTerminal(0) ? "inherit" : "ignore" } : { input }),
+    stderr: mayPrompt && isTerminal(2) ? "inherit" : "pipe",
+    encoding: "buffer",
+    stripFinalNewline: false,
+    maxBuffer: maxBytes,
+    timeout: Math.ceil(timeoutSeconds * 1000),
+    killSignal: "SIGKILL",
+    cleanup: false,
+    reject: false,
+    verbose: "none",
+  });
+  const target = child.pid !== undefined && detached ? -child.pid : child.pid;
+  const forget = target === undefined ? undefined : watch?.(target);
+  let straggler: NodeJS.Timeout | undefined;
+  // execa closes a stream that passes the limit, which a program can ignore.
+  for (const stream of [child.stdout, child.stderr]) {
+    stream?.once("close", () => stream.readableEnded || child.exitCode !== null || child.kill("SIGKILL"));
+  }
+  child.once("exit", () => {
+    if (detached) signalProcess(target, "SIGKILL");
+    straggler = setTimeout(() => [child.stdout, child.stderr].map((stream) => stream?.destroy()), STRAGGLER_MS);
+  });
+  const { exitCode, signal, code, timedOut, isMaxBuffer, stdout, stderr } = await child;
+  clearTimeout(straggler);
+  forget?.();
+
+  const describeFailure = (): string | undefined => {
+    if (timedOut) return `did not finish within ${timeoutSeconds} s`;
+    if (isMaxBuffer) return `printed more than ${maxBytes / 1024} KiB`;
+    if (signal) return `was killed by ${signal}`;
+    if (exitCode === undefined) return `could not be started (${code})`;
+    return exitCode === 0 ? undefined : `exited with ${exitCode}`;
+  };
+  const bytes = (output: unknown): Buffer => Buffer.from(output instanceof Uint8Array ? output : []);
+  return {
+    exitCode: timedOut || isMaxBuffer ? undefined : exitCode,
+    stdout: bytes(stdout),
+    stderr: bytes(stderr),
+    failure: describeFailure(),
+    timedOut,
+  };
+}

@@ -1,0 +1,59 @@
+import fs from "node:fs";
+import { expect, it } from "vitest";
+import { inTerminal } from "../support/terminal";
+import { fake, filesUnder, makeWorld } from "../support/world";
+
+it("resolves a command, a file and a variable, and stores none", () => {
+  const [a, b, c] = [fake(), fake(), fake()];
+  const world = makeWorld({ VAULT_TOKEN: a, READONLY: c });
+  world.script("vault", 'echo "$VAULT_TOKEN"');
+  const file = world.write("pg", `${b}\r\n`);
+  world.config('[profiles.default.secrets]\nA.command = ["vault"]\nB.file = "~/pg"\nC.env = "READONLY"');
+  const { VAULT_TOKEN, READONLY, ...kept } = world.env;
+  expect(world.childEnv()).toEqual({ ...kept, A: a, B: b, C: c, ENVGATE_LAUNCH: expect.any(String) });
+  const stored = filesUnder(world.home)
+    .filter((it) => it !== file)
+    .map((it) => fs.readFileSync(it, "utf8"));
+  expect(stored.join()).not.toMatch(new RegExp(`${a}|${b}|${c}`));
+});
+
+it("resolves none for explain, nor inside an agent", () => {
+  const world = makeWorld();
+  world.config('[profiles.default.secrets]\nA.command = ["touch", "ran"]');
+  expect(world.json(["explain", "--json", "A"]).variables).toMatchObject([{ action: "set", class: "credential" }]);
+  expect(world.childEnv(["-p", "default"], { env: { ENVGATE_AGENT: "claude" } })).not.toHaveProperty("A");
+  expect(fs.readdirSync(world.project)).toEqual([]);
+});
+
+it("lets a source prompt at the terminal", async () => {
+  const world = makeWorld();
+  world.script("ask", 'printf "PIN? " >&2; read pin; echo "got-$pin"');
+  world.config('[profiles.default.secrets]\nA.command = ["ask"]');
+  const terminal = inTerminal(world, ["run", "printenv", "A"]);
+  await terminal.shows("PIN?");
+  terminal.type("42\r");
+  await terminal.shows("got-42");
+});
+
+it("leaves piped input for the command", () => {
+  const world = makeWorld();
+  world.config('[profiles.default.secrets]\nA.command = ["sh", "-c", "cat; echo x"]');
+  expect(world.envgate(["run", "cat"], { input: "mine" }).stdout).toBe("mine");
+});
+
+it.each([
+  ['{ command = ["sh", "-c", "echo PRIVATE; echo PRIVATE >&2; exit 3"] }', "exited with 3"],
+  ['{ command = ["true"] }', "is empty"],
+  ['{ command = ["yes"] }', "printed more than"],
+  ['{ command = ["no-such-vault"] }', "was not found"],
+  ['{ file = "nothing" }', "does not exist"],
+  ['{ env = "UNSET" }', "is not set"],
+  ['"PRIVATE"', "never the secret itself"],
+  ['{ env = "A", file = "b" }', "exactly one"],
+])("launches nothing with the source %s", (source, cause) => {
+  const world = makeWorld();
+  world.config(`[profiles.default.secrets]\nA = ${source}`);
+  const result = world.envgate(["run", "echo", "ran"]);
+  expect(result).toMatchObject({ status: 125, stdout: "", stderr: expect.stringContaining(cause) });
+  expect(result.stderr).not.toContain("PRIVATE");
+});
