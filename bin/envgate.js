@@ -5,6 +5,9 @@ const { existsSync, readFileSync, renameSync, writeFileSync } = require("node:fs
 const { join } = require("node:path");
 const { Script } = require("node:vm");
 
+// Left unhandled, this opens Node's inspector in the process that holds the secrets.
+process.on("SIGUSR1", () => {});
+
 const dist = join(__dirname, "..", "dist");
 
 /** @type {Map<string, { exports: unknown }>} */

@@ -3,16 +3,17 @@ import { buildProgram } from "./commands/program";
 import { errorCode, UserError } from "./policy/errors";
 import { say } from "./report/text";
 import { startupVariables } from "./system/host";
+import { muteNodeDebugging } from "./system/terminal";
 
 const args = process.argv.slice(2);
 
 /** `run` and `scan` keep the small exit codes for the command and the verdict. */
 const failureCode = args[0] === "run" || args[0] === "scan" ? 125 : 2;
 
-function asUserError(error: unknown): UserError {
+function asUserError(error: unknown, mask: (text: string) => string): UserError {
   if (error instanceof UserError) return error;
   if (error instanceof CommanderError) {
-    const message = error.message
+    const message = mask(error.message)
       .replace(/^error: /, "")
       .replace(/('--[\w-]+)=[^\n]*'/, "$1'")
       .replaceAll("\n", " ");
@@ -28,12 +29,13 @@ function asUserError(error: unknown): UserError {
 
 async function fail(error: unknown): Promise<never> {
   if (error instanceof CommanderError && /help|version/.test(error.code)) process.exit(error.exitCode && failureCode);
-  const { message, remedy, exitCode } = asUserError(error);
   const mask = (await import("./policy/detect/mask")).maskerFor(startupVariables().env);
+  const { message, remedy, exitCode } = asUserError(error, mask);
   say(mask(message), mask(remedy));
   process.exit(exitCode ?? failureCode);
 }
 
+muteNodeDebugging();
 process.on("uncaughtException", fail);
 buildProgram(args.includes("--") ? args.slice(args.indexOf("--") + 1) : [])
   .parseAsync(args, { from: "user" })

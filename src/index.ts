@@ -45,9 +45,13 @@ function checkOptions(options: FilterOptions): void {
   for (const name of Object.keys(options)) requireChoice("option", name, OPTION_NAMES);
   requireChoice("profile", options.profile, PROFILES);
   requireChoice("agentKey", options.agentKey, AGENT_KEYS);
+  requireChoice("platform", options.platform, [...new Set(["linux", "darwin", "win32", "freebsd", process.platform])]);
   for (const name of ["command", "pass", "drop"] as const) {
     if (!Array.isArray(options[name] ?? []))
       throw new UserError(`filterEnv's ${name} must be an array.`, "Wrap it in [].");
+  }
+  if ([...(options.pass ?? []), ...(options.drop ?? [])].some((entry) => /[\s=,]/.test(entry))) {
+    throw new UserError("filterEnv's pass and drop take one name or glob in each entry.", "Split them up.");
   }
 }
 
@@ -77,6 +81,9 @@ export function filterEnv(
     warnings.push(
       `${agent.id} loads .env files, which filterEnv does not read. envgate run keeps their credentials out.`,
     );
+  }
+  if (command.length === 0 && plan.command.length > 1) {
+    warnings.push(`start ${agent?.id} with ${plan.command.slice(1).join(" ")}, or withheld names can return.`);
   }
   return {
     env: { ...plan.env },

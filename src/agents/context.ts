@@ -42,11 +42,12 @@ const beforeOperands = (args: readonly string[]): readonly string[] =>
 export const hasFlag = ({ args }: AgentContext, flag: string): boolean =>
   beforeOperands(args).some((arg) => arg === flag || arg.startsWith(`${flag}=`));
 
-/** Every value given to any of these flags, as `--flag value` or `--flag=value`. */
+/** Every value given to any of these flags, as `--flag value`, `--flag=value` or `-fvalue`. */
 export function flagValues({ args }: AgentContext, ...flags: string[]): string[] {
   return beforeOperands(args).flatMap((arg, index) => {
     if (flags.includes(arg)) return args[index + 1] ?? [];
-    return flags.some((flag) => arg.startsWith(`${flag}=`)) ? arg.slice(arg.indexOf("=") + 1) : [];
+    const flag = flags.find((it) => arg.startsWith(it.startsWith("--") ? `${it}=` : it));
+    return flag ? arg.slice(flag.length).replace(/^=/, "") : [];
   });
 }
 

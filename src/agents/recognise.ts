@@ -32,7 +32,12 @@ function agentByFile(path: string | undefined): Agent | undefined {
 }
 
 const RUNNERS = ["npx", "bunx", "pnpx", "bun x", "pnpm dlx", "yarn dlx", "npm exec", "npm x"];
-const RUNNER_VALUE_FLAGS = ["--cache", "--prefix", "--registry", "--loglevel", "-w", "--workspace"];
+
+// Any other flag may take the next word as its value, or change what is fetched or run.
+const HARMLESS_RUNNER_FLAG =
+  /^(--|-[yqs]|--(yes|no|quiet|silent|bun|no-install|offline|prefer-(on|off)line|loglevel=\w+))$/;
+const HARMLESS_NODE_FLAG =
+  /^--(|no-[\w-]+|trace-[\w-]*(warnings|deprecation)|enable-source-maps|use-\w+-ca|max-old-space-size=\d+)$/;
 
 function behindRunner(command: readonly string[]): Recognition | undefined {
   const program = stem(command[0] ?? "");
@@ -41,10 +46,9 @@ function behindRunner(command: readonly string[]): Recognition | undefined {
   const packages: string[] = [];
   let at = runner.split(" ").length;
   for (let word = command[at]; word?.startsWith("-"); word = command[++at]) {
-    if (/^(-c|--call|--shell-mode)(=|$)/.test(word)) return undefined;
     if (word === "-p" || word === "--package") packages.push(command[++at] ?? "");
     else if (/^(-p|--package)=/.test(word)) packages.push(word.slice(word.indexOf("=") + 1));
-    else if (RUNNER_VALUE_FLAGS.includes(word)) at++;
+    else if (!HARMLESS_RUNNER_FLAG.test(word)) return undefined;
   }
   const target = command[at] ?? "";
   const agent = agentByPackage(packages[0] ?? target);
@@ -68,11 +72,7 @@ function behindNode(command: readonly string[], facts: ProgramFacts): Recognitio
   if (!/^(node|nodejs|bun)$/.test(stem(command[0] ?? ""))) return undefined;
   const at = command.findIndex((word, index) => index > 0 && !word.startsWith("-"));
   const script = command[at];
-  // After one of these flags, the next word is not the program.
-  const loadsOtherCode = command
-    .slice(1, at)
-    .some((flag) => /^(-[a-zC]+$|--(eval|print|require|import|.*loader))/.test(flag));
-  if (script === undefined || loadsOtherCode) return undefined;
+  if (script === undefined || !command.slice(1, at).every((flag) => HARMLESS_NODE_FLAG.test(flag))) return undefined;
   const agent = agentByFile(facts.realPath(/[\\/]/.test(script) ? script : `./${script}`) ?? script);
   return agent && splitAt(agent, command, at);
 }

@@ -16,8 +16,7 @@ export interface Binding {
 
 export function readBinding(host: Host, folder: string, name: string, isWebcodex: boolean): Binding {
   const file = join(folder, name);
-  const bytes = readBytes(file);
-  if (!bytes) throw new UserError(`${file} is a link to nothing.`, "Mend it or remove it.");
+  const bytes = readBytes(file) ?? Buffer.alloc(0);
   const entry = { profile: undefined, ...parseFile(isWebcodex ? webcodexBindingSchema : bindingSchema, bytes, file) };
   if (entry.profile && entry.shell_profile && entry.profile !== entry.shell_profile) {
     throw new UserError(`${file}: profile and shell_profile disagree.`, "Keep one of them.");

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { ancestors, type Host } from "../policy/host";
-import { statOf } from "../system/files";
+import { isMissing, statOf } from "../system/files";
 import { wasEverApproved } from "./approvals";
 
 export const PROJECT_FILE = "envgate.toml";
@@ -13,7 +13,7 @@ export function findProjectFile(host: Host, repository = repositoryRoot(host)): 
   let vanished: string | undefined;
   for (const folder of ancestors(host, host.cwd)) {
     const file = join(folder, PROJECT_FILE);
-    if (statOf(file)) return { file, vanished };
+    if (!isMissing(file)) return { file, vanished };
     if (wasEverApproved(host, file)) vanished ??= file;
     if (folder === (repository ?? host.home)) break;
   }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Reloads } from "../policy/agent";
 import { getVariable, type Host, type Variables } from "../policy/host";
 import type { ReloadedFile } from "../policy/reloads";
-import { MIB, peekText } from "../system/files";
+import { listFolder, MIB, peekText, statOf } from "../system/files";
 
 export async function readDotenv(path: string): Promise<Variables | undefined> {
   const text = peekText(path);
@@ -13,10 +13,10 @@ export async function readDotenv(path: string): Promise<Variables | undefined> {
 }
 
 const ASSIGNMENT = /(?:^|[\s;&|(])([A-Za-z_]\w*)=("[^"]*"|'[^']*'|[^\s;]*)|^\s*set\s+(?:-\w+\s+)+(\w+)\s+(.*)/g;
-const SOURCED = /(?:^|[\s;&])(?:source|\\?\.)\s+["']?(?:~|\$HOME|\$\{HOME\})["']?\/([^\s"';&|)]+)/g;
+const SOURCED = /(?:^|[\s;&])(?:source|\\?\.)\s+["']?(~|\$HOME|\$\{HOME\}|)["']?(\/[^\s"';&|)]+)/g;
 const MOST_FILES = 40;
 
-/** The start-up files of the usual shells, and the files in the home that they source. Nothing is run. */
+/** The start-up files of the usual shells, and the files that they source. Nothing is run. */
 export function readShellStartup(host: Host): ReloadedFile[] {
   const zsh = getVariable(host, "ZDOTDIR") || host.home;
   const paths = new Set([
@@ -24,6 +24,8 @@ export function readShellStartup(host: Host): ReloadedFile[] {
       join(host.home, it),
     ),
     ...[".zshenv", ".zprofile", ".zshrc"].map((name) => join(zsh, name)),
+    ...listFolder(join(host.home, ".bashrc.d")).map((name) => join(host.home, ".bashrc.d", name)),
+    getVariable(host, "BASH_ENV") ?? "",
   ]);
   const files: ReloadedFile[] = [];
   for (const path of paths) {
@@ -33,7 +35,8 @@ export function readShellStartup(host: Host): ReloadedFile[] {
       for (const [, name, value, fishName, fishValue] of line.matchAll(ASSIGNMENT)) {
         variables.set(name ?? fishName ?? "", (value ?? fishValue ?? "").replace(/^(["'])(.*)\1$/, "$2"));
       }
-      for (const [, file = ""] of line.matchAll(SOURCED)) if (paths.size < MOST_FILES) paths.add(join(host.home, file));
+      for (const [, home, file = ""] of line.matchAll(SOURCED))
+        if (paths.size < MOST_FILES) paths.add(home ? join(host.home, file) : file);
     }
     if (variables.size > 0) files.push({ path, variables });
   }
@@ -47,7 +50,9 @@ export async function readReloaded(
   const files = shellStartup ? readShellStartup(host) : [];
   for (const path of [...(yielding?.files ?? []), ...overriding]) {
     const variables = await readDotenv(path);
-    if (variables) files.push({ path, variables, filler: overriding.includes(path) ? undefined : yielding?.filler });
+    if (variables)
+      files.push({ path, variables, isDotenv: true, filler: overriding.includes(path) ? undefined : yielding?.filler });
+    else if (statOf(path)?.isDirectory() === false) files.push({ path, variables: new Map(), isUnreadable: true });
   }
   return files;
 }

@@ -34,7 +34,6 @@ export class Supervisor {
   #closing: Promise<void> | undefined;
 
   constructor() {
-    // Left unhandled, SIGUSR1 would open Node's inspector in the process that holds the secrets.
     const signals = process.platform === "win32" ? ["SIGINT" as const, "SIGHUP" as const] : RELAYED;
     for (const signal of signals) process.on(signal, () => this.#receive(signal));
   }

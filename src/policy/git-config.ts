@@ -1,3 +1,4 @@
+import type { Decision } from "./decision";
 import type { Ledger } from "./ledger";
 import { BUILT_IN } from "./profile";
 
@@ -7,11 +8,11 @@ const PARTS = ["KEY", "VALUE"];
 export function renumberGitConfig(ledger: Ledger): void {
   const count = Number(ledger.value("GIT_CONFIG_COUNT"));
   const names = (index: number): string[] => PARTS.map((part) => `GIT_CONFIG_${part}_${index}`);
-  const whole: (string | undefined)[][] = [];
+  const whole: { decision?: Decision; value?: string }[][] = [];
   let seen = 0;
   for (; seen < count && names(seen).some((name) => ledger.decision(name)); seen++) {
-    const pair = names(seen).map((name) => ledger.value(name));
-    if (!pair.includes(undefined)) whole.push(pair);
+    const pair = names(seen).map((name) => ({ decision: ledger.decision(name), value: ledger.value(name) }));
+    if (pair.every(({ value }) => value !== undefined)) whole.push(pair);
   }
   if (whole.length === seen) return;
 
@@ -19,8 +20,11 @@ export function renumberGitConfig(ledger: Ledger): void {
   ledger.impose("GIT_CONFIG_COUNT", String(whole.length), why);
   for (let index = 0; index < seen; index++) {
     names(index).forEach((name, part) => {
-      const value = whole[index]?.[part];
-      if (value !== ledger.value(name)) ledger.impose(name, value, why);
+      const { decision, value } = whole[index]?.[part] ?? {};
+      if (value === ledger.value(name)) return;
+      // A granted credential takes its decision along, so that it is still reported as passed.
+      if (decision && decision.class !== "plain") ledger.record({ ...decision, name, action: "set" }, value);
+      else ledger.impose(name, value, why);
     });
   }
 }

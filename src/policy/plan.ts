@@ -1,5 +1,5 @@
 import type { AgentContext, Recognition } from "./agent";
-import { type Decision, reachesChild } from "./decision";
+import type { Decision } from "./decision";
 import { buildLedger, type Preparation, settingsEnv } from "./environment";
 import { UserError } from "./errors";
 import { getVariable, sameName } from "./host";
@@ -9,6 +9,7 @@ import { BUILT_IN } from "./profile";
 import { type Protection, protectionsOf } from "./protections";
 import { closeReloads, type ReloadedFile } from "./reloads";
 import type { Secret } from "./secret";
+import { warningsFor } from "./warnings";
 
 export interface LaunchFacts extends Preparation {
   readonly command: readonly string[];
@@ -61,31 +62,6 @@ function markLaunch(ledger: Ledger, { host, recognition }: LaunchFacts, { launch
   );
 }
 
-function warningsAbout(decision: Decision): string[] {
-  const { name, rule, source, beat } = decision;
-  const warnings: string[] = [];
-  if (decision.class === "admin" && reachesChild(decision) && !decision.withheld) {
-    warnings.push(`passing ${name}, an admin credential.`);
-  }
-  if (decision.class === "own" && beat.some((it) => it.rule === "pass-exact" || it.action === "set")) {
-    warnings.push(`${name} is never passed: ${decision.reason}.`);
-  }
-  if (
-    decision.action === "set" &&
-    beat.some((it) => it.source === "--drop") &&
-    ["env", "secrets"].includes(rule) &&
-    source !== "--set"
-  ) {
-    warnings.push(`--drop stops only the inherited ${name}; ${source} still sets it.`);
-  }
-  if (source === "--set" && decision.class === "credential") {
-    warnings.push(`--set shows ${name} in process listings. Export it and use --pass ${name}.`);
-  }
-  if (rule === "undecodable" && beat[0] && reachesChild(beat[0]))
-    warnings.push(`withheld ${name}: ${decision.reason}.`);
-  return warnings;
-}
-
 function overruledFlags({ host, profile }: LaunchFacts): UserError[] {
   return profile.pass.flatMap((name) => {
     const dropped = profile.drop.find((other) => sameName(host, other, name));
@@ -110,7 +86,7 @@ export function planLaunch(facts: LaunchFacts, provisions: Provisions): LaunchPl
     );
   }
   const decisions = ledger.decisions();
-  const warnings = [...facts.warnings, ...openRoads, ...decisions.flatMap(warningsAbout)];
+  const warnings = [...facts.warnings, ...openRoads, ...warningsFor(decisions, ledger, facts.host)];
   if (lookalike) {
     warnings.push(`this looks like ${lookalike} but gets no agent's key. If it is, add --agent ${lookalike}.`);
   }

@@ -9,6 +9,9 @@ export interface ReloadedFile {
   readonly variables: Variables;
   /** A value that, once set, stops this file from setting the variable. Undefined if nothing does. */
   readonly filler?: string;
+  /** Its values are exact, so a credential that is only there can be told too. */
+  readonly isDotenv?: boolean;
+  readonly isUnreadable?: boolean;
 }
 
 /** Plain variables that merely miss the allowlist are not worth a warning, nor worth keeping from a `.env`. */
@@ -18,10 +21,12 @@ const mustStayOut = (decision: Decision | undefined): boolean =>
 /** Closes the roads that can be closed, and returns a warning for each that cannot. */
 export function closeReloads(ledger: Ledger, judge: Judge, files: readonly ReloadedFile[]): string[] {
   const warnings: string[] = [];
-  for (const { path, variables, filler } of files) {
+  for (const { path, variables, filler, isDotenv, isUnreadable } of files) {
     const file = tilde(judge.host, path);
+    if (isUnreadable) warnings.push(`cannot read ${file}, so ${judge.recipient?.id} may load credentials from it.`);
     if (filler === undefined) {
-      const names = [...variables.keys()].filter((name) => mustStayOut(ledger.decision(name)));
+      const judged = new Map(isDotenv ? judge.decide(variables).map((it) => [it.name, it]) : []);
+      const names = [...variables.keys()].filter((name) => mustStayOut(ledger.decision(name) ?? judged.get(name)));
       if (names.length === 0) continue;
       const them = names.length === 1 ? "it" : "them";
       warnings.push(`${file} sets ${names.join(", ")} again, so ${judge.recipient?.id} can still get ${them}.`);

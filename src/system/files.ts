@@ -2,6 +2,7 @@ import {
   closeSync,
   constants,
   fstatSync,
+  lstatSync,
   mkdirSync,
   openSync,
   readdirSync,
@@ -64,6 +65,8 @@ export function readBytes(path: string, { limit = MIB, allowPipe = false } = {})
     throw new UserError(`${path} is over the limit of ${limit / MIB} MiB.`, "Check that it is the file you meant.");
   } catch (error) {
     if (error instanceof UserError) throw error;
+    if (errorCode(error) === "ENOENT" && !isMissing(path))
+      throw new UserError(`${path} is a link to nothing.`, "Mend it or remove it.");
     if (["ENOENT", "ENOTDIR"].includes(errorCode(error))) return undefined;
     throw new UserError(`cannot read ${path} (${errorCode(error)}).`, "Check its permissions.");
   } finally {
@@ -72,11 +75,11 @@ export function readBytes(path: string, { limit = MIB, allowPipe = false } = {})
 }
 
 /** Asking first is much quicker than catching the error of a failed open. */
-function isMissing(path: string): boolean {
+export function isMissing(path: string): boolean {
   try {
-    return statSync(path, { throwIfNoEntry: false }) === undefined;
-  } catch {
-    return false;
+    return lstatSync(path, { throwIfNoEntry: false }) === undefined;
+  } catch (error) {
+    return errorCode(error) === "ENOTDIR";
   }
 }
 

@@ -46,8 +46,8 @@ export function requireProgram(word: string, context: SearchContext): string {
   if (present?.endsWith(word.replace(/^\.+/, "")) && (word.includes("/") || statOf(present)?.isFile())) {
     throw new UserError(`${present} is not executable.`, "If it is a program, mark it with chmod +x.", 126);
   }
-  const remedy = /^\w+=/.test(word) ? "To set a variable, use --set." : "Install it, or give its full path.";
-  throw new UserError(`${word.replace(/=.*/s, "=…")}: command not found.`, remedy, 127);
+  if (word.includes("=")) throw new UserError("the command was not found.", "To set a variable, use --set.", 127);
+  throw new UserError(`${word}: command not found.`, "Install it, or give its full path.", 127);
 }
 
 const ELF_MACHINES: Record<string, number> = { x64: 62, arm64: 183 };

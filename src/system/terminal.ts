@@ -5,9 +5,18 @@ import { procStat } from "./host";
 export const sleepSync = (milliseconds: number): void =>
   void Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, milliseconds);
 
+/** With NODE_DEBUG set, Node prints each child's environment and each request's headers. */
+export function muteNodeDebugging(): void {
+  if (process.env.NODE_DEBUG) process.stderr.write = () => true;
+}
+
 /** Avoids process.stdout and stderr, which are slow to set up and make a pipe non-blocking for the child too. */
 export function write(fd: 1 | 2, text: string): void {
-  if (process.platform === "win32") return void (fd === 1 ? process.stdout : process.stderr).write(text);
+  if (process.platform === "win32") {
+    // Only a stream gets Unicode right in a console. Its own `write` may have been muted.
+    const stream = fd === 1 ? process.stdout : process.stderr;
+    return void Object.getPrototypeOf(stream).write.call(stream, text);
+  }
   const bytes = Buffer.from(text);
   for (let done = 0; done < bytes.length; ) {
     try {

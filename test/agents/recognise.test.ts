@@ -32,6 +32,8 @@ it.each([
   "npx -p @anthropic-ai/claude-code -p other claude",
   "npx @anthropic-ai/claude-code@npm:other",
   "node claude.js",
+  "node --title claude other.js",
+  "npx --userconfig @anthropic-ai/claude-code other",
   "env claude",
 ])("takes %s for a lookalike", (line) => {
   expect(identify(line)).toEqual({ recognition: undefined, lookalike: "claude" });

@@ -20,7 +20,7 @@ describe("approval", () => {
     const refusal = world.envgate(["run", "true"]);
     expect(refusal.status).toBe(125);
     expect(refusal.stderr).toMatch(
-      /inherit = all +\(loosens\).*passes GH_TOKEN.*touch ~\/ran.*runs touch ran.*profile trust/s,
+      /inherit = all +\(loosens\).*passes GH_TOKEN.*runs touch ran.*touch ~\/ran.*profile trust/s,
     );
     expect(world.envgate(["explain"]).stdout).toContain("run would refuse");
     for (const command of ["show", "list", "refresh"]) world.envgate(["profile", command]);

@@ -68,6 +68,35 @@ it("takes the sign-in from the user's agent settings, never the project's", () =
   expect(credentials("claude")).toEqual(["AWS_SESSION_TOKEN"]);
 });
 
+it("warns when a withheld value travels inside a passed one", () => {
+  const secret = fake();
+  const world = makeWorld({ GH_TOKEN: secret, ANTHROPIC_CUSTOM_HEADERS: `X-Repo: ${secret}` });
+  expect(world.envgate(["run", world.agent("claude")]).stderr).toContain("holds the value of the withheld GH_TOKEN");
+});
+
+it("prints no value under NODE_DEBUG", () => {
+  const world = makeWorld({ GH_TOKEN: fake(), NODE_DEBUG: "child_process" });
+  expect(world.envgate(["run", "--pass", "GH_TOKEN", "true"])).toMatchObject({ status: 0, stderr: "" });
+});
+
+it("recognises the program on the child's PATH, not envgate's", () => {
+  const world = makeWorld({ ANTHROPIC_API_KEY: fake() });
+  fs.symlinkSync(world.agent("claude"), path.join(world.bin, "ai"));
+  world.agent("other/ai");
+  expect(world.json(["run", "--set", `PATH=${world.bin}/other`, "ai"]).env).not.toHaveProperty("ANTHROPIC_API_KEY");
+});
+
+it("refuses a configuration that is a link to nothing", () => {
+  const world = makeWorld();
+  const file = world.config("");
+  fs.rmSync(file);
+  fs.symlinkSync("/nowhere", file);
+  expect(world.envgate(["run", "true"])).toMatchObject({
+    status: 125,
+    stderr: expect.stringContaining("link to nothing"),
+  });
+});
+
 describe("roads back", () => {
   it.each([
     ["gemini", ""],
@@ -82,6 +111,7 @@ describe("roads back", () => {
   it.each([
     ["claude", ".bashrc"],
     ["claude", ".secrets"],
+    ["claude", ".bashrc.d/keys"],
     ["codex", ".codex/.env"],
   ])("says that %s gets a name again from %s", (agent, file) => {
     const world = makeWorld({ GH_TOKEN: fake() });

@@ -88,10 +88,15 @@ describe("letter case", () => {
   });
 });
 
-it.each([{ profile: "isolated" }, { agentKey: "broker" }, { dorp: ["A"] }, { drop: "A" }, { agent: "nobody" }])(
-  "refuses the options %j",
-  (options) => expect(() => filterEnv(ENV, options)).toThrow(/filterEnv|no agent/),
-);
+it.each([
+  { profile: "isolated" },
+  { agentKey: "broker" },
+  { dorp: ["A"] },
+  { drop: "A" },
+  { drop: ["A,B"] },
+  { platform: "windows" },
+  { agent: "nobody" },
+])("refuses the options %j", (options) => expect(() => filterEnv(ENV, options)).toThrow(/filterEnv|no agent/));
 
 it("masks a Secret however it is printed", () => {
   const secret = new Secret("madeup");

@@ -1,0 +1,53 @@
+import { type Decision, reachesChild } from "./decision";
+import { holdsSecret } from "./detect/classify";
+import { SecretFinder } from "./detect/finder";
+import { isDistinctive } from "./detect/texture";
+import type { Host } from "./host";
+import type { Ledger } from "./ledger";
+
+function warningsAbout(decision: Decision): string[] {
+  const { name, rule, source, beat } = decision;
+  const warnings: string[] = [];
+  if (decision.class === "admin" && reachesChild(decision) && !decision.withheld) {
+    warnings.push(`passing ${name}, an admin credential.`);
+  }
+  if (decision.class === "own" && beat.some((it) => it.rule === "pass-exact" || it.action === "set")) {
+    warnings.push(`${name} is never passed: ${decision.reason}.`);
+  }
+  if (
+    decision.action === "set" &&
+    beat.some((it) => it.source === "--drop") &&
+    ["env", "secrets"].includes(rule) &&
+    source !== "--set"
+  ) {
+    warnings.push(`--drop stops only the inherited ${name}; ${source} still sets it.`);
+  }
+  if (source === "--set" && decision.class === "credential") {
+    warnings.push(`--set shows ${name} in process listings. Export it and use --pass ${name}.`);
+  }
+  if (rule === "undecodable" && beat[0] && reachesChild(beat[0]))
+    warnings.push(`withheld ${name}: ${decision.reason}.`);
+  return warnings;
+}
+
+/** Two names for one token are ordinary. A token inside another value, or one dropped on purpose, is a surprise. */
+function withheldYetPassed(decisions: readonly Decision[], ledger: Ledger, host: Host): string[] {
+  const secrets = decisions.filter(holdsSecret);
+  const passed = secrets.filter(reachesChild);
+  if (passed.length === 0) return [];
+  const finder = new SecretFinder<Decision>();
+  for (const decision of secrets.filter((it) => it.action === "drop")) {
+    const value = host.env.get(decision.name) ?? "";
+    if (isDistinctive(value)) finder.add(value, decision);
+  }
+  return passed.flatMap(({ name }) =>
+    [...finder.ownersIn(ledger.value(name) ?? "")]
+      .filter((it) => it.rule.startsWith("drop-") || host.env.get(it.name) !== ledger.value(name))
+      .map((it) => `${name} is passed, and holds the value of the withheld ${it.name}.`),
+  );
+}
+
+export const warningsFor = (decisions: readonly Decision[], ledger: Ledger, host: Host): string[] => [
+  ...decisions.flatMap(warningsAbout),
+  ...withheldYetPassed(decisions, ledger, host),
+];
