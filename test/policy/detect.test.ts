@@ -1,3 +1,4 @@
+import { generateKeyPairSync } from "node:crypto";
 import { describe, expect, it } from "vitest";
 import { classify, classifyAll, DETECTORS } from "../../src/policy/detect/classify";
 import { fake } from "../support/world";
@@ -5,6 +6,9 @@ import { fake } from "../support/world";
 const base64 = (text) => Buffer.from(text).toString("base64");
 const pem = (kind) => `-----BEGIN ${kind}-----\nmade\nup\n-----END ${kind}-----`;
 const RANDOM = "aB3dE6gH9j".repeat(3);
+
+const { privateKey, publicKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
+const der = (key, type) => base64(key.export({ type, format: "der" }));
 
 const EXAMPLES = {
   "own-name": ["ENVGATE_GATE_TOKEN=x", "webcodex_agent_token=x", "AUTHORIZATION=x"],
@@ -24,9 +28,22 @@ const EXAMPLES = {
     "API_KEY_2=madeup",
     `AWS_SECRET_ACCESS_KEY=/${RANDOM}/x`,
     `VAULT_SECRET_ID=${fake()}`,
+    `SEED_PHRASE=${"made upon ".repeat(6).trim()}`,
+    "NEXT_PUBLIC_MAPS_API_KEY=madeup",
+    `API_KEY_HEADER=${fake()}`,
   ],
-  "credential-known": ["DIRENV_DIFF=eJxkkk", "OPENCODE_CONFIG_CONTENT={}", "OP_SESSION_my=madeup"],
-  "credential-private-key": [`SIGNING=${pem("PGP PRIVATE KEY BLOCK")}`, `X=${pem("OPENSSH PRIVATE KEY")}`],
+  "credential-known": [
+    "DIRENV_DIFF=eJxkkk",
+    "OPENCODE_CONFIG_CONTENT={}",
+    "OP_SESSION_my=madeup",
+    "BUNDLE_GEMS__EXAMPLE__COM=sam:madeup",
+  ],
+  "credential-private-key": [
+    `SIGNING=${pem("PGP PRIVATE KEY BLOCK")}`,
+    `X=${pem("OPENSSH PRIVATE KEY")}`,
+    `CERT=${der(privateKey, "pkcs8")}`,
+    `CERT=${der(privateKey, "pkcs1")}`,
+  ],
   "credential-url": [
     "DATABASE_URL=postgres://app:madeup@db.example.com/app",
     "X=redis://:madeup@h",
@@ -48,7 +65,7 @@ const EXAMPLES = {
     "CURL_ARGS=-u sam:madeup",
   ],
   "credential-encoded": [`BLOB=${base64(pem("RSA PRIVATE KEY"))}`, `BASIC=${base64("sam:madeup-password")}`],
-  "credential-random": [`SERVICE=${RANDOM}`],
+  "credential-random": [`SERVICE=${RANDOM}`, `CHAT_API_HASH=${fake()}`, `OTLP_HEADERS=a=b,x-vendor-team=${fake()}`],
   "handle-name": ["SSH_AUTH_SOCK=/tmp/agent", "GPG_AGENT_INFO=/tmp/g:1:1", "SUDO_ASKPASS=/bin/ask"],
   plain: [
     "PWD=/w",
@@ -76,6 +93,14 @@ const EXAMPLES = {
     "CI_COMMIT_MESSAGE=Fix token: handle expiry",
     "ROLE=arn:aws:secretsmanager:eu-west-1:1:secret:name",
     `OAUTH_CLIENT_ID=${RANDOM}`,
+    `CERT=${der(publicKey, "spki")}`,
+    `NEXT_PUBLIC_WIDGET_KEY=${RANDOM}`,
+    `OPENAI_ORGANIZATION=org-${RANDOM}`,
+    "EOS_TOKEN=</s>",
+    "API_KEY_HEADER=X-API-Key",
+    "REGISTRY_CREDENTIAL_PROVIDERS=cargo:libsecret",
+    "npm_package_dependencies_jsonwebtoken=^9.0.0",
+    "BUNDLE_MIRROR__RUBYGEMS__ORG=https://gems.example.com",
   ],
 };
 

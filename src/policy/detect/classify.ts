@@ -4,7 +4,7 @@ import type { Variables } from "../host";
 import { decodings, findPairedSecrets, findUrlSecrets, isWebhook } from "./embedded";
 import { SecretFinder } from "./finder";
 import { isUnexplainedRandom, secretByName, wordsOf } from "./name";
-import { isBlank, isDistinctive } from "./texture";
+import { isBlank, isDistinctive, isUrl } from "./texture";
 import { findTokens, hasAdminToken, hasPrivateKey } from "./tokens";
 
 export interface Classification {
@@ -31,6 +31,9 @@ const OWN = /^(ENVGATE_.*(TOKEN|KEY|SECRET|PASSWORD)|WEBCODEX_(AGENT_|USER_)?TOK
 /** Secrets that neither their words nor their shape give away. */
 const KNOWN = wordSet(`DIRENV_DIFF __MISE_DIFF __MISE_SESSION OPENCODE_CONFIG_CONTENT ANTHROPIC_CUSTOM_HEADERS
   BW_SESSION FASTLANE_SESSION DOCKER_AUTH_CONFIG`);
+
+/** Named after an account or a host: 1Password's sessions, and Bundler's logins (`BUNDLE_GEMS__EXAMPLE__COM`). */
+const KNOWN_FAMILY = /^OP_SESSION_|^BUNDLE_(?!BUILD__|LOCAL__)\w+__(COM|ORG|NET|IO|DEV)$/;
 
 const HANDLES = wordSet(`GPG_AGENT_INFO GNOME_KEYRING_CONTROL KRB5CCNAME VSCODE_GIT_IPC_HANDLE
   AWS_CONTAINER_CREDENTIALS_RELATIVE_URI AWS_CONTAINER_CREDENTIALS_FULL_URI`);
@@ -68,7 +71,9 @@ export const DETECTORS: readonly Detector[] = [
     id: "credential-known",
     class: "credential",
     test: ({ upper, value }) =>
-      (KNOWN.has(upper) || upper.startsWith("OP_SESSION_")) && !isBlank(value) && "it is known to carry secrets",
+      (KNOWN.has(upper) || (KNOWN_FAMILY.test(upper) && !isUrl(value))) &&
+      !isBlank(value) &&
+      "it is known to carry secrets",
   },
   {
     id: "credential-private-key",

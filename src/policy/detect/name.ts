@@ -1,5 +1,16 @@
 import { wordSet } from "../glob";
-import { isBlank, isGenerated, isNumber, isPath, isRandom, isSwitch, isUrl } from "./texture";
+import {
+  isBlank,
+  isGenerated,
+  isMarkup,
+  isNumber,
+  isObjectId,
+  isPath,
+  isRandom,
+  isSwitch,
+  isUrl,
+  isVersion,
+} from "./texture";
 
 const STRONG = wordSet(`PASSWORD PASSWORDS PASSWD PASSPHRASE PASSCODE SECRET SECRETS TOKEN CREDENTIAL CREDENTIALS CREDS
   APIKEY BEARER AUTHORIZATION MNEMONIC JWT PSK`);
@@ -22,7 +33,10 @@ const DESCRIPTIVE = wordSet(`FILE FILES FILENAME PATH DIR DIRECTORY FOLDER HOME 
   SERVER DOMAIN ADDR ADDRESS SOCK SOCKET NAME NAMES ALIAS LABEL PREFIX ID IDS ARN REF TYPE KIND MODE METHOD SCHEME
   FORMAT ALGORITHM ALG PROVIDER BACKEND STORE STORAGE SOURCE HELPER COMMAND CMD PROGRAM SCOPE SCOPES AUDIENCE ISSUER
   USER USERNAME EMAIL OWNER REGION PROJECT VERSION TTL TIMEOUT EXPIRY EXPIRES EXPIRATION LIFETIME LIMIT BUDGET COUNT
-  LENGTH SIZE POLICY ENABLED DISABLED REQUIRED FINGERPRINT THUMBPRINT ENV VAR VARIABLE BINDINGS PROMPT OPTS OPTIONS`);
+  LENGTH SIZE POLICY ENABLED DISABLED REQUIRED FINGERPRINT THUMBPRINT ENV VAR VARIABLE BINDINGS PROMPT OPTS OPTIONS
+  HEADER SYMBOL`);
+
+const isDescriptive = (word: string): boolean => DESCRIPTIVE.has(word) || DESCRIPTIVE.has(word.replace(/S$/, ""));
 
 /** Before KEY, these make it a key that opens nothing. */
 const HARMLESS_KEY = wordSet(`PUBLIC PUB PUBLISHABLE SITE SORT PARTITION FOREIGN CACHE IDEMPOTENCY ROUTING PROJECT ISSUE
@@ -43,11 +57,20 @@ export function wordsOf(name: string): string[] {
   return spaced.toUpperCase().match(/[A-Z\d]+/g) ?? [];
 }
 
+/** A wallet's recovery phrase is twelve to twenty-four short words. */
+const isRecoveryPhrase = (words: string[], value: string): boolean =>
+  words.some((word) => /^(SEED|PHRASE|RECOVERY|WALLET)$/.test(word)) && /^([a-z]{3,8} ){11,23}[a-z]{3,8}$/.test(value);
+
 function strengthOf(numbered: string): "strong" | "weak" | undefined {
   const word = numbered.replace(/(?<=\D)\d{1,3}$/, "");
   if (STRONG.has(word) || GLUED_STRONG.test(word)) return "strong";
   return WEAK.has(word) || GLUED_WEAK.test(word) ? "weak" : undefined;
 }
+
+/** Web frameworks ship `NEXT_PUBLIC_*` and the like to every browser, but real keys get put there by mistake. */
+const isBrowserKey = (words: string[]): boolean =>
+  words.slice(0, 2).includes("PUBLIC") &&
+  !/API|ACCESS|SECRET|PRIVATE|SERVICE|ADMIN|MASTER|CRYPT|SIGN/.test(words.join("_"));
 
 function endsInSecret(words: string[], at: number, value: string): boolean {
   const word = words[at] ?? "";
@@ -55,7 +78,7 @@ function endsInSecret(words: string[], at: number, value: string): boolean {
   const isStrong = strengthOf(word) === "strong";
   if (isSwitch(value)) return isStrong && !words.some((other) => SWITCH_WORDS.has(other));
   if (/PASS(WORD|WD|PHRASE|CODE)/.test(word)) return !/^(\/run\/secrets\/|~\/)/.test(value);
-  if (isPath(value)) return false;
+  if (isPath(value) || isVersion(value) || isMarkup(value)) return false;
   if (isStrong) return true;
   if (word === "TOKENS" || word === "KEYS") return !isNumber(value) && !HARMLESS_KEY.has(before) && value.length >= 16;
   if (/^(O?AUTH|SIGNATURE|COOKIES|PIN)$/.test(word)) {
@@ -63,7 +86,7 @@ function endsInSecret(words: string[], at: number, value: string): boolean {
     return !method.test(value) && !isUrl(value) && !/^v?\d+\.\d/.test(value);
   }
   if (word !== "KEY") return true;
-  if (before.startsWith("PUB") || before === "SITE") return false;
+  if (before.startsWith("PUB") || before === "SITE" || isBrowserKey(words)) return false;
   if (HARMLESS_KEY.has(before)) return isRandom(value);
   if (before === "GPG") return !/^(0x)?[\dA-F]{8,40}$/.test(value);
   if (before === "SESSION") return !isNumber(value);
@@ -74,15 +97,16 @@ function mentionsSecret(words: string[], at: number, value: string): boolean {
   const after = words.slice(at + 1);
   const phrase = words.slice(Math.max(0, at - 1)).join("_");
   if (/(^|_)(SECRET_ID|ACCESS_KEY_ID)$/.test(phrase)) return phrase.endsWith("KEY_ID") || isGenerated(value);
-  if (isSwitch(value) || isNumber(value) || isPath(value) || isUrl(value)) return false;
+  if (isSwitch(value) || isNumber(value) || isPath(value) || isUrl(value) || isVersion(value)) return false;
   if (after.some((word) => IDENTIFYING.has(word)) || HARMLESS_KEY.has(words[at - 1] ?? "")) return false;
-  if (after.some((word) => DESCRIPTIVE.has(word))) return isRandom(value);
+  if (after.some(isDescriptive)) return after.includes("HEADER") ? isGenerated(value) : isRandom(value);
   return isGenerated(value) || strengthOf(words[at] ?? "") === "strong" || /^(API|ACCESS|PRIVATE)_KEY/.test(phrase);
 }
 
 /** Why a name and its value together make a secret, or undefined if they do not. */
 export function secretByName(words: string[], value: string): string | undefined {
   const at = words.findLastIndex((word) => strengthOf(word) !== undefined);
+  if (at < 0 && value.includes(" ") && isRecoveryPhrase(words, value)) return "it holds a recovery phrase";
   if (at < 0 || isBlank(value)) return undefined;
   const isLast = words.slice(at + 1).every((word) => TRAILING.has(word) || /^V?\d+$/.test(word));
   if (!(isLast ? endsInSecret : mentionsSecret)(words, at, value)) return undefined;
@@ -97,8 +121,12 @@ export const isStrongName = (words: string[]): boolean =>
 
 /** A long random value under a name that does not call it an identifier. */
 export function isUnexplainedRandom(words: string[], value: string): boolean {
-  if (value.length < 16 || words.some((word) => IDENTIFYING.has(word)) || isPath(value)) return false;
-  if (/^(LICEN[CS]E|DSN|WEBHOOK|SEED|API|PRIVATE|ACCESS|SK|CODE|LOGIN)$/.test(words.at(-1) ?? ""))
+  if (value.length < 16 || isPath(value) || isObjectId(value)) return false;
+  if (words.slice(-2).join("_") === "API_HASH") return isGenerated(value);
+  if (words.some((word) => IDENTIFYING.has(word))) return false;
+  // Vendors call their key's header anything, as in `x-vendor-team=…`.
+  if (words.at(-1) === "HEADERS") return value.split(/[\s=:,"]+/).some(isGenerated);
+  if (/^(LICEN[CS]E|SERIAL|DSN|WEBHOOK|SEED|API|PRIVATE|ACCESS|SK|CODE|LOGIN)$/.test(words.at(-1) ?? ""))
     return isGenerated(value);
   // Model names and versions mix cases and digits too, but in short pieces.
   return isRandom(value, 24) && /[A-Za-z\d]{16}/.test(value);

@@ -12,6 +12,15 @@ export const isSwitch = (value: string): boolean => /^(0|1|y|n|yes|no|on|off|ena
 
 export const isNumber = (value: string): boolean => /^-?[\d.;,]{1,20}[a-z]{0,2}$/.test(value);
 
+export const isVersion = (value: string): boolean => /^([~^v]|[<>]=?)?\d{1,4}\.\d{1,4}\.[\dx]{1,4}$/.test(value);
+
+/** A tokenizer's `</s>` or `[PAD]`, or a placeholder such as `<your-token>`. */
+export const isMarkup = (value: string): boolean => /^(<[a-z|/_ -]{1,30}>|\[[A-Z]{1,10}\])$/.test(value);
+
+/** Many APIs start an object's random id with its type. */
+export const isObjectId = (value: string): boolean =>
+  /^(org|team|user|acct|cus|proj|prj|prod|price|plan|sub|asst)[_-][A-Za-z\d]{14,32}$/.test(value);
+
 export const isUrl = (value: string): boolean => /^[a-z][a-z0-9+.-]{0,30}:\/\//i.test(value);
 
 /** `$TOKEN`, `${TOKEN}`, `$(command)`, `%TOKEN%`, `{env:TOKEN}` or `<token>`: it only points at a secret. */

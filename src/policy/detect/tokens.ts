@@ -26,5 +26,8 @@ export const findTokens = (text: string): string[] => (text.length < 15 ? [] : (
 
 export const hasAdminToken = (text: string): boolean => /(?<![A-Za-z\d])sk-(admin-|ant-admin)[\w-]/.test(text);
 
+/** Base64 of a Java keystore, or of a DER key or PKCS #12 bundle: unlike a certificate, those open with a version. */
+const BINARY_KEY = /^(MI[IJ][A-Za-z\d+/]{2}[AQgw]IBA|\/u3\+7Q)[A-Za-z\d+/]{40}/;
+
 export const hasPrivateKey = (text: string): boolean =>
-  /-----BEGIN [A-Z\d ]{0,30}PRIVATE KEY|PuTTY-User-Key-File-\d/.test(text);
+  BINARY_KEY.test(text) || /-----BEGIN [A-Z\d ]{0,30}PRIVATE KEY|PuTTY-User-Key-File-\d/.test(text);
