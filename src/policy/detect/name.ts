@@ -22,7 +22,7 @@ const WEAK = wordSet(`KEY KEYS TOKENS AUTH OAUTH PASS PWD PW PSW PSWD PAT COOKIE
 /** Names run together, as in PGPASSWORD, NGROK_AUTHTOKEN and SSHPASS. */
 const GLUED_STRONG = /(PASSWORD|PASSWD|PASSPHRASE|SECRET|TOKEN|CREDENTIALS)$/;
 const GLUED_WEAK =
-  /(API|ACCESS|SECRET|PRIVATE|PRIV|AUTH|APP|MASTER|LICEN[CS]E|ACCOUNT|SIGNING|ENCRYPTION)KEY$|^(SSH|DB|PG|KEY|STORE|SMTP|ROOT|USER|ADMIN)(PASS|PWD)$/;
+  /(API|ACCESS|SECRET|PRIVATE|PRIV|AUTH|APP|MASTER|LICEN[CS]E|ACCOUNT|SIGNING|ENCRYPTION)KEY$|^(SSH|DB|PG|KEY|STORE|SMTP|ROOT|USER|ADMIN|BIND)(PASS|PWD?)$/;
 
 /** After a secret word, these still name the secret itself. */
 const TRAILING = wordSet(`VALUE CONTENT CONTENTS DATA STRING BASE BASE64 B64 JSON PEM HEX RAW PLAIN ENCODED PHRASE
@@ -48,7 +48,7 @@ const SWITCH_WORDS = wordSet(
 
 /** A random value under one of these is an identifier or a digest. */
 const IDENTIFYING =
-  wordSet(`ID IDS UID UUID GUID HASH SHA SHA1 SHA256 SHA512 MD5 SUM CHECKSUM DIGEST INTEGRITY COMMIT REV
+  wordSet(`ID IDS SID UID UUID GUID HASH SHA SHA1 SHA256 SHA512 MD5 SUM CHECKSUM DIGEST INTEGRITY COMMIT REV
   REVISION FINGERPRINT THUMBPRINT PUBLIC PUB PUBKEY PUBLISHABLE SITE CERT CERTIFICATE CA NAME HOSTNAME VERSION TAG
   BRANCH NONCE ETAG TRACE WATCHES PATH DIR INSTANCE`);
 
@@ -60,6 +60,9 @@ export function wordsOf(name: string): string[] {
 /** A wallet's recovery phrase is twelve to twenty-four short words. */
 const isRecoveryPhrase = (words: string[], value: string): boolean =>
   words.some((word) => /^(SEED|PHRASE|RECOVERY|WALLET)$/.test(word)) && /^([a-z]{3,8} ){11,23}[a-z]{3,8}$/.test(value);
+
+/** Two words that are harmless apart. */
+const SECRET_PAIR = /^((ACCESS|RECOVERY|UNLOCK|ACTIVATION)_CODE|SNMP_COMMUNITY)$/;
 
 function strengthOf(numbered: string): "strong" | "weak" | undefined {
   const word = numbered.replace(/(?<=\D)\d{1,3}$/, "");
@@ -80,6 +83,8 @@ function endsInSecret(words: string[], at: number, value: string): boolean {
   if (/PASS(WORD|WD|PHRASE|CODE)/.test(word)) return !/^(\/run\/secrets\/|~\/)/.test(value);
   if (isPath(value) || isVersion(value) || isMarkup(value)) return false;
   if (isStrong) return true;
+  // A proxy passes requests to a URL, and an instance's signature only identifies it.
+  if ((word === "PASS" && isUrl(value)) || (word === "SIGNATURE" && IDENTIFYING.has(before))) return false;
   if (word === "TOKENS" || word === "KEYS") return !isNumber(value) && !HARMLESS_KEY.has(before) && value.length >= 16;
   if (/^(O?AUTH|SIGNATURE|COOKIES|PIN)$/.test(word)) {
     const method = /^(basic|bearer|digest|ntlm|oauth2?|oidc|saml|ldap|token|password|trust|md5|plain|login|required)$/i;
@@ -87,7 +92,8 @@ function endsInSecret(words: string[], at: number, value: string): boolean {
   }
   if (word !== "KEY") return true;
   if (before.startsWith("PUB") || before === "SITE" || isBrowserKey(words)) return false;
-  if (HARMLESS_KEY.has(before)) return isRandom(value);
+  // A queue's routing key is a few words; a pager's is generated, and lets anyone raise alerts.
+  if (HARMLESS_KEY.has(before)) return before === "ROUTING" ? isGenerated(value) : isRandom(value);
   if (before === "GPG") return !/^(0x)?[\dA-F]{8,40}$/.test(value);
   if (before === "SESSION") return !isNumber(value);
   return !/^(\^.{1,4}|(ctrl|alt|shift|[CM])[-+]\S{1,12}|(ssh-(rsa|ed25519)|ecdsa-sha2-\w+) .*)$/i.test(value);
@@ -100,13 +106,16 @@ function mentionsSecret(words: string[], at: number, value: string): boolean {
   if (isSwitch(value) || isNumber(value) || isPath(value) || isUrl(value) || isVersion(value)) return false;
   if (after.some((word) => IDENTIFYING.has(word)) || HARMLESS_KEY.has(words[at - 1] ?? "")) return false;
   if (after.some(isDescriptive)) return after.includes("HEADER") ? isGenerated(value) : isRandom(value);
-  return isGenerated(value) || strengthOf(words[at] ?? "") === "strong" || /^(API|ACCESS|PRIVATE)_KEY/.test(phrase);
+  const afterUser = value.slice(value.indexOf(":") + 1);
+  return isGenerated(afterUser) || strengthOf(words[at] ?? "") === "strong" || /^(API|ACCESS|PRIVATE)_KEY/.test(phrase);
 }
 
 /** Why a name and its value together make a secret, or undefined if they do not. */
 export function secretByName(words: string[], value: string): string | undefined {
   const at = words.findLastIndex((word) => strengthOf(word) !== undefined);
   if (at < 0 && value.includes(" ") && isRecoveryPhrase(words, value)) return "it holds a recovery phrase";
+  const ending = words.slice(-2).join("_");
+  if (SECRET_PAIR.test(ending) && !isBlank(value) && !isSwitch(value)) return `its name ends in ${ending}`;
   if (at < 0 || isBlank(value)) return undefined;
   const isLast = words.slice(at + 1).every((word) => TRAILING.has(word) || /^V?\d+$/.test(word));
   if (!(isLast ? endsInSecret : mentionsSecret)(words, at, value)) return undefined;
@@ -124,9 +133,11 @@ export function isUnexplainedRandom(words: string[], value: string): boolean {
   if (value.length < 16 || isPath(value) || isObjectId(value)) return false;
   if (words.slice(-2).join("_") === "API_HASH") return isGenerated(value);
   if (words.some((word) => IDENTIFYING.has(word))) return false;
+  // Hosted blockchain nodes take their key as the end of the URL.
+  if (words.includes("RPC") && isUrl(value)) return isGenerated(value.split("/").findLast(Boolean) ?? "");
   // Vendors call their key's header anything, as in `x-vendor-team=…`.
   if (words.at(-1) === "HEADERS") return value.split(/[\s=:,"]+/).some(isGenerated);
-  if (/^(LICEN[CS]E|SERIAL|DSN|WEBHOOK|SEED|API|PRIVATE|ACCESS|SK|CODE|LOGIN)$/.test(words.at(-1) ?? ""))
+  if (/^(LICEN[CS]E|SERIAL|DSN|WEBHOOK|SEED|API|PRIVATE|ACCESS|AK|SK|CODE|LOGIN|HEADER)$/.test(words.at(-1) ?? ""))
     return isGenerated(value);
   // Model names and versions mix cases and digits too, but in short pieces.
   return isRandom(value, 24) && /[A-Za-z\d]{16}/.test(value);

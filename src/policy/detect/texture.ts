@@ -36,6 +36,7 @@ export function isRandom(value: string, shortest = 20): boolean {
 
 export function isPath(value: string): boolean {
   if (/^(~|\.{1,2}|\$\{?HOME\}?)[\\/]|^[A-Za-z]:[\\/]|^\\\\/.test(value)) return true;
+  if (/^id_(rsa|ecdsa|ed25519)(_[a-z]{1,20})?$/.test(value)) return true;
   // One base64 secret in 64 starts with a slash.
   if (value.startsWith("/")) return !/^[A-Za-z\d+/=]{16,}$/.test(value) || !(/[+=]/.test(value) || isRandom(value, 16));
   return value.length < 200 && /^[\w./-]+\.(json|pem|key|p8|p12|pfx|jks|keystore|txt|ya?ml|toml|crt|pub)$/.test(value);
@@ -44,7 +45,9 @@ export function isPath(value: string): boolean {
 /** Made by a machine: random, hexadecimal or a UUID. Commit hashes are too, so this alone proves nothing. */
 export function isGenerated(value: string): boolean {
   if (isRandom(value, 16) || UUID.test(value) || /^[0-9a-f]{16,}$/i.test(value)) return !isPath(value);
-  return /^[\w=+-]{16,}$/.test(value) && (value.match(/[a-z]\d|\d[a-z]/gi)?.length ?? 0) >= 3;
+  if (!/^[\w=+-]{16,}$/.test(value)) return false;
+  // Few names run to sixteen capitals unbroken, so there one digit among them is enough.
+  return (value.match(/[a-z]\d|\d[a-z]/gi)?.length ?? 0) >= (/[A-Z\d]{16}/.test(value) ? 1 : 3);
 }
 
 /** Long and odd enough that finding it elsewhere means it was copied. `postgres` and `true` are not. */
