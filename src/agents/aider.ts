@@ -6,5 +6,6 @@ export const aider: Agent = {
   commands: ["aider"],
   packages: [],
   settings: ["AIDER_*", ...PROVIDER_SETTINGS],
+  projectSettings: [".aider.conf.yml"],
   signIn: () => ["AIDER_OPENAI_API_KEY", "AIDER_ANTHROPIC_API_KEY", ...PROVIDER_KEYS],
 };

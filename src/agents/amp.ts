@@ -5,5 +5,6 @@ export const amp: Agent = {
   commands: ["amp"],
   packages: ["@sourcegraph/amp", "@ampcode/cli"],
   settings: ["AMP_*"],
+  projectSettings: [".amp/settings.json"],
   signIn: () => ["AMP_API_KEY"],
 };

@@ -47,5 +47,10 @@ export const claude: Agent = {
     ...(isOn(setting(context, "CLAUDE_CODE_USE_BEDROCK")) ? AWS_SIGN_IN : []),
     ...(isOn(setting(context, "CLAUDE_CODE_USE_VERTEX")) ? ["GOOGLE_APPLICATION_CREDENTIALS"] : []),
   ],
+  projectSettings: [".claude/settings.json", ".claude/settings.local.json", ".claude/hooks", ".mcp.json"],
+  subscription: (context) => ({
+    file: userFile(context, "CLAUDE_CONFIG_DIR", ".claude", ".credentials.json"),
+    beatenBy: ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"],
+  }),
   reloads: () => ({ shellStartup: true }),
 };

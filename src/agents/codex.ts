@@ -13,6 +13,8 @@ export const codex: Agent = {
     if (!provider || provider.requires_openai_auth === true) return ["OPENAI_API_KEY", "CODEX_API_KEY"];
     return [provider.env_key, ...Object.values(asTable(provider.env_http_headers))].flatMap((it) => asText(it) ?? []);
   },
+  projectSettings: [".codex/config.toml", ".codex/hooks.json", ".codex/rules"],
+  subscription: (context) => ({ file: codexFile(context, "auth.json"), beatenBy: ["CODEX_API_KEY"] }),
   reloads: (context) => ({ overriding: [codexFile(context, ".env")], shellStartup: true }),
   // A daemon left by an earlier launch would run this one's commands in that launch's environment.
   filterFlags: (context) => (hasFlag(context, "--no-daemon") ? [] : ["--no-daemon"]),

@@ -6,5 +6,6 @@ export const cursor: Agent = {
   packages: [],
   marker: "CURSOR_AGENT",
   settings: ["CURSOR_API_ENDPOINT"],
+  projectSettings: [".cursor/mcp.json", ".cursor/hooks.json", ".cursor/cli.json"],
   signIn: () => ["CURSOR_API_KEY"],
 };

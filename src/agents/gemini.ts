@@ -8,6 +8,7 @@ export const gemini: Agent = {
   marker: "GEMINI_CLI",
   settings: ["GEMINI_*", "GOOGLE_GEMINI_BASE_URL", "GOOGLE_GENAI_*", "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_LOCATION"],
   signIn: () => ["GEMINI_API_KEY", "GOOGLE_API_KEY"],
+  projectSettings: [".gemini/settings.json"],
   reloads: (context) => ({
     yielding: { files: dotenvSearch(context, ".gemini", userFile(context, "GEMINI_CLI_HOME", "")), filler: "" },
   }),

@@ -7,5 +7,6 @@ export const opencode: Agent = {
   packages: ["opencode-ai"],
   marker: "OPENCODE",
   settings: ["OPENCODE_*", ...PROVIDER_SETTINGS],
+  projectSettings: ["opencode.json", "opencode.jsonc", ".opencode"],
   signIn: () => ["OPENCODE_API_KEY", "OPENCODE_CONFIG_CONTENT", ...PROVIDER_KEYS],
 };

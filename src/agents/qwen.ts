@@ -9,6 +9,7 @@ export const qwen: Agent = {
   marker: "QWEN_CODE",
   settings: ["QWEN_*", "OPENAI_BASE_URL", "OPENAI_MODEL"],
   signIn: () => ["OPENAI_API_KEY", "DASHSCOPE_API_KEY"],
+  projectSettings: [".qwen/settings.json"],
   reloads: (context) => ({
     // Unlike Gemini, Qwen overwrites a variable that is empty.
     yielding: {

@@ -1,5 +1,5 @@
 // The command line's shape. Each command's body is loaded only when it runs.
-import { Command, Option } from "commander";
+import { Argument, Command, Option } from "commander";
 import { version } from "../../package.json";
 import { AGENT_KEY_MODES } from "../policy/profile";
 
@@ -20,6 +20,27 @@ function withLaunchOptions(command: Command): Command {
     .option("--drop <names>", "withhold these names or globs", collect)
     .option("--set <name=value>", "set a variable", collect)
     .addOption(new Option("--agent-key <mode>", "the agent's own sign-in").choices(AGENT_KEY_MODES));
+}
+
+function withDoctorOptions(command: Command): Command {
+  const formats = ["text", "json", "sarif", "junit", "github"];
+  // commander would otherwise take this and --no-project for the two sides of one option.
+  const project = new Option("--project <id>", "its project, as agent:CLIENT:PROJECT");
+  project.attributeName = () => "remoteProject";
+  return command
+    .option("--strict", "exit 1 if a check fails")
+    .addOption(new Option("--fail-on <level>", "as --strict; with warn, warnings count too").choices(["warn", "fail"]))
+    .addOption(new Option("--format <format>", "the report's format").choices(formats))
+    .addOption(new Option("--json", "short for --format json").conflicts("format"))
+    .option("--output <file>", "write that format there, and the text report here")
+    .option("--ignore <variable>", "accept a variable without granting it", collect)
+    .option("--skip <check>", "skip a check, or a group such as bypass", collect)
+    .option("--ambient", "judge the present environment as if it were the agent's")
+    .option("--leaks <paths...>", "search files and folders for the present credentials")
+    .option("--remote <prefix>", "roundtrip through 'ssh HOST', 'docker exec -i NAME' and the like")
+    .option("--server-url <url>", "roundtrip through a WebCodex server")
+    .option("--user-token-file <file>", "the file with its user token")
+    .addOption(project);
 }
 
 function addProfileCommands(profile: Command): void {
@@ -80,7 +101,24 @@ export function buildProgram(afterDashes: string[] = []): Command {
     .option("--all", "list the plain variables too")
     .action(async (words, options) => (await import("./explain")).explain(before(words), afterDashes, options));
 
+  withDoctorOptions(withLaunchOptions(program.command("doctor")))
+    .description("check the set-up, and fail a CI job on a leak")
+    .usage("[options] [-- COMMAND [ARG...]]")
+    .argument("[command...]")
+    .action(async (command, options) => (await import("./doctor")).doctor(command, options));
+
   addProfileCommands(program.command("profile").description("manage profiles and approvals"));
+
+  program
+    .command("completion")
+    .description("print a shell's completion script")
+    .addArgument(new Argument("<shell>").choices(["bash", "zsh", "fish", "powershell"]))
+    .action(async (shell) => (await import("./completion")).completion(shell, program));
+
+  program
+    .command("__names", { hidden: true })
+    .argument("<kind>")
+    .action(async (kind) => (await import("./completion")).names(kind));
 
   return program;
 }

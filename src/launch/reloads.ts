@@ -16,6 +16,17 @@ const ASSIGNMENT = /(?:^|[\s;&|(])([A-Za-z_]\w*)=("[^"]*"|'[^']*'|[^\s;]*)|^\s*s
 const SOURCED = /(?:^|[\s;&])(?:source|\\?\.)\s+["']?(~|\$HOME|\$\{HOME\}|)["']?(\/[^\s"';&|)]+)/g;
 const MOST_FILES = 40;
 
+export const codeLines = (script: string): string[] =>
+  script.split("\n").filter((line) => !/^\s*(#|alias\s|local\s)/.test(line));
+
+export function assignmentsIn(lines: readonly string[]): Variables {
+  const matches = lines.flatMap((line) => [...line.matchAll(ASSIGNMENT)]);
+  const unquoted = (text = ""): string => text.replace(/^(["'])(.*)\1$/, "$2");
+  return new Map(
+    matches.map(([, name, value, fishName, fishValue]) => [name ?? fishName ?? "", unquoted(value ?? fishValue)]),
+  );
+}
+
 /** The start-up files of the usual shells, and the files that they source. Nothing is run. */
 export function readShellStartup(host: Host): ReloadedFile[] {
   const zsh = getVariable(host, "ZDOTDIR") || host.home;
@@ -29,12 +40,9 @@ export function readShellStartup(host: Host): ReloadedFile[] {
   ]);
   const files: ReloadedFile[] = [];
   for (const path of paths) {
-    const variables = new Map<string, string>();
-    for (const line of peekText(path, MIB)?.split("\n") ?? []) {
-      if (/^\s*(#|alias\s|local\s)/.test(line)) continue;
-      for (const [, name, value, fishName, fishValue] of line.matchAll(ASSIGNMENT)) {
-        variables.set(name ?? fishName ?? "", (value ?? fishValue ?? "").replace(/^(["'])(.*)\1$/, "$2"));
-      }
+    const lines = codeLines(peekText(path, MIB) ?? "");
+    const variables = assignmentsIn(lines);
+    for (const line of lines) {
       for (const [, home, file = ""] of line.matchAll(SOURCED))
         if (paths.size < MOST_FILES) paths.add(home ? join(host.home, file) : file);
     }

@@ -2,7 +2,7 @@ import { closeSync } from "node:fs";
 import { errorCode, UserError } from "../policy/errors";
 import { warn } from "../report/text";
 import { type HelperRunner, runHelper } from "../system/helper";
-import { procStat } from "../system/host";
+import { eraseOwnEnvironment, procStat } from "../system/host";
 import {
   type ChildProcess,
   exitAs,
@@ -33,9 +33,17 @@ export class Supervisor {
   #child: ChildProcess | undefined;
   #closing: Promise<void> | undefined;
 
+  readonly #unlisten: (() => void)[] = [];
+  /** Done before anything is started, since a helper can read /proc as well as the command can. */
+  readonly isErased = eraseOwnEnvironment();
+
   constructor() {
     const signals = process.platform === "win32" ? ["SIGINT" as const, "SIGHUP" as const] : RELAYED;
-    for (const signal of signals) process.on(signal, () => this.#receive(signal));
+    for (const signal of signals) {
+      const listener = (): void => this.#receive(signal);
+      process.on(signal, listener);
+      this.#unlisten.push(() => process.off(signal, listener));
+    }
   }
 
   #receive(signal: NodeJS.Signals): void {
@@ -99,7 +107,17 @@ export class Supervisor {
         }
       }
       await this.#watchdog.dismiss();
+      if (!this.#child) for (const unlisten of this.#unlisten) unlisten();
     })();
     return this.#closing;
+  }
+}
+
+export async function supervise<T>(work: (supervisor: Supervisor) => Promise<T>): Promise<T> {
+  const supervisor = new Supervisor();
+  try {
+    return await work(supervisor);
+  } finally {
+    await supervisor.close();
   }
 }

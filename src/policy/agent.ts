@@ -30,6 +30,10 @@ export interface Agent {
   readonly settings: readonly string[];
   /** The variables that it signs in with. */
   signIn(context: AgentContext): readonly string[];
+  /** The files and folders of a project that configure it, and so can make it run code. */
+  readonly projectSettings?: readonly string[];
+  /** Where a subscription's sign-in is saved, and the variables that silently win over it. */
+  subscription?(context: AgentContext): { readonly file: string; readonly beatenBy: readonly string[] };
   reloads?(context: AgentContext): Reloads;
   /** Flags without which the filter would not hold. */
   filterFlags?(context: AgentContext): readonly string[];

@@ -1,9 +1,9 @@
 import type { LaunchOptions } from "../../config/options";
 import { gather } from "../../launch/gather";
 import { runScript } from "../../launch/prepare";
-import { Supervisor } from "../../launch/supervisor";
+import { supervise } from "../../launch/supervisor";
 import { count, print, printable } from "../../report/text";
-import { eraseOwnEnvironment, readHost } from "../../system/host";
+import { readHost } from "../../system/host";
 
 export async function refresh(options: LaunchOptions): Promise<void> {
   const gathered = await gather(readHost(), options, []);
@@ -11,9 +11,7 @@ export async function refresh(options: LaunchOptions): Promise<void> {
   if (facts.refusals[0]) throw facts.refusals[0];
   if (!snapshots) return print([printable(`Profile ${facts.profile.name} has no init_script, so nothing is cached.`)]);
   snapshots.clear();
-  eraseOwnEnvironment();
-  const supervisor = new Supervisor();
-  const { exports } = await runScript(gathered, supervisor).finally(() => supervisor.close());
+  const { exports } = await supervise((supervisor) => runScript(gathered, supervisor));
   print([
     printable(
       `Profile ${facts.profile.name} in ${facts.root} exports ${count(exports?.values.size ?? 0, "variable")}.`,

@@ -1,0 +1,86 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { agentById } from "../agents/table";
+import { namesIn, overridesFrom } from "../config/options";
+import { repositoryRoot } from "../config/project";
+import { requireKnownChecks, runChecks } from "../doctor/runner";
+import { type DoctorOptions, examine } from "../doctor/subject";
+import { maskerFor } from "../policy/detect/mask";
+import { errorCode, UserError } from "../policy/errors";
+import type { Check, DoctorReport } from "../report/check";
+import { toGithub } from "../report/formats/github";
+import { toJunit } from "../report/formats/junit";
+import { toSarif } from "../report/formats/sarif";
+import { toJsonReport, toText } from "../report/formats/text";
+import { readHost } from "../system/host";
+import { write } from "../system/terminal";
+
+const FORMATS = { text: toText, json: toJsonReport, sarif: toSarif, junit: toJunit, github: toGithub };
+
+interface CommandOptions extends Partial<DoctorOptions> {
+  readonly strict?: boolean;
+  readonly failOn?: "warn" | "fail";
+  readonly format?: keyof typeof FORMATS;
+  readonly json?: boolean;
+  readonly output?: string;
+}
+
+function checkedOptions(given: CommandOptions): DoctorOptions {
+  const server = [given.serverUrl, given.userTokenFile, given.remoteProject].filter((it) => it !== undefined);
+  if (server.length > 0 && server.length < 3) {
+    throw new UserError("--server-url, --user-token-file and --project go together.", "Give all three.");
+  }
+  const options = {
+    ...given,
+    ignore: namesIn(given.ignore ?? [], "--ignore"),
+    skip: namesIn(given.skip ?? [], "--skip"),
+  };
+  requireKnownChecks(options.skip);
+  if (options.agent !== undefined) agentById(options.agent);
+  return options;
+}
+
+/** Before any format escapes it, which would hide a secret from the mask. */
+const masked = (check: Check, mask: (text: string) => string): Check => ({
+  ...check,
+  summary: mask(check.summary),
+  remedy: mask(check.remedy),
+  findings: check.findings.map((it) => ({ ...it, message: mask(it.message), file: it.file && mask(it.file) })),
+});
+
+function save(file: string, text: string): void {
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, text);
+  } catch (error) {
+    throw new UserError(`cannot write ${file} (${errorCode(error)}).`, "Choose another place for --output.");
+  }
+}
+
+export async function doctor(command: string[], given: CommandOptions): Promise<void> {
+  const host = readHost();
+  const options = checkedOptions(given);
+  // A bad flag is bad usage, not a failed check.
+  overridesFrom(host, options);
+  const subject = await examine(host, options, command);
+  const mask = maskerFor(host.env);
+  const report: DoctorReport = {
+    checks: (await runChecks(subject)).map((check) => masked(check, mask)),
+    root: repositoryRoot(host) ?? host.cwd,
+    configFile: subject.configuration.files.at(-1)?.path,
+    warningsFail: given.failOn === "warn",
+  };
+
+  const isStrict = Boolean(given.strict || given.failOn || given.ambient || given.leaks);
+  const hasFailed = report.checks.some(({ status }) => status === "fail" || (status === "warn" && report.warningsFail));
+  const note = isStrict ? "" : "This only reports, and exits 0. To fail a CI job, add --strict.\n";
+  const format = given.json ? "json" : (given.format ?? "text");
+  if (format === "text" || given.output !== undefined) {
+    write(1, toText(report, true) + note);
+  } else {
+    write(1, FORMATS[format](report));
+    if (hasFailed) write(2, note);
+  }
+  if (given.output !== undefined) save(given.output, FORMATS[format](report));
+  process.exitCode = isStrict && hasFailed ? 1 : 0;
+}

@@ -1,0 +1,174 @@
+// Ways round the filter. Each check gives one row, with names and paths only.
+import { join, resolve } from "node:path";
+import { AGENTS } from "../agents/table";
+import { repositoryRoot } from "../config/project";
+import { readDotenv, readShellStartup } from "../launch/reloads";
+import { reachesChild } from "../policy/decision";
+import { classifyAll, holdsSecret, secretParts } from "../policy/detect/classify";
+import { isDotenvName } from "../policy/dotenv-names";
+import { tilde, type Variables } from "../policy/host";
+import { agentContext, judgeFor } from "../policy/plan";
+import { type Finding, passed, type Verdict, warned } from "../report/check";
+import { count, listOf } from "../report/text";
+import { listFolder, MIB, peekText, readHead, statOf } from "../system/files";
+import { walk } from "../system/walk";
+import { ofLaunch } from "./define";
+import type { Subject } from "./subject";
+
+const verdictOf = (findings: Finding[], clean: string, summary: string, remedy: string): Verdict =>
+  findings.length === 0 ? passed(clean) : warned(summary, remedy, findings);
+
+function credentialsIn({ host, options }: Subject, file: string, variables: Variables): Finding[] {
+  const names = [...classifyAll(variables)].filter(([name, it]) => holdsSecret(it) && !options.ignore.includes(name));
+  return names.length === 0
+    ? []
+    : [
+        {
+          message: `${tilde(host, file)}: ${listOf(
+            names.map(([name]) => name),
+            4,
+          )}`,
+          file,
+        },
+      ];
+}
+
+const shell = ofLaunch("bypass.shell", (_, subject) =>
+  verdictOf(
+    readShellStartup(subject.host).flatMap(({ path, variables }) => credentialsIn(subject, path, variables)),
+    "no shell start-up file exports a credential",
+    "an agent's shell gets these back from start-up files",
+    "Move them to a secret store, and grant them through secrets.",
+  ),
+);
+
+/** Keeps the doctor quick in a huge tree. The nearest files are seen first. */
+const MOST_ENTRIES = 50_000;
+
+function findDotenvFiles(root: string): { files: string[]; isComplete: boolean } {
+  const files: string[] = [];
+  let seen = 0;
+  walk(root, (entry, folder) => {
+    if (isDotenvName(entry.name) && !entry.isDirectory()) files.push(join(folder, entry.name));
+    return ++seen < MOST_ENTRIES && !/^(node_modules|\.git|\.?venv|\.cache|target)$/.test(entry.name);
+  });
+  return { files, isComplete: seen < MOST_ENTRIES };
+}
+
+const dotenv = ofLaunch("bypass.dotenv", async ({ facts }, subject) => {
+  const { files, isComplete } = findDotenvFiles(facts.root);
+  const findings: Finding[] = [];
+  for (const file of files) findings.push(...credentialsIn(subject, file, (await readDotenv(file)) ?? new Map()));
+  const scope = isComplete ? "in the project" : `among the project's first ${MOST_ENTRIES} entries`;
+  return verdictOf(
+    findings,
+    `no .env file ${scope} holds a credential`,
+    "an agent can read these .env files",
+    "Move them out of the project.",
+  );
+});
+
+const holds = (pattern: RegExp) => (path: string) => pattern.test(readHead(path, 65_536).toString());
+const isReadable = holds(/\S/);
+
+const CREDENTIAL_FILES: Record<string, (path: string) => boolean> = {
+  ".aws": (path) => isReadable(join(path, "credentials")) || listFolder(join(path, "sso", "cache")).length > 0,
+  ".ssh": (path) =>
+    listFolder(path).some((name) =>
+      (name.startsWith("id_") && !name.endsWith(".pub") ? isReadable : holds(/PRIVATE KEY/))(join(path, name)),
+    ),
+  ".netrc": isReadable,
+  ".git-credentials": isReadable,
+  ".pgpass": isReadable,
+  ".vault-token": isReadable,
+  ".npmrc": holds(/_auth|_password/),
+  ".pypirc": holds(/password/),
+  ".cargo/credentials.toml": isReadable,
+  ".docker/config.json": holds(/"(auth|identitytoken)"\s*:/),
+  ".kube/config": holds(/token|client-key|password/),
+  ".config/gh/hosts.yml": holds(/oauth_token/),
+  ".config/gcloud/application_default_credentials.json": isReadable,
+  ".azure/msal_token_cache.json": isReadable,
+  ".terraform.d/credentials.tfrc.json": isReadable,
+};
+
+const home = ofLaunch("bypass.home", (_, { host }) => {
+  const found = Object.entries(CREDENTIAL_FILES)
+    .filter(([name, test]) => test(join(host.home, name)))
+    .map(([name]) => `~/${name}`);
+  if (found.length === 0) return passed("no known credential file is in the home");
+  return warned(`an agent can read ${listOf(found)}`, "Keep in mind that the filter covers variables only.");
+});
+
+function gitConfigFile(repository: string): string {
+  const link = /^gitdir: (.*)/.exec(peekText(join(repository, ".git")) ?? "")?.[1];
+  const folder = resolve(repository, link ?? ".git");
+  return resolve(folder, peekText(join(folder, "commondir"))?.trim() ?? ".", "config");
+}
+
+function matchingLines({ host }: Subject, file: string, test: (line: string) => boolean): Finding[] {
+  const lines = peekText(file, MIB)?.split("\n") ?? [];
+  return lines.flatMap((line, index) =>
+    test(line) ? { message: `${tilde(host, file)}:${index + 1}`, file, line: index + 1 } : [],
+  );
+}
+
+const git = ofLaunch("bypass.git", (_, subject) => {
+  const repository = repositoryRoot(subject.host);
+  if (repository === undefined) return undefined;
+  return verdictOf(
+    matchingLines(subject, gitConfigFile(repository), (line) => secretParts(line).length > 1),
+    "the repository's git configuration holds no token",
+    "the repository's git configuration holds a token",
+    "Use a credential helper; with actions/checkout, set persist-credentials: false.",
+  );
+});
+
+const redirect = ofLaunch("bypass.redirect", ({ facts: { root, host } }, subject) => {
+  const search = (names: readonly string[], pattern: RegExp): Finding[] =>
+    // In the home these are the user's own settings.
+    [...new Set([root, host.cwd])]
+      .filter((folder) => folder !== host.home)
+      .flatMap((folder) =>
+        names.flatMap((name) => matchingLines(subject, join(folder, name), (line) => pattern.test(line))),
+      );
+  return verdictOf(
+    [
+      ...search(
+        [...new Set(AGENTS.flatMap((agent) => agent.projectSettings ?? []))],
+        /^(?!\s*(#|\/\/)).*(base_?url|api-base)["']?\s*[:=]/i,
+      ),
+      ...search(
+        [".env", ".gemini/.env", ".qwen/.env"],
+        /^\s*(export\s+)?(ANTHROPIC|OPENAI|GOOGLE_GEMINI)_BASE_URL\s*=/,
+      ),
+    ],
+    "no project setting redirects an agent",
+    "a project setting sends an agent, and its key, to another URL",
+    "Check that you trust that address.",
+  );
+});
+
+const subscription = ofLaunch("bypass.subscription", ({ facts }, { host, options }) => {
+  const agents = facts.recognition ? [facts.recognition.agent] : AGENTS.filter((agent) => agent.id !== "claude-acp");
+  const findings = agents.flatMap((agent) => {
+    const asAgent = { ...facts, recognition: facts.recognition ?? { agent, launcher: [], args: [] } };
+    const saved = agent.subscription?.(agentContext(asAgent));
+    if (!saved || !statOf(saved.file)) return [];
+    return judgeFor(asAgent)
+      .decide(host.env)
+      .filter(
+        (it) =>
+          saved.beatenBy.includes(it.name) && holdsSecret(it) && reachesChild(it) && !options.ignore.includes(it.name),
+      )
+      .map(({ name }) => ({ message: `${name} wins over the saved sign-in of ${agent.id}`, variable: name }));
+  });
+  return verdictOf(
+    findings,
+    "no exported key overrides a subscription",
+    `${count(findings.length, "exported key")} would be billed instead of your subscription`,
+    "Unset it, or launch with --agent-key drop.",
+  );
+});
+
+export const BYPASS_CHECKS = [shell, dotenv, home, git, redirect, subscription];

@@ -1,0 +1,64 @@
+import { type Decision, reachesChild } from "../policy/decision";
+import { holdsSecret } from "../policy/detect/classify";
+import { judgeFor } from "../policy/plan";
+import { type Finding, failed, passed } from "../report/check";
+import { count, listOf } from "../report/text";
+import { ofLaunch } from "./define";
+
+const GRANTS = ["agent-sign-in", "proxy-sign-in", "pass-exact", "secrets", "env"];
+
+const describe = ({ name, classReason }: Decision): Finding => ({ message: `${name}: ${classReason}`, variable: name });
+
+const note = (label: string, decisions: readonly Decision[]): string =>
+  decisions.length > 0 ? `; ${label}: ${listOf(decisions.map((it) => it.name))}` : "";
+
+const environment = ofLaunch("leak.environment", ({ plan, facts }, { options }) => {
+  const reaching = plan.decisions.filter((it) => holdsSecret(it) && reachesChild(it) && !it.withheld);
+  const granted = reaching.filter((it) => it.class !== "admin" && GRANTS.includes(it.rule));
+  const ungranted = reaching.filter((it) => it.class === "admin" || !GRANTS.includes(it.rule));
+  const leaks = ungranted.filter((it) => !options.ignore.includes(it.name));
+  const notes =
+    note("granted", granted) +
+    note(
+      "ignored",
+      ungranted.filter((it) => options.ignore.includes(it.name)),
+    );
+  if (leaks.length === 0) return passed(`no ungranted credential reaches the child${notes}`);
+  const remedy = leaks.some((it) => it.class === "admin")
+    ? "An admin credential is never fit for an agent: take it out of pass, or use the default profile."
+    : "Use the default profile, or grant each by its exact name: --pass NAME";
+  return failed(
+    `${count(leaks.length, "credential")} would leak under profile ${facts.profile.name}${notes}`,
+    remedy,
+    leaks.map(describe),
+  );
+});
+
+const ambient = ofLaunch(
+  "leak.ambient",
+  ({ facts }, { host, options }) => {
+    const present = judgeFor(facts).decide(host.env).filter(holdsSecret);
+    const unwanted = present.filter((it) => !reachesChild(it) || it.class === "admin");
+    const leaks = unwanted.filter((it) => !options.ignore.includes(it.name));
+    const notes =
+      note(
+        "granted",
+        present.filter((it) => !unwanted.includes(it)),
+      ) +
+      note(
+        "ignored",
+        unwanted.filter((it) => !leaks.includes(it)),
+      );
+    if (leaks.length === 0) return passed(`this environment holds nothing that would be withheld${notes}`);
+    const agentHint = facts.recognition ? "" : " Name the agent (--agent ID) to allow its own key.";
+    const remedy = `Unset them for this step, or accept one with --ignore NAME.${agentHint}`;
+    return failed(
+      `this environment holds ${count(leaks.length, "credential")} that an agent should not get${notes}`,
+      remedy,
+      leaks.map(describe),
+    );
+  },
+  ({ options }) => options.ambient === true,
+);
+
+export const ENVIRONMENT_CHECKS = [environment, ambient];

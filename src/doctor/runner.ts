@@ -1,0 +1,62 @@
+import { supervise } from "../launch/supervisor";
+import { errorCode, UserError } from "../policy/errors";
+import { didYouMean } from "../policy/spelling";
+import { type Check, failed, passed, skipped, type Verdict } from "../report/check";
+import { listOf } from "../report/text";
+import { BYPASS_CHECKS } from "./bypass";
+import { CONFIGURATION_CHECKS } from "./configuration";
+import { ENVIRONMENT_CHECKS } from "./environment";
+import { checkArtefacts } from "./leaks/check";
+import { localRoundtrip } from "./local";
+import { checkRemote, checkWebcodex } from "./remote";
+import type { CheckDefinition, Subject } from "./subject";
+
+const CHECKS: readonly CheckDefinition[] = [
+  ...CONFIGURATION_CHECKS,
+  ...ENVIRONMENT_CHECKS,
+  { id: "leak.artefacts", run: ({ host, options: { leaks, ignore } }) => leaks && checkArtefacts(host, leaks, ignore) },
+  ...BYPASS_CHECKS,
+  localRoundtrip,
+  {
+    id: "roundtrip.remote",
+    run: ({ host, options: { remote, ignore } }) =>
+      remote === undefined ? undefined : supervise((it) => checkRemote(host, remote, ignore, it.runHelper)),
+  },
+  {
+    id: "roundtrip.webcodex",
+    run: ({ host, options: { serverUrl, userTokenFile = "", remoteProject = "" } }) =>
+      serverUrl === undefined ? undefined : checkWebcodex(host, { serverUrl, userTokenFile, project: remoteProject }),
+  },
+];
+
+const covers = (pattern: string, id: string): boolean => id === pattern || id.startsWith(`${pattern}.`);
+
+export function requireKnownChecks(patterns: readonly string[]): void {
+  const ids = CHECKS.map(({ id }) => id);
+  const unknown = patterns.find((pattern) => !ids.some((id) => covers(pattern, id)));
+  if (unknown === undefined) return;
+  throw new UserError(`there is no check "${unknown}".${didYouMean(unknown, ids)}`, "docs/doctor.md lists them.");
+}
+
+/** A check that breaks has failed, and the others still run. */
+async function attempt(check: CheckDefinition, subject: Subject): Promise<Verdict | undefined> {
+  if (subject.options.skip.some((pattern) => covers(pattern, check.id))) return skipped("skipped with --skip");
+  try {
+    return await check.run(subject);
+  } catch (error) {
+    if (error instanceof UserError) return failed(error.message, error.remedy);
+    return failed(`the check itself broke (${errorCode(error)})`, "Please report this.");
+  }
+}
+
+export async function runChecks(subject: Subject): Promise<Check[]> {
+  const rows: Check[] = [];
+  for (const check of CHECKS) {
+    const verdict = await attempt(check, subject);
+    if (verdict) rows.push({ id: check.id, ...verdict });
+  }
+  const { ignore } = subject.options;
+  return ignore.length === 0
+    ? rows
+    : [...rows, { id: "ignored", ...passed(`accepted with --ignore: ${listOf(ignore)}`) }];
+}

@@ -1,0 +1,64 @@
+import { type Configuration, loadConfiguration } from "../config/load";
+import type { LaunchOptions } from "../config/options";
+import { gather } from "../launch/gather";
+import { prepare } from "../launch/prepare";
+import { supervise } from "../launch/supervisor";
+import { UserError } from "../policy/errors";
+import type { Host } from "../policy/host";
+import { type LaunchFacts, type LaunchPlan, planLaunch } from "../policy/plan";
+import type { Verdict } from "../report/check";
+
+export interface DoctorOptions extends LaunchOptions {
+  readonly ignore: readonly string[];
+  readonly skip: readonly string[];
+  readonly ambient?: boolean;
+  readonly leaks?: readonly string[];
+  readonly remote?: string;
+  readonly serverUrl?: string;
+  readonly userTokenFile?: string;
+  readonly remoteProject?: string;
+}
+
+export interface Launch {
+  readonly facts: LaunchFacts;
+  readonly plan: LaunchPlan;
+}
+
+/** What the checks examine. */
+export interface Subject {
+  readonly host: Host;
+  readonly options: DoctorOptions;
+  readonly configuration: Configuration;
+  readonly isApproved: boolean;
+  readonly fileErrors: readonly { error: UserError; file: string }[];
+  readonly profileError?: UserError;
+  readonly scriptError?: UserError;
+  /** The plan that `run` would apply. Undefined if the configuration is too broken to have one. */
+  readonly launch?: Launch;
+}
+
+/** A check that does not apply gives undefined, and has no row. */
+export interface CheckDefinition {
+  readonly id: string;
+  run(subject: Subject): Verdict | undefined | Promise<Verdict | undefined>;
+}
+
+const asValue = (error: unknown): UserError => {
+  if (error instanceof UserError) return error;
+  throw error;
+};
+
+export async function examine(host: Host, options: DoctorOptions, command: readonly string[]): Promise<Subject> {
+  const fileErrors: { error: UserError; file: string }[] = [];
+  const configuration = await loadConfiguration(host, options, (error, file) => fileErrors.push({ error, file }));
+  const isApproved = (configuration.project?.approval ?? "approved") === "approved";
+  const subject = { host, options, configuration, isApproved, fileErrors };
+  if (fileErrors.length > 0) return subject;
+
+  const gathered = await gather(host, options, command, configuration).catch(asValue);
+  if (gathered instanceof UserError) return { ...subject, profileError: gathered };
+  // The script's exports are part of the plan, but nothing runs from a file that is not approved.
+  const prepared = isApproved ? await supervise((it) => prepare(gathered, it)).catch(asValue) : gathered.facts;
+  const [facts, scriptError] = prepared instanceof UserError ? [gathered.facts, prepared] : [prepared, undefined];
+  return { ...subject, scriptError, launch: { facts, plan: planLaunch(facts, { launchId: "pending" }) } };
+}
