@@ -1,6 +1,6 @@
 // Bundles src/ and its libraries into dist/. An installed envgate has no dependencies of its own.
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { build } from "esbuild";
@@ -44,7 +44,7 @@ async function bundle(options) {
     outExtension: { ".js": ".cjs" },
     supported: { "dynamic-import": false },
     plugins: [keepLazyBundlesApart, keepCommanderLight],
-    minifyWhitespace: true,
+    minify: true,
     legalComments: "none",
     logLevel: "warning",
     ...options,
@@ -70,13 +70,45 @@ function writeTypes() {
   execFileSync(process.execPath, args, { stdio: "inherit" });
 }
 
-/** The first launch saves the code cache. Doing it here also serves an installation that its users cannot write. */
+/**
+ * The first launch saves the code cache, with the functions that it ran. A typical one here makes a good cache, and
+ * also serves an installation that its users cannot write.
+ */
 function writeCodeCache() {
   const home = mkdtempSync(join(tmpdir(), "envgate-build-"));
-  const env = { HOME: home, USERPROFILE: home, PATH: "/usr/bin:/bin", WARM_TOKEN: "made-up-for-the-build" };
-  const args = [join(import.meta.dirname, "../bin/envgate.js"), "run", "-q", "--", process.execPath, "--version"];
+  const env = {
+    HOME: home,
+    USERPROFILE: home,
+    XDG_CONFIG_HOME: home,
+    PATH: "/usr/bin:/bin",
+    A_TOKEN: "made-up-for-the-build",
+    A_API_KEY: "0123456789abcdef0123456789abcdef",
+    A_KEY_FILE: "/a/made-up/place/on/disk",
+    A_URL: "https://user:made-up@example.com/a?b=c",
+    B_URL: "https://example.com/a-long-enough-path",
+    A_FLAGS: "--token made-up --level=3",
+  };
+  const script = process.platform === "win32" ? "" : "export A=1";
+  mkdirSync(join(home, "envgate"));
+  writeFileSync(
+    join(home, "envgate/config.toml"),
+    `[profiles.default]\npass = ["B*"]\ninit_script = "${script}"\nwatch = ["a"]`,
+  );
+  const args = [
+    join(import.meta.dirname, "../bin/envgate.js"),
+    "run",
+    "-p",
+    "default",
+    "--",
+    process.execPath,
+    "--version",
+  ];
+  const launch = () => execFileSync(process.execPath, args, { cwd: home, env, stdio: "pipe" });
   try {
-    execFileSync(process.execPath, args, { cwd: home, env, stdio: ["ignore", "ignore", "inherit"] });
+    // The first also caches the libraries that a cold snapshot needs; the second is a warm launch.
+    launch();
+    for (const name of readdirSync("dist")) if (/^cli.*\.cache$/.test(name)) rmSync(join("dist", name));
+    launch();
   } finally {
     rmSync(home, { recursive: true, force: true });
   }

@@ -37,6 +37,4 @@ async function fail(error: unknown): Promise<never> {
 
 muteNodeDebugging();
 process.on("uncaughtException", fail);
-buildProgram(args.includes("--") ? args.slice(args.indexOf("--") + 1) : [])
-  .parseAsync(args, { from: "user" })
-  .catch(fail);
+buildProgram(args).parseAsync(args, { from: "user" }).catch(fail);

@@ -74,8 +74,9 @@ function addProfileCommands(profile: Command): void {
     .action(async (options) => (await import("./profile/refresh")).refresh(options));
 }
 
-/** `afterDashes` is what followed the first `--`, which commander would mix with a command's other operands. */
-export function buildProgram(afterDashes: string[] = []): Command {
+export function buildProgram(args: readonly string[] = []): Command {
+  // commander mixes what follows `--` with a command's other operands.
+  const afterDashes = args.includes("--") ? args.slice(args.indexOf("--") + 1) : [];
   const before = (operands: string[]): string[] => operands.slice(0, operands.length - afterDashes.length);
   const program = new Command("envgate")
     .description("Launch AI agent CLIs with only the environment they need.")
@@ -92,6 +93,9 @@ export function buildProgram(afterDashes: string[] = []): Command {
     .option("-q, --quiet", "do not name what was withheld (or ENVGATE_QUIET=1)")
     .passThroughOptions()
     .action(async (command, options) => (await import("./run")).run(command, options));
+
+  // Defining the rest would cost each launch two milliseconds.
+  if (args[0] === "run") return program;
 
   withLaunchOptions(program.command("explain"))
     .description("say why each variable is kept or withheld")

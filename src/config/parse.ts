@@ -6,7 +6,7 @@ import { didYouMean } from "../policy/spelling";
 import { decodeText } from "../system/files";
 
 function tomlRemedy(line: string): string {
-  if (/[“”‘’]/.test(line)) return "That line has curly quotes; use straight ones.";
+  if (/[\u2018\u2019\u201c\u201d]/.test(line)) return "That line has curly quotes; use straight ones.";
   if (/[\u00a0\u200b\ufeff]/.test(line)) return "That line has an invisible or non-breaking space; retype it.";
   if (/"[^"]*\\/.test(line)) return "Inside \"…\" a backslash is an escape; write a Windows path in '…'.";
   return "Mend that line. Strings need quotes, and a key may appear only once.";

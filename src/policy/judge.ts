@@ -16,7 +16,9 @@ const UNDECODABLE = builtInDrop("undecodable", "it is not UTF-8, and Node would 
 
 export type Lead = (name: string, rulings: readonly Ruling[]) => Ruling | undefined;
 
-function decisionOf(name: string, classification: Classification, [winner, ...beat]: Ruling[]): Decision {
+function decisionOf(name: string, classification: Classification, rulings: Ruling[]): Decision {
+  const winner = rulings[0];
+  const beat = rulings.slice(1);
   if (!winner) throw new Error("the last rule matches every variable");
   const { action, rule, reason, source } = winner;
   const missedGlob = action === "drop" && rule === classification.rule && beat.some((it) => it.rule === "pass-glob");

@@ -31,6 +31,7 @@ export function rulesFor(profile: Profile, platform: string, recipient?: Recipie
 
   function listed(list: "pass" | "drop", kind: "exact" | "glob"): (item: Candidate) => Ruling | undefined {
     const entries = profile[list].filter((entry) => isGlob(entry) === (kind === "glob"));
+    if (entries.length === 0) return () => undefined;
     const byName = new Map(entries.map((entry) => [key(entry), entry]));
     return ({ name }) => {
       const entry =
@@ -88,5 +89,5 @@ export function rulesFor(profile: Profile, platform: string, recipient?: Recipie
     (item: Candidate) => passGlob(item) ?? allowed(item),
     () => rest,
   ];
-  return (item) => rules.map((rule) => rule(item)).filter((match): match is Ruling => Boolean(match));
+  return (item) => rules.map((rule) => rule(item)).filter(Boolean) as Ruling[];
 }

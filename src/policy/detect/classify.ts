@@ -4,7 +4,7 @@ import type { Variables } from "../host";
 import { decodings, findPairedSecrets, findUrlSecrets, isWebhook } from "./embedded";
 import { SecretFinder } from "./finder";
 import { isUnexplainedRandom, secretByName, wordsOf } from "./name";
-import { isBlank, isDistinctive, isUrl } from "./texture";
+import { isBlank, isDistinctive, isInert, isUrl } from "./texture";
 import { findTokens, hasAdminToken, hasPrivateKey } from "./tokens";
 
 export interface Classification {
@@ -22,6 +22,7 @@ interface Subject {
 interface Detector {
   readonly id: string;
   readonly class: VariableClass;
+  readonly readsContent?: boolean;
   /** The reason, when it matches. */
   readonly test: (subject: Subject) => string | false | undefined;
 }
@@ -63,6 +64,7 @@ export const DETECTORS: readonly Detector[] = [
   },
   {
     id: "admin-value",
+    readsContent: true,
     class: "admin",
     test: ({ value }) => [value, ...decodings(value)].some(hasAdminToken) && "it administers a whole organisation",
   },
@@ -77,16 +79,19 @@ export const DETECTORS: readonly Detector[] = [
   },
   {
     id: "credential-private-key",
+    readsContent: true,
     class: "credential",
     test: ({ value }) => hasPrivateKey(value) && "its value holds a private key",
   },
   {
     id: "credential-url",
+    readsContent: true,
     class: "credential",
     test: ({ value }) => findUrlSecrets(value).length > 0 && "its value is a URL with a password",
   },
   {
     id: "credential-token",
+    readsContent: true,
     class: "credential",
     test: ({ value }) => findTokens(value).length > 0 && "its value is shaped like a token",
   },
@@ -97,16 +102,19 @@ export const DETECTORS: readonly Detector[] = [
   },
   {
     id: "credential-embedded",
+    readsContent: true,
     class: "credential",
     test: ({ value }) => findPairedSecrets(value).length > 0 && "its value has a secret inside it",
   },
   {
     id: "credential-encoded",
+    readsContent: true,
     class: "credential",
     test: ({ value }) => hidesSecret(value) && "its value decodes to a secret",
   },
   {
     id: "credential-random",
+    readsContent: true,
     class: "credential",
     test: ({ words, value }) => isUnexplainedRandom(words, value) && "its value is long and random",
   },
@@ -123,9 +131,11 @@ export const DETECTORS: readonly Detector[] = [
 
 const PLAIN: Classification = { class: "plain", rule: "plain", reason: "nothing marks it as a secret" };
 
+const NAME_DETECTORS = DETECTORS.filter((detector) => !detector.readsContent);
+
 export function classify(name: string, value: string): Classification {
   const subject = { upper: name.toUpperCase(), words: wordsOf(name), value };
-  for (const detector of DETECTORS) {
+  for (const detector of isInert(value) ? NAME_DETECTORS : DETECTORS) {
     const reason = detector.test(subject);
     if (reason) return { class: detector.class, rule: detector.id, reason };
   }
@@ -142,9 +152,35 @@ export const secretParts = (value: string): string[] => [...new Set([value.trim(
 
 /** `GIT_CONFIG_VALUE_0` is really called whatever `GIT_CONFIG_KEY_0` says, and that key is only a label. */
 function meaningfulName(name: string, variables: Variables): string {
-  const [, part, index] = /^GIT_CONFIG_(KEY|VALUE)_(\d+)$/i.exec(name) ?? [];
+  if (!name.startsWith("GIT_CONFIG_")) return name;
+  const [, part, index] = /^GIT_CONFIG_(KEY|VALUE)_(\d+)$/.exec(name) ?? [];
   if (part === undefined) return name;
-  return (part.toUpperCase() === "VALUE" && variables.get(`GIT_CONFIG_KEY_${index}`)?.split(".").at(-1)) || "GIT_NAME";
+  return (part === "VALUE" && variables.get(`GIT_CONFIG_KEY_${index}`)?.split(".").at(-1)) || "GIT_NAME";
+}
+
+interface Original {
+  readonly name: string;
+  readonly class: VariableClass;
+  readonly parts: readonly string[];
+}
+
+function markCopies(classes: Map<string, Classification>, variables: Variables, originals: Original[]): void {
+  const finder = new SecretFinder<Original>();
+  originals.sort((a, b) => GRAVITY[b.class] - GRAVITY[a.class] || (a.name < b.name ? -1 : 1));
+  for (const original of originals) for (const part of original.parts) finder.add(part, original);
+  const fitsInertValue = originals.some(({ parts }) => parts.some((part) => isInert(part.replace(/:$/, ""))));
+
+  variables.forEach((value, name) => {
+    if (!fitsInertValue && isInert(value)) return;
+    for (const original of [value, ...decodings(value)].flatMap((text) => [...finder.ownersIn(text)])) {
+      if (GRAVITY[original.class] <= GRAVITY[classes.get(name)?.class ?? "plain"]) continue;
+      classes.set(name, {
+        class: original.class,
+        rule: "credential-copy",
+        reason: `it holds the value of ${original.name}`,
+      });
+    }
+  });
 }
 
 /**
@@ -152,27 +188,16 @@ function meaningfulName(name: string, variables: Variables): string {
  * `known` are further variables whose secrets may have been copied into these.
  */
 export function classifyAll(variables: Variables, known: Variables = new Map()): Map<string, Classification> {
-  const judge = (all: Variables) =>
-    [...all].map(([name, value]) => ({ name, value, ...classify(meaningfulName(name, all), value) }));
-  const judged = judge(variables);
-  const secrets = [...judged, ...judge(known)]
-    .filter(holdsSecret)
-    .sort((a, b) => GRAVITY[b.class] - GRAVITY[a.class] || (a.name < b.name ? -1 : 1));
-  const finder = new SecretFinder<(typeof secrets)[number]>();
-  for (const secret of secrets) {
-    for (const part of secretParts(secret.value)) if (isDistinctive(part)) finder.add(part, secret);
-  }
-
   const classes = new Map<string, Classification>();
-  for (const { name, value, ...own } of judged) {
-    let gravest: Classification = own;
-    for (const text of secrets.length > 0 ? [value, ...decodings(value)] : []) {
-      for (const original of finder.ownersIn(text)) {
-        if (GRAVITY[original.class] <= GRAVITY[gravest.class]) continue;
-        gravest = { class: original.class, rule: "credential-copy", reason: `it holds the value of ${original.name}` };
-      }
-    }
-    classes.set(name, gravest);
+  const originals: Original[] = [];
+  for (const all of [variables, known]) {
+    all.forEach((value, name) => {
+      const found = classify(meaningfulName(name, all), value);
+      if (all === variables) classes.set(name, found);
+      if (holdsSecret(found))
+        originals.push({ name, class: found.class, parts: secretParts(value).filter(isDistinctive) });
+    });
   }
+  markCopies(classes, variables, originals);
   return classes;
 }

@@ -30,6 +30,7 @@ export function findUrlSecrets(text: string): string[] {
 
 /** Whoever knows the URL of an incoming webhook can post to it. */
 export function isWebhook(words: string[], value: string): boolean {
+  if (!value.includes("hook") && !words.some((word) => word.endsWith("HOOK"))) return false;
   const [, host = "", path = ""] = /^https?:\/\/([^/\s]+)\/(\S+)$/.exec(value) ?? [];
   if (path === "") return false;
   const segments = path.split(/[/?=&]/).filter(Boolean);
@@ -58,7 +59,8 @@ function isSecretPair(words: string[], value: string, isProse: boolean): boolean
 
 /** Secrets inside JSON, headers, flags, queries and `key=value;` connection strings. */
 export function findPairedSecrets(text: string): string[] {
-  if (!/[=:\s]/.test(text)) return [];
+  // A path or a URL with no query has no pairs, and compiling the patterns is slow.
+  if (!/[=\s]|:(?!\/)/.test(text)) return [];
   const found: string[] = [];
   let foundUpTo = 0;
   for (const match of text.matchAll(PAIR)) {

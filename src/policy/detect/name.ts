@@ -50,7 +50,7 @@ const SWITCH_WORDS = wordSet(
 const IDENTIFYING =
   wordSet(`ID IDS SID UID UUID GUID HASH SHA SHA1 SHA256 SHA512 MD5 SUM CHECKSUM DIGEST INTEGRITY COMMIT REV
   REVISION FINGERPRINT THUMBPRINT PUBLIC PUB PUBKEY PUBLISHABLE SITE CERT CERTIFICATE CA NAME HOSTNAME VERSION TAG
-  BRANCH NONCE ETAG TRACE WATCHES PATH DIR INSTANCE`);
+  BRANCH NONCE ETAG TRACE WATCHES PATH DIR INSTANCE ADDRESS`);
 
 export function wordsOf(name: string): string[] {
   const spaced = /[a-z]/.test(name) ? name.replace(/([a-z])([A-Z])/g, "$1_$2") : name;
@@ -137,7 +137,7 @@ export function isUnexplainedRandom(words: string[], value: string): boolean {
   if (words.includes("RPC") && isUrl(value)) return isGenerated(value.split("/").findLast(Boolean) ?? "");
   // Vendors call their key's header anything, as in `x-vendor-team=…`.
   if (words.at(-1) === "HEADERS") return value.split(/[\s=:,"]+/).some(isGenerated);
-  if (/^(LICEN[CS]E|SERIAL|DSN|WEBHOOK|SEED|API|PRIVATE|ACCESS|AK|SK|CODE|LOGIN|HEADER)$/.test(words.at(-1) ?? ""))
+  if (/^(LICEN[CS]E|SERIAL|DSN|WEBHOOK|SEED|API|PRIVATE|ACCESS|AK|SK|PK|CODE|LOGIN|HEADER)$/.test(words.at(-1) ?? ""))
     return isGenerated(value);
   // Model names and versions mix cases and digits too, but in short pieces.
   return isRandom(value, 24) && /[A-Za-z\d]{16}/.test(value);

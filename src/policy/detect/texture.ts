@@ -55,3 +55,6 @@ export function isDistinctive(value: string): boolean {
   if (value.length < 8 || isBlank(value) || isPath(value)) return false;
   return !/^([a-z]{1,11}|[A-Z][a-z]{1,10}|\d{1,11}|administrator|elasticsearch|127\.0\.0\.1)$/.test(value);
 }
+
+/** Short words and paths, as most values are. No search of the content can find anything in one, so none is made. */
+export const isInert = (value: string): boolean => !/[@=%\s]|:(?!\/)|[\w+-]{15}|sk-|hook/.test(value);
