@@ -1,20 +1,37 @@
 import { approve } from "../config/approvals";
-import type { ProjectFile } from "../config/load";
-import { unapproved } from "../launch/gather";
+import { type Configuration, mergeDefinitions, type ProjectFile } from "../config/load";
+import { type Selection, unapproved } from "../launch/gather";
 import { maskerFor } from "../policy/detect/mask";
 import { UserError } from "../policy/errors";
 import type { Host } from "../policy/host";
-import { reviewOf } from "../report/settings";
+import { profileNames, resolveProfile } from "../policy/profile";
+import { looseningOf, reviewOf } from "../report/settings";
 import { printable } from "../report/text";
 import { confirm, isTerminal, write } from "../system/terminal";
 
-export function review(host: Host, { path, choice, layers }: ProjectFile): string {
-  const note =
-    choice && ["shell", "permissive"].includes(choice.name) ? "   (loosens: it passes your credentials)" : "";
+/** What applies here with the file and without it. A file can loosen a lot by naming one of the user's own profiles. */
+function effectOf(project: ProjectFile, { files, choices, definitions }: Configuration): string[] {
+  const unchosen = { name: "default" };
+  const without = mergeDefinitions(files.filter((file) => file !== project));
+  const earlier = choices.find((choice) => choice !== project.choice && profileNames(without).includes(choice.name));
+  const loosened = looseningOf(
+    resolveProfile(earlier ?? unchosen, without),
+    resolveProfile(choices[0] ?? unchosen, definitions),
+  );
+  return loosened.length === 0
+    ? []
+    : ["loosens what applies here now:", ...loosened.map((line) => printable(`  ${line}`))];
+}
+
+export function review(host: Host, project: ProjectFile, configuration: Configuration): string {
+  const { path, choice, layers } = project;
   const lines = [
-    ...(choice ? [printable(`chooses the profile ${choice.name}${note}`)] : []),
+    ...(choice ? [printable(`chooses the profile ${choice.name}`)] : []),
     ...[...layers].flatMap(([name, own]) => own.flatMap((layer) => reviewOf(name, layer))),
+    ...effectOf(project, configuration),
   ];
+  if (lines.some((line) => line.includes("[secret]")))
+    lines.push("[secret] hides what looks like one: read the file if in doubt");
   const body = (lines.length > 0 ? lines : ["sets nothing"]).map((line) => `  ${line}\n`).join("");
   return maskerFor(host.env)(`${printable(path)}\n${body}`);
 }
@@ -25,8 +42,8 @@ export function refuseInsideAgent(marker: string | undefined, action: string): v
 }
 
 /** Returns only if the user approved the file there and then. */
-export function offerApproval(host: Host, project: ProjectFile, marker: string | undefined): void {
-  write(2, review(host, project));
+export function offerApproval(host: Host, project: ProjectFile, { marker, configuration }: Selection): void {
+  write(2, review(host, project, configuration));
   const canAsk = !marker && isTerminal(0) && isTerminal(2);
   if (!canAsk || !confirm(`Approve this ${project.approval} file?`)) throw unapproved(project);
   approve(host, project.path, project.bytes);

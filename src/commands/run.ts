@@ -21,7 +21,7 @@ export async function run(command: string[], options: LaunchOptions & { quiet?: 
   let gathered = await gather(host, options, command);
   const { project } = gathered.configuration;
   if (project && project.approval !== "approved") {
-    (await import("./approval")).offerApproval(host, project, gathered.marker);
+    (await import("./approval")).offerApproval(host, project, gathered);
     gathered = await gather(host, options, command);
   }
   exitAs(await launch(gathered, { quiet, descriptors }));

@@ -1,5 +1,7 @@
 // Turns one file of either format into layers.
+
 import { dirname } from "node:path";
+import { UserError } from "../policy/errors";
 import { expandPath, type Host } from "../policy/host";
 import type { Layer, ProfileChoice, SettingsPatch } from "../policy/profile";
 import { shellWord } from "../policy/quote";
@@ -12,6 +14,8 @@ export interface ConfigFile {
   readonly choice: ProfileChoice | undefined;
   readonly projectsFolder?: string;
 }
+
+const LOOSE_PROFILES = ["shell", "permissive"];
 
 const defaultChoice = (name: string | undefined, path: string, key: string): ProfileChoice | undefined =>
   name === undefined ? undefined : { name, reason: `default_profile in ${path}`, source: `${path}: ${key}` };
@@ -43,8 +47,11 @@ export function parseWebcodexFile(host: Host, path: string, bytes: Buffer): Conf
   const layers = new Map<string, Layer[]>([["default", [plain]]]);
   for (const [name, settings] of Object.entries(profiles)) {
     // A profile that happens to be called "shell" must not turn the filter off.
-    const filter: SettingsPatch = ["shell", "permissive"].includes(name) ? { inherit: "non-secret" } : {};
+    const filter: SettingsPatch = LOOSE_PROFILES.includes(name) ? { inherit: "non-secret" } : {};
     layers.set(name, [plain, layer({ init_script: "", ...filter, ...settings }, path, `shell.profiles.${name}`)]);
+  }
+  if (default_profile !== undefined && LOOSE_PROFILES.includes(default_profile) && !layers.has(default_profile)) {
+    throw new UserError(`${path}: shell.default_profile names a profile that the file does not define.`, "Define it.");
   }
   const choice = defaultChoice(default_profile, path, "shell.default_profile");
   return { path, layers, choice, projectsFolder: expandPath(host, projects_dir, dirname(path)) };

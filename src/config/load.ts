@@ -1,8 +1,9 @@
+import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { UserError } from "../policy/errors";
+import { errorCode, UserError } from "../policy/errors";
 import { expandPath, getVariable, type Host, isWithin } from "../policy/host";
 import type { Definitions, Layer, ProfileChoice } from "../policy/profile";
-import { listFolder, readBytes } from "../system/files";
+import { isMissing, readBytes } from "../system/files";
 import { type Approval, approvalOf } from "./approvals";
 import type { Binding } from "./bindings";
 import type { ConfigFile } from "./file";
@@ -51,12 +52,21 @@ async function readUserFile(
   return isWebcodex ? parseWebcodexFile(host, path, bytes) : parseConfigFile(path, bytes);
 }
 
-function mergeDefinitions(files: readonly ConfigFile[]): Definitions {
+export function mergeDefinitions(files: readonly ConfigFile[]): Definitions {
   const definitions = new Map<string, Layer[]>();
   for (const [name, layers] of files.flatMap((file) => [...file.layers])) {
     definitions.set(name, [...(definitions.get(name) ?? []), ...layers]);
   }
   return definitions;
+}
+
+/** A folder that cannot be listed may hold a binding that should apply. */
+function listBindings(folder: string): string[] {
+  try {
+    return isMissing(folder) ? [] : readdirSync(folder).sort();
+  } catch (error) {
+    throw new UserError(`cannot list ${folder} (${errorCode(error)}).`, "Mend it or remove it.");
+  }
 }
 
 function deepestBinding(host: Host, bindings: readonly Binding[]): Binding | undefined {
@@ -94,7 +104,9 @@ export async function loadConfiguration(
 
   const bindings: Binding[] = [];
   const folder = isNamed ? (user?.projectsFolder ?? "") : join(configFolder(host), "projects.d");
-  for (const name of listFolder(folder).filter((it) => /^[^.].*\.toml$/.test(it))) {
+  for (const name of ((await attempt(folder, async () => listBindings(folder))) ?? []).filter((it) =>
+    /^[^.].*\.toml$/.test(it),
+  )) {
     const binding = await attempt(join(folder, name), async () =>
       (await parsers()).readBinding(host, folder, name, isWebcodex),
     );

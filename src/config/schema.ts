@@ -98,4 +98,11 @@ const webcodexShell = v.object(
   "a table",
 );
 
-export const webcodexSchema = v.object({ projects_dir: v.optional(word), shell: v.optional(webcodexShell) }, "a table");
+export const webcodexSchema = v.object(
+  {
+    projects_dir: v.optional(word),
+    shell: v.optional(webcodexShell),
+    profiles: v.optional(v.never("read with --config, since this is envgate's own format")),
+  },
+  "a table",
+);

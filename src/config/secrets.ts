@@ -32,7 +32,7 @@ async function fetchValue(source: SecretSource, { host, root }: Preparation, run
     const { failure, stdout } = await run({ program, argv, env: helperEnv(host, "permissive"), cwd: root }, options);
     bytes = failure ? fail(`${word} ${failure}.`) : stdout;
   }
-  const text = decodeText(bytes).replace(/\n+$/, "");
+  const text = decodeText(bytes).trimEnd();
   return text.includes("\0") || text.includes("\uFFFD") ? fail("its value is not text.") : text;
 }
 

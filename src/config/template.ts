@@ -1,22 +1,30 @@
 // The envgate.toml that `profile init` writes.
-import { join } from "node:path";
+
+import { basename, join } from "node:path";
 import type { Host } from "../policy/host";
 import { BUILT_INS } from "../policy/profile";
 import { shellWord, tomlInline, tomlKey, tomlString } from "../policy/quote";
 import { peekText, statOf } from "../system/files";
 import { findProgram } from "../system/program";
+import { randomHex } from "../system/random";
 
 interface Toolchain {
   readonly label: string;
   readonly script?: readonly string[];
   readonly watch?: readonly string[];
   readonly path?: readonly string[];
+  readonly drop?: readonly string[];
 }
 
 function venv(root: string): Toolchain | undefined {
   const folder = [".venv", "venv", "env"].find((name) => statOf(join(root, name, "bin", "activate")));
   if (folder === undefined) return undefined;
-  return { label: "a Python venv", script: [`. ${folder}/bin/activate`], watch: [`${folder}/pyvenv.cfg`] };
+  return {
+    label: "a Python venv",
+    script: [`. ${folder}/bin/activate`],
+    watch: [`${folder}/pyvenv.cfg`],
+    drop: ["PYTHONHOME"],
+  };
 }
 
 function conda(root: string, host: Host): Toolchain | undefined {
@@ -39,12 +47,24 @@ const cargo = (root: string): Toolchain | undefined =>
   statOf(join(root, "Cargo.toml")) && { label: "Cargo", path: ["~/.cargo/bin"] };
 
 /** `current` is the profile that applies here now. The new one adds to it, so that nothing is loosened. */
-export function projectTemplate(host: Host, root: string, current: string): { text: string; found: string[] } {
+export function projectTemplate(
+  host: Host,
+  root: string,
+  current: string,
+  isBound: boolean,
+): { text: string; found: string[] } {
   const toolchains = [conda(root, host), venv(root), nvm(root), cargo(root)].filter((it) => it !== undefined);
-  const [script = [], watch = [], path = []] = (["script", "watch", "path"] as const).map((key) =>
+  const [script = [], watch = [], path = [], drop = []] = (["script", "watch", "path", "drop"] as const).map((key) =>
     toolchains.flatMap((it) => it[key] ?? []),
   );
-  const name = BUILT_INS.has(current) ? "project" : current;
+  // Grants in the user's file go by profile name, so no other project may share this one by chance.
+  const unique = `${
+    basename(root)
+      .replace(/[^A-Za-z\d]+/g, "-")
+      .replace(/^-/, "")
+      .slice(0, 40) || "project"
+  }-${randomHex(2)}`;
+  const name = BUILT_INS.has(current) && !isBound ? unique : current;
   const lines = [
     "# What agents get in this project. After a change: envgate profile trust",
     `default_profile = ${tomlString(name)}`,
@@ -53,6 +73,7 @@ export function projectTemplate(host: Host, root: string, current: string): { te
     ...(name === current ? [] : [`extends = ${tomlString(current)}`]),
     "# Credentials that an agent may have, by exact name.",
     "pass = []",
+    ...(drop.length > 0 ? [`drop = ${tomlInline(drop)}`] : []),
     ...(path.length > 0 ? [`path_prepend = ${tomlInline(path)}`] : []),
     "# What this script exports is cached until a watched file changes.",
     ...(script.length > 0

@@ -55,8 +55,12 @@ export async function runProbe(
   const gathered = await gatherProbe(subject, profileName, [process.execPath, "-e", script ?? "", ...args]);
   const host = { ...subject.host, env: new Map([...subject.host.env, ...plant(gathered.facts.profile)]) };
   const adapt = (facts: LaunchFacts): LaunchFacts => forProbe({ ...facts, host });
-  const probe = { ...gathered, facts: adapt(gathered.facts) };
-  probe.withExports = async (exports) => adapt(await gathered.withExports(exports));
+  const probe: Gathered = {
+    ...gathered,
+    facts: adapt(gathered.facts),
+    withExports: async (exports) => adapt(await gathered.withExports(exports)),
+    isRehearsal: true,
+  };
   return supervise(async (supervisor) => {
     const { plan, invocation } = await stage(probe, supervisor);
     const { failure, stdout } = await supervisor.runHelper(invocation, { timeoutSeconds: TIMEOUT_SECONDS });

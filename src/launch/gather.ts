@@ -25,6 +25,8 @@ export interface Selection {
 export interface Gathered extends Selection {
   readonly facts: LaunchFacts;
   readonly snapshots: SnapshotCache | undefined;
+  /** The doctor's probe, which stores nothing. */
+  readonly isRehearsal?: boolean;
   /** The facts again, once `init_script` has run: its PATH may lead to another program. */
   withExports(exports: Exports): Promise<LaunchFacts>;
 }

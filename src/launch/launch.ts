@@ -6,7 +6,7 @@ import { requireProgram } from "../system/program";
 import { randomHex } from "../system/random";
 import type { Invocation, Outcome } from "../system/spawn";
 import type { Gathered } from "./gather";
-import { prepare } from "./prepare";
+import { prepare, saveSnapshot } from "./prepare";
 import { type Supervisor, supervise } from "./supervisor";
 
 export interface LaunchSettings {
@@ -48,6 +48,7 @@ export async function stage(gathered: Gathered, supervisor: Supervisor): Promise
   const program = requireProgram(plan.command[0] ?? "", childContext(facts, plan));
   const provisions = await provide(facts, supervisor);
   if (provisions) plan = planOrRefuse(facts, { ...provisions, launchId });
+  if (facts !== gathered.facts) saveSnapshot(gathered, facts, [...(provisions?.secrets?.values() ?? [])]);
   return { plan, invocation: { program, argv: plan.command, env: plan.env } };
 }
 

@@ -1,6 +1,7 @@
 import { judgeExports } from "../policy/environment";
 import { UserError } from "../policy/errors";
 import { judgeFor, type LaunchFacts } from "../policy/plan";
+import type { Secret } from "../policy/secret";
 import { warn } from "../report/text";
 import type { Gathered } from "./gather";
 import type { Supervisor } from "./supervisor";
@@ -12,22 +13,25 @@ function cacheSuffices(facts: LaunchFacts): boolean {
   return judgeExports(judgeFor(facts), exports).every((it) => it.action === "drop" || !exports.sealed.has(it.name));
 }
 
-export async function runScript(
-  { facts, snapshots, withExports }: Gathered,
-  supervisor: Supervisor,
-): Promise<LaunchFacts> {
+export async function runScript({ facts, withExports }: Gathered, supervisor: Supervisor): Promise<LaunchFacts> {
   const { captureExports } = await import("../snapshot/capture");
-  const exports = await captureExports(facts, supervisor.runHelper);
-  const prepared = await withExports(exports);
-  try {
-    snapshots?.write(exports, judgeFor(prepared));
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    warn(`${error.message} init_script will run again at the next launch.`);
-  }
-  return prepared;
+  return withExports(await captureExports(facts, supervisor.runHelper));
 }
 
 /** The facts with `init_script`'s exports, from the cache where it has all that is needed. */
 export const prepare = async (gathered: Gathered, supervisor: Supervisor): Promise<LaunchFacts> =>
   !gathered.snapshots || cacheSuffices(gathered.facts) ? gathered.facts : runScript(gathered, supervisor);
+
+/** Only once the profile's secrets are known, since a script can export a copy of one. */
+export function saveSnapshot(
+  { snapshots, isRehearsal }: Gathered,
+  prepared: LaunchFacts,
+  secrets: readonly Secret[],
+): void {
+  try {
+    if (prepared.exports && !isRehearsal) snapshots?.write(prepared.exports, judgeFor(prepared), secrets);
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    warn(`${error.message} init_script will run again at the next launch.`);
+  }
+}

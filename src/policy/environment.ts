@@ -1,5 +1,6 @@
 // The layers of a child's environment, in order: inherited, path_prepend, env, secrets, init_script's exports.
-import { type Decision, reachesChild } from "./decision";
+import { isAllowlisted } from "./allowlist";
+import type { Decision } from "./decision";
 import type { Classification } from "./detect/classify";
 import { renumberGitConfig } from "./git-config";
 import { expandPath, getVariable, type Host, pathsOf, sameName, type Variables } from "./host";
@@ -105,6 +106,10 @@ export function helperEnv(host: Host, kind: "allowlist" | "permissive", env: Rec
   return ledgerFor(host, kind === "allowlist" ? "delegated" : "permissive", { env }).toEnv();
 }
 
+/** These differ from one terminal to the next, and a cached result must not depend on them. */
+const OF_THE_SESSION =
+  /^(PWD|SHLVL|TERM\w*|COLOR\w+|\w+_COLOR|COLUMNS|LINES|\w*DISPLAY|XAUTHORITY|DBUS_\w+|XDG_(SESSION|CURRENT|RUNTIME)_\w+|WSL_INTEROP|ENVGATE_\w+)$/;
+
 /** What `init_script` starts from: the allowlist and the profile's `env`, with no credential. */
 export function scriptLedger({ host, profile, root }: Preparation): Ledger {
   const { env, path_prepend, drop } = profile;
@@ -112,10 +117,11 @@ export function scriptLedger({ host, profile, root }: Preparation): Ledger {
   const sources = Object.values(profile.secrets).flatMap((source) => source.env ?? []);
   for (const decision of ledger.decisions()) {
     const isSecret = decision.class !== "plain" || sources.some((name) => sameName(host, name, decision.name));
-    if (!isSecret || !reachesChild(decision)) continue;
+    const isOfSession = decision.action === "keep" && OF_THE_SESSION.test(decision.name);
+    if (!isSecret && !isOfSession) continue;
     ledger.impose(decision.name, undefined, {
       rule: "script",
-      reason: "no script gets a credential",
+      reason: "no script gets it",
       source: BUILT_IN,
     });
   }
@@ -123,3 +129,7 @@ export function scriptLedger({ host, profile, root }: Preparation): Ledger {
 }
 
 export const emptyEnv = (): ChildEnv => new Ledger("").toEnv();
+
+/** The inherited variables that can change what a script exports. */
+export const scriptInputs = ({ env }: Host): [string, string][] =>
+  [...env].filter(([name]) => isAllowlisted(name, true) && !OF_THE_SESSION.test(name)).sort();

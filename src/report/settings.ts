@@ -2,7 +2,7 @@
 import { classify, holdsSecret, secretParts } from "../policy/detect/classify";
 import { maskValues } from "../policy/detect/mask";
 import { isRandom } from "../policy/detect/texture";
-import type { Layer, SecretSource } from "../policy/profile";
+import type { Layer, Profile, SecretSource } from "../policy/profile";
 import { shellWord } from "../policy/quote";
 import { count, printable } from "./text";
 
@@ -35,7 +35,7 @@ function maskLiterals(text: string): string {
   const inert = [...secretParts(text).filter((part) => part !== text.trim()), ...random];
   return maskValues(
     text,
-    inert.filter((part) => /^[\w.+/=!@#%^*~:-]+$/.test(part)),
+    inert.filter((part) => /^([\w.+/=!@#%^*~:-]|\$(?=\w))+$/.test(part) && !text.includes(`.${part}`)),
   );
 }
 
@@ -46,7 +46,7 @@ function reviewed(key: string, value: unknown): string {
     const text = String(value);
     if (!holdsSecret(classify(key.slice(4), text))) return `sets ${key.slice(4)}=${text}`;
     const masked = maskLiterals(text);
-    return `sets ${key.slice(4)}=${masked === text ? "[secret]" : masked}`;
+    return `sets ${key.slice(4)}=${masked === text && !/[\s{]|^[-./~]/.test(text) ? "[secret]" : masked}`;
   }
   if (isSecretKey(key)) {
     const { command, file, env } = value as SecretSource;
@@ -55,12 +55,34 @@ function reviewed(key: string, value: unknown): string {
   }
   if (key === "pass") return `passes ${(value as string[]).join(", ")}`;
   if (key.endsWith(".command")) return `runs ${commandLine(value as string[])} as ${key.slice(0, -".command".length)}`;
-  const text = `${key} = ${Array.isArray(value) ? commandLine(value) : value}`;
-  return LOOSENING.test(text) ? `${text}   (loosens)` : text;
+  return `${key} = ${Array.isArray(value) ? commandLine(value) : value}`;
 }
 
-const LOOSENING =
-  /^(inherit = (all|non-admin)|extends = (shell|permissive)|agent_key = pass|home = real|audit = off|\w+\.enabled = false|scan\.fail_mode = open)$|^(sandbox\.(read|write)|git_helpers|scan\.path) /;
+/** The values of each setting that protects, from the strictest down. */
+const STRICTNESS: Record<string, readonly unknown[]> = {
+  inherit: ["allowlist", "non-secret", "non-admin", "all"],
+  agent_key: ["drop", "broker", "pass"],
+  home: ["disposable", "persistent", "real"],
+  audit: ["required", "on", "off"],
+  "sandbox.enabled": [true, false],
+  "scan.enabled": [true, false],
+  "scan.fail_mode": ["closed", "open"],
+};
+
+export function looseningOf(before: Profile, after: Profile): string[] {
+  const earlier = new Map(flatten(before));
+  const beyond = (list: unknown, other: unknown): string =>
+    (list as string[]).filter((it) => !(other as string[]).includes(it)).join(", ");
+  return flatten(after).flatMap(([key, value]) => {
+    const was = earlier.get(key);
+    const order = STRICTNESS[key];
+    if (order) return order.indexOf(value) > order.indexOf(was) ? `${key} goes from ${was} to ${value}` : [];
+    if (/^(pass|git_helpers|sandbox\.(read|write))$/.test(key) && beyond(value, was))
+      return `${key} gains ${beyond(value, was)}`;
+    if (/^(drop|sandbox\.hide)$/.test(key) && beyond(was, value)) return `${key} loses ${beyond(was, value)}`;
+    return isSecretKey(key) && was === undefined ? `${key} is resolved` : [];
+  });
+}
 
 /** Everything that a file's profile says. Nothing is left out or cut short, since approval covers all of it. */
 export function reviewOf(name: string, { settings }: Layer): string[] {

@@ -1,10 +1,11 @@
 import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Classification } from "../policy/detect/classify";
-import { type Exports, judgeExports, type Preparation, settingsEnv } from "../policy/environment";
-import { expandPath, getVariable } from "../policy/host";
+import { type Exports, judgeExports, type Preparation, scriptInputs } from "../policy/environment";
+import { expandPath } from "../policy/host";
 import type { Judge } from "../policy/judge";
 import { sourceOf } from "../policy/profile";
+import type { Secret } from "../policy/secret";
 import { listFolder, peekText, statOf, writeAtomically } from "../system/files";
 import { sha256 } from "../system/hash";
 
@@ -18,11 +19,6 @@ interface Entry {
   readonly sealed: [string, Classification][];
 }
 
-/** Variables that steer activation scripts. The rest, such as a terminal's, must not cost a rebuild. */
-const STEERING = "PATH HOME VIRTUAL_ENV CONDA_PREFIX JAVA_HOME GOROOT NVM_DIR PYENV_ROOT CARGO_HOME RUSTUP_HOME".split(
-  " ",
-);
-
 function stamp(path: string): string {
   const stats = statOf(path) && statSync(path, { bigint: true });
   return stats ? `${stats.ino} ${stats.size} ${stats.mtimeNs} ${stats.ctimeNs}` : "missing";
@@ -30,16 +26,12 @@ function stamp(path: string): string {
 
 function inputsOf(preparation: Preparation): unknown {
   const { host, profile, root } = preparation;
-  const start = { ...host, env: settingsEnv({ ...preparation, exports: undefined }) };
-  // What one launch passes or drops changes nothing that the script does.
-  const written = (key: "pass" | "drop"): string[] =>
-    profile[key].filter((name) => !/^(--|ENVGATE_)/.test(sourceOf(profile, `${key}.${name}`)));
-  const { description, inherit, program, args, init_script, env } = profile;
-  const exported = [...init_script.matchAll(/(\w+)=/g)].map(([, name = ""]) => name);
+  // What one launch passes changes nothing that the script does.
+  const passed = profile.pass.filter((name) => !/^(--|ENVGATE_)/.test(sourceOf(profile, `pass.${name}`)));
+  const { description, inherit, program, args, init_script, env, path_prepend } = profile;
   return [
-    [VERSION, description, inherit, written("pass"), written("drop"), program, args, init_script, env],
-    // An export that matched the starting value left no trace, so that value is an input too.
-    [...STEERING, ...exported].map((name) => getVariable(start, name)),
+    [VERSION, description, inherit, passed, program, args, init_script, env, path_prepend, profile.drop],
+    scriptInputs(host),
     profile.watch.map((file) => [file, stamp(expandPath(host, file, root))]),
   ];
 }
@@ -66,11 +58,14 @@ export class SnapshotCache {
     }
   }
 
-  /** Of anything but a plain export, only the name and class are stored. */
-  write(exports: Exports, judge: Judge): void {
+  /** Of anything but a plain export that is kept, only the name and class are stored. */
+  write(exports: Exports, judge: Judge, secrets: readonly Secret[]): void {
     const entry: Entry = { values: [], unset: exports.unset, sealed: [] };
-    for (const { name, class: kind, classReason } of judgeExports(judge, exports)) {
-      if (kind === "plain") entry.values.push([name, exports.values.get(name) ?? ""]);
+    for (const { name, class: kind, classReason, action } of judgeExports(judge, exports)) {
+      const value = exports.values.get(name) ?? "";
+      const isStorable =
+        kind === "plain" && action !== "drop" && !secrets.some((secret) => value.includes(secret.reveal()));
+      if (isStorable) entry.values.push([name, value]);
       else entry.sealed.push([name, { class: kind, rule: `${kind}-exported`, reason: classReason }]);
     }
     writeAtomically(this.#file, JSON.stringify({ version: VERSION, checksum: sha256(JSON.stringify(entry)), entry }));

@@ -45,7 +45,10 @@ export async function captureExports(preparation: Preparation, run: HelperRunner
     const remedy = result.timedOut
       ? "Raise init_timeout, or take out what it waits for."
       : `Its output may hold secrets and is not shown. Run it yourself there, with ${profile.program} -e.`;
-    throw failure(`init_script ${result.failure}`, remedy);
+    throw failure(
+      `init_script ${result.failure}${result.exitCode === 127 ? ", so a command in it was not found" : ""}`,
+      remedy,
+    );
   }
   const [start, end] = [result.stdout.indexOf(marker), result.stdout.lastIndexOf(marker)];
   if (start === end) {

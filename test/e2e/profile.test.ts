@@ -35,6 +35,14 @@ describe("init", () => {
     expect(world.json(["profile", "list", "--json"]).project.approval).toBe("approved");
   });
 
+  it("keeps one project's grants from another", () => {
+    const world = makeWorld({ GH_TOKEN: fake() });
+    const other = { cwd: world.bin };
+    for (const options of [{}, other]) world.envgate(["profile", "init"], options);
+    world.envgate(["profile", "pass", "GH_TOKEN"]);
+    expect([world.childEnv(), world.childEnv([], other)].map((env) => "GH_TOKEN" in env)).toEqual([true, false]);
+  });
+
   it("overwrites nothing and loosens nothing", () => {
     const world = makeWorld({ OTHER: "x" });
     world.config('default_profile = "delegated"');

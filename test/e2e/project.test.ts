@@ -20,7 +20,7 @@ describe("approval", () => {
     const refusal = world.envgate(["run", "true"]);
     expect(refusal.status).toBe(125);
     expect(refusal.stderr).toMatch(
-      /inherit = all +\(loosens\).*passes GH_TOKEN.*runs touch ran.*touch ~\/ran.*profile trust/s,
+      /passes GH_TOKEN.*runs touch ran.*touch ~\/ran.*loosens.*from non-secret to all.*profile trust/s,
     );
     expect(world.envgate(["explain"]).stdout).toContain("run would refuse");
     for (const command of ["show", "list", "refresh"]) world.envgate(["profile", command]);
@@ -59,6 +59,13 @@ describe("approval", () => {
     expect([await terminal.exitCode, status(world)]).toEqual([code, code]);
   });
 
+  it("shows what a file loosens by naming one of the user's profiles", () => {
+    const world = makeWorld();
+    world.config('[profiles.mine]\npass = ["GH_TOKEN"]');
+    world.write("project/envgate.toml", 'default_profile = "mine"');
+    expect(world.envgate(["run", "true"]).stderr).toContain("pass gains GH_TOKEN");
+  });
+
   it("masks secrets in a review, but never code", () => {
     const world = makeWorld();
     const secret = fake();
@@ -71,7 +78,7 @@ describe("approval", () => {
     expect(stdout).not.toContain(secret);
   });
 
-  it.each([["trust"], ["pass", "GH_TOKEN"]])("refuses profile %s inside an agent", (...args) => {
+  it.each([["trust"], ["untrust"], ["pass", "GH_TOKEN"]])("refuses profile %s inside an agent", (...args) => {
     const world = makeWorld({ CLAUDECODE: "1" });
     world.write("project/envgate.toml", "");
     expect(world.envgate(["profile", ...args])).toMatchObject({

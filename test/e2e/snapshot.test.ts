@@ -96,6 +96,13 @@ describe("the cache", () => {
     expect([file, path.dirname(file)].map((it) => fs.statSync(it).mode & 0o777)).toEqual([0o600, 0o700]);
   });
 
+  it("never stores a copy of a declared secret", () => {
+    const world = scripted('export ARG="$(cat ~/pg)"', 'secrets.PGPASSWORD.file = "~/pg"');
+    world.write("pg", "made up words");
+    world.childEnv();
+    expect(filesUnder(world.cache).map(world.read).join()).not.toContain("made up");
+  });
+
   it("survives launches that start together", async () => {
     const world = scripted("export X=1");
     const results = await Promise.all(Array.from({ length: 8 }, () => world.start(["run", "--", ...PRINT_ENV]).done));

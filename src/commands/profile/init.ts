@@ -2,10 +2,11 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { approve } from "../../config/approvals";
 import { loadConfiguration } from "../../config/load";
-import { findProjectFile, PROJECT_FILE } from "../../config/project";
+import { findProjectFile, PROJECT_FILE, repositoryRoot } from "../../config/project";
 import { projectTemplate } from "../../config/template";
 import { choose } from "../../launch/gather";
 import { errorCode, UserError } from "../../policy/errors";
+import { isWithin } from "../../policy/host";
 import { print, printable } from "../../report/text";
 import { readHost } from "../../system/host";
 
@@ -14,9 +15,13 @@ export async function init(): Promise<void> {
   const existing = findProjectFile(host).file;
   if (existing) throw new UserError(`${existing} already exists.`, "Edit it, then run: envgate profile trust");
   const configuration = await loadConfiguration(host, {});
-  const { root, choices } = configuration;
+  const [current] = configuration.choices;
+  const isBound = configuration.bindings.some(({ file }) => file === current?.source);
+  // A script runs in the bound folder, but the file is looked for no higher than the repository's root.
+  const repository = repositoryRoot(host);
+  const root = repository && !isWithin(host, repository, configuration.root) ? repository : configuration.root;
   const path = join(root, PROJECT_FILE);
-  const { text, found } = projectTemplate(host, root, choices[0]?.name ?? "default");
+  const { text, found } = projectTemplate(host, configuration.root, current?.name ?? "default", isBound);
   try {
     writeFileSync(path, text, { flag: "wx" });
   } catch (error) {
