@@ -1,5 +1,24 @@
-import type { DoctorReport } from "../check";
+import type { DoctorReport, Status } from "../check";
+import { printable } from "../text";
+import { fromRoot, type Problem, problemsOf } from "./problems";
 
-export function toGithub(_report: DoctorReport): string {
-  throw new Error("not built yet");
+const STATUSES: readonly Status[] = ["fail", "warn", "pass", "skip"];
+
+/** The runner decodes `%0A` and its kin, and obeys the older `##[command]` anywhere in a line. */
+const data = (text: string): string => printable(text).replaceAll("%", "%25").replaceAll("##[", "##\\[");
+
+const property = (text: string): string => data(text).replace(/[:,]/g, encodeURIComponent);
+
+function annotation(report: DoctorReport, { check, level, lines, file, line }: Problem): string {
+  // GitHub can mark only a file of the repository. The message names any other.
+  const path = file && fromRoot(report, file);
+  const properties = [`title=${property(`envgate ${check.id}`)}`, path && `file=${property(path)}`];
+  if (path && line) properties.push(`line=${line}`);
+  return `::${level} ${properties.filter(Boolean).join(",")}::${lines.map(data).join("%0A")}`;
+}
+
+export function toGithub(report: DoctorReport): string {
+  const totals = STATUSES.map((status) => `${report.checks.filter((it) => it.status === status).length} ${status}`);
+  const annotations = problemsOf(report).map((problem) => annotation(report, problem));
+  return [...annotations, `envgate doctor: ${totals.join(", ")}\n`].join("\n");
 }

@@ -1,0 +1,41 @@
+import { isAbsolute, relative, sep } from "node:path";
+import type { Check, DoctorReport, Finding } from "../check";
+
+export const isProblem = ({ status }: Check): boolean => status === "fail" || status === "warn";
+
+export const failsRun = (report: DoctorReport, { status }: Check): boolean =>
+  status === "fail" || (status === "warn" && report.warningsFail);
+
+/** The path from the root with forward slashes, or undefined for a file outside it. */
+export function fromRoot({ root }: DoctorReport, file: string): string | undefined {
+  const path = relative(root, file);
+  return isAbsolute(path) || path.split(sep)[0] === ".." ? undefined : path.replaceAll(sep, "/") || ".";
+}
+
+/** A finding as one line that makes sense away from its row. */
+export function describe(report: DoctorReport, { message, file, line, variable }: Finding): string {
+  const place = file && `${fromRoot(report, file) ?? file}${line ? `:${line}` : ""}`;
+  return [place, variable && !message.includes(variable) && variable, message].filter(Boolean).join(": ");
+}
+
+export interface Problem {
+  readonly check: Check;
+  readonly level: "error" | "warning";
+  /** What is wrong, then how to mend it. Not yet escaped. */
+  readonly lines: readonly string[];
+  readonly file: string | undefined;
+  readonly line: number | undefined;
+}
+
+/** One for each finding of a check that warned or failed, or one for the check if it has no findings. */
+export function problemsOf(report: DoctorReport): Problem[] {
+  return report.checks.filter(isProblem).flatMap((check) =>
+    (check.findings.length > 0 ? check.findings : [undefined]).map((finding) => ({
+      check,
+      level: failsRun(report, check) ? "error" : "warning",
+      lines: [finding ? describe(report, finding) : "", check.summary, check.remedy].filter(Boolean),
+      file: finding?.file ?? report.configFile,
+      line: finding?.file ? finding.line : undefined,
+    })),
+  );
+}
