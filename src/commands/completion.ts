@@ -1,9 +1,50 @@
 import type { Command } from "commander";
+import { loadConfiguration } from "../config/load";
+import { maskerFor } from "../policy/detect/mask";
+import { UserError } from "../policy/errors";
+import type { Host } from "../policy/host";
+import { profileNames } from "../policy/profile";
+import { didYouMean } from "../policy/spelling";
+import { SHELLS } from "../report/completions/shells";
+import { completionTable } from "../report/completions/table";
+import { print } from "../report/text";
+import { readHost } from "../system/host";
+import { write } from "../system/terminal";
 
-export function completion(_shell: string, _program: Command): void {
-  throw new Error("not built yet");
+export function completion(shell: string, program: Command): void {
+  const script = SHELLS.find((it) => it.name === shell)?.script;
+  const known = SHELLS.map((it) => it.name);
+  if (!script) {
+    throw new UserError(
+      `there are no completions for "${shell}".${didYouMean(shell, known)}`,
+      `The shells are ${known.join(", ")}.`,
+    );
+  }
+  write(1, script(completionTable(program)));
 }
 
-export async function names(_kind: string): Promise<void> {
-  throw new Error("not built yet");
+/** A completed name lands on a command line, so only one that needs no quoting in any shell is offered. */
+const PLAIN_NAME = /^\w[\w.-]*$/;
+
+async function namesOf(host: Host, kind: string): Promise<string[]> {
+  const { definitions } = await loadConfiguration(host, {});
+  if (kind === "profiles") return profileNames(definitions);
+  if (kind !== "variables") return [];
+  const layers = [...definitions.values()].flat();
+  return [
+    ...host.env.keys(),
+    ...layers.flatMap(({ settings }) => Object.keys({ ...settings.env, ...settings.secrets })),
+  ];
+}
+
+/** What the completion scripts call. It only reads, and says nothing of a fault, which would garble the prompt. */
+export async function names(kind: string): Promise<void> {
+  try {
+    const host = readHost();
+    const mask = maskerFor(host.env);
+    const offered = [...new Set(await namesOf(host, kind))].filter((it) => PLAIN_NAME.test(it) && mask(it) === it);
+    if (offered.length > 0) print(offered.sort());
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+  }
 }
