@@ -1,4 +1,4 @@
-import { isAbsolute, relative, sep } from "node:path";
+import { basename, isAbsolute, relative, sep } from "node:path";
 import type { Check, DoctorReport, Finding } from "../check";
 
 export const isProblem = ({ status }: Check): boolean => status === "fail" || status === "warn";
@@ -12,9 +12,10 @@ export function fromRoot({ root }: DoctorReport, file: string): string | undefin
   return isAbsolute(path) || path.split(sep)[0] === ".." ? undefined : path.replaceAll(sep, "/") || ".";
 }
 
-/** A finding as one line that makes sense away from its row. */
+/** A finding as one line that makes sense away from its row: it gains the place and the name if it lacks them. */
 export function describe(report: DoctorReport, { message, file, line, variable }: Finding): string {
-  const place = file && `${fromRoot(report, file) ?? file}${line ? `:${line}` : ""}`;
+  const suffix = line ? `:${line}` : "";
+  const place = file && !message.includes(basename(file) + suffix) && (fromRoot(report, file) ?? file) + suffix;
   return [place, variable && !message.includes(variable) && variable, message].filter(Boolean).join(": ");
 }
 
