@@ -17,6 +17,8 @@ end
 
 # Completes these words and the current one as a command line of their own.
 function __envgate_hand_over
+    # fish would run a substitution that stands where a command does.
+    string match -q -- '*(*' "$(commandline -ct)"; and return
     set -l words (string escape -- $argv) "$(commandline -ct)"
     complete --do-complete="$words"
 end

@@ -37,10 +37,10 @@ function valueRows(path: string, option: Option): Row[] {
 function operandRows(path: string, command: Command): Row[] {
   // commander has no getter for this. Such a command reads no options after its first operand.
   if (Reflect.get(command, "_passThroughOptions")) return [[`${path}:rest`, ["many", "command"]]];
-  return command.registeredArguments.map((operand, index) => [
-    `${path}:${operand.variadic ? "rest" : index}`,
-    takes(operand, [operand.name()]),
-  ]);
+  // Any other command's COMMAND belongs after `--`; with no row for it, the flags are offered.
+  return command.registeredArguments
+    .filter((operand) => operand.name() !== "command")
+    .map((operand, index) => [`${path}:${operand.variadic ? "rest" : index}`, takes(operand, [operand.name()])]);
 }
 
 function subcommandRows(path: string, parent: Command): Row[] {

@@ -1,0 +1,197 @@
+# Generated from envgate's command definitions by `envgate completion`. Do not edit.
+
+_envgate_lookup() {
+  case $1 in
+    'envgate:flags') found=('-V:output the version number' '--version:output the version number' '-h:display help for command' '--help:display help for command') ;;
+    'envgate:commands') found=('run:run a command with a filtered environment' 'explain:say why each variable is kept or withheld' 'doctor:check the set-up, and fail a CI job on a leak' 'profile:manage profiles and approvals' 'completion:print a shell'\''s completion script' 'help:display help for command') ;;
+    'envgate:command run') found=('envgate run') ;;
+    'envgate run:flags') found=('-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project'\''s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent'\''s own sign-in' '-q:do not name what was withheld (or ENVGATE_QUIET=1)' '--quiet:do not name what was withheld (or ENVGATE_QUIET=1)' '-h:display help for command' '--help:display help for command') ;;
+    'envgate run:-p') found=(one profiles) ;;
+    'envgate run:--profile') found=(one profiles) ;;
+    'envgate run:--config') found=(one files) ;;
+    'envgate run:--agent-config') found=(one files) ;;
+    'envgate run:--agent') found=(one words claude claude-acp codex gemini opencode qwen copilot kimi hermes aider cursor amp) ;;
+    'envgate run:--pass') found=(one variables) ;;
+    'envgate run:--drop') found=(one variables) ;;
+    'envgate run:--set') found=(one text) ;;
+    'envgate run:--agent-key') found=(one words pass drop) ;;
+    'envgate run:rest') found=(many command) ;;
+    'envgate:command explain') found=('envgate explain') ;;
+    'envgate explain:flags') found=('-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project'\''s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent'\''s own sign-in' '--json:print JSON' '--all:list the plain variables too' '-h:display help for command' '--help:display help for command') ;;
+    'envgate explain:-p') found=(one profiles) ;;
+    'envgate explain:--profile') found=(one profiles) ;;
+    'envgate explain:--config') found=(one files) ;;
+    'envgate explain:--agent-config') found=(one files) ;;
+    'envgate explain:--agent') found=(one words claude claude-acp codex gemini opencode qwen copilot kimi hermes aider cursor amp) ;;
+    'envgate explain:--pass') found=(one variables) ;;
+    'envgate explain:--drop') found=(one variables) ;;
+    'envgate explain:--set') found=(one text) ;;
+    'envgate explain:--agent-key') found=(one words pass drop) ;;
+    'envgate explain:rest') found=(many variables) ;;
+    'envgate:command doctor') found=('envgate doctor') ;;
+    'envgate doctor:flags') found=('-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project'\''s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent'\''s own sign-in' '--strict:exit 1 if a check fails' '--fail-on:as --strict; with warn, warnings count too' '--format:the report'\''s format' '--json:short for --format json' '--output:write that format there, and the text report here' '--ignore:accept a variable without granting it' '--skip:skip a check, or a group such as bypass' '--ambient:judge the present environment as if it were the agent'\''s' '--leaks:search files and folders for the present credentials' '--remote:roundtrip through '\''ssh HOST'\'', '\''docker exec -i NAME'\'' and the like' '--server-url:roundtrip through a WebCodex server' '--user-token-file:the file with its user token' '--project:its project, as agent:CLIENT:PROJECT' '-h:display help for command' '--help:display help for command') ;;
+    'envgate doctor:-p') found=(one profiles) ;;
+    'envgate doctor:--profile') found=(one profiles) ;;
+    'envgate doctor:--config') found=(one files) ;;
+    'envgate doctor:--agent-config') found=(one files) ;;
+    'envgate doctor:--agent') found=(one words claude claude-acp codex gemini opencode qwen copilot kimi hermes aider cursor amp) ;;
+    'envgate doctor:--pass') found=(one variables) ;;
+    'envgate doctor:--drop') found=(one variables) ;;
+    'envgate doctor:--set') found=(one text) ;;
+    'envgate doctor:--agent-key') found=(one words pass drop) ;;
+    'envgate doctor:--fail-on') found=(one words warn fail) ;;
+    'envgate doctor:--format') found=(one words text json sarif junit github) ;;
+    'envgate doctor:--output') found=(one files) ;;
+    'envgate doctor:--ignore') found=(one variables) ;;
+    'envgate doctor:--skip') found=(one text) ;;
+    'envgate doctor:--leaks') found=(many files) ;;
+    'envgate doctor:--remote') found=(one text) ;;
+    'envgate doctor:--server-url') found=(one text) ;;
+    'envgate doctor:--user-token-file') found=(one files) ;;
+    'envgate doctor:--project') found=(one text) ;;
+    'envgate:command profile') found=('envgate profile') ;;
+    'envgate profile:flags') found=('-h:display help for command' '--help:display help for command') ;;
+    'envgate profile:commands') found=('list:list the profiles and bindings, and say which is effective here' 'show:show a profile'\''s settings and where each comes from' 'init:write an envgate.toml that fits this project' 'pass:grant variables to the effective profile, for good' 'trust:review and approve the project'\''s envgate.toml' 'untrust:forget every approval of the project'\''s envgate.toml' 'refresh:run the profile'\''s init_script again' 'help:display help for command') ;;
+    'envgate profile:command list') found=('envgate profile list') ;;
+    'envgate profile list:flags') found=('-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project'\''s envgate.toml' '--json:print JSON' '-h:display help for command' '--help:display help for command') ;;
+    'envgate profile list:-p') found=(one profiles) ;;
+    'envgate profile list:--profile') found=(one profiles) ;;
+    'envgate profile list:--config') found=(one files) ;;
+    'envgate profile list:--agent-config') found=(one files) ;;
+    'envgate profile:command show') found=('envgate profile show') ;;
+    'envgate profile show:flags') found=('-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project'\''s envgate.toml' '--json:print JSON' '-h:display help for command' '--help:display help for command') ;;
+    'envgate profile show:-p') found=(one profiles) ;;
+    'envgate profile show:--profile') found=(one profiles) ;;
+    'envgate profile show:--config') found=(one files) ;;
+    'envgate profile show:--agent-config') found=(one files) ;;
+    'envgate profile show:0') found=(one profiles) ;;
+    'envgate profile:command init') found=('envgate profile init') ;;
+    'envgate profile init:flags') found=('-h:display help for command' '--help:display help for command') ;;
+    'envgate profile:command pass') found=('envgate profile pass') ;;
+    'envgate profile pass:flags') found=('-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project'\''s envgate.toml' '-h:display help for command' '--help:display help for command') ;;
+    'envgate profile pass:-p') found=(one profiles) ;;
+    'envgate profile pass:--profile') found=(one profiles) ;;
+    'envgate profile pass:--config') found=(one files) ;;
+    'envgate profile pass:--agent-config') found=(one files) ;;
+    'envgate profile pass:rest') found=(many variables) ;;
+    'envgate profile:command trust') found=('envgate profile trust') ;;
+    'envgate profile trust:flags') found=('-h:display help for command' '--help:display help for command') ;;
+    'envgate profile:command untrust') found=('envgate profile untrust') ;;
+    'envgate profile untrust:flags') found=('-h:display help for command' '--help:display help for command') ;;
+    'envgate profile:command refresh') found=('envgate profile refresh') ;;
+    'envgate profile refresh:flags') found=('-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project'\''s envgate.toml' '-h:display help for command' '--help:display help for command') ;;
+    'envgate profile refresh:-p') found=(one profiles) ;;
+    'envgate profile refresh:--profile') found=(one profiles) ;;
+    'envgate profile refresh:--config') found=(one files) ;;
+    'envgate profile refresh:--agent-config') found=(one files) ;;
+    'envgate profile:command help') found=('envgate profile help') ;;
+    'envgate profile help:0') found=(one words list show init pass trust untrust refresh) ;;
+    'envgate:command completion') found=('envgate completion') ;;
+    'envgate completion:flags') found=('-h:display help for command' '--help:display help for command') ;;
+    'envgate completion:0') found=(one words bash zsh fish powershell) ;;
+    'envgate:command help') found=('envgate help') ;;
+    'envgate help:0') found=(one words run explain doctor profile completion) ;;
+    *) found=(); return 1 ;;
+  esac
+}
+
+# bash splits words at = and :, so this joins again those that no space parted.
+_envgate_split() {
+  local line=${COMP_LINE:0:COMP_POINT} i word trimmed
+  for ((i = 0; i <= COMP_CWORD; i++)); do
+    trimmed=${line#"${line%%[![:space:]]*}"}
+    word=${COMP_WORDS[i]-}
+    ((i == COMP_CWORD)) && word=$trimmed
+    if ((i > 0)) && [[ $trimmed == "$line" ]]; then
+      words[${#words[@]} - 1]+=$word
+    else
+      words+=("$word") starts+=("$i")
+    fi
+    line=${trimmed#"$word"}
+  done
+}
+
+# Completes the command line that starts at word $1 as if it stood alone.
+_envgate_hand_over() {
+  local first=$1 i line spec
+  if declare -F _command_offset >/dev/null; then
+    local words cword
+    _command_offset "$first"
+  elif ((first == COMP_CWORD)); then
+    compopt -o filenames 2>/dev/null
+    while IFS= read -r line; do COMPREPLY+=("$line"); done < <(compgen -c -- "$replaced")
+  elif spec=$(complete -p -- "${COMP_WORDS[first]##*/}" 2>/dev/null) && [[ $spec == *" -F "* ]]; then
+    line=$COMP_LINE
+    for ((i = 0; i < first; i++)); do line=${line#*"${COMP_WORDS[i]}"}; done
+    line=${line#"${line%%[![:space:]]*}"}
+    COMP_POINT=$((COMP_POINT - ${#COMP_LINE} + ${#line})) COMP_CWORD=$((COMP_CWORD - first))
+    COMP_LINE=$line COMP_WORDS=("${COMP_WORDS[@]:first}")
+    spec=${spec#* -F }
+    "${spec%% *}" "${COMP_WORDS[0]}" "$replaced" "${COMP_WORDS[COMP_CWORD - 1]}"
+  fi
+}
+
+# Not compgen -W, which would expand its words.
+_envgate_offer() {
+  local word kept=${current%"$replaced"}
+  for word; do
+    word=$prefix$word
+    [[ $word == "$current"* ]] && COMPREPLY+=("${word#"$kept"}")
+  done
+}
+
+_envgate() {
+  local replaced=${2-} at=envgate operands=0 owed= prefix= current i word
+  local -a words=() starts=() found=() takes=()
+  COMPREPLY=()
+  _envgate_split
+  local last=$((${#words[@]} - 1))
+  current=${words[last]#[\"\']}
+
+  for ((i = 1; i < last; i++)); do
+    word=${words[i]}
+    if [[ $owed ]]; then
+      owed=
+      [[ ${takes[0]} == many ]] || takes=()
+    elif [[ $word == -- ]]; then
+      _envgate_hand_over "${starts[i + 1]}"
+      return
+    elif [[ $word == -* ]]; then
+      takes=()
+      _envgate_lookup "$at:$word" && owed=1 takes=("${found[@]}")
+    elif ((${#takes[@]})); then
+      continue
+    elif _envgate_lookup "$at:command $word"; then
+      at=${found[0]}
+    elif _envgate_lookup "$at:rest" && [[ ${found[1]} == command ]]; then
+      _envgate_hand_over "${starts[i]}"
+      return
+    else
+      operands=$((operands + 1))
+    fi
+  done
+
+  if [[ $owed || (${#takes[@]} != 0 && $current != -*) ]]; then
+    found=("${takes[@]}")
+  elif [[ $current == --*=* ]]; then
+    prefix=${current%%=*}=
+    _envgate_lookup "$at:${current%%=*}"
+  elif [[ $current == -* ]] || ! { _envgate_lookup "$at:$operands" || _envgate_lookup "$at:rest"; }; then
+    [[ $current != -* ]] && _envgate_lookup "$at:commands" || _envgate_lookup "$at:flags"
+    ((${#found[@]})) && found=(one words "${found[@]%%:*}")
+  fi
+
+  case ${found[1]-} in
+    files) return 0 ;;
+    command) _envgate_hand_over "${starts[last]}"; return ;;
+    words) _envgate_offer "${found[@]:2}" ;;
+    profiles | variables)
+      [[ ${found[1]} == variables && $current == *,* ]] && prefix=${current%,*},
+      while IFS= read -r word; do _envgate_offer "$word"; done < <(command envgate __names "${found[1]}" 2>/dev/null)
+      ;;
+  esac
+  compopt +o default 2>/dev/null
+  return 0
+}
+
+complete -o default -F _envgate envgate

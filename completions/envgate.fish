@@ -1,0 +1,258 @@
+# Generated from envgate's command definitions by `envgate completion`. Do not edit.
+
+function __envgate_lookup
+    switch $argv[1]
+        case 'envgate:flags'
+            printf '%s\n' '-V:output the version number' '--version:output the version number' '-h:display help for command' '--help:display help for command'
+        case 'envgate:commands'
+            printf '%s\n' 'run:run a command with a filtered environment' 'explain:say why each variable is kept or withheld' 'doctor:check the set-up, and fail a CI job on a leak' 'profile:manage profiles and approvals' 'completion:print a shell\'s completion script' 'help:display help for command'
+        case 'envgate:command run'
+            printf '%s\n' 'envgate run'
+        case 'envgate run:flags'
+            printf '%s\n' '-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project\'s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent\'s own sign-in' '-q:do not name what was withheld (or ENVGATE_QUIET=1)' '--quiet:do not name what was withheld (or ENVGATE_QUIET=1)' '-h:display help for command' '--help:display help for command'
+        case 'envgate run:-p'
+            printf '%s\n' one profiles
+        case 'envgate run:--profile'
+            printf '%s\n' one profiles
+        case 'envgate run:--config'
+            printf '%s\n' one files
+        case 'envgate run:--agent-config'
+            printf '%s\n' one files
+        case 'envgate run:--agent'
+            printf '%s\n' one words claude claude-acp codex gemini opencode qwen copilot kimi hermes aider cursor amp
+        case 'envgate run:--pass'
+            printf '%s\n' one variables
+        case 'envgate run:--drop'
+            printf '%s\n' one variables
+        case 'envgate run:--set'
+            printf '%s\n' one text
+        case 'envgate run:--agent-key'
+            printf '%s\n' one words pass drop
+        case 'envgate run:rest'
+            printf '%s\n' many command
+        case 'envgate:command explain'
+            printf '%s\n' 'envgate explain'
+        case 'envgate explain:flags'
+            printf '%s\n' '-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project\'s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent\'s own sign-in' '--json:print JSON' '--all:list the plain variables too' '-h:display help for command' '--help:display help for command'
+        case 'envgate explain:-p'
+            printf '%s\n' one profiles
+        case 'envgate explain:--profile'
+            printf '%s\n' one profiles
+        case 'envgate explain:--config'
+            printf '%s\n' one files
+        case 'envgate explain:--agent-config'
+            printf '%s\n' one files
+        case 'envgate explain:--agent'
+            printf '%s\n' one words claude claude-acp codex gemini opencode qwen copilot kimi hermes aider cursor amp
+        case 'envgate explain:--pass'
+            printf '%s\n' one variables
+        case 'envgate explain:--drop'
+            printf '%s\n' one variables
+        case 'envgate explain:--set'
+            printf '%s\n' one text
+        case 'envgate explain:--agent-key'
+            printf '%s\n' one words pass drop
+        case 'envgate explain:rest'
+            printf '%s\n' many variables
+        case 'envgate:command doctor'
+            printf '%s\n' 'envgate doctor'
+        case 'envgate doctor:flags'
+            printf '%s\n' '-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project\'s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent\'s own sign-in' '--strict:exit 1 if a check fails' '--fail-on:as --strict; with warn, warnings count too' '--format:the report\'s format' '--json:short for --format json' '--output:write that format there, and the text report here' '--ignore:accept a variable without granting it' '--skip:skip a check, or a group such as bypass' '--ambient:judge the present environment as if it were the agent\'s' '--leaks:search files and folders for the present credentials' '--remote:roundtrip through \'ssh HOST\', \'docker exec -i NAME\' and the like' '--server-url:roundtrip through a WebCodex server' '--user-token-file:the file with its user token' '--project:its project, as agent:CLIENT:PROJECT' '-h:display help for command' '--help:display help for command'
+        case 'envgate doctor:-p'
+            printf '%s\n' one profiles
+        case 'envgate doctor:--profile'
+            printf '%s\n' one profiles
+        case 'envgate doctor:--config'
+            printf '%s\n' one files
+        case 'envgate doctor:--agent-config'
+            printf '%s\n' one files
+        case 'envgate doctor:--agent'
+            printf '%s\n' one words claude claude-acp codex gemini opencode qwen copilot kimi hermes aider cursor amp
+        case 'envgate doctor:--pass'
+            printf '%s\n' one variables
+        case 'envgate doctor:--drop'
+            printf '%s\n' one variables
+        case 'envgate doctor:--set'
+            printf '%s\n' one text
+        case 'envgate doctor:--agent-key'
+            printf '%s\n' one words pass drop
+        case 'envgate doctor:--fail-on'
+            printf '%s\n' one words warn fail
+        case 'envgate doctor:--format'
+            printf '%s\n' one words text json sarif junit github
+        case 'envgate doctor:--output'
+            printf '%s\n' one files
+        case 'envgate doctor:--ignore'
+            printf '%s\n' one variables
+        case 'envgate doctor:--skip'
+            printf '%s\n' one text
+        case 'envgate doctor:--leaks'
+            printf '%s\n' many files
+        case 'envgate doctor:--remote'
+            printf '%s\n' one text
+        case 'envgate doctor:--server-url'
+            printf '%s\n' one text
+        case 'envgate doctor:--user-token-file'
+            printf '%s\n' one files
+        case 'envgate doctor:--project'
+            printf '%s\n' one text
+        case 'envgate:command profile'
+            printf '%s\n' 'envgate profile'
+        case 'envgate profile:flags'
+            printf '%s\n' '-h:display help for command' '--help:display help for command'
+        case 'envgate profile:commands'
+            printf '%s\n' 'list:list the profiles and bindings, and say which is effective here' 'show:show a profile\'s settings and where each comes from' 'init:write an envgate.toml that fits this project' 'pass:grant variables to the effective profile, for good' 'trust:review and approve the project\'s envgate.toml' 'untrust:forget every approval of the project\'s envgate.toml' 'refresh:run the profile\'s init_script again' 'help:display help for command'
+        case 'envgate profile:command list'
+            printf '%s\n' 'envgate profile list'
+        case 'envgate profile list:flags'
+            printf '%s\n' '-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project\'s envgate.toml' '--json:print JSON' '-h:display help for command' '--help:display help for command'
+        case 'envgate profile list:-p'
+            printf '%s\n' one profiles
+        case 'envgate profile list:--profile'
+            printf '%s\n' one profiles
+        case 'envgate profile list:--config'
+            printf '%s\n' one files
+        case 'envgate profile list:--agent-config'
+            printf '%s\n' one files
+        case 'envgate profile:command show'
+            printf '%s\n' 'envgate profile show'
+        case 'envgate profile show:flags'
+            printf '%s\n' '-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project\'s envgate.toml' '--json:print JSON' '-h:display help for command' '--help:display help for command'
+        case 'envgate profile show:-p'
+            printf '%s\n' one profiles
+        case 'envgate profile show:--profile'
+            printf '%s\n' one profiles
+        case 'envgate profile show:--config'
+            printf '%s\n' one files
+        case 'envgate profile show:--agent-config'
+            printf '%s\n' one files
+        case 'envgate profile show:0'
+            printf '%s\n' one profiles
+        case 'envgate profile:command init'
+            printf '%s\n' 'envgate profile init'
+        case 'envgate profile init:flags'
+            printf '%s\n' '-h:display help for command' '--help:display help for command'
+        case 'envgate profile:command pass'
+            printf '%s\n' 'envgate profile pass'
+        case 'envgate profile pass:flags'
+            printf '%s\n' '-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project\'s envgate.toml' '-h:display help for command' '--help:display help for command'
+        case 'envgate profile pass:-p'
+            printf '%s\n' one profiles
+        case 'envgate profile pass:--profile'
+            printf '%s\n' one profiles
+        case 'envgate profile pass:--config'
+            printf '%s\n' one files
+        case 'envgate profile pass:--agent-config'
+            printf '%s\n' one files
+        case 'envgate profile pass:rest'
+            printf '%s\n' many variables
+        case 'envgate profile:command trust'
+            printf '%s\n' 'envgate profile trust'
+        case 'envgate profile trust:flags'
+            printf '%s\n' '-h:display help for command' '--help:display help for command'
+        case 'envgate profile:command untrust'
+            printf '%s\n' 'envgate profile untrust'
+        case 'envgate profile untrust:flags'
+            printf '%s\n' '-h:display help for command' '--help:display help for command'
+        case 'envgate profile:command refresh'
+            printf '%s\n' 'envgate profile refresh'
+        case 'envgate profile refresh:flags'
+            printf '%s\n' '-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project\'s envgate.toml' '-h:display help for command' '--help:display help for command'
+        case 'envgate profile refresh:-p'
+            printf '%s\n' one profiles
+        case 'envgate profile refresh:--profile'
+            printf '%s\n' one profiles
+        case 'envgate profile refresh:--config'
+            printf '%s\n' one files
+        case 'envgate profile refresh:--agent-config'
+            printf '%s\n' one files
+        case 'envgate profile:command help'
+            printf '%s\n' 'envgate profile help'
+        case 'envgate profile help:0'
+            printf '%s\n' one words list show init pass trust untrust refresh
+        case 'envgate:command completion'
+            printf '%s\n' 'envgate completion'
+        case 'envgate completion:flags'
+            printf '%s\n' '-h:display help for command' '--help:display help for command'
+        case 'envgate completion:0'
+            printf '%s\n' one words bash zsh fish powershell
+        case 'envgate:command help'
+            printf '%s\n' 'envgate help'
+        case 'envgate help:0'
+            printf '%s\n' one words run explain doctor profile completion
+        case '*'
+            return 1
+    end
+end
+
+# Completes these words and the current one as a command line of their own.
+function __envgate_hand_over
+    # fish would run a substitution that stands where a command does.
+    string match -q -- '*(*' "$(commandline -ct)"; and return
+    set -l words (string escape -- $argv) "$(commandline -ct)"
+    complete --do-complete="$words"
+end
+
+function __envgate_complete
+    set -l words (commandline -opc)
+    set -l current "$(commandline -ct)"
+    set -l at envgate
+    set -l operands 0
+    set -l owed false
+    set -l prefix ''
+    set -l takes
+    set -l found
+
+    while set -e words[1]; and set -q words[1]
+        set -l word $words[1]
+        if test $owed = true
+            set owed false
+            test $takes[1] = many; or set takes
+        else if contains -- $word --
+            __envgate_hand_over $words[2..]
+            return
+        else if string match -q -- '-*' $word
+            set takes (__envgate_lookup "$at:$word"); and set owed true
+        else if set -q takes[1]
+            continue
+        else if set found (__envgate_lookup "$at:command $word")
+            set at $found
+        else if set found (__envgate_lookup "$at:rest"); and test $found[2] = command
+            __envgate_hand_over $words
+            return
+        else
+            set operands (math $operands + 1)
+        end
+    end
+
+    if test $owed = true; or begin; set -q takes[1]; and not string match -q -- '-*' $current; end
+        set found $takes
+    else if set -l flag (string match -r -- '^--[^=]+(?==)' $current)
+        set prefix $flag=
+        set found (__envgate_lookup "$at:$flag")
+    else if string match -q -- '-*' $current
+        __envgate_lookup "$at:flags" | string replace : \t
+        return
+    else if not set found (__envgate_lookup "$at:$operands"; or __envgate_lookup "$at:rest")
+        string replace -- : \t (__envgate_lookup "$at:commands"; or __envgate_lookup "$at:flags")
+        return
+    end
+
+    switch "$found[2]"
+        case files
+            # A command that fish does not know gets its plain file completion.
+            __envgate_hand_over __envgate_any_file
+        case command
+            __envgate_hand_over
+        case words
+            printf '%s\n' $prefix$found[3..]
+        case profiles variables
+            if test $found[2] = variables; and set -l listed (string match -r -- '^.*,' $current)
+                set prefix $listed
+            end
+            command -q envgate; and printf '%s\n' $prefix(command envgate __names $found[2] 2>/dev/null)
+    end
+end
+
+complete --command envgate --erase
+complete --command envgate --no-files --arguments '(__envgate_complete)'
