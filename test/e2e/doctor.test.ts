@@ -136,3 +136,11 @@ it("writes a format to --output and the text to the terminal", () => {
   expect(world.envgate(["doctor", "--json", "--output", "out/r.json"]).stdout).toContain("0 failed");
   expect(JSON.parse(world.read("project/out/r.json"))).toMatchObject({ version: 1, ok: true });
 });
+
+it.each(["text", "json"])("lets no escape or workflow command through as %s", (format) => {
+  const world = makeWorld({ "::error::\u001b##[error]_TOKEN": SECRET });
+  const { stdout } = world.envgate(["doctor", "--ambient", "--format", format]);
+  expect(stdout).toContain("_TOKEN");
+  expect(stdout).not.toMatch(/^\s*::|##\[/m);
+  expect(stdout).not.toContain("\u001b");
+});

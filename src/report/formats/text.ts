@@ -24,8 +24,14 @@ export function toText({ checks }: DoctorReport, colour = false): string {
   const idWidth = Math.max(...checks.map(({ id }) => id.length));
   const rows = ORDER.flatMap(having).flatMap((check) => row(check, idWidth, colour));
   const totals = `${having("fail").length} failed, ${count(having("warn").length, "warning")}, ${having("pass").length} passed.`;
-  return `${rows.join("\n").trimEnd()}\n\n${totals}\n`;
+  // A CI runner obeys these in any log, and names and paths may hold them.
+  const body = rows
+    .join("\n")
+    .trimEnd()
+    .replaceAll("##[", "##\\[")
+    .replace(/^(\s*)::/gm, "$1\\::");
+  return `${body}\n\n${totals}\n`;
 }
 
 export const toJsonReport = ({ checks }: DoctorReport): string =>
-  `${toJson({ version: 1, ok: checks.every(({ status }) => status !== "fail"), checks })}\n`;
+  `${toJson({ version: 1, ok: checks.every(({ status }) => status !== "fail"), checks }).replaceAll("##[", "##\\u005b")}\n`;
