@@ -1,0 +1,40 @@
+export const CHUNK = 2 ** 20;
+
+/** The latest chunk of a stream, after enough of what came before for a match to span the two. */
+export class Window {
+  readonly bytes: Buffer;
+  length = 0;
+  /** Where each line of the latest chunk starts in `bytes`, but for its first. */
+  readonly lineStarts = new Uint32Array(CHUNK);
+  lineCount = 0;
+  #firstLine = 1;
+  #keptLines: number[] = [];
+
+  constructor(readonly overlap: number) {
+    this.bytes = Buffer.alloc(overlap + CHUNK);
+  }
+
+  reset(): void {
+    [this.length, this.lineCount, this.#firstLine, this.#keptLines] = [0, 0, 1, []];
+  }
+
+  /** Makes room for the next chunk. */
+  slide(): void {
+    const from = Math.max(0, this.length - this.overlap);
+    this.#keptLines = Array.from({ length: this.length - from }, (_, index) => this.lineAt(from + index));
+    this.bytes.copyWithin(0, from, this.length);
+    this.length -= from;
+    this.#firstLine += this.lineCount;
+    this.lineCount = 0;
+  }
+
+  lineAt(offset: number): number {
+    let [low, high] = [0, this.lineCount];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if ((this.lineStarts[middle] ?? 0) <= offset) low = middle + 1;
+      else high = middle;
+    }
+    return this.#keptLines[offset] ?? this.#firstLine + low;
+  }
+}
