@@ -65,7 +65,7 @@ it("finds every spelling, and gives the variable, file and line but not the valu
 it("finds any value in any spelling, however the reads fall", () => {
   const odd = fc.string({ unit: fc.constantFrom(...'%\\"/+ \nnu25aF&é😀'), maxLength: 8 });
   const spelling = fc.constantFrom(...Object.keys(SPELLINGS).filter((name) => !/mixed|jsonTwice/.test(name)));
-  const property = fc.property(odd, odd, spelling, fc.integer({ min: 1, max: 40 }), (middle, end, name, step) => {
+  const property = fc.property(odd, odd, spelling, fc.integer({ min: 1, max: 150 }), (middle, end, name, step) => {
     const secret = `Zq7${middle}Xw9-Kp3z${end}`.trim();
     const searcher = new Searcher(targetsOf({ env: new Map([["DB_PASSWORD", secret]]), undecodable: new Set() }));
     const text = Buffer.from(`\n\nsaw ${SPELLINGS[name](secret)} there\n`);

@@ -1,5 +1,5 @@
 const GRAM = 4;
-const HASH_BITS = 18;
+const SLOTS = 2 ** 20;
 const LONGEST_STRIDE = 16;
 
 export interface Needle {
@@ -7,7 +7,8 @@ export interface Needle {
   readonly variable: string;
 }
 
-const slotOf = (gram: number): number => Math.imul(gram, 0x9e3779b1) >>> (32 - HASH_BITS);
+/** The top 20 bits of a multiplicative hash. */
+const slotOf = (gram: number): number => Math.imul(gram, 0x9e3779b1) >>> 12;
 
 /**
  * Finds any of many byte strings. Each is indexed by its last few runs of four bytes, so that sampling the text at
@@ -16,7 +17,8 @@ const slotOf = (gram: number): number => Math.imul(gram, 0x9e3779b1) >>> (32 - H
 export class NeedleSet {
   readonly longest: number;
   readonly #stride: number;
-  readonly #isUsed = new Uint8Array(2 ** HASH_BITS);
+  /** A bit for each slot, so that it stays in the processor's cache. */
+  readonly #isUsed = new Int32Array(SLOTS / 32);
   readonly #byGram = new Map<number, (Needle & { offset: number })[]>();
 
   constructor(needles: readonly Needle[]) {
@@ -29,17 +31,20 @@ export class NeedleSet {
         const sharing = this.#byGram.get(gram) ?? [];
         sharing.push({ ...needle, offset });
         this.#byGram.set(gram, sharing);
-        this.#isUsed[slotOf(gram)] = 1;
+        const slot = slotOf(gram);
+        this.#isUsed[slot >> 5] = (this.#isUsed[slot >> 5] ?? 0) | (1 << slot);
       }
     }
   }
 
   search(text: Buffer, length: number, found: (variable: string, start: number) => void): void {
     const view = new DataView(text.buffer, text.byteOffset, length);
-    const [stride, isUsed] = [this.#stride, this.#isUsed];
+    const stride = this.#stride;
+    const isUsed = this.#isUsed;
     for (let at = 0; at + GRAM <= length; at += stride) {
       const gram = view.getInt32(at, true);
-      if (isUsed[slotOf(gram)] === 0) continue;
+      const slot = slotOf(gram);
+      if (((isUsed[slot >> 5] as number) & (1 << slot)) === 0) continue;
       for (const { bytes, variable, offset } of this.#byGram.get(gram) ?? []) {
         const start = at - offset;
         const end = start + bytes.length;

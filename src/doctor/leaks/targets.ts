@@ -29,9 +29,10 @@ function base64Forms(bytes: Buffer): Buffer[] {
 
 function escapedForms(text: string): Buffer[] {
   const json = JSON.stringify(text).slice(1, -1);
-  const ascii = json.replace(/[^ -~]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  const toUnit = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  const escaped = [json, json.replace(/[^ -~]/g, toUnit), text.replace(/./gs, toUnit)];
   const wide = [Buffer.from(text, "utf16le"), Buffer.from(text, "utf16le").swap16()];
-  return [Buffer.from(json), Buffer.from(ascii), ...wide, ...base64Forms(Buffer.from(json))];
+  return [...escaped.map((it) => Buffer.from(it)), ...wide, ...base64Forms(Buffer.from(json))];
 }
 
 /** Logs put a prefix on each line of a key. Its first line is left out, being the same for many keys. */

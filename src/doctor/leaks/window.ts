@@ -3,6 +3,7 @@ export const CHUNK = 2 ** 20;
 /** The latest chunk of a stream, after enough of what came before for a match to span the two. */
 export class Window {
   readonly bytes: Buffer;
+  readonly view: DataView;
   length = 0;
   /** Where each line of the latest chunk starts in `bytes`, but for its first. */
   readonly lineStarts = new Uint32Array(CHUNK);
@@ -12,6 +13,7 @@ export class Window {
 
   constructor(readonly overlap: number) {
     this.bytes = Buffer.alloc(overlap + CHUNK);
+    this.view = new DataView(this.bytes.buffer, this.bytes.byteOffset, this.bytes.length);
   }
 
   reset(): void {

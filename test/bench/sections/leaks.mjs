@@ -23,7 +23,8 @@ function writeLog(file, megabytes, secret) {
   const block = Buffer.alloc(MEGABYTE, lines.join("\n"));
   fs.writeFileSync(file, "");
   for (let written = 0; written < megabytes; written++) fs.appendFileSync(file, block);
-  fs.appendFileSync(file, `\n${btoa(secret)}\n`);
+  // Flushed, so that writing it out does not compete with the search.
+  fs.appendFileSync(file, `\n${btoa(secret)}\n`, { flush: true });
 }
 
 export default function leaks(bench) {
