@@ -5,7 +5,7 @@ _envgate_lookup() {
     'envgate:flags') found=('-V:output the version number' '--version:output the version number' '-h:display help for command' '--help:display help for command') ;;
     'envgate:commands') found=('run:run a command with a filtered environment' 'explain:say why each variable is kept or withheld' 'doctor:check the set-up, and fail a CI job on a leak' 'profile:manage profiles and approvals' 'completion:print a shell'\''s completion script' 'help:display help for command') ;;
     'envgate:command run') found=('envgate run') ;;
-    'envgate run:flags') found=('-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project'\''s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent'\''s own sign-in' '-q:do not name what was withheld (or ENVGATE_QUIET=1)' '--quiet:do not name what was withheld (or ENVGATE_QUIET=1)' '-h:display help for command' '--help:display help for command') ;;
+    'envgate run:flags') found=('-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project'\''s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent'\''s own sign-in' '--home:the child'\''s home' '-q:do not name what was withheld (or ENVGATE_QUIET=1)' '--quiet:do not name what was withheld (or ENVGATE_QUIET=1)' '-h:display help for command' '--help:display help for command') ;;
     'envgate run:-p') found=(one profiles) ;;
     'envgate run:--profile') found=(one profiles) ;;
     'envgate run:--config') found=(one files) ;;
@@ -14,10 +14,11 @@ _envgate_lookup() {
     'envgate run:--pass') found=(one variables) ;;
     'envgate run:--drop') found=(one variables) ;;
     'envgate run:--set') found=(one text) ;;
-    'envgate run:--agent-key') found=(one words pass drop) ;;
+    'envgate run:--agent-key') found=(one words pass broker drop) ;;
+    'envgate run:--home') found=(one words real disposable persistent) ;;
     'envgate run:rest') found=(many command) ;;
     'envgate:command explain') found=('envgate explain') ;;
-    'envgate explain:flags') found=('-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project'\''s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent'\''s own sign-in' '--json:print JSON' '--all:list the plain variables too' '-h:display help for command' '--help:display help for command') ;;
+    'envgate explain:flags') found=('-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project'\''s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent'\''s own sign-in' '--home:the child'\''s home' '--json:print JSON' '--all:list the plain variables too' '-h:display help for command' '--help:display help for command') ;;
     'envgate explain:-p') found=(one profiles) ;;
     'envgate explain:--profile') found=(one profiles) ;;
     'envgate explain:--config') found=(one files) ;;
@@ -26,10 +27,11 @@ _envgate_lookup() {
     'envgate explain:--pass') found=(one variables) ;;
     'envgate explain:--drop') found=(one variables) ;;
     'envgate explain:--set') found=(one text) ;;
-    'envgate explain:--agent-key') found=(one words pass drop) ;;
+    'envgate explain:--agent-key') found=(one words pass broker drop) ;;
+    'envgate explain:--home') found=(one words real disposable persistent) ;;
     'envgate explain:rest') found=(many variables) ;;
     'envgate:command doctor') found=('envgate doctor') ;;
-    'envgate doctor:flags') found=('-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project'\''s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent'\''s own sign-in' '--strict:exit 1 if a check fails' '--fail-on:as --strict; with warn, warnings count too' '--format:the report'\''s format' '--json:short for --format json' '--output:write that format there, and the text report here' '--ignore:accept a variable without granting it' '--skip:skip a check, or a group such as bypass' '--ambient:judge the present environment as if it were the agent'\''s' '--leaks:search files and folders for the present credentials' '--remote:roundtrip through '\''ssh HOST'\'', '\''docker exec -i NAME'\'' and the like' '--server-url:roundtrip through a WebCodex server' '--user-token-file:the file with its user token' '--project:its project, as agent:CLIENT:PROJECT' '-h:display help for command' '--help:display help for command') ;;
+    'envgate doctor:flags') found=('-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project'\''s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent'\''s own sign-in' '--home:the child'\''s home' '--strict:exit 1 if a check fails' '--fail-on:as --strict; with warn, warnings count too' '--format:the report'\''s format' '--json:short for --format json' '--output:write that format there, and the text report here' '--ignore:accept a variable without granting it' '--skip:skip a check, or a group such as bypass' '--ambient:judge the present environment as if it were the agent'\''s' '--leaks:search files and folders for the present credentials' '--remote:roundtrip through '\''ssh HOST'\'', '\''docker exec -i NAME'\'' and the like' '--server-url:roundtrip through a WebCodex server' '--user-token-file:the file with its user token' '--project:its project, as agent:CLIENT:PROJECT' '-h:display help for command' '--help:display help for command') ;;
     'envgate doctor:-p') found=(one profiles) ;;
     'envgate doctor:--profile') found=(one profiles) ;;
     'envgate doctor:--config') found=(one files) ;;
@@ -38,7 +40,8 @@ _envgate_lookup() {
     'envgate doctor:--pass') found=(one variables) ;;
     'envgate doctor:--drop') found=(one variables) ;;
     'envgate doctor:--set') found=(one text) ;;
-    'envgate doctor:--agent-key') found=(one words pass drop) ;;
+    'envgate doctor:--agent-key') found=(one words pass broker drop) ;;
+    'envgate doctor:--home') found=(one words real disposable persistent) ;;
     'envgate doctor:--fail-on') found=(one words warn fail) ;;
     'envgate doctor:--format') found=(one words text json sarif junit github) ;;
     'envgate doctor:--output') found=(one files) ;;
@@ -51,7 +54,7 @@ _envgate_lookup() {
     'envgate doctor:--project') found=(one text) ;;
     'envgate:command profile') found=('envgate profile') ;;
     'envgate profile:flags') found=('-h:display help for command' '--help:display help for command') ;;
-    'envgate profile:commands') found=('list:list the profiles and bindings, and say which is effective here' 'show:show a profile'\''s settings and where each comes from' 'init:write an envgate.toml that fits this project' 'pass:grant variables to the effective profile, for good' 'trust:review and approve the project'\''s envgate.toml' 'untrust:forget every approval of the project'\''s envgate.toml' 'refresh:run the profile'\''s init_script again' 'help:display help for command') ;;
+    'envgate profile:commands') found=('list:list the profiles and bindings, and say which is effective here' 'show:show a profile'\''s settings and where each comes from' 'init:write an envgate.toml that fits this project' 'pass:grant variables to the effective profile, for good' 'trust:review and approve the project'\''s envgate.toml' 'untrust:forget every approval of the project'\''s envgate.toml' 'refresh:run the profile'\''s init_script again' 'reset:delete a profile'\''s persistent home' 'help:display help for command') ;;
     'envgate profile:command list') found=('envgate profile list') ;;
     'envgate profile list:flags') found=('-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project'\''s envgate.toml' '--json:print JSON' '-h:display help for command' '--help:display help for command') ;;
     'envgate profile list:-p') found=(one profiles) ;;
@@ -84,8 +87,11 @@ _envgate_lookup() {
     'envgate profile refresh:--profile') found=(one profiles) ;;
     'envgate profile refresh:--config') found=(one files) ;;
     'envgate profile refresh:--agent-config') found=(one files) ;;
+    'envgate profile:command reset') found=('envgate profile reset') ;;
+    'envgate profile reset:flags') found=('-h:display help for command' '--help:display help for command') ;;
+    'envgate profile reset:0') found=(one profiles) ;;
     'envgate profile:command help') found=('envgate profile help') ;;
-    'envgate profile help:0') found=(one words list show init pass trust untrust refresh) ;;
+    'envgate profile help:0') found=(one words list show init pass trust untrust refresh reset) ;;
     'envgate:command completion') found=('envgate completion') ;;
     'envgate completion:flags') found=('-h:display help for command' '--help:display help for command') ;;
     'envgate completion:0') found=(one words bash zsh fish powershell) ;;

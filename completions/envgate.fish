@@ -9,7 +9,7 @@ function __envgate_lookup
         case 'envgate:command run'
             printf '%s\n' 'envgate run'
         case 'envgate run:flags'
-            printf '%s\n' '-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project\'s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent\'s own sign-in' '-q:do not name what was withheld (or ENVGATE_QUIET=1)' '--quiet:do not name what was withheld (or ENVGATE_QUIET=1)' '-h:display help for command' '--help:display help for command'
+            printf '%s\n' '-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project\'s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent\'s own sign-in' '--home:the child\'s home' '-q:do not name what was withheld (or ENVGATE_QUIET=1)' '--quiet:do not name what was withheld (or ENVGATE_QUIET=1)' '-h:display help for command' '--help:display help for command'
         case 'envgate run:-p'
             printf '%s\n' one profiles
         case 'envgate run:--profile'
@@ -27,13 +27,15 @@ function __envgate_lookup
         case 'envgate run:--set'
             printf '%s\n' one text
         case 'envgate run:--agent-key'
-            printf '%s\n' one words pass drop
+            printf '%s\n' one words pass broker drop
+        case 'envgate run:--home'
+            printf '%s\n' one words real disposable persistent
         case 'envgate run:rest'
             printf '%s\n' many command
         case 'envgate:command explain'
             printf '%s\n' 'envgate explain'
         case 'envgate explain:flags'
-            printf '%s\n' '-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project\'s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent\'s own sign-in' '--json:print JSON' '--all:list the plain variables too' '-h:display help for command' '--help:display help for command'
+            printf '%s\n' '-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project\'s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent\'s own sign-in' '--home:the child\'s home' '--json:print JSON' '--all:list the plain variables too' '-h:display help for command' '--help:display help for command'
         case 'envgate explain:-p'
             printf '%s\n' one profiles
         case 'envgate explain:--profile'
@@ -51,13 +53,15 @@ function __envgate_lookup
         case 'envgate explain:--set'
             printf '%s\n' one text
         case 'envgate explain:--agent-key'
-            printf '%s\n' one words pass drop
+            printf '%s\n' one words pass broker drop
+        case 'envgate explain:--home'
+            printf '%s\n' one words real disposable persistent
         case 'envgate explain:rest'
             printf '%s\n' many variables
         case 'envgate:command doctor'
             printf '%s\n' 'envgate doctor'
         case 'envgate doctor:flags'
-            printf '%s\n' '-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project\'s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent\'s own sign-in' '--strict:exit 1 if a check fails' '--fail-on:as --strict; with warn, warnings count too' '--format:the report\'s format' '--json:short for --format json' '--output:write that format there, and the text report here' '--ignore:accept a variable without granting it' '--skip:skip a check, or a group such as bypass' '--ambient:judge the present environment as if it were the agent\'s' '--leaks:search files and folders for the present credentials' '--remote:roundtrip through \'ssh HOST\', \'docker exec -i NAME\' and the like' '--server-url:roundtrip through a WebCodex server' '--user-token-file:the file with its user token' '--project:its project, as agent:CLIENT:PROJECT' '-h:display help for command' '--help:display help for command'
+            printf '%s\n' '-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project\'s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent\'s own sign-in' '--home:the child\'s home' '--strict:exit 1 if a check fails' '--fail-on:as --strict; with warn, warnings count too' '--format:the report\'s format' '--json:short for --format json' '--output:write that format there, and the text report here' '--ignore:accept a variable without granting it' '--skip:skip a check, or a group such as bypass' '--ambient:judge the present environment as if it were the agent\'s' '--leaks:search files and folders for the present credentials' '--remote:roundtrip through \'ssh HOST\', \'docker exec -i NAME\' and the like' '--server-url:roundtrip through a WebCodex server' '--user-token-file:the file with its user token' '--project:its project, as agent:CLIENT:PROJECT' '-h:display help for command' '--help:display help for command'
         case 'envgate doctor:-p'
             printf '%s\n' one profiles
         case 'envgate doctor:--profile'
@@ -75,7 +79,9 @@ function __envgate_lookup
         case 'envgate doctor:--set'
             printf '%s\n' one text
         case 'envgate doctor:--agent-key'
-            printf '%s\n' one words pass drop
+            printf '%s\n' one words pass broker drop
+        case 'envgate doctor:--home'
+            printf '%s\n' one words real disposable persistent
         case 'envgate doctor:--fail-on'
             printf '%s\n' one words warn fail
         case 'envgate doctor:--format'
@@ -101,7 +107,7 @@ function __envgate_lookup
         case 'envgate profile:flags'
             printf '%s\n' '-h:display help for command' '--help:display help for command'
         case 'envgate profile:commands'
-            printf '%s\n' 'list:list the profiles and bindings, and say which is effective here' 'show:show a profile\'s settings and where each comes from' 'init:write an envgate.toml that fits this project' 'pass:grant variables to the effective profile, for good' 'trust:review and approve the project\'s envgate.toml' 'untrust:forget every approval of the project\'s envgate.toml' 'refresh:run the profile\'s init_script again' 'help:display help for command'
+            printf '%s\n' 'list:list the profiles and bindings, and say which is effective here' 'show:show a profile\'s settings and where each comes from' 'init:write an envgate.toml that fits this project' 'pass:grant variables to the effective profile, for good' 'trust:review and approve the project\'s envgate.toml' 'untrust:forget every approval of the project\'s envgate.toml' 'refresh:run the profile\'s init_script again' 'reset:delete a profile\'s persistent home' 'help:display help for command'
         case 'envgate profile:command list'
             printf '%s\n' 'envgate profile list'
         case 'envgate profile list:flags'
@@ -166,10 +172,16 @@ function __envgate_lookup
             printf '%s\n' one files
         case 'envgate profile refresh:--agent-config'
             printf '%s\n' one files
+        case 'envgate profile:command reset'
+            printf '%s\n' 'envgate profile reset'
+        case 'envgate profile reset:flags'
+            printf '%s\n' '-h:display help for command' '--help:display help for command'
+        case 'envgate profile reset:0'
+            printf '%s\n' one profiles
         case 'envgate profile:command help'
             printf '%s\n' 'envgate profile help'
         case 'envgate profile help:0'
-            printf '%s\n' one words list show init pass trust untrust refresh
+            printf '%s\n' one words list show init pass trust untrust refresh reset
         case 'envgate:command completion'
             printf '%s\n' 'envgate completion'
         case 'envgate completion:flags'

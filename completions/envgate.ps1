@@ -9,7 +9,7 @@ Register-ArgumentCompleter -Native -CommandName envgate -ScriptBlock {
             'envgate:flags' { '-V:output the version number', '--version:output the version number', '-h:display help for command', '--help:display help for command' }
             'envgate:commands' { 'run:run a command with a filtered environment', 'explain:say why each variable is kept or withheld', 'doctor:check the set-up, and fail a CI job on a leak', 'profile:manage profiles and approvals', 'completion:print a shell''s completion script', 'help:display help for command' }
             'envgate:command run' { 'envgate run' }
-            'envgate run:flags' { '-p:the profile (or ENVGATE_PROFILE)', '--profile:the profile (or ENVGATE_PROFILE)', '--config:use this file alone (or ENVGATE_CONFIG)', '--agent-config:use a WebCodex agent.toml alone', '--no-project:ignore the project''s envgate.toml', '--agent:treat the command as this agent', '--pass:keep these names or globs', '--drop:withhold these names or globs', '--set:set a variable', '--agent-key:the agent''s own sign-in', '-q:do not name what was withheld (or ENVGATE_QUIET=1)', '--quiet:do not name what was withheld (or ENVGATE_QUIET=1)', '-h:display help for command', '--help:display help for command' }
+            'envgate run:flags' { '-p:the profile (or ENVGATE_PROFILE)', '--profile:the profile (or ENVGATE_PROFILE)', '--config:use this file alone (or ENVGATE_CONFIG)', '--agent-config:use a WebCodex agent.toml alone', '--no-project:ignore the project''s envgate.toml', '--agent:treat the command as this agent', '--pass:keep these names or globs', '--drop:withhold these names or globs', '--set:set a variable', '--agent-key:the agent''s own sign-in', '--home:the child''s home', '-q:do not name what was withheld (or ENVGATE_QUIET=1)', '--quiet:do not name what was withheld (or ENVGATE_QUIET=1)', '-h:display help for command', '--help:display help for command' }
             'envgate run:-p' { 'one', 'profiles' }
             'envgate run:--profile' { 'one', 'profiles' }
             'envgate run:--config' { 'one', 'files' }
@@ -18,10 +18,11 @@ Register-ArgumentCompleter -Native -CommandName envgate -ScriptBlock {
             'envgate run:--pass' { 'one', 'variables' }
             'envgate run:--drop' { 'one', 'variables' }
             'envgate run:--set' { 'one', 'text' }
-            'envgate run:--agent-key' { 'one', 'words', 'pass', 'drop' }
+            'envgate run:--agent-key' { 'one', 'words', 'pass', 'broker', 'drop' }
+            'envgate run:--home' { 'one', 'words', 'real', 'disposable', 'persistent' }
             'envgate run:rest' { 'many', 'command' }
             'envgate:command explain' { 'envgate explain' }
-            'envgate explain:flags' { '-p:the profile (or ENVGATE_PROFILE)', '--profile:the profile (or ENVGATE_PROFILE)', '--config:use this file alone (or ENVGATE_CONFIG)', '--agent-config:use a WebCodex agent.toml alone', '--no-project:ignore the project''s envgate.toml', '--agent:treat the command as this agent', '--pass:keep these names or globs', '--drop:withhold these names or globs', '--set:set a variable', '--agent-key:the agent''s own sign-in', '--json:print JSON', '--all:list the plain variables too', '-h:display help for command', '--help:display help for command' }
+            'envgate explain:flags' { '-p:the profile (or ENVGATE_PROFILE)', '--profile:the profile (or ENVGATE_PROFILE)', '--config:use this file alone (or ENVGATE_CONFIG)', '--agent-config:use a WebCodex agent.toml alone', '--no-project:ignore the project''s envgate.toml', '--agent:treat the command as this agent', '--pass:keep these names or globs', '--drop:withhold these names or globs', '--set:set a variable', '--agent-key:the agent''s own sign-in', '--home:the child''s home', '--json:print JSON', '--all:list the plain variables too', '-h:display help for command', '--help:display help for command' }
             'envgate explain:-p' { 'one', 'profiles' }
             'envgate explain:--profile' { 'one', 'profiles' }
             'envgate explain:--config' { 'one', 'files' }
@@ -30,10 +31,11 @@ Register-ArgumentCompleter -Native -CommandName envgate -ScriptBlock {
             'envgate explain:--pass' { 'one', 'variables' }
             'envgate explain:--drop' { 'one', 'variables' }
             'envgate explain:--set' { 'one', 'text' }
-            'envgate explain:--agent-key' { 'one', 'words', 'pass', 'drop' }
+            'envgate explain:--agent-key' { 'one', 'words', 'pass', 'broker', 'drop' }
+            'envgate explain:--home' { 'one', 'words', 'real', 'disposable', 'persistent' }
             'envgate explain:rest' { 'many', 'variables' }
             'envgate:command doctor' { 'envgate doctor' }
-            'envgate doctor:flags' { '-p:the profile (or ENVGATE_PROFILE)', '--profile:the profile (or ENVGATE_PROFILE)', '--config:use this file alone (or ENVGATE_CONFIG)', '--agent-config:use a WebCodex agent.toml alone', '--no-project:ignore the project''s envgate.toml', '--agent:treat the command as this agent', '--pass:keep these names or globs', '--drop:withhold these names or globs', '--set:set a variable', '--agent-key:the agent''s own sign-in', '--strict:exit 1 if a check fails', '--fail-on:as --strict; with warn, warnings count too', '--format:the report''s format', '--json:short for --format json', '--output:write that format there, and the text report here', '--ignore:accept a variable without granting it', '--skip:skip a check, or a group such as bypass', '--ambient:judge the present environment as if it were the agent''s', '--leaks:search files and folders for the present credentials', '--remote:roundtrip through ''ssh HOST'', ''docker exec -i NAME'' and the like', '--server-url:roundtrip through a WebCodex server', '--user-token-file:the file with its user token', '--project:its project, as agent:CLIENT:PROJECT', '-h:display help for command', '--help:display help for command' }
+            'envgate doctor:flags' { '-p:the profile (or ENVGATE_PROFILE)', '--profile:the profile (or ENVGATE_PROFILE)', '--config:use this file alone (or ENVGATE_CONFIG)', '--agent-config:use a WebCodex agent.toml alone', '--no-project:ignore the project''s envgate.toml', '--agent:treat the command as this agent', '--pass:keep these names or globs', '--drop:withhold these names or globs', '--set:set a variable', '--agent-key:the agent''s own sign-in', '--home:the child''s home', '--strict:exit 1 if a check fails', '--fail-on:as --strict; with warn, warnings count too', '--format:the report''s format', '--json:short for --format json', '--output:write that format there, and the text report here', '--ignore:accept a variable without granting it', '--skip:skip a check, or a group such as bypass', '--ambient:judge the present environment as if it were the agent''s', '--leaks:search files and folders for the present credentials', '--remote:roundtrip through ''ssh HOST'', ''docker exec -i NAME'' and the like', '--server-url:roundtrip through a WebCodex server', '--user-token-file:the file with its user token', '--project:its project, as agent:CLIENT:PROJECT', '-h:display help for command', '--help:display help for command' }
             'envgate doctor:-p' { 'one', 'profiles' }
             'envgate doctor:--profile' { 'one', 'profiles' }
             'envgate doctor:--config' { 'one', 'files' }
@@ -42,7 +44,8 @@ Register-ArgumentCompleter -Native -CommandName envgate -ScriptBlock {
             'envgate doctor:--pass' { 'one', 'variables' }
             'envgate doctor:--drop' { 'one', 'variables' }
             'envgate doctor:--set' { 'one', 'text' }
-            'envgate doctor:--agent-key' { 'one', 'words', 'pass', 'drop' }
+            'envgate doctor:--agent-key' { 'one', 'words', 'pass', 'broker', 'drop' }
+            'envgate doctor:--home' { 'one', 'words', 'real', 'disposable', 'persistent' }
             'envgate doctor:--fail-on' { 'one', 'words', 'warn', 'fail' }
             'envgate doctor:--format' { 'one', 'words', 'text', 'json', 'sarif', 'junit', 'github' }
             'envgate doctor:--output' { 'one', 'files' }
@@ -55,7 +58,7 @@ Register-ArgumentCompleter -Native -CommandName envgate -ScriptBlock {
             'envgate doctor:--project' { 'one', 'text' }
             'envgate:command profile' { 'envgate profile' }
             'envgate profile:flags' { '-h:display help for command', '--help:display help for command' }
-            'envgate profile:commands' { 'list:list the profiles and bindings, and say which is effective here', 'show:show a profile''s settings and where each comes from', 'init:write an envgate.toml that fits this project', 'pass:grant variables to the effective profile, for good', 'trust:review and approve the project''s envgate.toml', 'untrust:forget every approval of the project''s envgate.toml', 'refresh:run the profile''s init_script again', 'help:display help for command' }
+            'envgate profile:commands' { 'list:list the profiles and bindings, and say which is effective here', 'show:show a profile''s settings and where each comes from', 'init:write an envgate.toml that fits this project', 'pass:grant variables to the effective profile, for good', 'trust:review and approve the project''s envgate.toml', 'untrust:forget every approval of the project''s envgate.toml', 'refresh:run the profile''s init_script again', 'reset:delete a profile''s persistent home', 'help:display help for command' }
             'envgate profile:command list' { 'envgate profile list' }
             'envgate profile list:flags' { '-p:the profile (or ENVGATE_PROFILE)', '--profile:the profile (or ENVGATE_PROFILE)', '--config:use this file alone (or ENVGATE_CONFIG)', '--agent-config:use a WebCodex agent.toml alone', '--no-project:ignore the project''s envgate.toml', '--json:print JSON', '-h:display help for command', '--help:display help for command' }
             'envgate profile list:-p' { 'one', 'profiles' }
@@ -88,8 +91,11 @@ Register-ArgumentCompleter -Native -CommandName envgate -ScriptBlock {
             'envgate profile refresh:--profile' { 'one', 'profiles' }
             'envgate profile refresh:--config' { 'one', 'files' }
             'envgate profile refresh:--agent-config' { 'one', 'files' }
+            'envgate profile:command reset' { 'envgate profile reset' }
+            'envgate profile reset:flags' { '-h:display help for command', '--help:display help for command' }
+            'envgate profile reset:0' { 'one', 'profiles' }
             'envgate profile:command help' { 'envgate profile help' }
-            'envgate profile help:0' { 'one', 'words', 'list', 'show', 'init', 'pass', 'trust', 'untrust', 'refresh' }
+            'envgate profile help:0' { 'one', 'words', 'list', 'show', 'init', 'pass', 'trust', 'untrust', 'refresh', 'reset' }
             'envgate:command completion' { 'envgate completion' }
             'envgate completion:flags' { '-h:display help for command', '--help:display help for command' }
             'envgate completion:0' { 'one', 'words', 'bash', 'zsh', 'fish', 'powershell' }

@@ -6,7 +6,11 @@ import { join } from "node:path";
 import { build } from "esbuild";
 
 /** Heavy libraries get a bundle each, so that a launch that does not need one never reads it. */
-const LAZY_BUNDLES = /** @type {Record<string, string>} */ ({ execa: "execa" });
+const LAZY_BUNDLES = /** @type {Record<string, string>} */ ({
+  execa: "execa",
+  "http-proxy-agent": "http-proxy",
+  "https-proxy-agent": "https-proxy",
+});
 
 /** @type {import("esbuild").Plugin} */
 const keepLazyBundlesApart = {

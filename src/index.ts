@@ -71,7 +71,16 @@ export function filterEnv(
   const profile = resolveProfile({ name: options.profile ?? "default" }, undefined, [layer]);
   const command = options.command ?? [];
   const identity = recognise(command, options.agent, NO_PROGRAM_FACTS);
-  const nothingRead = { root: "/", reloaded: [], warnings: [], refusals: [], read: () => undefined };
+  const nothingRead = {
+    root: "/",
+    agents: [],
+    places: { cache: "/", state: "/" },
+    list: () => undefined,
+    reloaded: [],
+    warnings: [],
+    refusals: [],
+    read: () => undefined,
+  };
   const facts = { host, profile, command, ...identity, ...nothingRead };
   const plan = planLaunch(facts, {});
 

@@ -1,7 +1,20 @@
-import type { Agent, AgentContext } from "../policy/agent";
+import type { Agent, AgentContext, PlannedFile, Setup, Upstream, Wiring } from "../policy/agent";
 import { isOn } from "../policy/host";
+import { Secret } from "../policy/secret";
 import { AWS_SIGN_IN } from "./clouds";
-import { asText, dig, parseJson, userFile, variable } from "./context";
+import {
+  answersHere,
+  asList,
+  asText,
+  dig,
+  jsonFile,
+  parseJson,
+  type Table,
+  tryJson,
+  userFile,
+  variable,
+  within,
+} from "./context";
 
 const SIGN_IN = [
   "ANTHROPIC_API_KEY",
@@ -13,11 +26,47 @@ const SIGN_IN = [
   "ANTHROPIC_FOUNDRY_API_KEY",
 ];
 
+const userSettings = (context: AgentContext): Table | undefined =>
+  tryJson(context.read(userFile(context, "CLAUDE_CONFIG_DIR", ".claude", "settings.json")));
+
 /** A variable as Claude sees it: `env` in the user's settings wins. A project's settings never count. */
 function setting(context: AgentContext, name: string): string | undefined {
-  const settings = parseJson(context.read(userFile(context, "CLAUDE_CONFIG_DIR", ".claude", "settings.json")));
-  const value = dig(settings, "env", name);
+  const value = dig(userSettings(context), "env", name);
   return (value === undefined ? undefined : asText(String(value))) ?? variable(context, name);
+}
+
+function upstreams(context: AgentContext): Upstream[] | string {
+  if (!userSettings(context)) return "its settings.json is not valid JSON, so its base URL is unknown";
+  const cloud = ["BEDROCK", "VERTEX", "FOUNDRY"].find((name) => isOn(setting(context, `CLAUDE_CODE_USE_${name}`)));
+  if (cloud) return `the broker has no recipe for CLAUDE_CODE_USE_${cloud}`;
+  const baseUrl = setting(context, "ANTHROPIC_BASE_URL") ?? "https://api.anthropic.com";
+  const lines = setting(context, "ANTHROPIC_CUSTOM_HEADERS");
+  const headers = lines ? { lines: new Secret(lines), variables: ["ANTHROPIC_CUSTOM_HEADERS"] } : undefined;
+  return SIGN_IN.slice(0, 3).map((name) => ({ variable: name, api: "anthropic", baseUrl, mount: "", headers }));
+}
+
+function onboarding(context: AgentContext, home: string, { keys }: Wiring): PlannedFile {
+  const user = parseJson(context.read(userFile(context, "CLAUDE_CONFIG_DIR", "", ".claude.json")));
+  const trusted = answersHere(context, user.projects).filter(([, it]) => dig(it, "hasTrustDialogAccepted") === true);
+  // Claude asks about a key that it has not seen, and remembers it by its last 20 characters.
+  const approved = keys.map(({ placeholder }) => placeholder.slice(-20));
+  return jsonFile(within(context, home, ".claude", ".claude.json"), (existing) => ({
+    hasCompletedOnboarding: true,
+    theme: existing.theme ?? asText(user.theme),
+    customApiKeyResponses: {
+      approved: [...asList(dig(existing, "customApiKeyResponses", "approved")).slice(-20), ...approved],
+    },
+    projects: Object.fromEntries(trusted.map(([folder]) => [folder, { hasTrustDialogAccepted: true }])),
+  }));
+}
+
+export function setUpClaude(context: AgentContext, wiring: Wiring): Setup {
+  const [key] = wiring.keys;
+  return {
+    // The second stops a project's settings from choosing another base URL.
+    env: key ? { ANTHROPIC_BASE_URL: key.url, CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST: "1" } : {},
+    files: wiring.home ? [onboarding(context, wiring.home, wiring)] : [],
+  };
 }
 
 export const claude: Agent = {
@@ -53,4 +102,7 @@ export const claude: Agent = {
     beatenBy: ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"],
   }),
   reloads: () => ({ shellStartup: true }),
+  homes: { CLAUDE_CONFIG_DIR: ".claude" },
+  upstreams,
+  setUp: setUpClaude,
 };

@@ -5,7 +5,7 @@ import { asTable, asText, dig, flagValues, type Table, userFile } from "./contex
 export const codexFile = (context: AgentContext, name: string): string =>
   userFile(context, "CODEX_HOME", ".codex", name);
 
-function parseToml(text: string | undefined): Table | undefined {
+export function parseToml(text: string | undefined): Table | undefined {
   try {
     return parse(text ?? "");
   } catch {
@@ -31,9 +31,11 @@ export function codexLayers(context: AgentContext): Table[] {
 
 export const codexSetting = (layers: Table[], key: string): unknown => layers.find((layer) => key in layer)?.[key];
 
+export const codexProviderId = (layers: Table[]): string => asText(codexSetting(layers, "model_provider")) ?? "openai";
+
 /** The custom provider in use, or undefined for OpenAI itself. */
 export function codexProvider(layers: Table[]): Table | undefined {
-  const id = asText(codexSetting(layers, "model_provider")) ?? "openai";
+  const id = codexProviderId(layers);
   if (id === "openai") return undefined;
   return Object.assign({}, ...layers.map((layer) => dig(layer, "model_providers", id)).reverse());
 }

@@ -1,6 +1,86 @@
-import type { Agent } from "../policy/agent";
-import { codexFile, codexLayers, codexProvider } from "./codex-config";
-import { asTable, asText, hasFlag } from "./context";
+import { stringify } from "smol-toml";
+import type { Agent, AgentContext, BrokeredKey, PlannedFile, Setup, Upstream, Wiring } from "../policy/agent";
+import { type TomlValue, tomlInline } from "../policy/quote";
+import { Secret } from "../policy/secret";
+import { codexFile, codexLayers, codexProvider, codexProviderId, codexSetting, parseToml } from "./codex-config";
+import { answersHere, asTable, asText, beforeOperands, dig, hasFlag, merged, variable, within } from "./context";
+
+function upstreams(context: AgentContext): Upstream[] | string {
+  if (!parseToml(context.read(codexFile(context, "config.toml"))))
+    return "its config.toml is not valid, so its base URL is unknown";
+  const layers = codexLayers(context);
+  const provider = codexProvider(layers);
+  const baseUrl = provider
+    ? asText(provider.base_url)
+    : (asText(codexSetting(layers, "openai_base_url")) ??
+      variable(context, "OPENAI_BASE_URL") ??
+      "https://api.openai.com/v1");
+  if (!baseUrl) return `its provider ${codexProviderId(layers)} has no base_url`;
+  const named = Object.entries(asTable(provider?.env_http_headers)).map(
+    ([header, name]) => [header, String(name)] as const,
+  );
+  const pairs = [
+    ...Object.entries(asTable(provider?.http_headers)),
+    ...named.map(([header, name]) => [header, variable(context, name)]),
+  ];
+  const lines = new Secret(
+    pairs
+      .filter(([, value]) => value)
+      .map((pair) => pair.join(": "))
+      .join("\n"),
+  );
+  const headers = { lines, variables: named.map(([, name]) => name) };
+  const names = asText(provider?.env_key) ? [String(provider?.env_key)] : ["CODEX_API_KEY", "OPENAI_API_KEY"];
+  return names.map((name) => ({ variable: name, api: "openai", baseUrl, mount: "/v1", headers }));
+}
+
+/** Choices that hold no sign-in and start no program, without which a fresh home would ask or misbehave. */
+const CARRIED = ["model", "model_reasoning_effort", "check_for_update_on_startup", "analytics"];
+
+function homeConfig(context: AgentContext, home: string): PlannedFile {
+  const layers = codexLayers(context);
+  const switchedOff = Object.entries(asTable(layers.at(-1)?.features)).filter(([, value]) => value === false);
+  const answers = answersHere(context, layers.at(-1)?.projects).map(([folder, it]) => [
+    folder,
+    { trust_level: dig(it, "trust_level") },
+  ]);
+  const carried = merged(
+    {},
+    {
+      ...Object.fromEntries(CARRIED.map((key) => [key, codexSetting(layers, key)])),
+      features: Object.fromEntries(switchedOff),
+      projects: Object.fromEntries(answers),
+    },
+  );
+  return {
+    path: within(context, home, ".codex", "config.toml"),
+    content(text) {
+      const existing = parseToml(text);
+      const updated = stringify(merged(carried, existing ?? {}));
+      // What was written in a persistent home stays, comments too, unless something must be added.
+      return text && (!existing || stringify(merged(existing, parseToml(updated) ?? {})) === stringify(existing))
+        ? text
+        : updated;
+    },
+  };
+}
+
+function providerOverrides(context: AgentContext, { url, variable: name }: BrokeredKey): Record<string, TomlValue> {
+  const query = asTable(codexProvider(codexLayers(context))?.query_params) as Record<string, string>;
+  const provider = { name: "envgate", base_url: url, env_key: name, wire_api: "responses", query_params: query };
+  return { model_provider: "envgate", "model_providers.envgate": provider };
+}
+
+function setUp(context: AgentContext, { home, keys: [key] }: Wiring): Setup {
+  const overrides = key ? providerOverrides(context, key) : {};
+  // The last `-c` wins, and one after a subcommand hides those before it.
+  const lastOwn = beforeOperands(context.args).findLastIndex((arg) => /^(-c|--config)/.test(arg));
+  return {
+    args: Object.entries(overrides).flatMap(([name, value]) => ["-c", `${name}=${tomlInline(value)}`]),
+    argsAt: lastOwn < 0 ? 0 : lastOwn + (/^(-c|--config)$/.test(context.args[lastOwn] ?? "") ? 2 : 1),
+    files: home ? [homeConfig(context, home)] : [],
+  };
+}
 
 export const codex: Agent = {
   id: "codex",
@@ -16,6 +96,10 @@ export const codex: Agent = {
   projectSettings: [".codex/config.toml", ".codex/hooks.json", ".codex/rules"],
   subscription: (context) => ({ file: codexFile(context, "auth.json"), beatenBy: ["CODEX_API_KEY"] }),
   reloads: (context) => ({ overriding: [codexFile(context, ".env")], shellStartup: true }),
+  homes: { CODEX_HOME: ".codex" },
+  upstreams,
+  needsFlagsForBroker: true,
+  setUp,
   // A daemon left by an earlier launch would run this one's commands in that launch's environment.
   filterFlags: (context) => (hasFlag(context, "--no-daemon") ? [] : ["--no-daemon"]),
 };

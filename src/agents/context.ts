@@ -1,6 +1,6 @@
 // Reading an agent's own settings and arguments. A file that the agent cannot parse counts as empty here.
-import type { AgentContext } from "../policy/agent";
-import { ancestors, expandPath, getVariable, pathsOf } from "../policy/host";
+import type { AgentContext, PlannedFile } from "../policy/agent";
+import { ancestors, expandPath, getVariable, isWithin, pathsOf } from "../policy/host";
 
 export type Table = Record<string, unknown>;
 
@@ -13,18 +13,54 @@ export function dig(value: unknown, ...keys: string[]): unknown {
 
 export const asTable = (value: unknown): Table => (isTable(value) ? value : {});
 
+export const asList = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+
 export const asText = (value: unknown): string | undefined => (typeof value === "string" && value ? value : undefined);
 
 /** Several agents allow comments and trailing commas in their JSON. */
-export function parseJson(text: string | undefined): Table {
-  const strict = (text ?? "")
+export function tryJson(text: string | undefined): Table | undefined {
+  if (!text?.trim()) return {};
+  const strict = text
     .replace(/("(?:[^"\\]|\\.)*")|\/\/.*|\/\*[\s\S]*?\*\//g, "$1")
     .replace(/("(?:[^"\\]|\\.)*")|,(?=\s*[}\]])/g, "$1");
   try {
     return asTable(JSON.parse(strict));
   } catch {
-    return {};
+    return undefined;
   }
+}
+
+export const parseJson = (text: string | undefined): Table => tryJson(text) ?? {};
+
+/** Tables merge, undefined changes nothing, and anything else replaces. */
+export function merged(base: unknown, patch: Table): Table {
+  const result = { ...asTable(base) };
+  for (const [key, value] of Object.entries(patch)) {
+    if (value !== undefined) result[key] = isTable(value) ? merged(result[key], value) : value;
+  }
+  return result;
+}
+
+/** A JSON file with `patch` merged over what is there. */
+export const jsonFile = (path: string, patch: Table | ((existing: Table) => Table)): PlannedFile => ({
+  path,
+  content(text) {
+    const existing = parseJson(text);
+    return `${JSON.stringify(merged(existing, typeof patch === "function" ? patch(existing) : patch), null, 2)}\n`;
+  },
+});
+
+export const within = ({ host }: AgentContext, folder: string, ...parts: string[]): string =>
+  pathsOf(host).join(folder, ...parts);
+
+/** The user's answers about this folder and those above it. Trust lets a project's code run, so it is only ever copied. */
+export function answersHere(context: AgentContext, byFolder: unknown): [string, unknown][] {
+  return Object.entries(asTable(byFolder)).filter(([folder]) => isWithin(context.host, folder, context.host.cwd));
+}
+
+/** One value from a `.env` file of the user's. */
+export function dotenvValue(context: AgentContext, path: string, name: string): string | undefined {
+  return new RegExp(`^\\s*(?:export\\s+)?${name}\\s*=\\s*["']?([^"'\\s]+)`, "m").exec(context.read(path) ?? "")?.[1];
 }
 
 export const variable = ({ host }: AgentContext, name: string): string | undefined =>
@@ -36,7 +72,7 @@ export function userFile(context: AgentContext, name: string, fallback: string, 
   return pathsOf(host).join(expandPath(host, variable(context, name) ?? `~/${fallback}`, host.cwd), ...parts);
 }
 
-const beforeOperands = (args: readonly string[]): readonly string[] =>
+export const beforeOperands = (args: readonly string[]): readonly string[] =>
   args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
 
 export const hasFlag = ({ args }: AgentContext, flag: string): boolean =>

@@ -6,5 +6,6 @@ export const hermes: Agent = {
   commands: ["hermes"],
   packages: [],
   settings: ["HERMES_*", ...PROVIDER_SETTINGS],
+  homes: { HERMES_HOME: ".hermes" },
   signIn: () => ["NOUS_API_KEY", ...PROVIDER_KEYS],
 };

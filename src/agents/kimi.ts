@@ -5,5 +5,6 @@ export const kimi: Agent = {
   commands: ["kimi"],
   packages: ["@moonshot-ai/kimi-code"],
   settings: ["KIMI_*"],
+  homes: { KIMI_CODE_HOME: ".kimi-code" },
   signIn: () => ["KIMI_API_KEY", "MOONSHOT_API_KEY"],
 };

@@ -1,6 +1,64 @@
-import type { Agent } from "../policy/agent";
+import type { Agent, AgentContext, PlannedFile, Upstream, Wiring } from "../policy/agent";
 import { WITHHELD_FILLER } from "../policy/detect/texture";
-import { dotenvSearch, userFile } from "./context";
+import {
+  answersHere,
+  asList,
+  asTable,
+  asText,
+  dig,
+  dotenvSearch,
+  dotenvValue,
+  jsonFile,
+  parseJson,
+  tryJson,
+  userFile,
+  variable,
+  within,
+} from "./context";
+
+const VENDORS = {
+  OPENAI_API_KEY: "https://api.openai.com/v1",
+  DASHSCOPE_API_KEY: "https://dashscope.aliyuncs.com/compatible-mode/v1",
+};
+
+const ownFile = (context: AgentContext, ...name: string[]): string => userFile(context, "QWEN_HOME", ".qwen", ...name);
+
+function upstreams(context: AgentContext): Upstream[] | string {
+  const settings = tryJson(context.read(ownFile(context, "settings.json")));
+  if (!settings) return "its settings.json is not valid JSON, so its base URL is unknown";
+  const models = Object.values(asTable(settings.modelProviders)).flatMap((it) => asList(dig(it, "models") ?? it));
+  const name = "OPENAI_BASE_URL";
+  const general =
+    asText(dig(settings, "security", "auth", "baseUrl")) ??
+    variable(context, name) ??
+    dotenvValue(context, ownFile(context, ".env"), name);
+  // Qwen has one base URL, so one key is brokered.
+  const [key, vendor] = Object.entries(VENDORS).find(([it]) => variable(context, it)) ?? [
+    "OPENAI_API_KEY",
+    VENDORS.OPENAI_API_KEY,
+  ];
+  const configured = models.find((model) => dig(model, "envKey") === key);
+  return [
+    { variable: key, api: "openai", baseUrl: asText(dig(configured, "baseUrl")) ?? general ?? vendor, mount: "/v1" },
+  ];
+}
+
+function homeFiles(context: AgentContext, home: string, { gets, keys }: Wiring): PlannedFile[] {
+  const user = parseJson(context.read(ownFile(context, "settings.json")));
+  const answers = answersHere(context, parseJson(context.read(ownFile(context, "trustedFolders.json"))));
+  return [
+    jsonFile(within(context, home, ".qwen", "trustedFolders.json"), Object.fromEntries(answers)),
+    jsonFile(within(context, home, ".qwen", "settings.json"), (existing) => ({
+      security: {
+        auth: { selectedType: keys.length > 0 || gets("OPENAI_API_KEY") ? "openai" : undefined },
+        folderTrust: dig(user, "security", "folderTrust"),
+      },
+      model: { name: dig(existing, "model", "name") ?? dig(user, "model", "name") },
+      privacy: user.privacy,
+      general: { enableAutoUpdate: false },
+    })),
+  ];
+}
 
 export const qwen: Agent = {
   id: "qwen",
@@ -8,13 +66,22 @@ export const qwen: Agent = {
   packages: ["@qwen-code/qwen-code"],
   marker: "QWEN_CODE",
   settings: ["QWEN_*", "OPENAI_BASE_URL", "OPENAI_MODEL"],
-  signIn: () => ["OPENAI_API_KEY", "DASHSCOPE_API_KEY"],
   projectSettings: [".qwen/settings.json"],
+  signIn: () => Object.keys(VENDORS),
   reloads: (context) => ({
     // Unlike Gemini, Qwen overwrites a variable that is empty.
-    yielding: {
-      files: dotenvSearch(context, ".qwen", userFile(context, "QWEN_HOME", ".qwen")),
-      filler: WITHHELD_FILLER,
-    },
+    yielding: { files: dotenvSearch(context, ".qwen", ownFile(context)), filler: WITHHELD_FILLER },
   }),
+  homes: { QWEN_HOME: ".qwen" },
+  upstreams,
+  setUp(context, wiring) {
+    const [key] = wiring.keys;
+    return {
+      env: key && {
+        OPENAI_BASE_URL: key.url,
+        ...(key.variable !== "OPENAI_API_KEY" && { OPENAI_API_KEY: key.placeholder }),
+      },
+      files: wiring.home ? homeFiles(context, wiring.home, wiring) : [],
+    };
+  },
 };

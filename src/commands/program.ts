@@ -1,7 +1,7 @@
 // The command line's shape. Each command's body is loaded only when it runs.
 import { Argument, Command, Option } from "commander";
 import { version } from "../../package.json";
-import { AGENT_KEY_MODES } from "../policy/profile";
+import { AGENT_KEY_MODES, HOME_MODES } from "../policy/profile";
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
@@ -19,7 +19,8 @@ function withLaunchOptions(command: Command): Command {
     .option("--pass <names>", "keep these names or globs", collect)
     .option("--drop <names>", "withhold these names or globs", collect)
     .option("--set <name=value>", "set a variable", collect)
-    .addOption(new Option("--agent-key <mode>", "the agent's own sign-in").choices(AGENT_KEY_MODES));
+    .addOption(new Option("--agent-key <mode>", "the agent's own sign-in").choices(AGENT_KEY_MODES))
+    .addOption(new Option("--home <mode>", "the child's home").choices(HOME_MODES));
 }
 
 function withDoctorOptions(command: Command): Command {
@@ -72,6 +73,11 @@ function addProfileCommands(profile: Command): void {
   withProfileOptions(profile.command("refresh"))
     .description("run the profile's init_script again")
     .action(async (options) => (await import("./profile/refresh")).refresh(options));
+  profile
+    .command("reset")
+    .description("delete a profile's persistent home")
+    .argument("<profile>")
+    .action(async (name) => (await import("./profile/reset")).reset(name));
 }
 
 export function buildProgram(args: readonly string[] = []): Command {

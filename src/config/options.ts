@@ -15,6 +15,7 @@ export interface LaunchOptions {
   readonly drop?: readonly string[];
   readonly set?: readonly string[];
   readonly agentKey?: Settings["agent_key"];
+  readonly home?: Settings["home"];
 }
 
 export function namesIn(lists: readonly string[], flag: string): string[] {
@@ -40,5 +41,6 @@ export function overridesFrom(host: Host, options: LaunchOptions): Layer[] {
     layer("--drop", { drop: namesIn(options.drop ?? [], "--drop") }),
     layer("--set", { env: Object.fromEntries((options.set ?? []).map(assignment)) }),
     layer("--agent-key", { agent_key: options.agentKey }),
+    layer("--home", { home: options.home }),
   ];
 }

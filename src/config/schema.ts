@@ -2,7 +2,7 @@
 // A message here completes the sentence "KEY must be …", and never quotes the value.
 import * as v from "valibot";
 import { VARIABLE_NAME } from "../policy/host";
-import { AGENT_KEY_MODES, INHERIT_MODES } from "../policy/profile";
+import { AGENT_KEY_MODES, HOME_MODES, INHERIT_MODES } from "../policy/profile";
 
 const described = <Schema extends v.GenericSchema>(schema: Schema, description: string) =>
   v.optional(v.pipe(schema, v.description(description)));
@@ -47,6 +47,8 @@ const profile = table({
   extends: described(text, 'The profile that this one adds to; "default" if left out'),
   inherit: described(choice(INHERIT_MODES), "Which inherited variables the child gets"),
   agent_key: described(choice(AGENT_KEY_MODES), "What happens to the agent's own sign-in"),
+  home: described(choice(HOME_MODES), "Whether the child gets a home of its own"),
+  git_helpers: described(list(word), "git credential helpers that may enter a separate home"),
   pass: described(list(pattern), "Names or globs to keep. Only an exact name passes a credential"),
   drop: described(list(pattern), "Names or globs to withhold"),
   env: described(variables, "Literal values to set"),

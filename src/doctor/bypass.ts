@@ -3,7 +3,6 @@ import { join, resolve } from "node:path";
 import { AGENTS } from "../agents/table";
 import { repositoryRoot } from "../config/project";
 import { readDotenv, readShellStartup } from "../launch/reloads";
-import { reachesChild } from "../policy/decision";
 import { classifyAll, holdsSecret, secretParts } from "../policy/detect/classify";
 import { isDotenvName } from "../policy/dotenv-names";
 import { tilde, type Variables } from "../policy/host";
@@ -154,12 +153,15 @@ const subscription = ofLaunch("bypass.subscription", ({ facts }, { host, options
   const findings = agents.flatMap((agent) => {
     const asAgent = { ...facts, recognition: facts.recognition ?? { agent, launcher: [], args: [] } };
     const saved = agent.subscription?.(agentContext(asAgent));
-    if (!saved || !statOf(saved.file)) return [];
+    if (!saved || facts.profile.home !== "real" || !statOf(saved.file)) return [];
     return judgeFor(asAgent)
       .decide(host.env)
       .filter(
         (it) =>
-          saved.beatenBy.includes(it.name) && holdsSecret(it) && reachesChild(it) && !options.ignore.includes(it.name),
+          saved.beatenBy.includes(it.name) &&
+          holdsSecret(it) &&
+          it.action !== "drop" &&
+          !options.ignore.includes(it.name),
       )
       .map(({ name }) => ({ message: `${name} wins over the saved sign-in of ${agent.id}`, variable: name }));
   });

@@ -4,7 +4,7 @@ import { type Gathered, gather } from "../launch/gather";
 import { stage } from "../launch/launch";
 import { supervise } from "../launch/supervisor";
 import { UserError } from "../policy/errors";
-import type { LaunchFacts } from "../policy/plan";
+import type { LaunchFacts } from "../policy/facts";
 import { type Profile, profileNames } from "../policy/profile";
 import { failed, passed, skipped } from "../report/check";
 import { count } from "../report/text";
@@ -35,7 +35,10 @@ function canariesFor({ inherit }: Profile, stem: string): [string, string][] {
 }
 
 /** The profile without what would prompt, or start more than the probe. */
-const forProbe = (facts: LaunchFacts): LaunchFacts => ({ ...facts, profile: { ...facts.profile, secrets: {} } });
+const forProbe = (facts: LaunchFacts): LaunchFacts => ({
+  ...facts,
+  profile: { ...facts.profile, secrets: {}, home: facts.profile.home === "real" ? "real" : "disposable" },
+});
 
 /** An unapproved file has no say here: its `env` alone could make the probe run code. */
 async function gatherProbe({ host, options, isApproved }: Subject, name: string, command: string[]): Promise<Gathered> {

@@ -9,6 +9,7 @@ import { ENVIRONMENT_CHECKS } from "./environment";
 import { checkArtefacts } from "./leaks/check";
 import { localRoundtrip } from "./local";
 import { checkRemote, checkWebcodex } from "./remote";
+import { signIn } from "./sign-in";
 import type { CheckDefinition, Subject } from "./subject";
 
 const CHECKS: readonly CheckDefinition[] = [
@@ -16,6 +17,7 @@ const CHECKS: readonly CheckDefinition[] = [
   ...ENVIRONMENT_CHECKS,
   { id: "leak.artefacts", run: ({ host, options: { leaks, ignore } }) => leaks && checkArtefacts(host, leaks, ignore) },
   ...BYPASS_CHECKS,
+  signIn,
   localRoundtrip,
   {
     id: "roundtrip.remote",

@@ -4,8 +4,9 @@ import { gather } from "../launch/gather";
 import { prepare } from "../launch/prepare";
 import { supervise } from "../launch/supervisor";
 import { UserError } from "../policy/errors";
+import type { LaunchFacts } from "../policy/facts";
 import type { Host } from "../policy/host";
-import { type LaunchFacts, type LaunchPlan, planLaunch } from "../policy/plan";
+import { type LaunchPlan, planLaunch } from "../policy/plan";
 import type { Verdict } from "../report/check";
 
 export interface DoctorOptions extends LaunchOptions {

@@ -1,16 +1,17 @@
 import { type ProgramFacts, recognise } from "../agents/recognise";
 import { AGENTS } from "../agents/table";
 import { type Configuration, loadConfiguration, type ProjectFile } from "../config/load";
-import { cacheFolder } from "../config/locations";
+import { cacheFolder, stateFolder } from "../config/locations";
 import { type LaunchOptions, overridesFrom } from "../config/options";
 import { agentMarker, chooseProfile } from "../policy/choose";
 import { type Exports, type Preparation, settingsEnv } from "../policy/environment";
 import { UserError } from "../policy/errors";
+import type { LaunchFacts } from "../policy/facts";
 import type { Host } from "../policy/host";
-import { agentContext, type LaunchFacts } from "../policy/plan";
+import { agentContext } from "../policy/plan";
 import { hasScript, type Profile, type ProfileChoice, resolveProfile } from "../policy/profile";
 import type { SnapshotCache } from "../snapshot/cache";
-import { peekText, realPathOf } from "../system/files";
+import { listFolder, peekText, realPathOf, statOf } from "../system/files";
 import { findProgram, isScript } from "../system/program";
 import { readReloaded } from "./reloads";
 
@@ -63,9 +64,9 @@ function programFacts(preparation: Preparation): ProgramFacts {
 }
 
 /** Each file is read once, so that planning twice gives the same answer. */
-function frozenReader(): LaunchFacts["read"] {
-  const texts = new Map<string, string | undefined>();
-  return (path) => (texts.has(path) ? texts : texts.set(path, peekText(path))).get(path);
+function frozen<T>(look: (path: string) => T | undefined): (path: string) => T | undefined {
+  const seen = new Map<string, T | undefined>();
+  return (path) => (seen.has(path) ? seen : seen.set(path, look(path))).get(path);
 }
 
 /** Inside an agent, envgate only hands on what it received. */
@@ -87,12 +88,24 @@ export async function gather(
   const refusals = project && project.approval !== "approved" ? [unapproved(project)] : [];
   const warnings = vanished ? [`${vanished} was approved and is gone. If that is right: envgate profile untrust`] : [];
   const profile = selection.marker ? withoutSecrets(selection.profile, warnings) : selection.profile;
-  const read = frozenReader();
+  const surroundings = {
+    agents: AGENTS,
+    places: { cache: cacheFolder(host), state: stateFolder(host) },
+    read: frozen((path) => peekText(path)),
+    list: frozen((path) => (statOf(path)?.isDirectory() ? listFolder(path) : undefined)),
+  };
 
   async function withExports(exports: Exports | undefined): Promise<LaunchFacts> {
     const preparation = { host, profile, root, exports };
-    const known = { ...preparation, ...recognise(command, options.agent, programFacts(preparation)), command, read };
-    const reloads = known.recognition?.agent.reloads?.(agentContext(known));
+    const known = {
+      ...preparation,
+      ...recognise(command, options.agent, programFacts(preparation)),
+      command,
+      ...surroundings,
+    };
+    const all = known.recognition?.agent.reloads?.(agentContext(known));
+    // In a separate home, only the files found from the working directory are still read.
+    const reloads = all && profile.home !== "real" ? { yielding: all.yielding } : all;
     return { ...known, warnings, refusals, reloaded: reloads ? await readReloaded(host, reloads) : [] };
   }
 

@@ -1,5 +1,6 @@
+import type { LaunchFacts, Provisions } from "../policy/facts";
 import type { Host } from "../policy/host";
-import { type LaunchFacts, type LaunchPlan, type Provisions, planLaunch } from "../policy/plan";
+import { type LaunchPlan, planLaunch } from "../policy/plan";
 import { withheldNotice } from "../report/notice";
 import { say, warn } from "../report/text";
 import { requireProgram } from "../system/program";
@@ -31,12 +32,8 @@ function planOrRefuse(facts: LaunchFacts, provisions: Provisions): LaunchPlan {
   return plan;
 }
 
-/** Brings about what the draft plan has stand-ins for. Undefined if it has none. */
-async function provide(facts: LaunchFacts, supervisor: Supervisor): Promise<Provisions | undefined> {
-  if (Object.keys(facts.profile.secrets).length === 0) return undefined;
-  const { resolveSecrets } = await import("../config/secrets");
-  return { secrets: await resolveSecrets(facts.profile.secrets, facts, supervisor.runHelper) };
-}
+const needsProvisions = ({ profile }: LaunchFacts, draft: LaunchPlan): boolean =>
+  Boolean(draft.home || draft.broker || Object.keys(profile.secrets).length > 0);
 
 /** Does everything short of starting the command. */
 export async function stage(gathered: Gathered, supervisor: Supervisor): Promise<Staged> {
@@ -46,9 +43,12 @@ export async function stage(gathered: Gathered, supervisor: Supervisor): Promise
   const facts = await prepare(gathered, supervisor);
   if (facts !== gathered.facts) plan = planOrRefuse(facts, { launchId });
   const program = requireProgram(plan.command[0] ?? "", childContext(facts, plan));
-  const provisions = await provide(facts, supervisor);
-  if (provisions) plan = planOrRefuse(facts, { ...provisions, launchId });
-  if (facts !== gathered.facts) saveSnapshot(gathered, facts, [...(provisions?.secrets?.values() ?? [])]);
+  let secrets: Provisions["secrets"];
+  if (needsProvisions(facts, plan)) {
+    const { provide } = await import("./provide");
+    ({ plan, secrets } = await provide(facts, plan, supervisor, (it) => planOrRefuse(facts, { ...it, launchId })));
+  }
+  if (facts !== gathered.facts) saveSnapshot(gathered, facts, [...(secrets?.values() ?? [])]);
   return { plan, invocation: { program, argv: plan.command, env: plan.env } };
 }
 
@@ -64,6 +64,7 @@ export function launch(gathered: Gathered, { quiet, descriptors }: LaunchSetting
     if (!supervisor.isErased && notice && gathered.facts.host.platform === "linux") {
       warn("cannot blank envgate's own /proc entry here, so the command can read withheld values from it.");
     }
-    return supervisor.run(invocation, descriptors);
+    const relay = plan.rewrite && (await import("./relay")).relayInput(plan.rewrite);
+    return supervisor.run(invocation, descriptors, relay);
   });
 }

@@ -1,6 +1,7 @@
 import { judgeExports } from "../policy/environment";
 import { UserError } from "../policy/errors";
-import { judgeFor, type LaunchFacts } from "../policy/plan";
+import type { LaunchFacts } from "../policy/facts";
+import { judgeFor } from "../policy/plan";
 import type { Secret } from "../policy/secret";
 import { warn } from "../report/text";
 import type { Gathered } from "./gather";

@@ -1,4 +1,5 @@
 import { closeSync } from "node:fs";
+import type { Writable } from "node:stream";
 import { errorCode, UserError } from "../policy/errors";
 import { warn } from "../report/text";
 import { type HelperRunner, runHelper } from "../system/helper";
@@ -67,15 +68,16 @@ export class Supervisor {
     this.#disposers.push(dispose);
   }
 
-  /** Runs the command with envgate's own standard streams and inherited descriptors. */
-  run(invocation: Invocation, descriptors: readonly number[]): Promise<Outcome> {
+  /** Runs the command with envgate's own standard streams and inherited descriptors, or with `relay` feeding it. */
+  run(invocation: Invocation, descriptors: readonly number[], relay?: (input: Writable) => void): Promise<Outcome> {
     const stdio = Array.from({ length: Math.max(2, ...descriptors) + 1 }, (_, fd): "ignore" | number =>
       fd <= 2 || descriptors.includes(fd) ? fd : "ignore",
     );
     return new Promise<Outcome>((resolve, reject) => {
-      const child = startProcess(invocation, stdio).on("error", reject);
+      const child = startProcess(invocation, relay ? ["pipe", ...stdio.slice(1)] : stdio).on("error", reject);
       if (child.pid === undefined) return;
       this.#child = child;
+      if (child.stdin) relay?.(child.stdin);
       const forget = this.#watchdog.watch(child.pid);
       // Held open here, a pipe would never reach its end for whoever reads it.
       for (const fd of descriptors) closeSync(fd);

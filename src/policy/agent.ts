@@ -1,4 +1,5 @@
 import type { Host } from "./host";
+import type { Secret } from "./secret";
 
 /** What an agent's pure functions may know. */
 export interface AgentContext {
@@ -20,6 +21,50 @@ export interface Reloads {
   readonly shellStartup?: boolean;
 }
 
+/** Where one of an agent's keys is meant to go. Only the user's own settings choose it. */
+export interface Upstream {
+  /** The variable that holds the key. */
+  readonly variable: string;
+  readonly api: "anthropic" | "openai" | "gemini";
+  /** As the agent would have used it. */
+  readonly baseUrl: string;
+  /** The part of the API's paths that this agent expects its base URL to include. */
+  readonly mount: "" | "/v1" | "/v1beta";
+  /** Further headers that a gateway wants, and the variables that they came from. */
+  readonly headers?: { readonly lines: Secret; readonly variables: readonly string[] };
+}
+
+export interface BrokeredKey extends Upstream {
+  readonly placeholder: string;
+  /** The base URL to give the agent. */
+  readonly url: string;
+}
+
+/** What a launch has arranged, and the agent must be told of. */
+export interface Wiring {
+  /** A separate home. */
+  readonly home: string | undefined;
+  readonly keys: readonly BrokeredKey[];
+  /** Whether the child gets this variable. */
+  readonly gets: (name: string) => boolean;
+}
+
+export interface PlannedFile {
+  readonly path: string;
+  /** Takes what is there, since a persistent home keeps what the agent wrote. */
+  readonly content: (existing: string | undefined) => string;
+}
+
+export interface Setup {
+  readonly env?: Readonly<Record<string, string>>;
+  readonly args?: readonly string[];
+  /** Where among the agent's own arguments those go; the front if left out. */
+  readonly argsAt?: number;
+  readonly files?: readonly PlannedFile[];
+  /** Changes a JSON-RPC message on its way to the agent, and says whether it did. */
+  readonly rewrite?: (message: Record<string, unknown>) => boolean;
+}
+
 export interface Agent {
   readonly id: string;
   readonly commands: readonly string[];
@@ -35,6 +80,13 @@ export interface Agent {
   /** Where a subscription's sign-in is saved, and the variables that silently win over it. */
   subscription?(context: AgentContext): { readonly file: string; readonly beatenBy: readonly string[] };
   reloads?(context: AgentContext): Reloads;
+  /** The variables that move its home, with their places in a separate one. */
+  readonly homes?: Readonly<Record<string, string>>;
+  /** The broker's recipe. A string says why there is none here. */
+  upstreams?(context: AgentContext): readonly Upstream[] | string;
+  /** Whether it can be pointed at the broker only by flags. */
+  readonly needsFlagsForBroker?: boolean;
+  setUp?(context: AgentContext, wiring: Wiring): Setup;
   /** Flags without which the filter would not hold. */
   filterFlags?(context: AgentContext): readonly string[];
 }

@@ -2,7 +2,7 @@
 import { isAllowlisted } from "./allowlist";
 import type { Decision } from "./decision";
 import type { Classification } from "./detect/classify";
-import { renumberGitConfig } from "./git-config";
+import { renumberGitConfig } from "./git-pairs";
 import { expandPath, getVariable, type Host, pathsOf, sameName, type Variables } from "./host";
 import { Judge, type Lead } from "./judge";
 import { type ChildEnv, Ledger } from "./ledger";
@@ -68,7 +68,8 @@ function layExports(ledger: Ledger, judge: Judge, exports: Exports): void {
   }
   for (const decision of judgeExports(judge, exports)) {
     // An export that is withheld does not take away what was granted under the same name.
-    if (decision.action === "drop" && ledger.value(decision.name) !== undefined) continue;
+    if (decision.action === "drop" && (ledger.value(decision.name) ?? ledger.held(decision.name)) !== undefined)
+      continue;
     ledger.record(decision, exports.values.get(decision.name) ?? PENDING);
   }
 }

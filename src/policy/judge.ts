@@ -63,6 +63,9 @@ export class Judge {
     const rulings = this.#rules({ name, classification });
     const leading = classification.class === "own" ? undefined : lead?.(name, rulings);
     if (leading) rulings.unshift(leading);
+    // However it was granted, the agent's own sign-in goes to the broker.
+    const brokering = rulings.findIndex(({ action }) => action === "broker");
+    if (brokering > 0 && rulings[0]?.action !== "drop") rulings.unshift(...rulings.splice(brokering, 1));
     if (LAUNCH_SETTINGS.has(name.toUpperCase())) rulings.unshift(LAUNCH_SETTING);
     return decisionOf(name, classification, rulings);
   }

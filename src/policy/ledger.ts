@@ -1,5 +1,6 @@
 import { type Decision, type Ruling, reachesChild } from "./decision";
 import { nameKey } from "./host";
+import { Secret } from "./secret";
 
 declare const madeByPolicy: unique symbol;
 
@@ -8,7 +9,7 @@ export type ChildEnv = Readonly<Record<string, string>> & { readonly [madeByPoli
 
 /** One decision for each variable. The environment is derived from them, so the two cannot disagree. */
 export class Ledger {
-  readonly #entries = new Map<string, { decision: Decision; value: string | undefined }>();
+  readonly #entries = new Map<string, { decision: Decision; value?: string; held?: Secret }>();
 
   constructor(readonly platform: string) {}
 
@@ -29,8 +30,22 @@ export class Ledger {
       const { action, rule, reason, source } = earlier;
       merged = { ...decision, name: earlier.name, beat: [...decision.beat, { action, rule, reason, source }] };
     }
-    const handed = decision.action === "drop" ? undefined : value;
-    this.#entries.set(nameKey(this.platform, decision.name), { decision: merged, value: handed });
+    const held = decision.action === "broker" && value !== undefined ? new Secret(value) : undefined;
+    const handed = reachesChild(decision) ? value : undefined;
+    this.#entries.set(nameKey(this.platform, decision.name), { decision: merged, value: handed, held });
+  }
+
+  /** The value that was kept for the broker. */
+  held(name: string): Secret | undefined {
+    return this.#entries.get(nameKey(this.platform, name))?.held;
+  }
+
+  /** Gives the child a placeholder for a held value, or with undefined says why it gets nothing. */
+  settleHeld(name: string, placeholder: string | undefined, reason: string): void {
+    const entry = this.#entries.get(nameKey(this.platform, name));
+    if (!entry) return;
+    entry.decision = { ...entry.decision, action: placeholder === undefined ? "drop" : "broker", reason };
+    entry.value = placeholder;
   }
 
   /** Sets a variable to a value of envgate's own, or with undefined takes it away. */

@@ -1,38 +1,26 @@
-import type { AgentContext, Recognition } from "./agent";
+import type { AgentContext, PlannedFile, Setup } from "./agent";
+import { type BrokerPlan, planBroker } from "./broker";
 import type { Decision } from "./decision";
 import { buildLedger, type Preparation, settingsEnv } from "./environment";
 import { UserError } from "./errors";
+import type { LaunchFacts, Provisions, Said } from "./facts";
+import { type HomePlan, planHome } from "./home";
 import { getVariable, sameName } from "./host";
 import { Judge } from "./judge";
 import type { ChildEnv, Ledger } from "./ledger";
 import { BUILT_IN } from "./profile";
 import { type Protection, protectionsOf } from "./protections";
-import { closeReloads, type ReloadedFile } from "./reloads";
-import type { Secret } from "./secret";
+import { closeReloads } from "./reloads";
 import { warningsFor } from "./warnings";
-
-export interface LaunchFacts extends Preparation {
-  readonly command: readonly string[];
-  readonly recognition: Recognition | undefined;
-  /** The agent that the command resembles without being it. */
-  readonly lookalike: string | undefined;
-  readonly reloaded: readonly ReloadedFile[];
-  readonly read: AgentContext["read"];
-  /** What was learnt while gathering, and must be said. */
-  readonly warnings: readonly string[];
-  readonly refusals: readonly UserError[];
-}
-
-/** What exists only once a launch is under way. `explain` plans with stand-ins. */
-export interface Provisions {
-  readonly launchId?: string;
-  readonly secrets?: ReadonlyMap<string, Secret>;
-}
 
 export interface LaunchPlan {
   readonly command: readonly string[];
   readonly env: ChildEnv;
   readonly decisions: readonly Decision[];
+  readonly broker: BrokerPlan | undefined;
+  readonly home: HomePlan | undefined;
+  readonly files: readonly PlannedFile[];
+  readonly rewrite: Setup["rewrite"];
   readonly protections: readonly Protection[];
   readonly warnings: readonly string[];
   /** Why `run` would launch nothing. */
@@ -71,31 +59,54 @@ function overruledFlags({ host, profile }: LaunchFacts): UserError[] {
   });
 }
 
+function applySetup(ledger: Ledger, { recognition }: LaunchFacts, setup: Setup): void {
+  const why = { rule: "agent-setup", reason: `it sets ${recognition?.agent.id} up for this launch`, source: BUILT_IN };
+  for (const [name, value] of Object.entries(setup.env ?? {})) ledger.impose(name, value, why);
+}
+
+function commandFor({ command, recognition }: LaunchFacts, flags: readonly string[], setup: Setup): readonly string[] {
+  if (!recognition?.launcher) return command;
+  return [
+    ...recognition.launcher,
+    ...flags,
+    ...recognition.args.toSpliced(setup.argsAt ?? 0, 0, ...(setup.args ?? [])),
+  ];
+}
+
 /** The one function that decides what a child receives. */
 export function planLaunch(facts: LaunchFacts, provisions: Provisions): LaunchPlan {
-  const { recognition, lookalike } = facts;
+  const { host, recognition, lookalike } = facts;
+  const agent = recognition?.agent;
+  const context = agentContext(facts);
+  const said: Said = { warnings: [...facts.warnings], refusals: [...facts.refusals, ...overruledFlags(facts)] };
+
   const judge = judgeFor(facts);
   const ledger = buildLedger(judge, facts, provisions.secrets);
+  const broker = planBroker(ledger, facts, context, provisions.broker, said);
+  const home = planHome(ledger, facts, provisions, said);
+  const gets = (name: string): boolean => Boolean(ledger.value(name));
+  const setup = agent?.setUp?.(context, { home: home?.path, keys: broker?.keys ?? [], gets }) ?? {};
+  applySetup(ledger, facts, setup);
   markLaunch(ledger, facts, provisions);
-  const openRoads = closeReloads(ledger, judge, facts.reloaded);
 
-  const flags = recognition?.agent.filterFlags?.(agentContext(facts)) ?? [];
+  const openRoads = closeReloads(ledger, judge, facts.reloaded);
+  const flags = agent?.filterFlags?.(context) ?? [];
   if (flags.length > 0 && !recognition?.launcher) {
-    openRoads.push(
-      `cannot hand ${flags.join(" ")} to ${recognition?.agent.id} here. Add it, or withheld names can return.`,
-    );
+    openRoads.push(`cannot hand ${flags.join(" ")} to ${agent?.id} here. Add it, or withheld names can return.`);
   }
+  if (lookalike)
+    said.warnings.push(`this looks like ${lookalike} but gets no agent's key. If it is, add --agent ${lookalike}.`);
   const decisions = ledger.decisions();
-  const warnings = [...facts.warnings, ...openRoads, ...warningsFor(decisions, ledger, facts.host)];
-  if (lookalike) {
-    warnings.push(`this looks like ${lookalike} but gets no agent's key. If it is, add --agent ${lookalike}.`);
-  }
   return {
-    command: recognition?.launcher ? [...recognition.launcher, ...flags, ...recognition.args] : facts.command,
+    command: commandFor(facts, flags, setup),
     env: ledger.toEnv(),
     decisions,
-    protections: protectionsOf(facts.profile, openRoads.length > 0),
-    warnings,
-    refusals: [...facts.refusals, ...overruledFlags(facts)],
+    broker,
+    home,
+    files: [...(home?.files ?? []), ...(setup.files ?? [])],
+    rewrite: setup.rewrite,
+    protections: protectionsOf(facts, { hasOpenRoads: openRoads.length > 0, broker }),
+    warnings: [...said.warnings, ...openRoads, ...warningsFor(decisions, ledger, host)],
+    refusals: said.refusals,
   };
 }

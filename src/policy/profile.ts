@@ -2,7 +2,8 @@ import { UserError } from "./errors";
 import { didYouMean } from "./spelling";
 
 export const INHERIT_MODES = ["all", "non-admin", "non-secret", "allowlist"] as const;
-export const AGENT_KEY_MODES = ["pass", "drop"] as const;
+export const AGENT_KEY_MODES = ["pass", "broker", "drop"] as const;
+export const HOME_MODES = ["real", "disposable", "persistent"] as const;
 
 /** Exactly one of these is given. */
 export interface SecretSource {
@@ -16,6 +17,8 @@ export interface Settings {
   readonly description: string;
   readonly inherit: (typeof INHERIT_MODES)[number];
   readonly agent_key: (typeof AGENT_KEY_MODES)[number];
+  readonly home: (typeof HOME_MODES)[number];
+  readonly git_helpers: readonly string[];
   readonly pass: readonly string[];
   readonly drop: readonly string[];
   readonly env: Readonly<Record<string, string>>;
@@ -49,6 +52,8 @@ const DEFAULTS: Settings = {
   description: "",
   inherit: "non-secret",
   agent_key: "pass",
+  home: "real",
+  git_helpers: [],
   pass: [],
   drop: [],
   env: {},
@@ -61,11 +66,14 @@ const DEFAULTS: Settings = {
   watch: [],
 };
 
+const ISOLATION: SettingsPatch = { inherit: "allowlist", agent_key: "broker", home: "disposable" };
+
 export const BUILT_INS: ReadonlyMap<string, SettingsPatch> = new Map<string, SettingsPatch>([
   ["shell", { description: "A person's own terminal", inherit: "all" }],
   ["permissive", { description: "An agent that may use your ordinary credentials", inherit: "non-admin" }],
   ["default", { description: "An agent you start" }],
   ["delegated", { description: "A subagent or a plugin", inherit: "allowlist", agent_key: "drop" }],
+  ["isolated", { description: "An agent that reads untrusted input", ...ISOLATION }],
 ]);
 
 /** The layers that configuration files define, by profile, weakest first. */

@@ -1,4 +1,5 @@
-import type { Profile } from "./profile";
+import type { BrokerPlan } from "./broker";
+import type { LaunchFacts } from "./facts";
 
 export interface Protection {
   readonly id: string;
@@ -6,14 +7,32 @@ export interface Protection {
   readonly reason: string;
 }
 
-export function protectionsOf(profile: Profile, hasOpenRoads: boolean): Protection[] {
-  const filter = (): Omit<Protection, "id"> => {
-    if (profile.inherit === "all") return { strength: "off", reason: "this profile inherits everything" };
-    const road = hasOpenRoads ? "a file sets withheld names again" : "it can still read your files and other processes";
-    return { strength: "advisory", reason: `filtered, but ${road}` };
-  };
-  return [
-    { id: "environment", ...filter() },
-    { id: "home", strength: "off", reason: "it has your home, with your saved sign-ins" },
-  ];
+type Rating = [Protection["strength"], string];
+
+interface Arranged {
+  readonly hasOpenRoads: boolean;
+  readonly broker: BrokerPlan | undefined;
+}
+
+function environment({ profile }: LaunchFacts, { hasOpenRoads }: Arranged): Rating {
+  if (profile.inherit === "all") return ["off", "this profile inherits everything"];
+  if (hasOpenRoads) return ["advisory", "filtered, but a file sets withheld names again"];
+  return ["advisory", "filtered, but it can still read your files and other processes"];
+}
+
+function home({ profile }: LaunchFacts): Rating {
+  if (profile.home === "real") return ["off", "it has your home, with your saved sign-ins"];
+  return ["advisory", `it has a ${profile.home} home, but absolute paths still reach yours`];
+}
+
+function broker({ profile }: LaunchFacts, arranged: Arranged): Rating {
+  if (arranged.broker) return ["advisory", "it holds a placeholder, but your files or processes may hold the key"];
+  return ["off", profile.agent_key === "broker" ? "there is no key to broker" : `agent_key is ${profile.agent_key}`];
+}
+
+export function protectionsOf(facts: LaunchFacts, arranged: Arranged): Protection[] {
+  return Object.entries({ environment, home, broker }).map(([id, rate]) => {
+    const [strength, reason] = rate(facts, arranged);
+    return { id, strength, reason };
+  });
 }

@@ -60,6 +60,7 @@ export function rulesFor(profile: Profile, platform: string, recipient?: Recipie
     const [action, reason] = (
       {
         pass: ["keep", role],
+        broker: [isProxy ? "drop" : "broker", `${role}, which only the broker uses`],
         drop: ["drop", `${role}, but agent_key is drop`],
       } as const
     )[profile.agent_key];
@@ -67,7 +68,7 @@ export function rulesFor(profile: Profile, platform: string, recipient?: Recipie
   }
 
   function allowed({ name }: Candidate): Ruling | false | undefined {
-    if (isAllowlisted(name, true)) return ruling("keep", "allowlist", "it is on the allowlist");
+    if (isAllowlisted(name, profile.home === "real")) return ruling("keep", "allowlist", "it is on the allowlist");
     const isSetting = recipient?.settings.some((pattern) => matchesGlob(pattern, name.toUpperCase()));
     return isSetting && ruling("keep", "agent-setting", `it is a setting of ${recipient?.id}`);
   }

@@ -36,13 +36,15 @@ function withheldYetPassed(decisions: readonly Decision[], ledger: Ledger, host:
   const passed = secrets.filter(reachesChild);
   if (passed.length === 0) return [];
   const finder = new SecretFinder<Decision>();
-  for (const decision of secrets.filter((it) => it.action === "drop")) {
+  for (const decision of secrets.filter((it) => !reachesChild(it))) {
     const value = host.env.get(decision.name) ?? "";
     if (isDistinctive(value)) finder.add(value, decision);
   }
   return passed.flatMap(({ name }) =>
     [...finder.ownersIn(ledger.value(name) ?? "")]
-      .filter((it) => it.rule.startsWith("drop-") || host.env.get(it.name) !== ledger.value(name))
+      .filter(
+        (it) => it.rule.startsWith("drop-") || it.action === "broker" || host.env.get(it.name) !== ledger.value(name),
+      )
       .map((it) => `${name} is passed, and holds the value of the withheld ${it.name}.`),
   );
 }

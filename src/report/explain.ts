@@ -1,5 +1,6 @@
 import { type Decision, reachesChild } from "../policy/decision";
-import type { LaunchFacts, LaunchPlan } from "../policy/plan";
+import type { LaunchFacts } from "../policy/facts";
+import type { LaunchPlan } from "../policy/plan";
 import { hasScript, type ProfileChoice } from "../policy/profile";
 import { section, style } from "./style";
 import { count, fold, printable, table } from "./text";
@@ -44,10 +45,11 @@ const isRoutine = (decision: Decision): boolean => decision.rule === "launch-mar
 export function overview(explanation: Explanation, showAll: boolean): string[] {
   const { decisions, protections } = explanation.plan;
   const groups = new Map<string, Decision[]>(
-    ["Withheld", "Credentials passed", "Brokered", "Set", "Dropped", "Kept"].map((title) => [title, []]),
+    ["Withheld", "Credentials passed", "Brokered", "Redirected", "Set", "Dropped", "Kept"].map((title) => [title, []]),
   );
   const titleOf = (it: Decision): string => {
     if (it.action === "broker") return "Brokered";
+    if (it.rule.startsWith("home-") && it.action === "set") return "Redirected";
     if (it.class !== "plain") return it.withheld || !reachesChild(it) ? "Withheld" : "Credentials passed";
     if (it.action === "drop") return it.rule === "not-allowlisted" ? "Dropped" : "Withheld";
     return it.action === "set" ? "Set" : "Kept";
@@ -60,7 +62,10 @@ export function overview(explanation: Explanation, showAll: boolean): string[] {
   return [
     ...heading(explanation),
     ...[...groups].flatMap(([title, group]) =>
-      section(title, table(group.map((it) => [it.name, it.class, it.reason]))),
+      section(
+        title,
+        table(group.map((it) => (title === "Redirected" ? [it.name, it.reason] : [it.name, it.class, it.reason]))),
+      ),
     ),
     ...section(
       "Not shown",
@@ -73,7 +78,10 @@ export function overview(explanation: Explanation, showAll: boolean): string[] {
 }
 
 function howToChange({ name, rule, source, action, class: kind }: Decision): string {
-  if (kind === "own" || ["launch-setting", "launch-marker"].includes(rule)) return "nothing changes this";
+  if (kind === "own" || ["launch-setting", "launch-marker", "agent-setup"].includes(rule))
+    return "nothing changes this";
+  if (rule.startsWith("home-")) return "--home real";
+  if (action === "broker" || rule.startsWith("broker-")) return "--agent-key pass";
   if (rule === "undecodable") return "give it a value that is valid UTF-8";
   if (["drop-exact", "env", "secrets", "init-script", "path-prepend"].includes(rule)) return `take it out of ${source}`;
   if (action === "keep") return `--drop ${name}, or add it to drop in a profile`;

@@ -15,7 +15,11 @@ interface Row {
   needs?: unknown[];
 }
 
-const ROWS: Row[] = [{ title: "on this Node" }, { title: "on Node 24", node: NODE_24 }];
+const ROWS: Row[] = [
+  { title: "on this Node" },
+  { title: "on Node 24", node: NODE_24 },
+  { title: "when isolated", flags: ["-p", "isolated"] },
+];
 
 const PYTHON = "/usr/bin/python3";
 const SCRIPT = path.join(import.meta.dirname, "launcher/checks.py");

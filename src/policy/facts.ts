@@ -1,0 +1,42 @@
+import type { Agent, AgentContext, Recognition } from "./agent";
+import type { Preparation } from "./environment";
+import type { UserError } from "./errors";
+import type { ReloadedFile } from "./reloads";
+import type { Secret } from "./secret";
+
+/** What the user must hear. Each step of the plan adds to it. */
+export interface Said {
+  readonly warnings: string[];
+  readonly refusals: UserError[];
+}
+
+/** Everything that the plan depends on, and that is known without running anything. */
+export interface LaunchFacts extends Preparation, Readonly<Said> {
+  readonly command: readonly string[];
+  readonly agents: readonly Agent[];
+  readonly recognition: Recognition | undefined;
+  /** The agent that the command resembles without being it. */
+  readonly lookalike: string | undefined;
+  readonly reloaded: readonly ReloadedFile[];
+  /** envgate's own folders. */
+  readonly places: { readonly cache: string; readonly state: string };
+  readonly read: AgentContext["read"];
+  /** A folder's entries, or undefined if it is not a folder. Fixed for the launch, as `read` is. */
+  readonly list: (path: string) => readonly string[] | undefined;
+}
+
+export interface GitEntry {
+  readonly key: string;
+  readonly value: string;
+}
+
+/** What exists only once a launch is under way. Without them the plan has stand-ins, which is all `explain` needs. */
+export interface Provisions {
+  readonly launchId?: string;
+  readonly secrets?: ReadonlyMap<string, Secret>;
+  /** Private to this launch, and removed with it. */
+  readonly folder?: string;
+  readonly broker?: { readonly origin: string; readonly nonce: string };
+  /** What git resolves for this project, in its order. */
+  readonly git?: readonly GitEntry[];
+}

@@ -1,0 +1,99 @@
+// Toolchains find their caches and installations through HOME, so a separate home must say where they are.
+import { parse, stringify } from "smol-toml";
+import type { PlannedFile } from "./agent";
+import type { LaunchFacts } from "./facts";
+import { expandPath, getVariable, pathsOf, tilde } from "./host";
+import type { Ledger } from "./ledger";
+import { BUILT_IN } from "./profile";
+
+/** Shared between launches, and apart from the user's own so that an agent cannot poison those. */
+const CACHES = {
+  npm_config_cache: "npm",
+  HERMIT_STATE_DIR: "hermit",
+  RUSTUP_HOME: "rustup",
+  PUB_CACHE: "pub",
+  PIP_CACHE_DIR: "pip",
+  UV_CACHE_DIR: "uv",
+  GOCACHE: "go-build",
+  GOMODCACHE: "go-mod",
+  COPILOT_CACHE_HOME: "copilot",
+};
+
+/** Version managers whose shims must find what the user installed. */
+const INSTALLATIONS = {
+  PYENV_ROOT: "~/.pyenv",
+  RBENV_ROOT: "~/.rbenv",
+  NVM_DIR: "~/.nvm",
+  VOLTA_HOME: "~/.volta",
+  ASDF_DATA_DIR: "~/.asdf",
+  MISE_DATA_DIR: "XDG_DATA_HOME/mise",
+};
+
+export interface ToolchainPlan {
+  readonly cache: string;
+  readonly folders: readonly string[];
+  readonly files: readonly PlannedFile[];
+  readonly links: readonly { readonly path: string; readonly target: string }[];
+  /** The user's own folders that are pointed at. */
+  readonly installations: readonly string[];
+}
+
+/** Only the versions: mise's file can hold credentials and tasks too. */
+function miseTools(text: string | undefined): string | undefined {
+  try {
+    const { tools } = parse(text ?? "");
+    return tools ? stringify({ tools }) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function planToolchains(ledger: Ledger, { host, places, read, list }: LaunchFacts, home: string): ToolchainPlan {
+  const { join } = pathsOf(host);
+  const cache = join(places.cache, "toolchains");
+  const usersOwn = (name: string, usual: string): string =>
+    expandPath(host, getVariable(host, name) || usual, host.cwd);
+  // What the profile sets on purpose stays.
+  const point = (name: string, path: string | undefined, reason: string): void => {
+    if (ledger.decision(name)?.rule !== "env")
+      ledger.impose(name, path, { rule: "home-toolchain", reason, source: BUILT_IN });
+  };
+
+  const rustup = usersOwn("RUSTUP_HOME", "~/.rustup");
+  const links = (list(join(rustup, "toolchains")) ?? []).map((name) => ({
+    path: join(cache, "rustup", "toolchains", name),
+    target: join(rustup, "toolchains", name),
+  }));
+  for (const [name, folder] of Object.entries(CACHES)) {
+    const linked =
+      name === "RUSTUP_HOME" && links.length > 0 ? `, with links to your installation in ${tilde(host, rustup)}` : "";
+    point(name, join(cache, folder), `envgate's shared cache${linked}`);
+  }
+  point(
+    "NPM_CONFIG_CACHE",
+    host.platform === "win32" ? join(cache, "npm") : undefined,
+    "npm uses envgate's shared cache",
+  );
+  point("CARGO_HOME", undefined, "it holds registry tokens");
+  point("GOPATH", undefined, "Go uses the separate home");
+
+  const installations = links.length > 0 ? [join(rustup, "toolchains")] : [];
+  for (const [name, usual] of Object.entries(INSTALLATIONS)) {
+    const path =
+      ledger.value(name) || usersOwn(name, usual.replace("XDG_DATA_HOME", usersOwn("XDG_DATA_HOME", "~/.local/share")));
+    if (!list(path) || ledger.decision(name)?.rule.startsWith("drop-")) continue;
+    point(name, path, `your own installation, ${tilde(host, path)}`);
+    installations.push(path);
+  }
+
+  const copies: [string, string | undefined][] = [
+    [join(cache, "rustup", "settings.toml"), read(join(rustup, "settings.toml"))],
+    [join(home, ".tool-versions"), read(join(host.home, ".tool-versions"))],
+    [
+      join(home, ".config/mise/conf.d/envgate.toml"),
+      miseTools(read(join(usersOwn("XDG_CONFIG_HOME", "~/.config"), "mise/config.toml"))),
+    ],
+  ];
+  const files = copies.flatMap(([path, text]) => (text === undefined ? [] : { path, content: () => text }));
+  return { cache, folders: Object.values(CACHES).map((folder) => join(cache, folder)), files, links, installations };
+}
