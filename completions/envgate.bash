@@ -3,9 +3,9 @@
 _envgate_lookup() {
   case $1 in
     'envgate:flags') found=('-V:output the version number' '--version:output the version number' '-h:display help for command' '--help:display help for command') ;;
-    'envgate:commands') found=('run:run a command with a filtered environment' 'explain:say why each variable is kept or withheld' 'doctor:check the set-up, and fail a CI job on a leak' 'profile:manage profiles and approvals' 'completion:print a shell'\''s completion script' 'help:display help for command') ;;
+    'envgate:commands') found=('run:run a command with a filtered environment' 'explain:say why each variable is kept or withheld' 'doctor:check the set-up, and fail a CI job on a leak' 'profile:manage profiles and approvals' 'scan:scan one shell command: exit 0 allow, 1 block, 2 warn' 'audit:read and check the audit log' 'completion:print a shell'\''s completion script' 'help:display help for command') ;;
     'envgate:command run') found=('envgate run') ;;
-    'envgate run:flags') found=('-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project'\''s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent'\''s own sign-in' '--home:the child'\''s home' '-q:do not name what was withheld (or ENVGATE_QUIET=1)' '--quiet:do not name what was withheld (or ENVGATE_QUIET=1)' '-h:display help for command' '--help:display help for command') ;;
+    'envgate run:flags') found=('-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project'\''s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent'\''s own sign-in' '--home:the child'\''s home' '--scan:scan each shell command with Tirith before it runs' '-q:do not name what was withheld (or ENVGATE_QUIET=1)' '--quiet:do not name what was withheld (or ENVGATE_QUIET=1)' '-h:display help for command' '--help:display help for command') ;;
     'envgate run:-p') found=(one profiles) ;;
     'envgate run:--profile') found=(one profiles) ;;
     'envgate run:--config') found=(one files) ;;
@@ -18,7 +18,7 @@ _envgate_lookup() {
     'envgate run:--home') found=(one words real disposable persistent) ;;
     'envgate run:rest') found=(many command) ;;
     'envgate:command explain') found=('envgate explain') ;;
-    'envgate explain:flags') found=('-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project'\''s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent'\''s own sign-in' '--home:the child'\''s home' '--json:print JSON' '--all:list the plain variables too' '-h:display help for command' '--help:display help for command') ;;
+    'envgate explain:flags') found=('-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project'\''s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent'\''s own sign-in' '--home:the child'\''s home' '--scan:scan each shell command with Tirith before it runs' '--json:print JSON' '--all:list the plain variables too' '-h:display help for command' '--help:display help for command') ;;
     'envgate explain:-p') found=(one profiles) ;;
     'envgate explain:--profile') found=(one profiles) ;;
     'envgate explain:--config') found=(one files) ;;
@@ -31,7 +31,7 @@ _envgate_lookup() {
     'envgate explain:--home') found=(one words real disposable persistent) ;;
     'envgate explain:rest') found=(many variables) ;;
     'envgate:command doctor') found=('envgate doctor') ;;
-    'envgate doctor:flags') found=('-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project'\''s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent'\''s own sign-in' '--home:the child'\''s home' '--strict:exit 1 if a check fails' '--fail-on:as --strict; with warn, warnings count too' '--format:the report'\''s format' '--json:short for --format json' '--output:write that format there, and the text report here' '--ignore:accept a variable without granting it' '--skip:skip a check, or a group such as bypass' '--ambient:judge the present environment as if it were the agent'\''s' '--leaks:search files and folders for the present credentials' '--remote:roundtrip through '\''ssh HOST'\'', '\''docker exec -i NAME'\'' and the like' '--server-url:roundtrip through a WebCodex server' '--user-token-file:the file with its user token' '--project:its project, as agent:CLIENT:PROJECT' '-h:display help for command' '--help:display help for command') ;;
+    'envgate doctor:flags') found=('-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project'\''s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent'\''s own sign-in' '--home:the child'\''s home' '--scan:scan each shell command with Tirith before it runs' '--strict:exit 1 if a check fails' '--fail-on:as --strict; with warn, warnings count too' '--format:the report'\''s format' '--json:short for --format json' '--output:write that format there, and the text report here' '--ignore:accept a variable without granting it' '--skip:skip a check, or a group such as bypass' '--ambient:judge the present environment as if it were the agent'\''s' '--leaks:search files and folders for the present credentials' '--remote:roundtrip through '\''ssh HOST'\'', '\''docker exec -i NAME'\'' and the like' '--server-url:roundtrip through a WebCodex server' '--user-token-file:the file with its user token' '--project:its project, as agent:CLIENT:PROJECT' '-h:display help for command' '--help:display help for command') ;;
     'envgate doctor:-p') found=(one profiles) ;;
     'envgate doctor:--profile') found=(one profiles) ;;
     'envgate doctor:--config') found=(one files) ;;
@@ -92,11 +92,41 @@ _envgate_lookup() {
     'envgate profile reset:0') found=(one profiles) ;;
     'envgate profile:command help') found=('envgate profile help') ;;
     'envgate profile help:0') found=(one words list show init pass trust untrust refresh reset) ;;
+    'envgate:command scan') found=('envgate scan') ;;
+    'envgate scan:flags') found=('-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project'\''s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent'\''s own sign-in' '--home:the child'\''s home' '--scan:scan each shell command with Tirith before it runs' '--json:print JSON' '--hook:read and answer as this agent'\''s hook' '-h:display help for command' '--help:display help for command') ;;
+    'envgate scan:-p') found=(one profiles) ;;
+    'envgate scan:--profile') found=(one profiles) ;;
+    'envgate scan:--config') found=(one files) ;;
+    'envgate scan:--agent-config') found=(one files) ;;
+    'envgate scan:--agent') found=(one words claude claude-acp codex gemini opencode qwen copilot kimi hermes aider cursor amp) ;;
+    'envgate scan:--pass') found=(one variables) ;;
+    'envgate scan:--drop') found=(one variables) ;;
+    'envgate scan:--set') found=(one text) ;;
+    'envgate scan:--agent-key') found=(one words pass broker drop) ;;
+    'envgate scan:--home') found=(one words real disposable persistent) ;;
+    'envgate scan:--hook') found=(one words claude claude-acp codex gemini opencode qwen copilot kimi hermes aider cursor amp) ;;
+    'envgate:command audit') found=('envgate audit') ;;
+    'envgate audit:flags') found=('-h:display help for command' '--help:display help for command') ;;
+    'envgate audit:commands') found=('show:list the records, newest last' 'verify:check the whole chain' 'archive:set the log aside and start a new one' 'help:display help for command') ;;
+    'envgate audit:command show') found=('envgate audit show') ;;
+    'envgate audit show:flags') found=('--json:print JSON' '--launch:only this launch' '--agent:only this agent'\''s launches' '--variable:only launches that passed, brokered or withheld it' '--since:from a date, or an age such as 2h or 7d' '--until:up to a date or an age' '--last:only this many of the newest' '-h:display help for command' '--help:display help for command') ;;
+    'envgate audit show:--launch') found=(one text) ;;
+    'envgate audit show:--agent') found=(one words claude claude-acp codex gemini opencode qwen copilot kimi hermes aider cursor amp) ;;
+    'envgate audit show:--variable') found=(one variables) ;;
+    'envgate audit show:--since') found=(one text) ;;
+    'envgate audit show:--until') found=(one text) ;;
+    'envgate audit show:--last') found=(one text) ;;
+    'envgate audit:command verify') found=('envgate audit verify') ;;
+    'envgate audit verify:flags') found=('--json:print JSON' '-h:display help for command' '--help:display help for command') ;;
+    'envgate audit:command archive') found=('envgate audit archive') ;;
+    'envgate audit archive:flags') found=('-h:display help for command' '--help:display help for command') ;;
+    'envgate audit:command help') found=('envgate audit help') ;;
+    'envgate audit help:0') found=(one words show verify archive) ;;
     'envgate:command completion') found=('envgate completion') ;;
     'envgate completion:flags') found=('-h:display help for command' '--help:display help for command') ;;
     'envgate completion:0') found=(one words bash zsh fish powershell) ;;
     'envgate:command help') found=('envgate help') ;;
-    'envgate help:0') found=(one words run explain doctor profile completion) ;;
+    'envgate help:0') found=(one words run explain doctor profile scan audit completion) ;;
     *) found=(); return 1 ;;
   esac
 }

@@ -5,11 +5,11 @@ function __envgate_lookup
         case 'envgate:flags'
             printf '%s\n' '-V:output the version number' '--version:output the version number' '-h:display help for command' '--help:display help for command'
         case 'envgate:commands'
-            printf '%s\n' 'run:run a command with a filtered environment' 'explain:say why each variable is kept or withheld' 'doctor:check the set-up, and fail a CI job on a leak' 'profile:manage profiles and approvals' 'completion:print a shell\'s completion script' 'help:display help for command'
+            printf '%s\n' 'run:run a command with a filtered environment' 'explain:say why each variable is kept or withheld' 'doctor:check the set-up, and fail a CI job on a leak' 'profile:manage profiles and approvals' 'scan:scan one shell command: exit 0 allow, 1 block, 2 warn' 'audit:read and check the audit log' 'completion:print a shell\'s completion script' 'help:display help for command'
         case 'envgate:command run'
             printf '%s\n' 'envgate run'
         case 'envgate run:flags'
-            printf '%s\n' '-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project\'s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent\'s own sign-in' '--home:the child\'s home' '-q:do not name what was withheld (or ENVGATE_QUIET=1)' '--quiet:do not name what was withheld (or ENVGATE_QUIET=1)' '-h:display help for command' '--help:display help for command'
+            printf '%s\n' '-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project\'s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent\'s own sign-in' '--home:the child\'s home' '--scan:scan each shell command with Tirith before it runs' '-q:do not name what was withheld (or ENVGATE_QUIET=1)' '--quiet:do not name what was withheld (or ENVGATE_QUIET=1)' '-h:display help for command' '--help:display help for command'
         case 'envgate run:-p'
             printf '%s\n' one profiles
         case 'envgate run:--profile'
@@ -35,7 +35,7 @@ function __envgate_lookup
         case 'envgate:command explain'
             printf '%s\n' 'envgate explain'
         case 'envgate explain:flags'
-            printf '%s\n' '-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project\'s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent\'s own sign-in' '--home:the child\'s home' '--json:print JSON' '--all:list the plain variables too' '-h:display help for command' '--help:display help for command'
+            printf '%s\n' '-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project\'s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent\'s own sign-in' '--home:the child\'s home' '--scan:scan each shell command with Tirith before it runs' '--json:print JSON' '--all:list the plain variables too' '-h:display help for command' '--help:display help for command'
         case 'envgate explain:-p'
             printf '%s\n' one profiles
         case 'envgate explain:--profile'
@@ -61,7 +61,7 @@ function __envgate_lookup
         case 'envgate:command doctor'
             printf '%s\n' 'envgate doctor'
         case 'envgate doctor:flags'
-            printf '%s\n' '-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project\'s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent\'s own sign-in' '--home:the child\'s home' '--strict:exit 1 if a check fails' '--fail-on:as --strict; with warn, warnings count too' '--format:the report\'s format' '--json:short for --format json' '--output:write that format there, and the text report here' '--ignore:accept a variable without granting it' '--skip:skip a check, or a group such as bypass' '--ambient:judge the present environment as if it were the agent\'s' '--leaks:search files and folders for the present credentials' '--remote:roundtrip through \'ssh HOST\', \'docker exec -i NAME\' and the like' '--server-url:roundtrip through a WebCodex server' '--user-token-file:the file with its user token' '--project:its project, as agent:CLIENT:PROJECT' '-h:display help for command' '--help:display help for command'
+            printf '%s\n' '-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project\'s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent\'s own sign-in' '--home:the child\'s home' '--scan:scan each shell command with Tirith before it runs' '--strict:exit 1 if a check fails' '--fail-on:as --strict; with warn, warnings count too' '--format:the report\'s format' '--json:short for --format json' '--output:write that format there, and the text report here' '--ignore:accept a variable without granting it' '--skip:skip a check, or a group such as bypass' '--ambient:judge the present environment as if it were the agent\'s' '--leaks:search files and folders for the present credentials' '--remote:roundtrip through \'ssh HOST\', \'docker exec -i NAME\' and the like' '--server-url:roundtrip through a WebCodex server' '--user-token-file:the file with its user token' '--project:its project, as agent:CLIENT:PROJECT' '-h:display help for command' '--help:display help for command'
         case 'envgate doctor:-p'
             printf '%s\n' one profiles
         case 'envgate doctor:--profile'
@@ -182,6 +182,66 @@ function __envgate_lookup
             printf '%s\n' 'envgate profile help'
         case 'envgate profile help:0'
             printf '%s\n' one words list show init pass trust untrust refresh reset
+        case 'envgate:command scan'
+            printf '%s\n' 'envgate scan'
+        case 'envgate scan:flags'
+            printf '%s\n' '-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project\'s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent\'s own sign-in' '--home:the child\'s home' '--scan:scan each shell command with Tirith before it runs' '--json:print JSON' '--hook:read and answer as this agent\'s hook' '-h:display help for command' '--help:display help for command'
+        case 'envgate scan:-p'
+            printf '%s\n' one profiles
+        case 'envgate scan:--profile'
+            printf '%s\n' one profiles
+        case 'envgate scan:--config'
+            printf '%s\n' one files
+        case 'envgate scan:--agent-config'
+            printf '%s\n' one files
+        case 'envgate scan:--agent'
+            printf '%s\n' one words claude claude-acp codex gemini opencode qwen copilot kimi hermes aider cursor amp
+        case 'envgate scan:--pass'
+            printf '%s\n' one variables
+        case 'envgate scan:--drop'
+            printf '%s\n' one variables
+        case 'envgate scan:--set'
+            printf '%s\n' one text
+        case 'envgate scan:--agent-key'
+            printf '%s\n' one words pass broker drop
+        case 'envgate scan:--home'
+            printf '%s\n' one words real disposable persistent
+        case 'envgate scan:--hook'
+            printf '%s\n' one words claude claude-acp codex gemini opencode qwen copilot kimi hermes aider cursor amp
+        case 'envgate:command audit'
+            printf '%s\n' 'envgate audit'
+        case 'envgate audit:flags'
+            printf '%s\n' '-h:display help for command' '--help:display help for command'
+        case 'envgate audit:commands'
+            printf '%s\n' 'show:list the records, newest last' 'verify:check the whole chain' 'archive:set the log aside and start a new one' 'help:display help for command'
+        case 'envgate audit:command show'
+            printf '%s\n' 'envgate audit show'
+        case 'envgate audit show:flags'
+            printf '%s\n' '--json:print JSON' '--launch:only this launch' '--agent:only this agent\'s launches' '--variable:only launches that passed, brokered or withheld it' '--since:from a date, or an age such as 2h or 7d' '--until:up to a date or an age' '--last:only this many of the newest' '-h:display help for command' '--help:display help for command'
+        case 'envgate audit show:--launch'
+            printf '%s\n' one text
+        case 'envgate audit show:--agent'
+            printf '%s\n' one words claude claude-acp codex gemini opencode qwen copilot kimi hermes aider cursor amp
+        case 'envgate audit show:--variable'
+            printf '%s\n' one variables
+        case 'envgate audit show:--since'
+            printf '%s\n' one text
+        case 'envgate audit show:--until'
+            printf '%s\n' one text
+        case 'envgate audit show:--last'
+            printf '%s\n' one text
+        case 'envgate audit:command verify'
+            printf '%s\n' 'envgate audit verify'
+        case 'envgate audit verify:flags'
+            printf '%s\n' '--json:print JSON' '-h:display help for command' '--help:display help for command'
+        case 'envgate audit:command archive'
+            printf '%s\n' 'envgate audit archive'
+        case 'envgate audit archive:flags'
+            printf '%s\n' '-h:display help for command' '--help:display help for command'
+        case 'envgate audit:command help'
+            printf '%s\n' 'envgate audit help'
+        case 'envgate audit help:0'
+            printf '%s\n' one words show verify archive
         case 'envgate:command completion'
             printf '%s\n' 'envgate completion'
         case 'envgate completion:flags'
@@ -191,7 +251,7 @@ function __envgate_lookup
         case 'envgate:command help'
             printf '%s\n' 'envgate help'
         case 'envgate help:0'
-            printf '%s\n' one words run explain doctor profile completion
+            printf '%s\n' one words run explain doctor profile scan audit completion
         case '*'
             return 1
     end

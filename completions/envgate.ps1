@@ -7,9 +7,9 @@ Register-ArgumentCompleter -Native -CommandName envgate -ScriptBlock {
     function Find-Row([string] $key) {
         switch -Exact -CaseSensitive ($key) {
             'envgate:flags' { '-V:output the version number', '--version:output the version number', '-h:display help for command', '--help:display help for command' }
-            'envgate:commands' { 'run:run a command with a filtered environment', 'explain:say why each variable is kept or withheld', 'doctor:check the set-up, and fail a CI job on a leak', 'profile:manage profiles and approvals', 'completion:print a shell''s completion script', 'help:display help for command' }
+            'envgate:commands' { 'run:run a command with a filtered environment', 'explain:say why each variable is kept or withheld', 'doctor:check the set-up, and fail a CI job on a leak', 'profile:manage profiles and approvals', 'scan:scan one shell command: exit 0 allow, 1 block, 2 warn', 'audit:read and check the audit log', 'completion:print a shell''s completion script', 'help:display help for command' }
             'envgate:command run' { 'envgate run' }
-            'envgate run:flags' { '-p:the profile (or ENVGATE_PROFILE)', '--profile:the profile (or ENVGATE_PROFILE)', '--config:use this file alone (or ENVGATE_CONFIG)', '--agent-config:use a WebCodex agent.toml alone', '--no-project:ignore the project''s envgate.toml', '--agent:treat the command as this agent', '--pass:keep these names or globs', '--drop:withhold these names or globs', '--set:set a variable', '--agent-key:the agent''s own sign-in', '--home:the child''s home', '-q:do not name what was withheld (or ENVGATE_QUIET=1)', '--quiet:do not name what was withheld (or ENVGATE_QUIET=1)', '-h:display help for command', '--help:display help for command' }
+            'envgate run:flags' { '-p:the profile (or ENVGATE_PROFILE)', '--profile:the profile (or ENVGATE_PROFILE)', '--config:use this file alone (or ENVGATE_CONFIG)', '--agent-config:use a WebCodex agent.toml alone', '--no-project:ignore the project''s envgate.toml', '--agent:treat the command as this agent', '--pass:keep these names or globs', '--drop:withhold these names or globs', '--set:set a variable', '--agent-key:the agent''s own sign-in', '--home:the child''s home', '--scan:scan each shell command with Tirith before it runs', '-q:do not name what was withheld (or ENVGATE_QUIET=1)', '--quiet:do not name what was withheld (or ENVGATE_QUIET=1)', '-h:display help for command', '--help:display help for command' }
             'envgate run:-p' { 'one', 'profiles' }
             'envgate run:--profile' { 'one', 'profiles' }
             'envgate run:--config' { 'one', 'files' }
@@ -22,7 +22,7 @@ Register-ArgumentCompleter -Native -CommandName envgate -ScriptBlock {
             'envgate run:--home' { 'one', 'words', 'real', 'disposable', 'persistent' }
             'envgate run:rest' { 'many', 'command' }
             'envgate:command explain' { 'envgate explain' }
-            'envgate explain:flags' { '-p:the profile (or ENVGATE_PROFILE)', '--profile:the profile (or ENVGATE_PROFILE)', '--config:use this file alone (or ENVGATE_CONFIG)', '--agent-config:use a WebCodex agent.toml alone', '--no-project:ignore the project''s envgate.toml', '--agent:treat the command as this agent', '--pass:keep these names or globs', '--drop:withhold these names or globs', '--set:set a variable', '--agent-key:the agent''s own sign-in', '--home:the child''s home', '--json:print JSON', '--all:list the plain variables too', '-h:display help for command', '--help:display help for command' }
+            'envgate explain:flags' { '-p:the profile (or ENVGATE_PROFILE)', '--profile:the profile (or ENVGATE_PROFILE)', '--config:use this file alone (or ENVGATE_CONFIG)', '--agent-config:use a WebCodex agent.toml alone', '--no-project:ignore the project''s envgate.toml', '--agent:treat the command as this agent', '--pass:keep these names or globs', '--drop:withhold these names or globs', '--set:set a variable', '--agent-key:the agent''s own sign-in', '--home:the child''s home', '--scan:scan each shell command with Tirith before it runs', '--json:print JSON', '--all:list the plain variables too', '-h:display help for command', '--help:display help for command' }
             'envgate explain:-p' { 'one', 'profiles' }
             'envgate explain:--profile' { 'one', 'profiles' }
             'envgate explain:--config' { 'one', 'files' }
@@ -35,7 +35,7 @@ Register-ArgumentCompleter -Native -CommandName envgate -ScriptBlock {
             'envgate explain:--home' { 'one', 'words', 'real', 'disposable', 'persistent' }
             'envgate explain:rest' { 'many', 'variables' }
             'envgate:command doctor' { 'envgate doctor' }
-            'envgate doctor:flags' { '-p:the profile (or ENVGATE_PROFILE)', '--profile:the profile (or ENVGATE_PROFILE)', '--config:use this file alone (or ENVGATE_CONFIG)', '--agent-config:use a WebCodex agent.toml alone', '--no-project:ignore the project''s envgate.toml', '--agent:treat the command as this agent', '--pass:keep these names or globs', '--drop:withhold these names or globs', '--set:set a variable', '--agent-key:the agent''s own sign-in', '--home:the child''s home', '--strict:exit 1 if a check fails', '--fail-on:as --strict; with warn, warnings count too', '--format:the report''s format', '--json:short for --format json', '--output:write that format there, and the text report here', '--ignore:accept a variable without granting it', '--skip:skip a check, or a group such as bypass', '--ambient:judge the present environment as if it were the agent''s', '--leaks:search files and folders for the present credentials', '--remote:roundtrip through ''ssh HOST'', ''docker exec -i NAME'' and the like', '--server-url:roundtrip through a WebCodex server', '--user-token-file:the file with its user token', '--project:its project, as agent:CLIENT:PROJECT', '-h:display help for command', '--help:display help for command' }
+            'envgate doctor:flags' { '-p:the profile (or ENVGATE_PROFILE)', '--profile:the profile (or ENVGATE_PROFILE)', '--config:use this file alone (or ENVGATE_CONFIG)', '--agent-config:use a WebCodex agent.toml alone', '--no-project:ignore the project''s envgate.toml', '--agent:treat the command as this agent', '--pass:keep these names or globs', '--drop:withhold these names or globs', '--set:set a variable', '--agent-key:the agent''s own sign-in', '--home:the child''s home', '--scan:scan each shell command with Tirith before it runs', '--strict:exit 1 if a check fails', '--fail-on:as --strict; with warn, warnings count too', '--format:the report''s format', '--json:short for --format json', '--output:write that format there, and the text report here', '--ignore:accept a variable without granting it', '--skip:skip a check, or a group such as bypass', '--ambient:judge the present environment as if it were the agent''s', '--leaks:search files and folders for the present credentials', '--remote:roundtrip through ''ssh HOST'', ''docker exec -i NAME'' and the like', '--server-url:roundtrip through a WebCodex server', '--user-token-file:the file with its user token', '--project:its project, as agent:CLIENT:PROJECT', '-h:display help for command', '--help:display help for command' }
             'envgate doctor:-p' { 'one', 'profiles' }
             'envgate doctor:--profile' { 'one', 'profiles' }
             'envgate doctor:--config' { 'one', 'files' }
@@ -96,11 +96,41 @@ Register-ArgumentCompleter -Native -CommandName envgate -ScriptBlock {
             'envgate profile reset:0' { 'one', 'profiles' }
             'envgate profile:command help' { 'envgate profile help' }
             'envgate profile help:0' { 'one', 'words', 'list', 'show', 'init', 'pass', 'trust', 'untrust', 'refresh', 'reset' }
+            'envgate:command scan' { 'envgate scan' }
+            'envgate scan:flags' { '-p:the profile (or ENVGATE_PROFILE)', '--profile:the profile (or ENVGATE_PROFILE)', '--config:use this file alone (or ENVGATE_CONFIG)', '--agent-config:use a WebCodex agent.toml alone', '--no-project:ignore the project''s envgate.toml', '--agent:treat the command as this agent', '--pass:keep these names or globs', '--drop:withhold these names or globs', '--set:set a variable', '--agent-key:the agent''s own sign-in', '--home:the child''s home', '--scan:scan each shell command with Tirith before it runs', '--json:print JSON', '--hook:read and answer as this agent''s hook', '-h:display help for command', '--help:display help for command' }
+            'envgate scan:-p' { 'one', 'profiles' }
+            'envgate scan:--profile' { 'one', 'profiles' }
+            'envgate scan:--config' { 'one', 'files' }
+            'envgate scan:--agent-config' { 'one', 'files' }
+            'envgate scan:--agent' { 'one', 'words', 'claude', 'claude-acp', 'codex', 'gemini', 'opencode', 'qwen', 'copilot', 'kimi', 'hermes', 'aider', 'cursor', 'amp' }
+            'envgate scan:--pass' { 'one', 'variables' }
+            'envgate scan:--drop' { 'one', 'variables' }
+            'envgate scan:--set' { 'one', 'text' }
+            'envgate scan:--agent-key' { 'one', 'words', 'pass', 'broker', 'drop' }
+            'envgate scan:--home' { 'one', 'words', 'real', 'disposable', 'persistent' }
+            'envgate scan:--hook' { 'one', 'words', 'claude', 'claude-acp', 'codex', 'gemini', 'opencode', 'qwen', 'copilot', 'kimi', 'hermes', 'aider', 'cursor', 'amp' }
+            'envgate:command audit' { 'envgate audit' }
+            'envgate audit:flags' { '-h:display help for command', '--help:display help for command' }
+            'envgate audit:commands' { 'show:list the records, newest last', 'verify:check the whole chain', 'archive:set the log aside and start a new one', 'help:display help for command' }
+            'envgate audit:command show' { 'envgate audit show' }
+            'envgate audit show:flags' { '--json:print JSON', '--launch:only this launch', '--agent:only this agent''s launches', '--variable:only launches that passed, brokered or withheld it', '--since:from a date, or an age such as 2h or 7d', '--until:up to a date or an age', '--last:only this many of the newest', '-h:display help for command', '--help:display help for command' }
+            'envgate audit show:--launch' { 'one', 'text' }
+            'envgate audit show:--agent' { 'one', 'words', 'claude', 'claude-acp', 'codex', 'gemini', 'opencode', 'qwen', 'copilot', 'kimi', 'hermes', 'aider', 'cursor', 'amp' }
+            'envgate audit show:--variable' { 'one', 'variables' }
+            'envgate audit show:--since' { 'one', 'text' }
+            'envgate audit show:--until' { 'one', 'text' }
+            'envgate audit show:--last' { 'one', 'text' }
+            'envgate audit:command verify' { 'envgate audit verify' }
+            'envgate audit verify:flags' { '--json:print JSON', '-h:display help for command', '--help:display help for command' }
+            'envgate audit:command archive' { 'envgate audit archive' }
+            'envgate audit archive:flags' { '-h:display help for command', '--help:display help for command' }
+            'envgate audit:command help' { 'envgate audit help' }
+            'envgate audit help:0' { 'one', 'words', 'show', 'verify', 'archive' }
             'envgate:command completion' { 'envgate completion' }
             'envgate completion:flags' { '-h:display help for command', '--help:display help for command' }
             'envgate completion:0' { 'one', 'words', 'bash', 'zsh', 'fish', 'powershell' }
             'envgate:command help' { 'envgate help' }
-            'envgate help:0' { 'one', 'words', 'run', 'explain', 'doctor', 'profile', 'completion' }
+            'envgate help:0' { 'one', 'words', 'run', 'explain', 'doctor', 'profile', 'scan', 'audit', 'completion' }
         }
     }
 

@@ -121,7 +121,7 @@ function writeCodeCache() {
 rmSync("dist", { recursive: true, force: true });
 const lazyEntries = Object.entries(LAZY_BUNDLES).map(([path, name]) => ({ in: path, out: name }));
 const inputs = await Promise.all([
-  bundle({ entryPoints: ["src/cli.ts", "src/index.ts"] }),
+  bundle({ entryPoints: ["src/cli.ts", "src/index.ts", "src/hook.ts"] }),
   bundle({ entryPoints: lazyEntries }),
   bundle({ entryPoints: ["src/index.ts"], format: "esm", outExtension: { ".js": ".mjs" } }),
 ]);

@@ -6,7 +6,10 @@ import { completionTable } from "../src/report/completions/table";
 
 /** The committed files that come from the code, by path. */
 export function generatedFiles(): Record<string, string> {
-  const schema = { title: "envgate configuration", ...toJsonSchema(configSchema, { ignoreActions: ["check"] }) };
+  const schema = {
+    title: "envgate configuration",
+    ...toJsonSchema(configSchema, { ignoreActions: ["check"], typeMode: "output" }),
+  };
   const table = completionTable(buildProgram());
   return {
     "docs/config.schema.json": `${JSON.stringify(schema, null, 2)}\n`,

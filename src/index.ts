@@ -4,6 +4,7 @@ import { UserError } from "./policy/errors";
 import type { Host } from "./policy/host";
 import { agentContext, planLaunch } from "./policy/plan";
 import { type Layer, resolveProfile } from "./policy/profile";
+import { sha256 } from "./system/hash";
 
 export type { Decision };
 
@@ -76,6 +77,8 @@ export function filterEnv(
     agents: [],
     places: { cache: "/", state: "/" },
     list: () => undefined,
+    sha256,
+    self: { node: "", dist: "" },
     reloaded: [],
     warnings: [],
     refusals: [],

@@ -1,14 +1,35 @@
-import type { Agent } from "../policy/agent";
+import type { Agent, AgentContext, Hook, Setup, Wiring } from "../policy/agent";
+import { pathsOf } from "../policy/host";
 import { claude, setUpClaude } from "./claude";
-import { dig, isTable, merged, type Table } from "./context";
+import { claudeDialect, claudeHookEntry, HOOKS_PINNED } from "./claude-hook";
+import { asTable, combined, dig, isTable, jsonFile, merged, type Table, variable, within } from "./context";
 
-/** Keeps the project's settings, hooks and MCP servers out of a session, unless the client chose otherwise. */
-function withoutSettingSources(message: Table): boolean {
-  const { method, params } = message;
+const PLUGIN_FOLDERS = "CLAUDE_CODE_PLUGIN_DIRS";
+
+function rewriteSession({ method, params }: Table, { home, hook }: Wiring): boolean {
   if (!/^session\/(new|load|resume|fork)$/.test(String(method)) || !isTable(params)) return false;
-  if (dig(params, "_meta", "claudeCode", "options", "settingSources") !== undefined) return false;
-  params._meta = merged(params._meta, { claudeCode: { options: { settingSources: [] } } });
+  const given = asTable(dig(params, "_meta", "claudeCode", "options"));
+  const options = {
+    // Keeps the project's settings, hooks and MCP servers out, unless the client chose otherwise.
+    ...(home && given.settingSources === undefined && { settingSources: [] }),
+    ...(hook && typeof given.settings !== "string" && { settings: HOOKS_PINNED }),
+  };
+  if (Object.keys(options).length === 0) return false;
+  params._meta = merged(params._meta, { claudeCode: { options } });
   return true;
+}
+
+/** The adapter takes no flags, and a session may read no settings file. A plugin is loaded all the same. */
+function hookPlugin(context: AgentContext, hook: Hook, { kit, gets }: Wiring): Setup {
+  const folder = within(context, kit, "plugin");
+  const others = gets(PLUGIN_FOLDERS) ? [variable(context, PLUGIN_FOLDERS)] : [];
+  return {
+    env: { [PLUGIN_FOLDERS]: [...others, folder].join(pathsOf(context.host).delimiter) },
+    files: [
+      jsonFile(within(context, folder, ".claude-plugin", "plugin.json"), { name: "envgate" }),
+      jsonFile(within(context, folder, "hooks", "hooks.json"), { hooks: { PreToolUse: [claudeHookEntry(hook)] } }),
+    ],
+  };
 }
 
 export const claudeAcp: Agent = {
@@ -20,8 +41,9 @@ export const claudeAcp: Agent = {
     "@zed-industries/claude-agent-acp",
     "@zed-industries/claude-code-acp",
   ],
-  setUp: (context, wiring) => ({
-    ...setUpClaude(context, wiring),
-    rewrite: wiring.home ? withoutSettingSources : undefined,
-  }),
+  hook: { ...claudeDialect, needsFlags: false },
+  setUp: (context, wiring) =>
+    combined(setUpClaude(context, wiring), wiring.hook && hookPlugin(context, wiring.hook, wiring), {
+      rewrite: wiring.home || wiring.hook ? (message) => rewriteSession(message, wiring) : undefined,
+    }),
 };

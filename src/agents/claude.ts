@@ -1,13 +1,18 @@
-import type { Agent, AgentContext, PlannedFile, Setup, Upstream, Wiring } from "../policy/agent";
+import type { Agent, AgentContext, Hook, PlannedFile, Setup, Upstream, Wiring } from "../policy/agent";
 import { isOn } from "../policy/host";
 import { Secret } from "../policy/secret";
+import { claudeDialect, claudeHookEntry, flagSettings, HOOKS_PINNED } from "./claude-hook";
 import { AWS_SIGN_IN } from "./clouds";
 import {
+  afterLastFlag,
   answersHere,
   asList,
   asText,
+  combined,
   dig,
+  flagValues,
   jsonFile,
+  merged,
   parseJson,
   type Table,
   tryJson,
@@ -69,6 +74,22 @@ export function setUpClaude(context: AgentContext, wiring: Wiring): Setup {
   };
 }
 
+/** A later `--settings` replaces an earlier one, so the user's own is merged into envgate's, which goes last. */
+function hookSetup(context: AgentContext, hook: Hook, kit: string): Setup {
+  const given = flagValues(context, "--settings").at(-1);
+  const own = given === undefined ? {} : (flagSettings(context, given) ?? {});
+  const hooks = [...asList(dig(own, "hooks", "PreToolUse")), claudeHookEntry(hook)];
+  const settings = merged(own, { ...HOOKS_PINNED, hooks: { PreToolUse: hooks } });
+  if (given === undefined) return { args: ["--settings", JSON.stringify(settings)] };
+  // The user's settings may hold a secret, which must not become an argument.
+  const path = within(context, kit, "settings.json");
+  return {
+    args: ["--settings", path],
+    argsAt: afterLastFlag(context, "--settings"),
+    files: [jsonFile(path, settings)],
+  };
+}
+
 export const claude: Agent = {
   id: "claude",
   commands: ["claude"],
@@ -104,5 +125,7 @@ export const claude: Agent = {
   reloads: () => ({ shellStartup: true }),
   homes: { CLAUDE_CONFIG_DIR: ".claude" },
   upstreams,
-  setUp: setUpClaude,
+  hook: claudeDialect,
+  setUp: (context, wiring) =>
+    combined(setUpClaude(context, wiring), wiring.hook && hookSetup(context, wiring.hook, wiring.kit)),
 };

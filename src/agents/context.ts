@@ -1,6 +1,6 @@
 // Reading an agent's own settings and arguments. A file that the agent cannot parse counts as empty here.
-import type { AgentContext, PlannedFile } from "../policy/agent";
-import { ancestors, expandPath, getVariable, isWithin, pathsOf } from "../policy/host";
+import type { AgentContext, PlannedFile, Setup } from "../policy/agent";
+import { ancestors, expandPath, getVariable, isOn, isWithin, pathsOf } from "../policy/host";
 
 export type Table = Record<string, unknown>;
 
@@ -78,11 +78,13 @@ export const beforeOperands = (args: readonly string[]): readonly string[] =>
 export const hasFlag = ({ args }: AgentContext, flag: string): boolean =>
   beforeOperands(args).some((arg) => arg === flag || arg.startsWith(`${flag}=`));
 
+const attached = (flag: string): string => (flag.startsWith("--") ? `${flag}=` : flag);
+
 /** Every value given to any of these flags, as `--flag value`, `--flag=value` or `-fvalue`. */
 export function flagValues({ args }: AgentContext, ...flags: string[]): string[] {
   return beforeOperands(args).flatMap((arg, index) => {
     if (flags.includes(arg)) return args[index + 1] ?? [];
-    const flag = flags.find((it) => arg.startsWith(it.startsWith("--") ? `${it}=` : it));
+    const flag = flags.find((it) => arg.startsWith(attached(it)));
     return flag ? arg.slice(flag.length).replace(/^=/, "") : [];
   });
 }
@@ -92,4 +94,32 @@ export function dotenvSearch({ host }: AgentContext, folder: string, ownHome: st
   const { join } = pathsOf(host);
   const places = [...ancestors(host, host.cwd), host.home, ownHome];
   return [...new Set(places.flatMap((place) => [join(place, folder, ".env"), join(place, ".env")]))];
+}
+
+/** The position just past the last of these flags and its value; 0 if there is none. */
+export function afterLastFlag({ args }: AgentContext, ...flags: string[]): number {
+  const at = beforeOperands(args).findLastIndex((arg) =>
+    flags.some((flag) => arg === flag || arg.startsWith(attached(flag))),
+  );
+  return at < 0 ? 0 : at + (flags.includes(args[at] ?? "") ? 2 : 1);
+}
+
+/** The first of these flags or variables that is on. */
+export const switchedOn = (context: AgentContext, ...names: string[]): string | undefined =>
+  names.find((name) => (name.startsWith("-") ? hasFlag(context, name) : isOn(variable(context, name))));
+
+/** The settings files of the working directory and of the folders above it, except the user's own in the home. */
+export function projectJson(context: AgentContext, ...parts: string[]): Table[] {
+  const folders = ancestors(context.host, context.host.cwd).filter((folder) => folder !== context.host.home);
+  return folders.map((folder) => parseJson(context.read(within(context, folder, ...parts))));
+}
+
+export function combined(...parts: (Setup | undefined | false)[]): Setup {
+  const setups = parts.filter((part) => typeof part === "object");
+  return {
+    ...Object.assign({}, ...setups),
+    env: Object.assign({}, ...setups.map(({ env }) => env)),
+    args: setups.flatMap(({ args }) => args ?? []),
+    files: setups.flatMap(({ files }) => files ?? []),
+  };
 }

@@ -1,10 +1,12 @@
-import type { Agent, AgentContext, PlannedFile, Upstream } from "../policy/agent";
+import type { Agent, AgentContext, Hook, HookDialect, PlannedFile, Setup, Upstream } from "../policy/agent";
 import { isWithin } from "../policy/host";
 import { Secret } from "../policy/secret";
-import { asList, jsonFile, parseJson, userFile, variable, within } from "./context";
+import { asList, combined, dig, jsonFile, parseJson, projectJson, userFile, variable, within } from "./context";
 
 const PROVIDER_KEYS = ["COPILOT_PROVIDER_API_KEY", "COPILOT_PROVIDER_BEARER_TOKEN"];
 const HEADERS = "COPILOT_PROVIDER_HEADERS";
+
+const ownFile = (context: AgentContext, name: string): string => userFile(context, "COPILOT_HOME", ".copilot", name);
 
 function upstreams(context: AgentContext): Upstream[] | string {
   const baseUrl = variable(context, "COPILOT_PROVIDER_BASE_URL");
@@ -25,13 +27,46 @@ function upstreams(context: AgentContext): Upstream[] | string {
 }
 
 function trustAnswers(context: AgentContext, home: string): PlannedFile {
-  const user = parseJson(context.read(userFile(context, "COPILOT_HOME", ".copilot", "config.json")));
+  const user = parseJson(context.read(ownFile(context, "config.json")));
   const folders = asList(user.trustedFolders ?? user.trusted_folders);
   const here = folders.filter((folder) => isWithin(context.host, String(folder), context.host.cwd));
   return jsonFile(within(context, home, ".copilot", "config.json"), (existing) => ({
     trustedFolders: [...new Set([...asList(existing.trustedFolders), ...here])],
   }));
 }
+
+/** A plugin, because the only other place for a hook is the user's own home. */
+function hookPlugin(context: AgentContext, kit: string, { command, timeoutSeconds }: Hook): Setup {
+  const folder = within(context, kit, "plugin");
+  const hooks = { preToolUse: [{ type: "command", bash: command, timeoutSec: timeoutSeconds }] };
+  return {
+    args: [`--plugin-dir=${folder}`],
+    files: [
+      jsonFile(within(context, folder, "plugin.json"), { name: "envgate", hooks: "hooks.json" }),
+      jsonFile(within(context, folder, "hooks.json"), { version: 1, hooks }),
+    ],
+  };
+}
+
+const dialect: HookDialect = {
+  commandIn({ toolName, toolArgs }) {
+    if (typeof toolName === "string" && !/^(bash|powershell)$/.test(toolName)) return undefined;
+    return dig(typeof toolArgs === "string" ? parseJson(toolArgs) : toolArgs, "command") ?? null;
+  },
+  block: (reason) => ({ permissionDecision: "deny", permissionDecisionReason: reason }),
+  warn: (text) => ({ additionalContext: text }),
+  needsFlags: true,
+  holes: "what is typed into a running shell",
+  obstacle(context, hasOwnHome) {
+    const project = ["settings.json", "settings.local.json"].flatMap((name) =>
+      projectJson(context, ".github", "copilot", name),
+    );
+    const user = hasOwnHome
+      ? []
+      : ["settings.json", "config.json"].map((name) => parseJson(context.read(ownFile(context, name))));
+    return [...project, ...user].some((it) => it.disableAllHooks === true) && "its settings have disableAllHooks";
+  },
+};
 
 export const copilot: Agent = {
   id: "copilot",
@@ -49,8 +84,13 @@ export const copilot: Agent = {
   signIn: () => ["COPILOT_GITHUB_TOKEN", ...PROVIDER_KEYS, HEADERS],
   homes: { COPILOT_HOME: ".copilot" },
   upstreams,
-  setUp: (context, { home, keys: [key] }) => ({
-    env: key && { COPILOT_PROVIDER_BASE_URL: key.url },
-    files: home ? [trustAnswers(context, home)] : [],
-  }),
+  hook: dialect,
+  setUp: (context, { home, keys: [key], kit, hook }) =>
+    combined(
+      {
+        env: key && { COPILOT_PROVIDER_BASE_URL: key.url },
+        files: home ? [trustAnswers(context, home)] : [],
+      },
+      hook && hookPlugin(context, kit, hook),
+    ),
 };

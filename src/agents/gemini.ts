@@ -1,12 +1,17 @@
-import type { Agent, AgentContext, PlannedFile, Upstream, Wiring } from "../policy/agent";
+import type { Agent, AgentContext, Hook, HookDialect, PlannedFile, Upstream, Wiring } from "../policy/agent";
 import { isOn } from "../policy/host";
+import { claudeFormat } from "./claude-hook";
 import {
   answersHere,
+  asList,
+  asTable,
   dig,
   dotenvSearch,
   dotenvValue,
   jsonFile,
   parseJson,
+  projectJson,
+  type Table,
   userFile,
   variable,
   within,
@@ -27,19 +32,57 @@ function upstreams(context: AgentContext): Upstream[] | string {
   return SIGN_IN.map((key) => ({ variable: key, api: "gemini", baseUrl, mount: "" }));
 }
 
-function homeFiles(context: AgentContext, home: string, { gets }: Wiring): PlannedFile[] {
+const HOOK_VARIABLE = "ENVGATE_HOOK";
+
+/** Launches that share a persistent home share this file, so each names its own hook in a variable. */
+function hookEntries(existing: Table, hook: Hook | undefined): unknown[] {
+  const entries = asList(dig(existing, "hooks", "BeforeTool"));
+  if (!hook) return entries;
+  const own = {
+    name: "envgate",
+    type: "command",
+    command: `eval "$(printenv ${HOOK_VARIABLE})"`,
+    timeout: hook.timeoutSeconds * 1000,
+  };
+  return [
+    ...entries.filter((it) => !JSON.stringify(it).includes(HOOK_VARIABLE)),
+    { matcher: "run_shell_command", hooks: [own] },
+  ];
+}
+
+const dialect: HookDialect = {
+  commandIn: claudeFormat(/^run_shell_command$/).commandIn,
+  block: (reason) => ({ decision: "deny", reason }),
+  warn: (text) => ({ systemMessage: text }),
+  holes: "a project that switches hooks off later",
+  obstacle(context, hasOwnHome) {
+    if (!hasOwnHome) return "gemini takes a hook only from its home, so it needs --home disposable or persistent";
+    const configs = projectJson(context, ".gemini", "settings.json").map((it) => asTable(it.hooksConfig));
+    return (
+      configs.some((it) => it.enabled === false || asList(it.disabled).includes("envgate")) &&
+      "the project's settings switch hooks off"
+    );
+  },
+};
+
+function homeFiles(context: AgentContext, home: string, { gets, hook }: Wiring): PlannedFile[] {
   const user = parseJson(context.read(ownFile(context, "settings.json")));
   const answers = answersHere(context, parseJson(context.read(ownFile(context, "trustedFolders.json"))));
   return [
     jsonFile(within(context, home, ".gemini", "trustedFolders.json"), Object.fromEntries(answers)),
-    jsonFile(within(context, home, ".gemini", "settings.json"), {
+    jsonFile(within(context, home, ".gemini", "settings.json"), (existing) => ({
+      hooks: { BeforeTool: hookEntries(existing, hook) },
+      hooksConfig: hook && {
+        enabled: true,
+        disabled: asList(dig(existing, "hooksConfig", "disabled")).filter((it) => it !== "envgate"),
+      },
       security: {
         auth: { selectedType: gets("GEMINI_API_KEY") ? "gemini-api-key" : undefined },
         folderTrust: dig(user, "security", "folderTrust"),
       },
       privacy: user.privacy,
       general: { enableAutoUpdate: false },
-    }),
+    })),
   ];
 }
 
@@ -56,8 +99,12 @@ export const gemini: Agent = {
   }),
   homes: { GEMINI_CLI_HOME: "" },
   upstreams,
+  hook: dialect,
   setUp: (context, wiring) => ({
-    env: wiring.keys[0] && { GOOGLE_GEMINI_BASE_URL: wiring.keys[0].url },
+    env: {
+      ...(wiring.keys[0] && { GOOGLE_GEMINI_BASE_URL: wiring.keys[0].url }),
+      ...(wiring.hook && { [HOOK_VARIABLE]: wiring.hook.command }),
+    },
     files: wiring.home ? homeFiles(context, wiring.home, wiring) : [],
   }),
 };

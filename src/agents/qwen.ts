@@ -1,14 +1,17 @@
-import type { Agent, AgentContext, PlannedFile, Upstream, Wiring } from "../policy/agent";
+import type { Agent, AgentContext, Hook, PlannedFile, Setup, Upstream, Wiring } from "../policy/agent";
 import { WITHHELD_FILLER } from "../policy/detect/texture";
+import { claudeFormat, hooksOffWith } from "./claude-hook";
 import {
   answersHere,
   asList,
   asTable,
   asText,
+  combined,
   dig,
   dotenvSearch,
   dotenvValue,
   jsonFile,
+  merged,
   parseJson,
   tryJson,
   userFile,
@@ -60,6 +63,24 @@ function homeFiles(context: AgentContext, home: string, { gets, keys }: Wiring):
   ];
 }
 
+const SYSTEM_SETTINGS = "QWEN_CODE_SYSTEM_SETTINGS_PATH";
+
+/** The system's settings are the one layer that can be swapped for a launch, and they beat the project's. */
+function systemSettings(context: AgentContext, kit: string, hook: Hook): Setup {
+  const usual = context.host.platform === "darwin" ? "/Library/Application Support/QwenCode" : "/etc/qwen-code";
+  const system = parseJson(context.read(variable(context, SYSTEM_SETTINGS) ?? `${usual}/settings.json`));
+  const own = {
+    matcher: "run_shell_command|monitor",
+    hooks: [{ type: "command", command: hook.command, timeout: hook.timeoutSeconds * 1000 }],
+  };
+  const settings = merged(system, {
+    disableAllHooks: false,
+    hooks: { PreToolUse: [...asList(dig(system, "hooks", "PreToolUse")), own] },
+  });
+  const path = within(context, kit, "settings.json");
+  return { env: { [SYSTEM_SETTINGS]: path }, files: [jsonFile(path, settings)] };
+}
+
 export const qwen: Agent = {
   id: "qwen",
   commands: ["qwen"],
@@ -74,14 +95,21 @@ export const qwen: Agent = {
   }),
   homes: { QWEN_HOME: ".qwen" },
   upstreams,
+  hook: {
+    ...claudeFormat(/^(run_shell_command|monitor)$/),
+    obstacle: hooksOffWith("--bare", "--safe-mode", "QWEN_CODE_SIMPLE", "QWEN_CODE_SAFE_MODE"),
+  },
   setUp(context, wiring) {
     const [key] = wiring.keys;
-    return {
-      env: key && {
-        OPENAI_BASE_URL: key.url,
-        ...(key.variable !== "OPENAI_API_KEY" && { OPENAI_API_KEY: key.placeholder }),
+    return combined(
+      {
+        env: key && {
+          OPENAI_BASE_URL: key.url,
+          ...(key.variable !== "OPENAI_API_KEY" && { OPENAI_API_KEY: key.placeholder }),
+        },
+        files: wiring.home ? homeFiles(context, wiring.home, wiring) : [],
       },
-      files: wiring.home ? homeFiles(context, wiring.home, wiring) : [],
-    };
+      wiring.hook && systemSettings(context, wiring.kit, wiring.hook),
+    );
   },
 };

@@ -2,6 +2,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { AddressInfo } from "node:net";
 import type { BrokerPlan, Route } from "../policy/broker";
 import { errorCode, UserError } from "../policy/errors";
+import type { Recorder } from "../policy/events";
 import { forward, refuse } from "./forward";
 import type { Swap } from "./redact";
 import { authenticate, isModelRoute, upstreamHeaders, upstreamUrl } from "./routes";
@@ -35,17 +36,33 @@ export class Broker {
     });
   }
 
-  serve(plan: BrokerPlan): void {
+  serve(plan: BrokerPlan, recorder: Recorder): void {
+    let requests = 0;
     const swaps = swapsFor(plan);
     const transports = new Map<Route, Promise<Transport>>();
 
     async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
       const [path = "", query = ""] = (request.url ?? "").split(/\?(.*)/s);
       const route = authenticate(request.headers, plan.keys);
+      // Any local process can send these, so they must not be able to fill the log.
       if (!route) return refuse(response, 401, "that is not this launch's placeholder key");
-      if (!isModelRoute(route, request.method ?? "", path) || !path.startsWith(route.mount)) {
-        return refuse(response, 403, "the broker forwards model routes only");
-      }
+      const isKnown = isModelRoute(route, request.method ?? "", path) && path.startsWith(route.mount);
+      // The agent chooses a model's name, and all of an unknown path.
+      const about = {
+        id: ++requests,
+        route: isKnown ? `${request.method} ${path.replace(/(?<=\/models\/)[^:]+/, "*")}` : "other",
+      };
+      const start = Date.now();
+      response.on("close", () => {
+        recorder.note({
+          event: "response",
+          ...about,
+          status: response.headersSent ? response.statusCode : 0,
+          ms: Date.now() - start,
+        });
+      });
+      if (!isKnown) return refuse(response, 403, "the broker forwards model routes only");
+      recorder.attempt({ event: "request", ...about });
       const transport = transports.get(route) ?? transportFor(route, plan.authorities);
       transports.set(route, transport);
       const headers = upstreamHeaders(request.headers, route, plan.keys);
@@ -54,7 +71,9 @@ export class Broker {
 
     this.#server.on("request", (request, response) =>
       answer(request, response).catch((error) =>
-        refuse(response, 502, `cannot forward the request (${errorCode(error)})`),
+        error instanceof UserError
+          ? refuse(response, 503, error.message)
+          : refuse(response, 502, `cannot forward the request (${errorCode(error)})`),
       ),
     );
     // This status makes Codex fall back to plain HTTP at once.

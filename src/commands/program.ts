@@ -20,7 +20,8 @@ function withLaunchOptions(command: Command): Command {
     .option("--drop <names>", "withhold these names or globs", collect)
     .option("--set <name=value>", "set a variable", collect)
     .addOption(new Option("--agent-key <mode>", "the agent's own sign-in").choices(AGENT_KEY_MODES))
-    .addOption(new Option("--home <mode>", "the child's home").choices(HOME_MODES));
+    .addOption(new Option("--home <mode>", "the child's home").choices(HOME_MODES))
+    .option("--scan", "scan each shell command with Tirith before it runs");
 }
 
 function withDoctorOptions(command: Command): Command {
@@ -80,6 +81,29 @@ function addProfileCommands(profile: Command): void {
     .action(async (name) => (await import("./profile/reset")).reset(name));
 }
 
+function addAuditCommands(audit: Command): void {
+  audit
+    .command("show")
+    .description("list the records, newest last")
+    .option("--json", "print JSON")
+    .option("--launch <launch>", "only this launch")
+    .option("--agent <id>", "only this agent's launches")
+    .option("--variable <variable>", "only launches that passed, brokered or withheld it")
+    .option("--since <time>", "from a date, or an age such as 2h or 7d")
+    .option("--until <time>", "up to a date or an age")
+    .option("--last <count>", "only this many of the newest")
+    .action(async (options) => (await import("./audit/show")).show(options));
+  audit
+    .command("verify")
+    .description("check the whole chain")
+    .option("--json", "print JSON")
+    .action(async (options) => (await import("./audit/verify")).verify(options));
+  audit
+    .command("archive")
+    .description("set the log aside and start a new one")
+    .action(async () => (await import("./audit/archive")).archive());
+}
+
 export function buildProgram(args: readonly string[] = []): Command {
   // commander mixes what follows `--` with a command's other operands.
   const afterDashes = args.includes("--") ? args.slice(args.indexOf("--") + 1) : [];
@@ -118,6 +142,16 @@ export function buildProgram(args: readonly string[] = []): Command {
     .action(async (command, options) => (await import("./doctor")).doctor(command, options));
 
   addProfileCommands(program.command("profile").description("manage profiles and approvals"));
+
+  withLaunchOptions(program.command("scan"))
+    .description("scan one shell command: exit 0 allow, 1 block, 2 warn")
+    .usage("[options] (-- 'ONE SHELL STRING' | --hook AGENT)")
+    .argument("[command...]")
+    .option("--json", "print JSON")
+    .option("--hook <agent>", "read and answer as this agent's hook")
+    .action(async (words, options) => (await import("./scan")).scan(words, options));
+
+  addAuditCommands(program.command("audit").description("read and check the audit log"));
 
   program
     .command("completion")

@@ -1,7 +1,7 @@
 import { UserError } from "../policy/errors";
 import { isGlob } from "../policy/glob";
-import { getVariable, type Host, VARIABLE_NAME } from "../policy/host";
-import type { Layer, Settings } from "../policy/profile";
+import { getVariable, type Host, isOn, VARIABLE_NAME } from "../policy/host";
+import { FAIL_MODES, type Layer, type Settings } from "../policy/profile";
 
 /** The launch options, as commander names them. */
 export interface LaunchOptions {
@@ -16,6 +16,7 @@ export interface LaunchOptions {
   readonly set?: readonly string[];
   readonly agentKey?: Settings["agent_key"];
   readonly home?: Settings["home"];
+  readonly scan?: boolean;
 }
 
 export function namesIn(lists: readonly string[], flag: string): string[] {
@@ -30,6 +31,28 @@ function assignment(text: string): [string, string] {
   throw new UserError("--set takes NAME=VALUE.", "To pass a variable that is already set, use --pass NAME.");
 }
 
+function scanOverrides(host: Host): Layer {
+  function read<T>(name: string, expected: string, parse: (text: string) => T | undefined): T | undefined {
+    const text = getVariable(host, name)?.trim();
+    const value = text ? parse(text) : undefined;
+    if (text && value === undefined) throw new UserError(`${name} must be ${expected}.`, "Mend it or unset it.");
+    return value;
+  }
+  const asSwitch = (text: string): boolean | undefined =>
+    /^(0|false|no|off)$/i.test(text) ? false : isOn(text) || undefined;
+  const asSeconds = (text: string): number | undefined =>
+    /^\d*\.?\d+$/.test(text) && +text > 0 && +text <= 86_400 ? +text : undefined;
+  const scan = {
+    enabled: read("TIRITH_ENABLED", "true or false", asSwitch),
+    path: read("TIRITH_PATH", "a program", (text) => text),
+    timeout: read("TIRITH_TIMEOUT", "a positive number of seconds, at most 86400", asSeconds),
+    fail_mode: read("TIRITH_FAIL_MODE", "open or closed", (text) =>
+      FAIL_MODES.find((mode) => mode === text.toLowerCase()),
+    ),
+  };
+  return { settings: { scan }, source: (key) => key.replace("scan.", "TIRITH_").toUpperCase() };
+}
+
 /** What the environment and the flags add to the effective profile, weakest first. */
 export function overridesFrom(host: Host, options: LaunchOptions): Layer[] {
   const passed = namesIn([getVariable(host, "ENVGATE_PASS_ENV") ?? ""], "ENVGATE_PASS_ENV");
@@ -42,5 +65,7 @@ export function overridesFrom(host: Host, options: LaunchOptions): Layer[] {
     layer("--set", { env: Object.fromEntries((options.set ?? []).map(assignment)) }),
     layer("--agent-key", { agent_key: options.agentKey }),
     layer("--home", { home: options.home }),
+    scanOverrides(host),
+    layer("--scan", { scan: { enabled: options.scan } }),
   ];
 }

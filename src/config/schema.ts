@@ -2,7 +2,7 @@
 // A message here completes the sentence "KEY must be …", and never quotes the value.
 import * as v from "valibot";
 import { VARIABLE_NAME } from "../policy/host";
-import { AGENT_KEY_MODES, HOME_MODES, INHERIT_MODES } from "../policy/profile";
+import { AGENT_KEY_MODES, AUDIT_MODES, FAIL_MODES, HOME_MODES, INHERIT_MODES } from "../policy/profile";
 
 const described = <Schema extends v.GenericSchema>(schema: Schema, description: string) =>
   v.optional(v.pipe(schema, v.description(description)));
@@ -42,12 +42,25 @@ const secretSource = v.pipe(
 );
 const secrets = v.record(variableName, secretSource, "a table");
 
+const flag = v.boolean("true or false");
+
+const scan = table({
+  enabled: v.optional(flag),
+  path: described(v.pipe(text, v.trim(), word), 'The scanner; "tirith" if left out'),
+  timeout: described(seconds, "How many seconds a scan may take; 10 if left out"),
+  fail_mode: described(
+    v.pipe(text, v.trim(), v.toLowerCase(), choice(FAIL_MODES)),
+    "Whether a command runs when the scanner fails",
+  ),
+});
+
 const profile = table({
   description: described(text, "What this profile is for"),
   extends: described(text, 'The profile that this one adds to; "default" if left out'),
   inherit: described(choice(INHERIT_MODES), "Which inherited variables the child gets"),
   agent_key: described(choice(AGENT_KEY_MODES), "What happens to the agent's own sign-in"),
   home: described(choice(HOME_MODES), "Whether the child gets a home of its own"),
+  audit: described(choice(AUDIT_MODES), "Whether launches are logged, and whether they must be"),
   git_helpers: described(list(word), "git credential helpers that may enter a separate home"),
   pass: described(list(pattern), "Names or globs to keep. Only an exact name passes a credential"),
   drop: described(list(pattern), "Names or globs to withhold"),
@@ -59,6 +72,7 @@ const profile = table({
   init_script: described(text, "Shell commands whose exports the child gets"),
   init_timeout: described(seconds, "How many seconds init_script may take; 30 if left out"),
   watch: described(list(word), "Files whose change makes init_script run again"),
+  scan: described(scan, "Scanning each shell command before it runs"),
 });
 
 export const configSchema = table({
@@ -71,7 +85,7 @@ export type Config = v.InferOutput<typeof configSchema>;
 const bindingKeys = {
   id: v.optional(text),
   shell_profile: v.optional(text),
-  disabled: v.optional(v.boolean("true or false")),
+  disabled: v.optional(flag),
 };
 
 export const bindingSchema = table({

@@ -37,7 +37,13 @@ function canariesFor({ inherit }: Profile, stem: string): [string, string][] {
 /** The profile without what would prompt, or start more than the probe. */
 const forProbe = (facts: LaunchFacts): LaunchFacts => ({
   ...facts,
-  profile: { ...facts.profile, secrets: {}, home: facts.profile.home === "real" ? "real" : "disposable" },
+  profile: {
+    ...facts.profile,
+    secrets: {},
+    audit: "off",
+    scan: { ...facts.profile.scan, enabled: false },
+    home: facts.profile.home === "real" ? "real" : "disposable",
+  },
 });
 
 /** An unapproved file has no say here: its `env` alone could make the probe run code. */

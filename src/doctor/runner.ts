@@ -3,12 +3,14 @@ import { errorCode, UserError } from "../policy/errors";
 import { didYouMean } from "../policy/spelling";
 import { type Check, failed, passed, skipped, type Verdict } from "../report/check";
 import { listOf } from "../report/text";
+import { auditCheck } from "./audit";
 import { BYPASS_CHECKS } from "./bypass";
 import { CONFIGURATION_CHECKS } from "./configuration";
 import { ENVIRONMENT_CHECKS } from "./environment";
 import { checkArtefacts } from "./leaks/check";
 import { localRoundtrip } from "./local";
 import { checkRemote, checkWebcodex } from "./remote";
+import { scanning } from "./scan";
 import { signIn } from "./sign-in";
 import type { CheckDefinition, Subject } from "./subject";
 
@@ -18,6 +20,8 @@ const CHECKS: readonly CheckDefinition[] = [
   { id: "leak.artefacts", run: ({ host, options: { leaks, ignore } }) => leaks && checkArtefacts(host, leaks, ignore) },
   ...BYPASS_CHECKS,
   signIn,
+  scanning,
+  auditCheck,
   localRoundtrip,
   {
     id: "roundtrip.remote",

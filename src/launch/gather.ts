@@ -12,6 +12,7 @@ import { agentContext } from "../policy/plan";
 import { hasScript, type Profile, type ProfileChoice, resolveProfile } from "../policy/profile";
 import type { SnapshotCache } from "../snapshot/cache";
 import { listFolder, peekText, realPathOf, statOf } from "../system/files";
+import { sha256 } from "../system/hash";
 import { findProgram, isScript } from "../system/program";
 import { readReloaded } from "./reloads";
 
@@ -26,7 +27,7 @@ export interface Selection {
 export interface Gathered extends Selection {
   readonly facts: LaunchFacts;
   readonly snapshots: SnapshotCache | undefined;
-  /** The doctor's probe, which stores nothing. */
+  /** The doctor's probe, which stores and logs nothing. */
   readonly isRehearsal?: boolean;
   /** The facts again, once `init_script` has run: its PATH may lead to another program. */
   withExports(exports: Exports): Promise<LaunchFacts>;
@@ -90,6 +91,8 @@ export async function gather(
   const profile = selection.marker ? withoutSecrets(selection.profile, warnings) : selection.profile;
   const surroundings = {
     agents: AGENTS,
+    sha256,
+    self: { node: process.execPath, dist: __dirname },
     places: { cache: cacheFolder(host), state: stateFolder(host) },
     read: frozen((path) => peekText(path)),
     list: frozen((path) => (statOf(path)?.isDirectory() ? listFolder(path) : undefined)),

@@ -7,6 +7,7 @@ import { requireProgram } from "../system/program";
 import { randomHex } from "../system/random";
 import type { Invocation, Outcome } from "../system/spawn";
 import type { Gathered } from "./gather";
+import { Journal, launchEvent } from "./journal";
 import { prepare, saveSnapshot } from "./prepare";
 import { type Supervisor, supervise } from "./supervisor";
 
@@ -17,6 +18,7 @@ export interface LaunchSettings {
 
 export interface Staged {
   readonly plan: LaunchPlan;
+  readonly journal: Journal;
   readonly invocation: Invocation;
 }
 
@@ -33,11 +35,12 @@ function planOrRefuse(facts: LaunchFacts, provisions: Provisions): LaunchPlan {
 }
 
 const needsProvisions = ({ profile }: LaunchFacts, draft: LaunchPlan): boolean =>
-  Boolean(draft.home || draft.broker || Object.keys(profile.secrets).length > 0);
+  Boolean(draft.home || draft.broker || draft.scan.hook || Object.keys(profile.secrets).length > 0);
 
 /** Does everything short of starting the command. */
 export async function stage(gathered: Gathered, supervisor: Supervisor): Promise<Staged> {
   const launchId = randomHex(8);
+  const journal = new Journal(gathered.facts, launchId);
   // Nothing runs for a launch that will be refused.
   let plan = planOrRefuse(gathered.facts, { launchId });
   const facts = await prepare(gathered, supervisor);
@@ -46,16 +49,19 @@ export async function stage(gathered: Gathered, supervisor: Supervisor): Promise
   let secrets: Provisions["secrets"];
   if (needsProvisions(facts, plan)) {
     const { provide } = await import("./provide");
-    ({ plan, secrets } = await provide(facts, plan, supervisor, (it) => planOrRefuse(facts, { ...it, launchId })));
+    ({ plan, secrets } = await provide({ facts, supervisor, journal }, plan, (it) =>
+      planOrRefuse(facts, { ...it, launchId }),
+    ));
   }
   if (facts !== gathered.facts) saveSnapshot(gathered, facts, [...(secrets?.values() ?? [])]);
-  return { plan, invocation: { program, argv: plan.command, env: plan.env } };
+  journal.attempt(launchEvent(facts, plan, program));
+  return { plan, journal, invocation: { program, argv: plan.command, env: plan.env } };
 }
 
 /** Applies the plan. If envgate can become the command, this never returns. */
 export function launch(gathered: Gathered, { quiet, descriptors }: LaunchSettings): Promise<Outcome> {
   return supervise(async (supervisor) => {
-    const { plan, invocation } = await stage(gathered, supervisor);
+    const { plan, journal, invocation } = await stage(gathered, supervisor);
     const notice = withheldNotice(plan.decisions);
     if (notice && !quiet) say(notice);
     for (const warning of plan.warnings) warn(warning);
@@ -65,6 +71,8 @@ export function launch(gathered: Gathered, { quiet, descriptors }: LaunchSetting
       warn("cannot blank envgate's own /proc entry here, so the command can read withheld values from it.");
     }
     const relay = plan.rewrite && (await import("./relay")).relayInput(plan.rewrite);
-    return supervisor.run(invocation, descriptors, relay);
+    const outcome = await supervisor.run(invocation, descriptors, relay);
+    journal.note({ event: "exit", ...outcome });
+    return outcome;
   });
 }

@@ -1,14 +1,24 @@
 // Brings about what a draft plan has stand-ins for. Each piece goes on the supervisor's stack.
+
 import { join } from "node:path";
 import type { Broker } from "../broker/server";
 import { resolveSecrets } from "../config/secrets";
 import { furnish } from "../home/furnish";
 import { readGitEntries } from "../home/git";
 import { createLaunchFolder } from "../home/launch-folder";
+import type { HookDialect } from "../policy/agent";
 import type { LaunchFacts, Provisions } from "../policy/facts";
 import type { LaunchPlan } from "../policy/plan";
 import { randomHex } from "../system/random";
+import type { Journal } from "./journal";
+import type { Handler } from "./socket";
 import type { Supervisor } from "./supervisor";
+
+export interface Underway {
+  readonly facts: LaunchFacts;
+  readonly supervisor: Supervisor;
+  readonly journal: Journal;
+}
 
 function makeFolder({ places }: LaunchFacts, supervisor: Supervisor): string {
   const { path, dispose } = createLaunchFolder(join(places.cache, "launches"));
@@ -22,22 +32,37 @@ async function startBroker(supervisor: Supervisor): Promise<{ server: Broker; or
   return { server, origin: await server.listen(), nonce: randomHex(24) };
 }
 
+/** Proves the scanner before it is relied on. */
+async function startScanner({ facts, supervisor, journal }: Underway, hook: HookDialect): Promise<Handler> {
+  const { Scanner } = await import("../scanner/scanner");
+  const { answerHook } = await import("../scanner/hook");
+  const scanner = new Scanner(facts, supervisor.runHelper, journal);
+  await scanner.proveOrRefuse();
+  return async (socket) =>
+    void socket.end(`${await answerHook(hook, scanner, socket.iterator({ destroyOnReturn: false }))}\n`);
+}
+
 export async function provide(
-  facts: LaunchFacts,
+  underway: Underway,
   draft: LaunchPlan,
-  supervisor: Supervisor,
   planWith: (provisions: Provisions) => LaunchPlan,
 ): Promise<{ plan: LaunchPlan; secrets: Provisions["secrets"] }> {
+  const { facts, supervisor, journal } = underway;
   const { host, profile, places } = facts;
+  const handlers = new Map<string, Handler>();
+  const dialect = draft.scan.hook && facts.recognition?.agent.hook;
+  if (dialect) handlers.set("hook", await startScanner(underway, dialect));
   const secrets = await resolveSecrets(profile.secrets, facts, supervisor.runHelper);
-  const folder = draft.home && makeFolder(facts, supervisor);
-  const [git, broker] = await Promise.all([
+
+  const folder = draft.home || handlers.size > 0 ? makeFolder(facts, supervisor) : undefined;
+  const [git, broker, socket] = await Promise.all([
     draft.home && readGitEntries(host, supervisor.runHelper),
     draft.broker && startBroker(supervisor),
+    folder && handlers.size > 0 ? (await import("./socket")).listen(folder, handlers, supervisor) : undefined,
   ]);
 
-  const plan = planWith({ secrets, folder, git, broker });
+  const plan = planWith({ secrets, folder, git, broker, socket });
   furnish(plan, [places.cache, places.state]);
-  if (plan.broker) broker?.server.serve(plan.broker);
+  if (plan.broker) broker?.server.serve(plan.broker, journal);
   return { plan, secrets };
 }

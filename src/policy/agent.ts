@@ -9,6 +9,7 @@ export interface AgentContext {
   readonly args: readonly string[];
   /** The text of one of the user's files, fixed for the launch. */
   readonly read: (path: string) => string | undefined;
+  readonly sha256: (text: string) => string;
 }
 
 /** Files from which an agent takes variables again after envgate has filtered them. */
@@ -40,11 +41,35 @@ export interface BrokeredKey extends Upstream {
   readonly url: string;
 }
 
+export interface Hook {
+  /** For a POSIX shell. */
+  readonly command: string;
+  readonly timeoutSeconds: number;
+  readonly isClosed: boolean;
+}
+
+/** How an agent asks its hook about a tool call, and how it takes the answer. To pass, a hook prints nothing. */
+export interface HookDialect {
+  /** The shell command; undefined for another tool; anything else if the input makes no sense. */
+  commandIn(input: Record<string, unknown>): unknown;
+  block(reason: string): object;
+  warn(text: string): object;
+  /** Why the hook would not run in this launch. */
+  obstacle?(context: AgentContext, hasOwnHome: boolean): string | false | undefined;
+  /** Whether only flags can install it. */
+  readonly needsFlags?: boolean;
+  /** What is known to get past it. */
+  readonly holes?: string;
+}
+
 /** What a launch has arranged, and the agent must be told of. */
 export interface Wiring {
   /** A separate home. */
   readonly home: string | undefined;
   readonly keys: readonly BrokeredKey[];
+  /** A private folder for this launch's own files. */
+  readonly kit: string;
+  readonly hook: Hook | undefined;
   /** Whether the child gets this variable. */
   readonly gets: (name: string) => boolean;
 }
@@ -86,6 +111,7 @@ export interface Agent {
   upstreams?(context: AgentContext): readonly Upstream[] | string;
   /** Whether it can be pointed at the broker only by flags. */
   readonly needsFlagsForBroker?: boolean;
+  readonly hook?: HookDialect;
   setUp?(context: AgentContext, wiring: Wiring): Setup;
   /** Flags without which the filter would not hold. */
   filterFlags?(context: AgentContext): readonly string[];

@@ -1,6 +1,7 @@
 import type { Agent, AgentContext, Recognition } from "./agent";
 import type { Preparation } from "./environment";
 import type { UserError } from "./errors";
+import { pathsOf } from "./host";
 import type { ReloadedFile } from "./reloads";
 import type { Secret } from "./secret";
 
@@ -21,6 +22,9 @@ export interface LaunchFacts extends Preparation, Readonly<Said> {
   /** envgate's own folders. */
   readonly places: { readonly cache: string; readonly state: string };
   readonly read: AgentContext["read"];
+  readonly sha256: AgentContext["sha256"];
+  /** How to start envgate's hook and MCP helper. */
+  readonly self: { readonly node: string; readonly dist: string };
   /** A folder's entries, or undefined if it is not a folder. Fixed for the launch, as `read` is. */
   readonly list: (path: string) => readonly string[] | undefined;
 }
@@ -36,7 +40,12 @@ export interface Provisions {
   readonly secrets?: ReadonlyMap<string, Secret>;
   /** Private to this launch, and removed with it. */
   readonly folder?: string;
+  /** Where the supervisor listens for its hook and its MCP helper. */
+  readonly socket?: string;
   readonly broker?: { readonly origin: string; readonly nonce: string };
   /** What git resolves for this project, in its order. */
   readonly git?: readonly GitEntry[];
 }
+
+export const launchFolder = ({ host, places }: LaunchFacts, { folder }: Provisions): string =>
+  folder ?? pathsOf(host).join(places.cache, "launches", "pending");

@@ -1,7 +1,7 @@
 import type { PlannedFile } from "./agent";
 import { DESKTOP_NAMES } from "./allowlist";
 import { UserError } from "./errors";
-import type { LaunchFacts, Provisions, Said } from "./facts";
+import { type LaunchFacts, launchFolder, type Provisions, type Said } from "./facts";
 import { gitconfigText, withBlock } from "./gitconfig";
 import { pathsOf, sameName } from "./host";
 import type { Ledger } from "./ledger";
@@ -50,10 +50,10 @@ function refuseOverrides({ host, profile }: LaunchFacts, names: readonly string[
 
 /** Points the child at a home of its own. This comes after every other layer, so nothing overrides it. */
 export function planHome(ledger: Ledger, facts: LaunchFacts, provisions: Provisions, said: Said): HomePlan | undefined {
-  const { host, profile, places } = facts;
+  const { host, profile } = facts;
   if (profile.home === "real") return undefined;
   const { join } = pathsOf(host);
-  const folder = provisions.folder ?? join(places.cache, "launches", "pending");
+  const folder = launchFolder(facts, provisions);
   const path = join(profile.home === "persistent" ? profileFolder(facts, profile.name) : folder, "home");
 
   const inside: Record<string, string> = Object.assign(

@@ -3,14 +3,15 @@ import { type BrokerPlan, planBroker } from "./broker";
 import type { Decision } from "./decision";
 import { buildLedger, type Preparation, settingsEnv } from "./environment";
 import { UserError } from "./errors";
-import type { LaunchFacts, Provisions, Said } from "./facts";
+import { type LaunchFacts, launchFolder, type Provisions, type Said } from "./facts";
 import { type HomePlan, planHome } from "./home";
-import { getVariable, sameName } from "./host";
+import { getVariable, pathsOf, sameName } from "./host";
 import { Judge } from "./judge";
 import type { ChildEnv, Ledger } from "./ledger";
 import { BUILT_IN } from "./profile";
 import { type Protection, protectionsOf } from "./protections";
 import { closeReloads } from "./reloads";
+import { planScan, type ScanPlan } from "./scan";
 import { warningsFor } from "./warnings";
 
 export interface LaunchPlan {
@@ -19,6 +20,7 @@ export interface LaunchPlan {
   readonly decisions: readonly Decision[];
   readonly broker: BrokerPlan | undefined;
   readonly home: HomePlan | undefined;
+  readonly scan: ScanPlan;
   readonly files: readonly PlannedFile[];
   readonly rewrite: Setup["rewrite"];
   readonly protections: readonly Protection[];
@@ -27,9 +29,9 @@ export interface LaunchPlan {
   readonly refusals: readonly UserError[];
 }
 
-export function agentContext(facts: Preparation & Pick<LaunchFacts, "recognition" | "read">): AgentContext {
+export function agentContext(facts: Preparation & Pick<LaunchFacts, "recognition" | "read" | "sha256">): AgentContext {
   const env = settingsEnv(facts);
-  return { host: { ...facts.host, env }, args: facts.recognition?.args ?? [], read: facts.read };
+  return { host: { ...facts.host, env }, args: facts.recognition?.args ?? [], read: facts.read, sha256: facts.sha256 };
 }
 
 export function judgeFor(facts: LaunchFacts): Judge {
@@ -61,7 +63,13 @@ function overruledFlags({ host, profile }: LaunchFacts): UserError[] {
 
 function applySetup(ledger: Ledger, { recognition }: LaunchFacts, setup: Setup): void {
   const why = { rule: "agent-setup", reason: `it sets ${recognition?.agent.id} up for this launch`, source: BUILT_IN };
-  for (const [name, value] of Object.entries(setup.env ?? {})) ledger.impose(name, value, why);
+  for (const [name, value] of Object.entries(setup.env ?? {})) {
+    const granted = ledger.decision(name);
+    // An agent's own configuration is added to, not withheld, and must still be reported as passed.
+    const isAddedTo = granted?.rule === "agent-sign-in" && granted.action === "keep";
+    if (isAddedTo) ledger.record({ ...granted, action: "set" }, value);
+    else ledger.impose(name, value, why);
+  }
 }
 
 function commandFor({ command, recognition }: LaunchFacts, flags: readonly string[], setup: Setup): readonly string[] {
@@ -85,7 +93,10 @@ export function planLaunch(facts: LaunchFacts, provisions: Provisions): LaunchPl
   const broker = planBroker(ledger, facts, context, provisions.broker, said);
   const home = planHome(ledger, facts, provisions, said);
   const gets = (name: string): boolean => Boolean(ledger.value(name));
-  const setup = agent?.setUp?.(context, { home: home?.path, keys: broker?.keys ?? [], gets }) ?? {};
+  const scan = planScan(facts, context, provisions, said);
+  const kit = pathsOf(host).join(launchFolder(facts, provisions), "kit");
+  const setup =
+    agent?.setUp?.(context, { home: home?.path, keys: broker?.keys ?? [], kit, hook: scan.hook, gets }) ?? {};
   applySetup(ledger, facts, setup);
   markLaunch(ledger, facts, provisions);
 
@@ -103,9 +114,10 @@ export function planLaunch(facts: LaunchFacts, provisions: Provisions): LaunchPl
     decisions,
     broker,
     home,
+    scan,
     files: [...(home?.files ?? []), ...(setup.files ?? [])],
     rewrite: setup.rewrite,
-    protections: protectionsOf(facts, { hasOpenRoads: openRoads.length > 0, broker }),
+    protections: protectionsOf(facts, { hasOpenRoads: openRoads.length > 0, broker, scan }),
     warnings: [...said.warnings, ...openRoads, ...warningsFor(decisions, ledger, host)],
     refusals: said.refusals,
   };

@@ -5,6 +5,16 @@ export const INHERIT_MODES = ["all", "non-admin", "non-secret", "allowlist"] as 
 export const AGENT_KEY_MODES = ["pass", "broker", "drop"] as const;
 export const HOME_MODES = ["real", "disposable", "persistent"] as const;
 
+export const AUDIT_MODES = ["off", "on", "required"] as const;
+export const FAIL_MODES = ["open", "closed"] as const;
+
+export interface ScanSettings {
+  readonly enabled: boolean;
+  readonly path: string;
+  readonly timeout: number;
+  readonly fail_mode: (typeof FAIL_MODES)[number];
+}
+
 /** Exactly one of these is given. */
 export interface SecretSource {
   readonly command?: readonly string[];
@@ -18,6 +28,7 @@ export interface Settings {
   readonly inherit: (typeof INHERIT_MODES)[number];
   readonly agent_key: (typeof AGENT_KEY_MODES)[number];
   readonly home: (typeof HOME_MODES)[number];
+  readonly audit: (typeof AUDIT_MODES)[number];
   readonly git_helpers: readonly string[];
   readonly pass: readonly string[];
   readonly drop: readonly string[];
@@ -29,6 +40,7 @@ export interface Settings {
   readonly init_script: string;
   readonly init_timeout: number;
   readonly watch: readonly string[];
+  readonly scan: ScanSettings;
 }
 
 type Loose<T> = T extends readonly unknown[] | string | number | boolean ? T : Partial<T>;
@@ -53,6 +65,7 @@ const DEFAULTS: Settings = {
   inherit: "non-secret",
   agent_key: "pass",
   home: "real",
+  audit: "on",
   git_helpers: [],
   pass: [],
   drop: [],
@@ -64,9 +77,10 @@ const DEFAULTS: Settings = {
   init_script: "",
   init_timeout: 30,
   watch: [],
+  scan: { enabled: false, path: "tirith", timeout: 10, fail_mode: "open" },
 };
 
-const ISOLATION: SettingsPatch = { inherit: "allowlist", agent_key: "broker", home: "disposable" };
+const ISOLATION: SettingsPatch = { inherit: "allowlist", agent_key: "broker", home: "disposable", audit: "required" };
 
 export const BUILT_INS: ReadonlyMap<string, SettingsPatch> = new Map<string, SettingsPatch>([
   ["shell", { description: "A person's own terminal", inherit: "all" }],

@@ -1,5 +1,6 @@
 import type { BrokerPlan } from "./broker";
 import type { LaunchFacts } from "./facts";
+import type { ScanPlan } from "./scan";
 
 export interface Protection {
   readonly id: string;
@@ -12,6 +13,7 @@ type Rating = [Protection["strength"], string];
 interface Arranged {
   readonly hasOpenRoads: boolean;
   readonly broker: BrokerPlan | undefined;
+  readonly scan: ScanPlan;
 }
 
 function environment({ profile }: LaunchFacts, { hasOpenRoads }: Arranged): Rating {
@@ -30,8 +32,21 @@ function broker({ profile }: LaunchFacts, arranged: Arranged): Rating {
   return ["off", profile.agent_key === "broker" ? "there is no key to broker" : `agent_key is ${profile.agent_key}`];
 }
 
+function scan({ profile, recognition }: LaunchFacts, { scan: { obstacle } }: Arranged): Rating {
+  if (!profile.scan.enabled) return ["off", "--scan turns it on"];
+  if (obstacle) return ["off", `it is asked for, but ${obstacle}`];
+  const holes = ["the scripts that a command starts", ...[recognition?.agent.hook?.holes ?? []].flat()].join(", nor ");
+  return ["advisory", `each shell command, failing ${profile.scan.fail_mode}; not ${holes}`];
+}
+
+function audit({ profile }: LaunchFacts): Rating {
+  if (profile.audit === "off") return ["off", "nothing is logged"];
+  const mode = profile.audit === "required" ? "nothing happens unlogged" : "launches are logged";
+  return ["advisory", `${mode}, but it could rewrite the whole log`];
+}
+
 export function protectionsOf(facts: LaunchFacts, arranged: Arranged): Protection[] {
-  return Object.entries({ environment, home, broker }).map(([id, rate]) => {
+  return Object.entries({ environment, home, broker, scan, audit }).map(([id, rate]) => {
     const [strength, reason] = rate(facts, arranged);
     return { id, strength, reason };
   });

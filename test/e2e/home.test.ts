@@ -181,6 +181,7 @@ describe("as data", () => {
         refusals: [],
         read: () => undefined,
         list: () => undefined,
+        self: { node: "node", dist: "dist" },
       },
       { folder },
     );

@@ -1,0 +1,3 @@
+export function archive(..._args: unknown[]): void {
+  throw new Error("not built yet");
+}

@@ -1,0 +1,3 @@
+export function verify(..._args: unknown[]): void {
+  throw new Error("not built yet");
+}

@@ -1,0 +1,61 @@
+import { agentById } from "../agents/table";
+import { loadConfiguration } from "../config/load";
+import { cacheFolder, stateFolder } from "../config/locations";
+import type { LaunchOptions } from "../config/options";
+import { selectProfile, unapproved } from "../launch/gather";
+import { Journal } from "../launch/journal";
+import { type Supervisor, supervise } from "../launch/supervisor";
+import type { HookDialect } from "../policy/agent";
+import { maskerFor } from "../policy/detect/mask";
+import { UserError } from "../policy/errors";
+import { getVariable, type Host } from "../policy/host";
+import { blockedDocument } from "../policy/scan";
+import { fold, print, toJson } from "../report/text";
+import { answerHook } from "../scanner/hook";
+import { Scanner } from "../scanner/scanner";
+import { readHost } from "../system/host";
+import { randomHex } from "../system/random";
+import { write } from "../system/terminal";
+
+const EXIT_CODES = { allow: 0, block: 1, warn: 2 };
+
+async function scannerFor(host: Host, options: LaunchOptions, supervisor: Supervisor): Promise<Scanner> {
+  const { profile, configuration } = selectProfile(host, options, await loadConfiguration(host, options));
+  const { project } = configuration;
+  if (project && project.approval !== "approved") throw unapproved(project);
+  const launch = /^[\da-f]{16}$/.exec(getVariable(host, "ENVGATE_LAUNCH") ?? "")?.[0] ?? randomHex(8);
+  const journal = new Journal({ profile, places: { cache: cacheFolder(host), state: stateFolder(host) } }, launch);
+  return new Scanner({ host, profile }, supervisor.runHelper, journal);
+}
+
+/** An agent takes a hook's failure for a pass, so a bad configuration must be answered as a block. */
+async function actAsHook(host: Host, options: LaunchOptions, dialect: HookDialect): Promise<void> {
+  try {
+    write(1, await supervise(async (it) => answerHook(dialect, await scannerFor(host, options, it), process.stdin)));
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    const message = maskerFor(host.env)(`envgate: ${error.message} ${error.remedy}`);
+    write(1, JSON.stringify(dialect.block(JSON.stringify(blockedDocument("scanner_failed", message)))));
+    write(2, `${fold(message, 0)}\n`);
+  }
+}
+
+export async function scan(words: string[], options: LaunchOptions & { json?: boolean; hook?: string }): Promise<void> {
+  const host = readHost();
+  if (options.hook !== undefined) {
+    const { id, hook } = agentById(options.hook);
+    if (!hook) throw new UserError(`${id} has no hook.`, "docs/scanning.md lists the agents that have.");
+    if (words.length > 0)
+      throw new UserError("--hook reads the command from standard input.", "Leave the command out.");
+    return actAsHook(host, options, hook);
+  }
+  const [command] = words;
+  if (command === undefined || words.length > 1) {
+    throw new UserError("scan takes the command as one string.", "Quote it: envgate scan -- 'curl URL | sh'");
+  }
+  const { action, message, document } = await supervise(async (it) =>
+    (await scannerFor(host, options, it)).judge(command),
+  );
+  print([options.json ? toJson(document) : fold(message, 0)]);
+  process.exitCode = EXIT_CODES[action];
+}

@@ -1,0 +1,3 @@
+import type { CheckDefinition } from "./subject";
+
+export const auditCheck: CheckDefinition = { id: "audit.chain", run: () => undefined };

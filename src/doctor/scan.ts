@@ -1,0 +1,19 @@
+import { supervise } from "../launch/supervisor";
+import { failed, passed, skipped, warned } from "../report/check";
+import { Scanner } from "../scanner/scanner";
+import { ofLaunch } from "./define";
+
+export const scanning = ofLaunch(
+  "scan.scanner",
+  async ({ facts, plan }, { isApproved }) => {
+    if (!isApproved) return skipped("no scanner is run until the project's file is approved");
+    const problem = plan.scan.obstacle ?? (await supervise((it) => new Scanner(facts, it.runHelper).flaw()));
+    if (!problem) return passed(`it scans ${plan.protections.find(({ id }) => id === "scan")?.reason}`);
+    const verdict = facts.profile.scan.fail_mode === "closed" ? failed : warned;
+    return verdict(
+      `commands cannot be scanned: ${problem}`,
+      "Mend that, or turn scanning off. scan.path names the scanner.",
+    );
+  },
+  ({ launch }) => launch?.facts.profile.scan.enabled === true,
+);

@@ -1,0 +1,62 @@
+import { join } from "node:path";
+import { appendEvent } from "../audit/append";
+import type { Decision } from "../policy/decision";
+import { errorCode, UserError } from "../policy/errors";
+import type { Happening, Recorder } from "../policy/events";
+import type { LaunchFacts } from "../policy/facts";
+import type { LaunchPlan } from "../policy/plan";
+import { warn } from "../report/text";
+
+/** One launch's way into the audit log, as strict as its profile asks. */
+export class Journal implements Recorder {
+  #hasWarned = false;
+
+  constructor(
+    readonly facts: Pick<LaunchFacts, "profile" | "places">,
+    readonly launch: string,
+  ) {}
+
+  attempt(happening: Happening): void {
+    this.#append(happening, this.facts.profile.audit === "required");
+  }
+
+  note(happening: Happening): void {
+    this.#append(happening, false);
+  }
+
+  #append(happening: Happening, isRequired: boolean): void {
+    if (this.facts.profile.audit === "off") return;
+    try {
+      appendEvent(join(this.facts.places.state, "audit"), { launch: this.launch, ...happening }, isRequired);
+    } catch (error) {
+      const { message, remedy } =
+        error instanceof UserError ? error : new UserError(`cannot write the audit log (${errorCode(error)}).`, "");
+      if (isRequired) throw new UserError(`AUDIT_UNAVAILABLE: ${message}`, remedy);
+      if (!this.#hasWarned) warn(`this is not logged: ${message} ${remedy}`);
+      this.#hasWarned = true;
+    }
+  }
+}
+
+export function launchEvent(
+  { host, profile, recognition, sha256 }: LaunchFacts,
+  plan: LaunchPlan,
+  program: string,
+): Happening {
+  const credentials = plan.decisions.filter((it) => it.class !== "plain");
+  const names = (test: (decision: Decision) => boolean): string[] => credentials.filter(test).map(({ name }) => name);
+  // A hash of a short value can be guessed, so only the names in `env` count.
+  const settings = { ...profile, sources: undefined, env: Object.keys(profile.env) };
+  return {
+    event: "launch",
+    profile: profile.name,
+    agent: recognition?.agent.id ?? null,
+    folder: host.cwd,
+    program,
+    passed: names((it) => !it.withheld),
+    brokered: names((it) => it.action === "broker"),
+    withheld: names((it) => it.withheld && it.action !== "broker"),
+    policy: sha256(JSON.stringify(settings)),
+    scan: plan.scan.hook ? sha256(JSON.stringify(profile.scan)) : null,
+  };
+}

@@ -1,0 +1,65 @@
+// The supervisor's socket. Hooks and MCP helpers are thin clients of it, so no setting lies within the agent's reach.
+import { chmodSync, mkdtempSync, rmSync } from "node:fs";
+import { createServer, type Socket } from "node:net";
+import { join } from "node:path";
+import { errorCode, UserError } from "../policy/errors";
+import { randomHex } from "../system/random";
+import type { Supervisor } from "./supervisor";
+
+/** Takes over a connection whose first line named it. */
+export type Handler = (socket: Socket) => Promise<void>;
+
+/** Past this, the system cuts a socket's path short. */
+const LONGEST_PATH = 100;
+const LONGEST_GREETING = 16;
+
+function addressIn(folder: string, supervisor: Supervisor): string {
+  if (process.platform === "win32") return `\\\\.\\pipe\\envgate-${randomHex(16)}`;
+  if (Buffer.byteLength(join(folder, "socket")) <= LONGEST_PATH) return join(folder, "socket");
+  const short = mkdtempSync("/tmp/envgate-");
+  supervisor.defer(() => rmSync(short, { recursive: true, force: true }));
+  return join(short, "socket");
+}
+
+function dispatch(socket: Socket, handlers: ReadonlyMap<string, Handler>): void {
+  let greeting = "";
+  const readGreeting = (): void => {
+    for (let byte: Buffer | null = socket.read(1); byte; byte = socket.read(1)) {
+      if (byte[0] !== 10 && greeting.length < LONGEST_GREETING) {
+        greeting += byte.toString();
+        continue;
+      }
+      socket.off("readable", readGreeting);
+      const handle = handlers.get(greeting) ?? (() => Promise.reject());
+      handle(socket).catch(() => socket.destroy());
+      return;
+    }
+  };
+  socket.on("readable", readGreeting);
+}
+
+/** Only this user can open it: it lies in a private folder. Returns its path. */
+export async function listen(
+  folder: string,
+  handlers: ReadonlyMap<string, Handler>,
+  supervisor: Supervisor,
+): Promise<string> {
+  const path = addressIn(folder, supervisor);
+  const open = new Set<Socket>();
+  const server = createServer({ allowHalfOpen: true }, (socket) => {
+    open.add(socket.on("error", () => {}).on("close", () => open.delete(socket)));
+    dispatch(socket, handlers);
+  });
+  supervisor.defer(() => {
+    server.close();
+    for (const socket of open) socket.destroy();
+  });
+  await new Promise<void>((resolve, reject) => {
+    server.on("error", (error) =>
+      reject(new UserError(`cannot listen at ${path} (${errorCode(error)}).`, "Set XDG_CACHE_HOME to a local disk.")),
+    );
+    server.listen(path, resolve);
+  });
+  if (process.platform !== "win32") chmodSync(path, 0o600);
+  return path;
+}
