@@ -12,10 +12,17 @@ export function fromRoot({ root }: DoctorReport, file: string): string | undefin
   return isAbsolute(path) || path.split(sep)[0] === ".." ? undefined : path.replaceAll(sep, "/") || ".";
 }
 
+/** The name must start the message or follow a folder: a file may be called `archive`, and so may a word. */
+function namesPlace(message: string, file: string, line: number | undefined): boolean {
+  const endings = line ? [`:${line}`, `: line ${line}`] : [""];
+  const names = endings.map((ending) => basename(file) + ending);
+  return names.some((name) => message.includes(sep + name) || `${message}:`.startsWith(`${name}:`));
+}
+
 /** A finding as one line that makes sense away from its row: it gains the place and the name if it lacks them. */
 export function describe(report: DoctorReport, { message, file, line, variable }: Finding): string {
   const suffix = line ? `:${line}` : "";
-  const place = file && !message.includes(basename(file) + suffix) && (fromRoot(report, file) ?? file) + suffix;
+  const place = file && !namesPlace(message, file, line) && (fromRoot(report, file) ?? file) + suffix;
   return [place, variable && !message.includes(variable) && variable, message].filter(Boolean).join(": ");
 }
 

@@ -1,28 +1,35 @@
 import type { Check, DoctorReport, Status } from "../check";
 import { style } from "../style";
 import { count, fold, toJson } from "../text";
+import { describe } from "./problems";
 
 const ORDER: Status[] = ["fail", "warn", "skip", "pass"];
 const COLOURS = { fail: style.red, warn: style.yellow, skip: style.dim, pass: style.green };
 const MOST_FINDINGS = 20;
 
-function row({ id, status, summary, remedy, findings }: Check, idWidth: number, colour: boolean): string[] {
+function row(
+  report: DoctorReport,
+  { id, status, summary, remedy, findings }: Check,
+  idWidth: number,
+  colour: boolean,
+): string[] {
   const label = colour ? COLOURS[status](status) : status;
   if (status === "pass" || status === "skip") return [`${label}  ${id.padEnd(idWidth)}  ${fold(summary, idWidth + 8)}`];
   const more = findings.length - MOST_FINDINGS;
   return [
     `${label}  ${fold(`${id}: ${summary}`, 6)}`,
-    ...findings.slice(0, MOST_FINDINGS).map(({ message }) => `        ${fold(message, 8)}`),
+    ...findings.slice(0, MOST_FINDINGS).map((finding) => `        ${fold(describe(report, finding), 8)}`),
     ...(more > 0 ? [`        and ${more} more (--json lists them)`] : []),
     ...(remedy ? [`      → ${fold(remedy, 8)}`] : []),
     "",
   ];
 }
 
-export function toText({ checks }: DoctorReport, colour = false): string {
+export function toText(report: DoctorReport, colour = false): string {
+  const { checks } = report;
   const having = (status: Status): Check[] => checks.filter((check) => check.status === status);
   const idWidth = Math.max(...checks.map(({ id }) => id.length));
-  const rows = ORDER.flatMap(having).flatMap((check) => row(check, idWidth, colour));
+  const rows = ORDER.flatMap(having).flatMap((check) => row(report, check, idWidth, colour));
   const totals = `${having("fail").length} failed, ${count(having("warn").length, "warning")}, ${having("pass").length} passed.`;
   // A CI runner obeys these in any log, and names and paths may hold them.
   const body = rows

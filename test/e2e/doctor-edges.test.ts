@@ -1,0 +1,31 @@
+import { expect, it } from "vitest";
+import { fake, makeWorld } from "../support/world";
+
+const SECRET = fake();
+const base64 = (text) => Buffer.from(text).toString("base64");
+
+function doctor(world, flags, options = {}) {
+  const { stdout, stderr, status } = world.envgate(["doctor", "--skip", "bypass,roundtrip", ...flags], options);
+  expect(stdout + stderr).not.toContain(SECRET);
+  return { stdout, status };
+}
+
+function check(world, id, flags) {
+  const { stdout, status } = doctor(world, ["--json", ...flags]);
+  return { ...JSON.parse(stdout).checks.find((it) => it.id === id), exitCode: status };
+}
+
+it("says in the text report where a leak is, and which file was not searched", () => {
+  const world = makeWorld({ MY_TOKEN: SECRET });
+  world.write("project/out/a.log", `one\n${SECRET}\n`);
+  world.write("project/out/archive", Buffer.from("1f8b0800", "hex"));
+  const { stdout } = doctor(world, ["--leaks", "out"]);
+  expect(stdout).toContain("out/a.log:2: the value of MY_TOKEN is here");
+  expect(stdout).toContain("out/archive: not unpacked");
+});
+
+it("names a file once when the message already does", () => {
+  const world = makeWorld();
+  world.config("x =");
+  expect(doctor(world, []).stdout.match(/config\.toml/g)).toHaveLength(1);
+});
