@@ -45,7 +45,12 @@ const masked = (check: Check, mask: (text: string) => string): Check => ({
   ...check,
   summary: mask(check.summary),
   remedy: mask(check.remedy),
-  findings: check.findings.map((it) => ({ ...it, message: mask(it.message), file: it.file && mask(it.file) })),
+  findings: check.findings.map((it) => ({
+    ...it,
+    message: mask(it.message),
+    file: it.file && mask(it.file),
+    variable: it.variable && mask(it.variable),
+  })),
 });
 
 function save(file: string, text: string): void {
@@ -64,10 +69,11 @@ export async function doctor(command: string[], given: CommandOptions): Promise<
   overridesFrom(host, options);
   const subject = await examine(host, options, command);
   const mask = maskerFor(host.env);
+  const configFile = subject.configuration.files.at(-1)?.path;
   const report: DoctorReport = {
     checks: (await runChecks(subject)).map((check) => masked(check, mask)),
-    root: repositoryRoot(host) ?? host.cwd,
-    configFile: subject.configuration.files.at(-1)?.path,
+    root: mask(repositoryRoot(host) ?? host.cwd),
+    configFile: configFile && mask(configFile),
     warningsFail: given.failOn === "warn",
   };
 

@@ -29,3 +29,13 @@ it("names a file once when the message already does", () => {
   world.config("x =");
   expect(doctor(world, []).stdout.match(/config\.toml/g)).toHaveLength(1);
 });
+
+it.each(["text", "json", "sarif", "junit", "github"])(
+  "masks a secret in a folder's or variable's name: %s",
+  (format) => {
+    const world = makeWorld({ MY_TOKEN: SECRET, [`X${SECRET}_TOKEN`]: fake() });
+    world.write(`${SECRET}/envgate.toml`, "");
+    const { stdout } = doctor(world, ["--ambient", "--format", format], { cwd: `${world.home}/${SECRET}` });
+    expect(stdout).toContain("MY_TOKEN");
+  },
+);
