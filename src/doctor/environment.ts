@@ -4,8 +4,11 @@ import { judgeFor } from "../policy/plan";
 import { type Finding, failed, passed } from "../report/check";
 import { count, listOf } from "../report/text";
 import { ofLaunch } from "./define";
+import type { CheckDefinition } from "./subject";
 
 const GRANTS = ["agent-sign-in", "proxy-sign-in", "pass-exact", "secrets", "env"];
+
+const isGranted = ({ rule }: Decision): boolean => GRANTS.includes(rule);
 
 const describe = ({ name, classReason }: Decision): Finding => ({ message: `${name}: ${classReason}`, variable: name });
 
@@ -14,8 +17,8 @@ const note = (label: string, decisions: readonly Decision[]): string =>
 
 const environment = ofLaunch("leak.environment", ({ plan, facts }, { options }) => {
   const reaching = plan.decisions.filter((it) => holdsSecret(it) && reachesChild(it) && !it.withheld);
-  const granted = reaching.filter((it) => it.class !== "admin" && GRANTS.includes(it.rule));
-  const ungranted = reaching.filter((it) => it.class === "admin" || !GRANTS.includes(it.rule));
+  const granted = reaching.filter((it) => it.class !== "admin" && isGranted(it));
+  const ungranted = reaching.filter((it) => it.class === "admin" || !isGranted(it));
   const leaks = ungranted.filter((it) => !options.ignore.includes(it.name));
   const notes =
     note("granted", granted) +
@@ -40,11 +43,11 @@ const ambient = ofLaunch(
     const present = judgeFor(facts).decide(host.env).filter(holdsSecret);
     const unwanted = present.filter((it) => !reachesChild(it) || it.class === "admin");
     const leaks = unwanted.filter((it) => !options.ignore.includes(it.name));
+    const allowed = present.filter((it) => !unwanted.includes(it));
+    const inherited = allowed.filter((it) => !isGranted(it));
     const notes =
-      note(
-        "granted",
-        present.filter((it) => !unwanted.includes(it)),
-      ) +
+      note("granted", allowed.filter(isGranted)) +
+      note("inherited", inherited) +
       note(
         "ignored",
         unwanted.filter((it) => !leaks.includes(it)),
@@ -61,4 +64,15 @@ const ambient = ofLaunch(
   ({ options }) => options.ambient === true,
 );
 
-export const ENVIRONMENT_CHECKS = [environment, ambient];
+/** Without a plan these are skipped, and a configuration check fails in their place, unless it was skipped too. */
+const failingClosed = ({ id, run }: CheckDefinition): CheckDefinition => ({
+  id,
+  async run(subject) {
+    const verdict = await run(subject);
+    const isCauseHidden = subject.options.skip.some((it) => /^config(\.files|\.profiles)?$/.test(it));
+    if (!verdict || subject.launch || !isCauseHidden) return verdict;
+    return failed("nothing could be judged: the configuration is broken", "Run the doctor without --skip to see why.");
+  },
+});
+
+export const ENVIRONMENT_CHECKS = [environment, ambient].map(failingClosed);

@@ -39,3 +39,16 @@ it.each(["text", "json", "sarif", "junit", "github"])(
     expect(stdout).toContain("MY_TOKEN");
   },
 );
+
+it.each(["leak.environment", "leak.ambient"])("fails %s when --skip hides why nothing can be judged", (id) => {
+  const world = makeWorld({ MY_TOKEN: SECRET });
+  world.write("project/envgate.toml", "x =");
+  expect(check(world, id, ["--ambient", "--skip", "config"])).toMatchObject({ status: "fail", exitCode: 1 });
+  expect(check(world, id, ["--ambient"])).toMatchObject({ status: "skip", exitCode: 1 });
+});
+
+it("does not call a credential granted because the profile inherits it", () => {
+  const world = makeWorld({ MY_TOKEN: SECRET, NPM_TOKEN: fake() });
+  const { summary } = check(world, "leak.ambient", ["--ambient", "-p", "permissive", "--pass", "NPM_TOKEN"]);
+  expect(summary).toMatch(/; granted: NPM_TOKEN; inherited: MY_TOKEN$/);
+});
