@@ -52,3 +52,21 @@ it("does not call a credential granted because the profile inherits it", () => {
   const { summary } = check(world, "leak.ambient", ["--ambient", "-p", "permissive", "--pass", "NPM_TOKEN"]);
   expect(summary).toMatch(/; granted: NPM_TOKEN; inherited: MY_TOKEN$/);
 });
+
+it("finds a secret in the name of a path that was given, as by --leaks out/*", () => {
+  const world = makeWorld({ MY_TOKEN: SECRET });
+  const file = world.write(`project/out/${SECRET}.log`, "clean");
+  expect(check(world, "leak.artefacts", ["--leaks", file])).toMatchObject({ status: "fail", exitCode: 1 });
+});
+
+it.each([
+  ["MY_TOKEN", base64(SECRET)],
+  ["MY_TOKEN", base64(JSON.stringify({ user: "deploy", password: SECRET })).replace(/.{40}/g, "$&\n")],
+  ["DOCKER_AUTH_CONFIG", JSON.stringify({ auths: { "example.com": { auth: base64(`deploy:${SECRET}`) } } })],
+])("finds what a base64 credential decodes to (%#)", (name, value) => {
+  const world = makeWorld({ [name]: value });
+  world.write("project/leaky.log", `using ${SECRET}`);
+  world.write("project/clean.log", '{"user":"deploy"} example.com');
+  expect(check(world, "leak.artefacts", ["--leaks", "leaky.log"]).status).toBe("fail");
+  expect(check(world, "leak.artefacts", ["--leaks", "clean.log"]).status).toBe("pass");
+});

@@ -58,7 +58,7 @@ export class Survey {
   }
 
   #searchName(path: string, root: string): void {
-    const variablesIn = (text: string): Set<string> => this.searcher.variablesIn(text.slice(root.length));
+    const variablesIn = (text: string): Set<string> => this.searcher.variablesIn(text.slice(dirname(root).length));
     for (const variable of variablesIn(path)) {
       if (!this.wanted.has(variable) || variablesIn(dirname(path)).has(variable)) continue;
       this.#leak(variable, path, `the value of ${variable} is in this name`);

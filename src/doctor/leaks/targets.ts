@@ -1,7 +1,7 @@
 // What to look for: each credential's secret parts, in each spelling that folding does not already cover.
 import { unescape as percentDecode } from "node:querystring";
 import { classifyAll, holdsSecret, secretParts } from "../../policy/detect/classify";
-import { findUrlSecrets } from "../../policy/detect/embedded";
+import { decodings, findUrlSecrets } from "../../policy/detect/embedded";
 import { isDistinctive } from "../../policy/detect/texture";
 import { hasPrivateKey } from "../../policy/detect/tokens";
 import type { Host } from "../../policy/host";
@@ -39,6 +39,17 @@ function escapedForms(text: string): Buffer[] {
 const keyLines = (value: string): string[] =>
   hasPrivateKey(value) ? (value.replaceAll("\\n", "\n").match(/^[A-Za-z\d+/]{60,}(?=\r?$)/gm) ?? []).slice(1) : [];
 
+/** CI often holds a key file or a login as base64, and it is the decoded text that ends up in a file. */
+function decodedSecrets(part: string): string[] {
+  const unwrapped = part.replace(/\s/g, "");
+  const texts = /^[\w+/-]+=*$/.test(unwrapped) ? decodings(unwrapped) : [];
+  return texts.flatMap((text) => [
+    ...secretParts(text),
+    ...keyLines(text),
+    /^[\w.@-]+:(\S+)\s*$/.exec(text)?.[1] ?? "",
+  ]);
+}
+
 function needlesOf(variable: string, forms: Buffer[]): Needle[] {
   const unique = new Map(forms.map((bytes) => [bytes.toString("latin1"), bytes]));
   return [...unique.values()].filter((it) => it.length >= SHORTEST_NEEDLE).map((bytes) => ({ bytes, variable }));
@@ -47,9 +58,10 @@ function needlesOf(variable: string, forms: Buffer[]): Needle[] {
 function targetOf(variable: string, value: string, isIntact: boolean): Target {
   const parts = [...new Set([...secretParts(value), ...findUrlSecrets(value).map((it) => percentDecode(it))])];
   const usable = parts.filter(isDistinctive);
-  const forms = usable.flatMap((part) => [Buffer.from(part), ...base64Forms(Buffer.from(part))]);
+  const sought = [...usable, ...parts.flatMap(decodedSecrets).filter(isDistinctive)];
+  const forms = sought.flatMap((part) => [Buffer.from(part), ...base64Forms(Buffer.from(part))]);
   const plain = [...forms, ...keyLines(value).map((line) => Buffer.from(line))];
-  const folded = [...plain, ...usable.flatMap(escapedForms)].map(foldValue);
+  const folded = [...plain, ...sought.flatMap(escapedForms)].map(foldValue);
 
   const describeGap = (): string | undefined => {
     if (!isIntact) return "its value is not UTF-8";
