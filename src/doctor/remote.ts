@@ -27,6 +27,9 @@ async function waitFor(what: string, roundtrip: () => Promise<Verdict>): Promise
 function explainFailure({ failure, stdout, stderr }: HelperResult): Verdict {
   if (!failure)
     return failed("the marker did not come back", "The prefix must pass on its input: docker and kubectl need -i.");
+  // Cutting a flood off breaks the pipe, and the complaint about that is not the cause.
+  if (failure.startsWith("printed more"))
+    return failed(`the remote command ${failure}`, "Check what the remote shell's start-up files print.");
   const known = diagnose(`${stderr.subarray(-4096)}\n${stdout.subarray(-256)}`);
   const remedy = known?.remedy ?? "Run the prefix by hand, followed by sh, to see what it says.";
   return failed(`the remote command ${failure}${known ? `: ${known.cause}` : ""}`, remedy);

@@ -8,6 +8,7 @@ const SHAPES: readonly (readonly [shape: string, pattern: string, standIn: strin
   ["switch", "0|1|yes|no|on|off|auto|enabled|disabled", "1"],
   ["key", "*'PRIVATE KEY-----'*", undefined],
   ["login", "*://*:?*@*", undefined],
+  ["login", "*[Pp]assword=[!\\;\\$]*|*PASSWORD=[!\\;\\$]*|*\\;[Pp][Ww][Dd]=[!\\;\\$]*|*AccountKey=?*", undefined],
   ["token", "gh[pousr]_????????????????????*|github_pat_?*|glpat-?*|xox[abeoprs]-?*|[sr]k_live_?*", undefined],
   [
     "token",

@@ -70,3 +70,21 @@ it.each([
   expect(check(world, "leak.artefacts", ["--leaks", "leaky.log"]).status).toBe("fail");
   expect(check(world, "leak.artefacts", ["--leaks", "clean.log"]).status).toBe("pass");
 });
+
+function remoteCheck(world, body) {
+  world.script("far", body);
+  const { stdout } = world.envgate(["doctor", "--json", "--remote", "far"]);
+  expect(stdout).not.toContain(SECRET);
+  return JSON.parse(stdout).checks.find((it) => it.id === "roundtrip.remote");
+}
+
+it("names a remote connection string that holds a password", () => {
+  const variables = `CONN='Server=x;Password=${SECRET}' EMPTY='Server=x;Password=;'`;
+  const { findings } = remoteCheck(makeWorld(), `exec env ${variables} "$@"`);
+  expect(findings.map((it) => it.variable)).toEqual(["CONN"]);
+});
+
+it("does not blame the connection for a flood", () => {
+  const { summary } = remoteCheck(makeWorld(), "echo 'Connection reset by peer' >&2; exec yes");
+  expect(summary).toMatch(/printed more than \d+ KiB$/);
+});
