@@ -1,3 +1,4 @@
+import { realPathOf } from "../system/files";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { agentById } from "../agents/table";
@@ -36,6 +37,10 @@ function checkedOptions(given: CommandOptions): DoctorOptions {
     skip: namesIn(given.skip ?? [], "--skip"),
   };
   requireKnownChecks(options.skip);
+  const output = given.output && realPathOf(given.output);
+  if (output && given.leaks?.some((path) => realPathOf(path) === output)) {
+    throw new UserError("--output names a file that --leaks is to search.", "Choose another name for the report.");
+  }
   if (options.agent !== undefined) agentById(options.agent);
   return options;
 }

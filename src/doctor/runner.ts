@@ -17,7 +17,10 @@ import type { CheckDefinition, Subject } from "./subject";
 const CHECKS: readonly CheckDefinition[] = [
   ...CONFIGURATION_CHECKS,
   ...ENVIRONMENT_CHECKS,
-  { id: "leak.artefacts", run: ({ host, options: { leaks, ignore } }) => leaks && checkArtefacts(host, leaks, ignore) },
+  {
+    id: "leak.artefacts",
+    run: ({ host, launch, options: { leaks, ignore } }) => leaks && checkArtefacts(host, leaks, ignore, launch?.facts),
+  },
   ...BYPASS_CHECKS,
   signIn,
   scanning,

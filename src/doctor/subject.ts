@@ -56,7 +56,9 @@ export async function examine(host: Host, options: DoctorOptions, command: reado
   const subject = { host, options, configuration, isApproved, fileErrors };
   if (fileErrors.length > 0) return subject;
 
-  const gathered = await gather(host, options, command, configuration).catch(asValue);
+  // With --ambient no `run` follows to refuse an unapproved file, so that file must not grant itself a pass.
+  const judged = options.ambient && !isApproved ? await loadConfiguration(host, { ...options, project: false }) : configuration;
+  const gathered = await gather(host, options, command, judged).catch(asValue);
   if (gathered instanceof UserError) return { ...subject, profileError: gathered };
   // The script's exports are part of the plan, but nothing runs from a file that is not approved.
   const prepared = isApproved ? await supervise((it) => prepare(gathered, it)).catch(asValue) : gathered.facts;

@@ -88,3 +88,17 @@ it("does not blame the connection for a flood", () => {
   const { summary } = remoteCheck(makeWorld(), "echo 'Connection reset by peer' >&2; exec yes");
   expect(summary).toMatch(/printed more than \d+ KiB$/);
 });
+
+it.each([
+  ['secrets.NPM_TOKEN = { env = "RO" }', /fail/],
+  [`env.NPM_TOKEN = "${SECRET}"`, /fail/],
+  ['secrets.NPM_TOKEN = { file = "~/token" }', /warn/],
+  ['init_script = "export NPM_TOKEN=$(cat ~/token)"\npass = ["NPM_TOKEN"]', /fail|warn/],
+])("never passes a log that holds the profile's credential (%#)", (setting, status) => {
+  const world = makeWorld({ MY_TOKEN: fake(), RO: SECRET });
+  world.config(`[profiles.default]\n${setting}`);
+  world.write("token", SECRET);
+  world.write("project/a.log", SECRET);
+  for (const _ of ["cold", "cached"])
+    expect(check(world, "leak.artefacts", ["--leaks", "a.log"]).status).toMatch(status);
+});

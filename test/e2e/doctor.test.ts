@@ -144,3 +144,9 @@ it.each(["text", "json"])("lets no escape or workflow command through as %s", (f
   expect(stdout).not.toMatch(/^\s*::|##\[/m);
   expect(stdout).not.toContain("\u001b");
 });
+
+it("lets no unapproved file grant itself past --ambient", () => {
+  const world = makeWorld({ GH_TOKEN: SECRET });
+  world.write("project/envgate.toml", 'profiles.default.pass = ["GH_TOKEN"]');
+  expect(doctor(world, ["--ambient"])["leak.ambient"].status).toBe("fail");
+});

@@ -1,4 +1,5 @@
 import { expandPath, type Host, isWithin, sameName } from "../../policy/host";
+import type { LaunchFacts } from "../../policy/plan";
 import { type Finding, failed, passed, type Verdict, warned } from "../../report/check";
 import { withProgress } from "../../report/progress";
 import { count, listOf } from "../../report/text";
@@ -42,8 +43,9 @@ export async function checkArtefacts(
   host: Host,
   paths: readonly string[],
   ignored: readonly string[],
+  facts?: LaunchFacts,
 ): Promise<Verdict> {
-  const all = targetsOf(host);
+  const all = targetsOf(host, facts);
   const targets = all.filter(({ variable }) => !ignored.some((name) => sameName(host, name, variable)));
   const unsought = targets.flatMap(({ variable, gap }) =>
     gap ? [{ message: `${variable} was not fully searched for: ${gap}`, variable }] : [],

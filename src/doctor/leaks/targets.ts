@@ -4,7 +4,8 @@ import { classifyAll, holdsSecret, secretParts } from "../../policy/detect/class
 import { decodings, findUrlSecrets } from "../../policy/detect/embedded";
 import { isDistinctive } from "../../policy/detect/texture";
 import { hasPrivateKey } from "../../policy/detect/tokens";
-import type { Host } from "../../policy/host";
+import type { Host, Variables } from "../../policy/host";
+import type { LaunchFacts } from "../../policy/plan";
 import { foldValue } from "./fold";
 import type { Needle } from "./needles";
 
@@ -73,7 +74,23 @@ function targetOf(variable: string, value: string, isIntact: boolean): Target {
   return { variable, plain: needlesOf(variable, plain), folded: needlesOf(variable, folded), gap: describeGap() };
 }
 
-export const targetsOf = (host: Host): Target[] =>
-  [...classifyAll(host.env)]
-    .filter(([, classification]) => holdsSecret(classification))
-    .map(([name]) => targetOf(name, host.env.get(name) ?? "", !host.undecodable.has(name)));
+function targetsIn(variables: Variables, isIntact = (_: string) => true, sources: readonly string[] = []): Target[] {
+  return [...classifyAll(variables)]
+    .filter(([name, classification]) => holdsSecret(classification) || sources.includes(name))
+    .map(([name]) => targetOf(name, variables.get(name) ?? "", isIntact(name)));
+}
+
+/** The present credentials and the profile's. One whose value only a launch learns is a gap. */
+export function targetsOf(host: Host, facts?: LaunchFacts): Target[] {
+  const secrets = Object.entries(facts?.profile.secrets ?? {});
+  const sources = secrets.flatMap(([name, { env }]) => env ?? name);
+  const known = [
+    ...targetsIn(host.env, (name) => !host.undecodable.has(name), sources),
+    ...targetsIn(new Map(Object.entries(facts?.profile.env ?? {}))),
+    ...targetsIn(facts?.exports?.values ?? new Map()),
+  ];
+  const sealed = [...(facts?.exports?.sealed ?? [])].flatMap(([name, it]) => (holdsSecret(it) ? name : []));
+  const unknown = [...sources, ...sealed].filter((name) => !known.some(({ variable }) => variable === name));
+  const gap = "only a launch learns its value; export it for this command";
+  return [...known, ...unknown.map((variable) => ({ variable, plain: [], folded: [], gap }))];
+}
