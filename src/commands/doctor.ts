@@ -1,4 +1,3 @@
-import { realPathOf } from "../system/files";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { agentById } from "../agents/table";
@@ -13,6 +12,7 @@ import { toGithub } from "../report/formats/github";
 import { toJunit } from "../report/formats/junit";
 import { toSarif } from "../report/formats/sarif";
 import { toJsonReport, toText } from "../report/formats/text";
+import { realPathOf } from "../system/files";
 import { readHost } from "../system/host";
 import { write } from "../system/terminal";
 

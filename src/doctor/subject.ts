@@ -57,7 +57,8 @@ export async function examine(host: Host, options: DoctorOptions, command: reado
   if (fileErrors.length > 0) return subject;
 
   // With --ambient no `run` follows to refuse an unapproved file, so that file must not grant itself a pass.
-  const judged = options.ambient && !isApproved ? await loadConfiguration(host, { ...options, project: false }) : configuration;
+  const judged =
+    options.ambient && !isApproved ? await loadConfiguration(host, { ...options, project: false }) : configuration;
   const gathered = await gather(host, options, command, judged).catch(asValue);
   if (gathered instanceof UserError) return { ...subject, profileError: gathered };
   // The script's exports are part of the plan, but nothing runs from a file that is not approved.

@@ -1,5 +1,5 @@
+import type { LaunchFacts } from "../../policy/facts";
 import { expandPath, type Host, isWithin, sameName } from "../../policy/host";
-import type { LaunchFacts } from "../../policy/plan";
 import { type Finding, failed, passed, type Verdict, warned } from "../../report/check";
 import { withProgress } from "../../report/progress";
 import { count, listOf } from "../../report/text";

@@ -4,8 +4,8 @@ import { classifyAll, holdsSecret, secretParts } from "../../policy/detect/class
 import { decodings, findUrlSecrets } from "../../policy/detect/embedded";
 import { isDistinctive } from "../../policy/detect/texture";
 import { hasPrivateKey } from "../../policy/detect/tokens";
+import type { LaunchFacts } from "../../policy/facts";
 import type { Host, Variables } from "../../policy/host";
-import type { LaunchFacts } from "../../policy/plan";
 import { foldValue } from "./fold";
 import type { Needle } from "./needles";
 

@@ -1,0 +1,150 @@
+import fs from "node:fs";
+import { describe, expect, it } from "vitest";
+import { liveAgent } from "../support/broker";
+import { fake, makeWorld } from "../support/world";
+
+/** A stand-in for Tirith that does as the command says. Its JSON always claims to allow. */
+function scanningWorld(variables = {}) {
+  const world = makeWorld({ TIRITH_TIMEOUT: " 1 ", ...variables });
+  world.script(
+    "tirith",
+    `command=$(cat); env >~/scanner-env; echo "$@" >~/scanner-args
+printf '{"action":"allow","findings":[{"rule_id":"a_rule","title":"T","description":"%s"}]}' "$command"
+case $command in curl*|bad*) exit 1;; odd) exit 2;; three) exit 3;; crash) kill -9 $$;; hang) sleep 60;; esac`,
+  );
+  return world;
+}
+
+describe("envgate scan", () => {
+  it.each([
+    ["ls", "open", 0, { status: "ok" }],
+    ["odd", "closed", 2, { tirith_action: "warn" }],
+    ["bad", "open", 1, { status: "error", error_type: "security_blocked", findings: [{ rule_id: "a_rule" }] }],
+    ...["three", "crash", "hang"].flatMap((command) => [
+      [command, "open", 0, { status: "unscanned" }],
+      [command, " Closed ", 1, { status: "error", error_type: "scanner_failed" }],
+    ]),
+  ])("gives %s, failing %s, exit %i", (command, TIRITH_FAIL_MODE, status, document) => {
+    const result = scanningWorld({ TIRITH_FAIL_MODE }).envgate(["scan", "--json", "--", command]);
+    expect([result.status, JSON.parse(result.stdout)]).toMatchObject([status, { version: 1, ...document }]);
+  });
+
+  it.each([
+    ["open", 0],
+    ["closed", 1],
+  ])("without a scanner, failing %s, exits %i", (TIRITH_FAIL_MODE, status) => {
+    expect(makeWorld({ TIRITH_FAIL_MODE, TIRITH_PATH: "no-such" }).envgate(["scan", "ls"]).status).toBe(status);
+  });
+
+  it("keeps secrets and Tirith's own switches from the scanner, the output and the log", () => {
+    const secret = fake();
+    const world = scanningWorld({ GH_TOKEN: secret, TIRITH: "0", TIRITH_POLICY_ROOT: "/x" });
+    const { stdout } = world.envgate(["scan", "--json", "--", `bad ${secret}`]);
+    const seen = ["scanner-env", "scanner-args", ".local/state/envgate/audit/audit.jsonl"].map(world.read).join();
+    expect(stdout + seen).not.toContain(secret);
+    expect(seen.match(/^TIRITH.*/gm)).toEqual(["TIRITH_LOG=0"]);
+  });
+
+  it.each([
+    ["claude", { tool_name: "Bash", tool_input: { command: "bad" } }, '"permissionDecision":"deny"'],
+    ["gemini", { tool_name: "run_shell_command", tool_input: { command: "bad" } }, '{"decision":"deny"'],
+    ["copilot", { toolName: "bash", toolArgs: '{"command":"bad"}' }, '{"permissionDecision":"deny"'],
+    ["opencode", { tool: "bash", args: { command: "bad" } }, '{"block":'],
+  ])("answers as %s's hook", (agent, question, answer) => {
+    const ask = (text) => scanningWorld().envgate(["scan", "--hook", agent], { input: text }).stdout;
+    expect(ask(JSON.stringify(question))).toContain(answer);
+    expect(ask(JSON.stringify(question).replace("bad", "ls"))).toBe("");
+  });
+
+  it("refuses a command in several words", () =>
+    expect(scanningWorld().envgate(["scan", "--", "ls", "-l"]).status).toBe(125));
+});
+
+it.each([
+  { TIRITH_TIMEOUT: "0" },
+  { TIRITH_TIMEOUT: "soon" },
+  { TIRITH_FAIL_MODE: "ajar" },
+  { TIRITH_ENABLED: "maybe" },
+])("launches nothing with %j", (env) => {
+  const result = scanningWorld(env).envgate(["run", "--scan", "echo", "ran"]);
+  expect(result).toMatchObject({ status: 125, stdout: "", stderr: expect.stringContaining(Object.keys(env)[0]) });
+});
+
+describe("the hook that run installs", () => {
+  async function hooked(mode) {
+    const world = scanningWorld({ TIRITH_FAIL_MODE: mode, TIRITH_ENABLED: " TRUE " });
+    const agent = await liveAgent(world, "claude", []);
+    const { command: hook } = JSON.parse(agent.args[1]).hooks.PreToolUse[0].hooks[0];
+    const env = { TIRITH_FAIL_MODE: "open", TIRITH_PATH: "true" };
+    const ask = (command) =>
+      world.exec("sh", ["-c", hook], { env, input: JSON.stringify({ tool_name: "Bash", tool_input: { command } }) })
+        .stdout;
+    return { ...agent, ask };
+  }
+
+  it("blocks, warns and passes, never allows, and ignores the agent's environment", async () => {
+    const { ask } = await hooked("closed");
+    expect(ask("bad")).toMatch(/deny.*a_rule/);
+    expect(ask("odd")).toContain("additionalContext");
+    expect(ask("odd")).not.toContain("permissionDecision");
+    expect(ask("ls")).toBe("");
+    for (const failure of ["three", "crash", "hang", 42]) expect(ask(failure)).toMatch(/deny.*scanner_failed/);
+  });
+
+  it("warns once when it fails open", async () => {
+    const { ask, end } = await hooked("open");
+    expect(["three", "crash", "hang"].map(ask)).toEqual(["", "", ""]);
+    expect((await end()).stderr.match(/unscanned/g)).toHaveLength(1);
+  });
+
+  it.each([
+    ["closed", /deny/],
+    ["open", /^$/],
+  ])("without its supervisor, failing %s, answers %s", async (mode, answer) => {
+    const { ask, end } = await hooked(mode);
+    await end();
+    expect(ask("ls")).toMatch(answer);
+  });
+
+  it("keeps the user's own --settings, and puts them in no argument", () => {
+    const world = scanningWorld();
+    world.script("claude", 'cat "$4"');
+    const own = world.write("own.json", '{"model":"m","hooks":{"PreToolUse":[{"matcher":"Edit"}]}}');
+    expect(world.json(["run", "--scan", "claude", "--settings", own])).toMatchObject({
+      model: "m",
+      hooks: { PreToolUse: [{ matcher: "Edit" }, { matcher: expect.stringContaining("Bash") }] },
+    });
+  });
+});
+
+it.each([
+  [["amp"], {}, "amp has no hook"],
+  [["gemini"], {}, "--home"],
+  [["claude", "--bare"], {}, "--bare"],
+  [["opencode", "--pure"], {}, "--pure"],
+  [["claude"], { TIRITH_PATH: "true" }, "known to be bad"],
+  [["claude"], { TIRITH_PATH: "no-such" }, "not found"],
+])("when %j cannot be scanned with %j, closed refuses and open says so", (command, env, why) => {
+  const world = scanningWorld(env);
+  world.script(command[0], "echo ran");
+  const call = (verb, TIRITH_FAIL_MODE) =>
+    world.envgate([...verb, "--scan", "--", ...command], { env: { TIRITH_FAIL_MODE } });
+  expect(call(["run"], "closed")).toMatchObject({ status: 125, stdout: "", stderr: expect.stringContaining(why) });
+  expect(call(["run", "-q"], "open")).toMatchObject({
+    status: 0,
+    stdout: "ran\n",
+    stderr: expect.stringContaining(why),
+  });
+  expect(JSON.parse(call(["doctor", "--json"], "closed").stdout).checks).toContainEqual(
+    expect.objectContaining({ id: "scan.scanner", status: "fail" }),
+  );
+});
+
+it("has the doctor pass a working scanner, and starts none when scanning is off", () => {
+  const world = scanningWorld();
+  world.envgate(["run", world.agent("claude")]);
+  expect(fs.existsSync(`${world.home}/scanner-args`)).toBe(false);
+  expect(world.json(["doctor", "--json", "--scan", "claude"]).checks).toContainEqual(
+    expect.objectContaining({ id: "scan.scanner", status: "pass" }),
+  );
+});
