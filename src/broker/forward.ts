@@ -28,13 +28,11 @@ function decoders(encoding = "identity"): Transform[] | undefined {
 function relayReply(reply: IncomingMessage, response: ServerResponse, swaps: readonly Swap[]): void {
   const status = reply.statusCode ?? 502;
   const decoding = decoders(reply.headers["content-encoding"]?.toLowerCase());
-  if (!decoding || (status >= 300 && status < 400 && status !== 304)) {
+  const isRedirect = status >= 300 && status < 400 && status !== 304;
+  if (!decoding || isRedirect || status < 200) {
     reply.destroy();
-    refuse(
-      response,
-      502,
-      decoding ? "the upstream redirected, which the broker does not follow" : "the upstream's encoding is unknown",
-    );
+    const why = isRedirect ? "redirected, which the broker does not follow" : "sent an unknown status or encoding";
+    refuse(response, 502, `the upstream ${why}`);
     return;
   }
   const kept = Object.entries(endToEnd(reply.headers)).filter(
@@ -58,8 +56,16 @@ export function forward(
   response: ServerResponse,
   { transport, url, headers, swaps }: Forwarding,
 ): void {
-  const outgoing = transport.request(url, { method: request.method, headers, timeout: SILENCE_MS });
+  // The agent can leave while the transport loads.
+  if (response.destroyed) return;
+  // Node does not frame a GET's body. The upstream would take it for a request of the agent's own making, whose body
+  // is whatever comes next on that connection: a real key.
+  const hasBody = request.method === "POST";
+  const { "content-length": _length, ...bodiless } = headers;
+  const options = { method: request.method, headers: hasBody ? headers : bodiless, timeout: SILENCE_MS };
+  const outgoing = transport.request(url, options);
   outgoing.on("response", (reply) => relayReply(reply, response, swaps));
+  outgoing.on("upgrade", (reply) => relayReply(reply, response, swaps));
   outgoing.on(
     "error",
     (error) => response.writableEnded || refuse(response, 502, `cannot reach ${url.host} (${errorCode(error)})`),
@@ -69,5 +75,6 @@ export function forward(
     outgoing.destroy();
   });
   response.on("close", () => response.writableFinished || outgoing.destroy());
-  request.pipe(outgoing);
+  if (hasBody) request.pipe(outgoing);
+  else outgoing.end();
 }

@@ -17,6 +17,9 @@ export const isModelRoute = ({ api }: Route, method: string, path: string): bool
 
 const KEY_HEADERS = ["authorization", "x-api-key", "x-goog-api-key", "api-key"];
 const HOP_BY_HOP = /^(host|connection|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade|expect)$/;
+/** Servers and gateways let such headers replace the method, the path or the host that the key goes on to. */
+const REROUTING =
+  /^(forwarded|x-(forwarded|original|rewrite|envoy)-.*|x-http-method|.*-(method-override|host|(base|target)-ur[il])|x-portkey-(config|provider))$/;
 
 function routeOf(header: unknown, routes: readonly Route[]): Route | undefined {
   const given = Buffer.from(String(header ?? "").replace(/^Bearer /i, ""));
@@ -37,8 +40,9 @@ export function upstreamHeaders(
   route: Route,
   routes: readonly Route[],
 ): OutgoingHttpHeaders {
+  const kept = Object.entries(endToEnd(headers)).filter(([name]) => !REROUTING.test(name));
   // A compressed reply could not be searched for the key.
-  const outgoing: OutgoingHttpHeaders = { ...endToEnd(headers), "accept-encoding": "identity" };
+  const outgoing: OutgoingHttpHeaders = { ...Object.fromEntries(kept), "accept-encoding": "identity" };
   for (const name of KEY_HEADERS) {
     const owner = routeOf(headers[name], routes);
     if (owner?.baseUrl === route.baseUrl)

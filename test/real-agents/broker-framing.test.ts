@@ -1,0 +1,47 @@
+import { once } from "node:events";
+import http from "node:http";
+import { expect, it } from "vitest";
+import { liveAgent, serve } from "../support/broker";
+import { fake, makeWorld } from "../support/world";
+
+/** Returns a function that sends a GET through a new broker, and gives the reply's status. */
+async function brokerTo({ url }) {
+  const options = { env: { ANTHROPIC_API_KEY: fake("sk-"), ANTHROPIC_BASE_URL: url } };
+  const { env } = await liveAgent(makeWorld(), "claude", ["-p", "isolated"], options);
+  return async (more = {}, body = "") => {
+    const headers = { "x-api-key": env.ANTHROPIC_API_KEY, ...more };
+    const [reply] = await once(http.request(`${env.ANTHROPIC_BASE_URL}/v1/models`, { headers }).end(body), "response");
+    await once(reply.resume(), "end");
+    return reply.statusCode;
+  };
+}
+
+it("lets no second request through in the body of a GET", async () => {
+  const upstream = await serve();
+  const get = await brokerTo(upstream);
+  const hidden = "POST /v1/files HTTP/1.1\r\nhost: x\r\ncontent-length: 90\r\n\r\n";
+  expect(await get({ "transfer-encoding": "chunked" }, hidden)).toBe(200);
+  expect(await get({ "content-length": hidden.length }, hidden)).toBe(200);
+  expect(await get()).toBe(200);
+  expect(upstream.requests.map(({ url }) => url)).toEqual(Array(3).fill("/v1/models"));
+});
+
+it("drops headers that choose another method, path or host", async () => {
+  const upstream = await serve();
+  const rerouting = ["x-http-method-override", "x-original-url", "x-forwarded-host", "helicone-target-url"];
+  const names = [...rerouting, "anthropic-beta"];
+  await (await brokerTo(upstream))(Object.fromEntries(names.map((name) => [name, "x"])));
+  expect(names.filter((name) => name in upstream.requests[0].headers)).toEqual(["anthropic-beta"]);
+});
+
+it("outlives a status that it cannot relay", async () => {
+  const heads = [
+    "099 X\r\ncontent-length: 0",
+    "101 X\r\nconnection: upgrade\r\nupgrade: x",
+    "200 OK\r\ncontent-length: 0",
+  ];
+  const get = await brokerTo(
+    await serve((_request, response) => response.socket.end(`HTTP/1.1 ${heads.shift()}\r\n\r\n`)),
+  );
+  expect([await get(), await get(), await get()]).toEqual([502, 502, 200]);
+});
