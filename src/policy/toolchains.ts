@@ -2,7 +2,7 @@
 import { parse, stringify } from "smol-toml";
 import type { PlannedFile } from "./agent";
 import type { LaunchFacts } from "./facts";
-import { expandPath, getVariable, pathsOf, tilde } from "./host";
+import { ancestors, expandPath, getVariable, pathsOf, tilde } from "./host";
 import type { Ledger } from "./ledger";
 import { BUILT_IN } from "./profile";
 
@@ -38,17 +38,50 @@ export interface ToolchainPlan {
   readonly installations: readonly string[];
 }
 
+type Copy = readonly [path: string, text: string | undefined];
+
+/** What finds an installed tool. Other options, such as `install_env` and `url`, can hold credentials. */
+const MISE_TOOL_OPTIONS = ["version", "os", "bin", "bin_path", "exe"];
+
+function withoutInstallOptions(tool: unknown): unknown {
+  if (Array.isArray(tool)) return tool.map(withoutInstallOptions);
+  if (typeof tool !== "object" || tool === null) return tool;
+  return Object.fromEntries(Object.entries(tool).filter(([option]) => MISE_TOOL_OPTIONS.includes(option)));
+}
+
 /** Only the versions: mise's file can hold credentials and tasks too. */
-function miseTools(text: string | undefined): string | undefined {
+function miseTools(text: string | undefined): [string, unknown][] {
   try {
-    const { tools } = parse(text ?? "");
-    return tools ? stringify({ tools }) : undefined;
+    return Object.entries(parse(text ?? "").tools ?? {}).map(([name, tool]) => [name, withoutInstallOptions(tool)]);
   } catch {
-    return undefined;
+    return [];
   }
 }
 
-export function planToolchains(ledger: Ledger, { host, places, read, list }: LaunchFacts, home: string): ToolchainPlan {
+/** The user's choice of versions, and their trust in this project, without which mise's shims refuse to run. */
+function miseCopies({ host, read, list }: LaunchFacts, home: string): Copy[] {
+  const { join, basename } = pathsOf(host);
+  const chosen = (name: string, usual: string): string => expandPath(host, getVariable(host, name) || usual, host.cwd);
+  const config = chosen("MISE_CONFIG_DIR", join(chosen("XDG_CONFIG_HOME", "~/.config"), "mise"));
+  const state = chosen("MISE_STATE_DIR", join(chosen("XDG_STATE_HOME", "~/.local/state"), "mise"));
+  const tools = [
+    ...(list(join(config, "conf.d")) ?? []).toSorted().map((name) => join(config, "conf.d", name)),
+    chosen("MISE_GLOBAL_CONFIG_FILE", join(config, "config.toml")),
+    ...[".config/mise.toml", "mise.toml", ".mise.toml"].map((name) => join(host.home, name)),
+  ].flatMap((path) => miseTools(read(path)));
+  // A mark counts by its name alone, which holds the start of the folder's name and a hash of its path.
+  const here = ancestors(host, host.cwd).map((folder) => basename(folder).slice(0, 20));
+  const marks = (list(join(state, "trusted-configs")) ?? []).filter((mark) =>
+    here.some((it) => it && mark.includes(it)),
+  );
+  return [
+    [join(home, ".config/mise/conf.d/envgate.toml"), tools[0] && stringify({ tools: Object.fromEntries(tools) })],
+    ...marks.map((mark): Copy => [join(home, ".local/state/mise/trusted-configs", mark), ""]),
+  ];
+}
+
+export function planToolchains(ledger: Ledger, facts: LaunchFacts, home: string): ToolchainPlan {
+  const { host, places, read, list } = facts;
   const { join } = pathsOf(host);
   const cache = join(places.cache, "toolchains");
   const usersOwn = (name: string, usual: string): string =>
@@ -85,14 +118,13 @@ export function planToolchains(ledger: Ledger, { host, places, read, list }: Lau
     point(name, path, `your own installation, ${tilde(host, path)}`);
     installations.push(path);
   }
+  // On its way up from a project, mise would take the user's own file for an untrusted project's, and stop.
+  if (ledger.value("MISE_DATA_DIR")) point("MISE_CEILING_PATHS", host.home, "mise stays out of your real home");
 
-  const copies: [string, string | undefined][] = [
+  const copies: Copy[] = [
     [join(cache, "rustup", "settings.toml"), read(join(rustup, "settings.toml"))],
     [join(home, ".tool-versions"), read(join(host.home, ".tool-versions"))],
-    [
-      join(home, ".config/mise/conf.d/envgate.toml"),
-      miseTools(read(join(usersOwn("XDG_CONFIG_HOME", "~/.config"), "mise/config.toml"))),
-    ],
+    ...miseCopies(facts, home),
   ];
   const files = copies.flatMap(([path, text]) => (text === undefined ? [] : { path, content: () => text }));
   return { cache, folders: Object.values(CACHES).map((folder) => join(cache, folder)), files, links, installations };
