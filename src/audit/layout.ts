@@ -1,0 +1,30 @@
+// The files of a log. Paths are joined by hand, which every launch does sooner than node:path would.
+import { closeSync, fsyncSync, openSync } from "node:fs";
+
+export const ACTIVE_NAME = "audit.jsonl";
+
+export const activeFile = (folder: string): string => `${folder}/${ACTIVE_NAME}`;
+export const headFile = (folder: string): string => `${folder}/head`;
+export const lockFile = (folder: string): string => `${folder}/lock`;
+export const breakFile = (folder: string): string => `${folder}/broken`;
+
+/** Beside the folder, so that deleting all of it shows too. */
+export const witnessFile = (folder: string): string => `${folder}.started`;
+
+/** A rotated file is named for its first record. */
+export const rotatedName = (first: number): string => `audit-${String(first).padStart(12, "0")}.jsonl`;
+
+/** NaN for any other file. */
+export const firstRecordIn = (name: string): number => Number(/^audit-(\d{12})\.jsonl$/.exec(name)?.[1]);
+
+/** Flushes a file, or a folder's list of names. */
+export function syncPath(path: string): void {
+  // Windows cannot open a folder, nor flush what is open only for reading.
+  if (process.platform === "win32") return;
+  const fd = openSync(path, "r");
+  try {
+    fsyncSync(fd);
+  } finally {
+    closeSync(fd);
+  }
+}
