@@ -1,3 +1,23 @@
+import { join } from "node:path";
+import { ARCHIVE_REMEDY } from "../audit/break";
+import { verifyLog } from "../audit/verify";
+import { stateFolder } from "../config/locations";
+import { UserError } from "../policy/errors";
+import { intactSummary } from "../report/audit";
+import { failed, passed } from "../report/check";
 import type { CheckDefinition } from "./subject";
 
-export const auditCheck: CheckDefinition = { id: "audit.chain", run: () => undefined };
+export const auditCheck: CheckDefinition = {
+  id: "audit.chain",
+  run({ host }) {
+    try {
+      const { broken, ...found } = verifyLog(join(stateFolder(host), "audit"));
+      if (!broken) return passed(intactSummary(found));
+      const { reason, file, line } = broken;
+      return failed("the audit log is broken", ARCHIVE_REMEDY, [{ message: reason, file, line }]);
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      return failed("the audit log cannot be checked", error.remedy, [{ message: error.message }]);
+    }
+  },
+};

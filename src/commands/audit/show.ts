@@ -1,3 +1,75 @@
-export function show(..._args: unknown[]): void {
-  throw new Error("not built yet");
+import { ARCHIVE_REMEDY, knownBreak } from "../../audit/break";
+import { type Query, queryLog } from "../../audit/query";
+import { UserError } from "../../policy/errors";
+import { AUDIT_HEADING, auditRow } from "../../report/audit";
+import { style } from "../../report/style";
+import { count, say, toJson } from "../../report/text";
+import { readHost } from "../../system/host";
+import { write } from "../../system/terminal";
+import { auditFolder } from "./folder";
+
+export interface ShowOptions {
+  readonly json?: boolean;
+  readonly launch?: string;
+  readonly agent?: string;
+  readonly variable?: string;
+  readonly since?: string;
+  readonly until?: string;
+  readonly last?: string | number;
+}
+
+const UNIT_SECONDS: Readonly<Record<string, number>> = { s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 };
+const BATCH_LENGTH = 65_536;
+
+/** A date alone is the whole of that local day. */
+function parseTime(flag: "since" | "until", given: string | undefined): number | undefined {
+  if (given === undefined) return undefined;
+  const [, amount, unit = ""] = /^(\d+)([smhdw])$/.exec(given.trim()) ?? [];
+  if (amount) return Date.now() - Number(amount) * (UNIT_SECONDS[unit] ?? 0) * 1000;
+  const [, day = "", clock] = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d\S*))?$/.exec(given.trim()) ?? [];
+  const time = Date.parse(`${day}T${clock ?? (flag === "since" ? "00:00" : "23:59:59.999")}`);
+  // Date.parse would take 30 February for a day in March.
+  if (day && !Number.isNaN(time) && new Date(day).toISOString().startsWith(day)) return time;
+  throw new UserError(
+    `--${flag} is not a time.`,
+    "Give an age (30m, 12h, 7d), or a date (2025-03-01, 2025-03-01T14:30).",
+  );
+}
+
+function parseQuery({ launch, agent, variable, ...options }: ShowOptions): Query {
+  if (options.last !== undefined && !/^0*[1-9]\d*$/.test(String(options.last))) {
+    throw new UserError("--last is not a positive whole number.", "For example: envgate audit show --last 20");
+  }
+  const last = options.last === undefined ? undefined : Number(options.last);
+  const [since, until] = [parseTime("since", options.since), parseTime("until", options.until)];
+  if (since !== undefined && until !== undefined && since > until) {
+    throw new UserError("--since is later than --until.", "Swap them.");
+  }
+  return { launch, agent, variable, since, until, last };
+}
+
+export async function show(options: ShowOptions): Promise<void> {
+  const query = parseQuery(options);
+  const folder = auditFolder(readHost());
+  let pending = options.json ? '{\n  "version": 1,\n  "records": [' : "";
+  let shown = 0;
+  const unreadable = queryLog(folder, query, (record) => {
+    if (options.json) pending += `${shown === 0 ? "" : ","}\n    ${toJson(record).replace(/\n */g, " ")}`;
+    else
+      pending += `${shown === 0 ? `${style.bold(AUDIT_HEADING)}\n` : ""}${auditRow({ ...record }, query.variable)}\n`;
+    shown++;
+    if (pending.length < BATCH_LENGTH) return;
+    write(1, pending);
+    pending = "";
+  });
+  if (options.json) pending += "\n  ]\n}\n";
+  else if (shown === 0) {
+    const isFiltered = Object.values(query).some((it) => it !== undefined);
+    pending = isFiltered ? "No record matches.\n" : "There are no records.\n";
+  }
+  write(1, pending);
+
+  const broken = knownBreak(folder);
+  if (broken) say(`warning: the audit log is broken: ${broken}.`, ARCHIVE_REMEDY);
+  if (unreadable > 0) say(`warning: left out ${count(unreadable, "unreadable line")}.`, "Run: envgate audit verify");
 }

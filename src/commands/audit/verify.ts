@@ -1,3 +1,28 @@
-export function verify(..._args: unknown[]): void {
-  throw new Error("not built yet");
+import { ARCHIVE_REMEDY } from "../../audit/break";
+import { verifyLog } from "../../audit/verify";
+import { tilde } from "../../policy/host";
+import { intactSummary } from "../../report/audit";
+import { fold, print, toJson } from "../../report/text";
+import { readHost } from "../../system/host";
+import { auditFolder } from "./folder";
+
+export async function verify(options: { json?: boolean }): Promise<void> {
+  const host = readHost();
+  const { broken, ...found } = verifyLog(auditFolder(host));
+  if (broken) process.exitCode = 1;
+  if (options.json) return print([toJson({ version: 1, ok: !broken, ...found, break: broken ?? null })]);
+
+  const summary = intactSummary(found);
+  const [headline, ...notes] = broken
+    ? [
+        `The audit log is broken: ${broken.reason}.`,
+        broken.file && `See line ${broken.line} of ${tilde(host, broken.file)}`,
+        ARCHIVE_REMEDY,
+      ]
+    : [
+        `${summary.charAt(0).toUpperCase()}${summary.slice(1)}.`,
+        found.hash && `Last hash: ${found.hash}`,
+        found.tornBytes > 0 && "The last line is unfinished. The next append will repair it.",
+      ];
+  print([fold(headline, 0), ...notes.flatMap((note) => (note ? [`  ${fold(note, 2)}`] : []))]);
 }

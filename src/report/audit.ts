@@ -1,0 +1,92 @@
+import { count, fold, listOf, printable, WIDTH } from "./text";
+
+/** A record as it was read. The file may have been edited, so no field's type is taken on trust. */
+export type Row = { readonly time: string; readonly event: string } & Readonly<Record<string, unknown>>;
+
+const LAUNCH_WIDTH = 8;
+const MOST_WITHHELD = 12;
+
+const columns = (time: string, launch: string, event: string): string =>
+  `${time.padEnd(19)}  ${launch.padEnd(LAUNCH_WIDTH)}  ${event.padEnd(8)}  `;
+
+export const AUDIT_HEADING = `${columns("Time", "Launch", "Event")}Details`;
+
+/** A launch's lists start further left than its other details, to leave room for long names. */
+const LIST_INDENT = 21;
+const DETAIL_INDENT = columns("", "", "").length;
+
+const text = (value: unknown): string => (typeof value === "string" ? value : (JSON.stringify(value) ?? "?"));
+const names = (value: unknown): string[] => (Array.isArray(value) ? value.map(text) : []);
+
+function localTime(time: string): string {
+  const date = new Date(time);
+  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 19).replace("T", " ");
+}
+
+function details(row: Row): string {
+  const field = (name: string): string => text(row[name]);
+  const tool = (): string => `${field("server")} ${field("tool")}${row.origin ? ` at ${field("origin")}` : ""}`;
+  switch (row.event) {
+    case "launch":
+      return `${field(row.agent ? "agent" : "program")}, profile ${field("profile")}`;
+    case "exit":
+      return row.signal ? `signal ${field("signal")}` : `code ${field("code")}`;
+    case "scan": {
+      const rules = names(row.rules).join(", ");
+      return `${field("verdict")}, ${row.ran ? "let through" : "stopped"}${rules && `: ${rules}`}`;
+    }
+    case "request":
+      return `#${field("id")} ${field("route")}`;
+    case "response":
+      return `#${field("id")} ${field("route")}: ${field("status")} in ${field("ms")} ms`;
+    case "call":
+      return `#${field("id")} ${tool()}`;
+    case "result":
+      return `#${field("id")} ${tool()}: ${field("outcome")} in ${field("ms")} ms`;
+    case "repair":
+      return [row.lock && "freed a dead writer's lock", row.bytes && `dropped a torn line of ${field("bytes")} bytes`]
+        .filter(Boolean)
+        .join(", ");
+    case "prune":
+      return `deleted the records up to ${field("through")}`;
+    case "archive":
+      return `the ${row.intact ? "intact" : "broken"} log went to ${field("folder")}`;
+    default:
+      return "";
+  }
+}
+
+/** Folds at spaces, and cuts a path or a name that is too long for a line. */
+function fit(content: string, indent: number): string {
+  const safe = printable(content);
+  const room = WIDTH - indent;
+  if (safe.length <= room) return safe;
+  return fold(safe.replace(new RegExp(`\\S{${room}}(?=\\S)`, "g"), "$& "), indent);
+}
+
+function launchLines(row: Row, variable: string | undefined): string[] {
+  const withheld = names(row.withheld);
+  // The variable that was asked for is never among those left out.
+  const ordered = [...withheld.filter((it) => it === variable), ...withheld.filter((it) => it !== variable)];
+  const lists = [
+    ["folder", text(row.folder)],
+    ["passed", listOf(names(row.passed))],
+    ["brokered", listOf(names(row.brokered))],
+    ["withheld", listOf(ordered, MOST_WITHHELD)],
+  ] as const;
+  return lists
+    .filter(([, content]) => content !== "")
+    .map(([label, content]) => `${" ".repeat(LIST_INDENT)}${label.padEnd(10)}${fit(content, LIST_INDENT + 10)}`);
+}
+
+export function auditRow(row: Row, variable?: string): string {
+  const launch = printable(text(row.launch ?? "-")).slice(0, LAUNCH_WIDTH);
+  const start = columns(localTime(row.time), launch, printable(row.event).slice(0, 8));
+  const first = (start + fit(details(row), DETAIL_INDENT)).trimEnd();
+  return row.event === "launch" ? [first, ...launchLines(row, variable)].join("\n") : first;
+}
+
+export const intactSummary = ({ records, files }: { records: number; files: number }): string =>
+  records === 0
+    ? "nothing has been logged yet"
+    : `the chain is intact: ${count(records, "record")} in ${count(files, "file")}`;
