@@ -34,9 +34,13 @@ const SIGN_IN = [
 const userSettings = (context: AgentContext): Table | undefined =>
   tryJson(context.read(userFile(context, "CLAUDE_CONFIG_DIR", ".claude", "settings.json")));
 
+const userState = (context: AgentContext): Table =>
+  parseJson(context.read(userFile(context, "CLAUDE_CONFIG_DIR", "", ".claude.json")));
+
 /** A variable as Claude sees it: `env` in the user's settings wins. A project's settings never count. */
 function setting(context: AgentContext, name: string): string | undefined {
-  const value = dig(userSettings(context), "env", name);
+  const given = flagValues(context, "--settings").at(-1);
+  const value = dig(given && flagSettings(context, given), "env", name) ?? dig(userSettings(context), "env", name);
   return (value === undefined ? undefined : asText(String(value))) ?? variable(context, name);
 }
 
@@ -44,14 +48,15 @@ function upstreams(context: AgentContext): Upstream[] | string {
   if (!userSettings(context)) return "its settings.json is not valid JSON, so its base URL is unknown";
   const cloud = ["BEDROCK", "VERTEX", "FOUNDRY"].find((name) => isOn(setting(context, `CLAUDE_CODE_USE_${name}`)));
   if (cloud) return `the broker has no recipe for CLAUDE_CODE_USE_${cloud}`;
-  const baseUrl = setting(context, "ANTHROPIC_BASE_URL") ?? "https://api.anthropic.com";
+  const legacy = () => asText(dig(userState(context), "env", "ANTHROPIC_BASE_URL"));
+  const baseUrl = setting(context, "ANTHROPIC_BASE_URL") ?? legacy() ?? "https://api.anthropic.com";
   const lines = setting(context, "ANTHROPIC_CUSTOM_HEADERS");
   const headers = lines ? { lines: new Secret(lines), variables: ["ANTHROPIC_CUSTOM_HEADERS"] } : undefined;
   return SIGN_IN.slice(0, 3).map((name) => ({ variable: name, api: "anthropic", baseUrl, mount: "", headers }));
 }
 
 function onboarding(context: AgentContext, home: string, { keys }: Wiring): PlannedFile {
-  const user = parseJson(context.read(userFile(context, "CLAUDE_CONFIG_DIR", "", ".claude.json")));
+  const user = userState(context);
   const trusted = answersHere(context, user.projects).filter(([, it]) => dig(it, "hasTrustDialogAccepted") === true);
   // Claude asks about a key that it has not seen, and remembers it by its last 20 characters.
   const approved = keys.map(({ placeholder }) => placeholder.slice(-20));

@@ -54,7 +54,9 @@ function upstreams(context: AgentContext): Upstream[] | string {
   );
   const headers = { lines, variables: named.map(([, name]) => name) };
   const names = asText(provider?.env_key) ? [String(provider?.env_key)] : ["CODEX_API_KEY", "OPENAI_API_KEY"];
-  return names.map((name) => ({ variable: name, api: "openai", baseUrl, mount: "/v1", headers }));
+  const query = String(new URLSearchParams(asTable(provider?.query_params) as Record<string, string>));
+  const url = query ? `${baseUrl}${baseUrl.includes("?") ? "&" : "?"}${query}` : baseUrl;
+  return names.map((name) => ({ variable: name, api: "openai", baseUrl: url, mount: "/v1", headers }));
 }
 
 /** Choices that hold no sign-in and start no program, without which a fresh home would ask or misbehave. */
@@ -88,9 +90,8 @@ function homeConfig(context: AgentContext, home: string): PlannedFile {
   };
 }
 
-function providerOverrides(context: AgentContext, { url, variable: name }: BrokeredKey): Record<string, TomlValue> {
-  const query = asTable(codexProvider(codexLayers(context))?.query_params) as Record<string, string>;
-  const provider = { name: "envgate", base_url: url, env_key: name, wire_api: "responses", query_params: query };
+function providerOverrides({ url, variable: name }: BrokeredKey): Record<string, TomlValue> {
+  const provider = { name: "envgate", base_url: url, env_key: name, wire_api: "responses" };
   return { model_provider: "envgate", "model_providers.envgate": provider };
 }
 
@@ -128,7 +129,7 @@ const dialect: HookDialect = {
 };
 
 function setUp(context: AgentContext, { home, keys: [key], hook }: Wiring): Setup {
-  const overrides = { ...(key && providerOverrides(context, key)), ...(hook && hookOverrides(context, hook)) };
+  const overrides = { ...(key && providerOverrides(key)), ...(hook && hookOverrides(context, hook)) };
   return {
     args: Object.entries(overrides).flatMap(([name, value]) => ["-c", `${name}=${tomlInline(value)}`]),
     // The last `-c` wins, and one after a subcommand hides those before it.

@@ -20,6 +20,11 @@ export const asText = (value: unknown): string | undefined => (typeof value === 
 /** Several agents allow comments and trailing commas in their JSON. */
 export function tryJson(text: string | undefined): Table | undefined {
   if (!text?.trim()) return {};
+  try {
+    return asTable(JSON.parse(text));
+  } catch {
+    // Stripping comments is slow on a large file, so it is only the second try.
+  }
   const strict = text
     .replace(/("(?:[^"\\]|\\.)*")|\/\/.*|\/\*[\s\S]*?\*\//g, "$1")
     .replace(/("(?:[^"\\]|\\.)*")|,(?=\s*[}\]])/g, "$1");
@@ -58,9 +63,10 @@ export function answersHere(context: AgentContext, byFolder: unknown): [string, 
   return Object.entries(asTable(byFolder)).filter(([folder]) => isWithin(context.host, folder, context.host.cwd));
 }
 
-/** One value from a `.env` file of the user's. */
+/** One value from the agent's own `.env` file, or else the one in the user's home. */
 export function dotenvValue(context: AgentContext, path: string, name: string): string | undefined {
-  return new RegExp(`^\\s*(?:export\\s+)?${name}\\s*=\\s*["']?([^"'\\s]+)`, "m").exec(context.read(path) ?? "")?.[1];
+  const text = [path, within(context, context.host.home, ".env")].map((file) => context.read(file)).join("\n");
+  return new RegExp(`^\\s*(?:export\\s+)?${name}\\s*=\\s*["']?([^"'\\s]+)`, "m").exec(text)?.[1];
 }
 
 export const variable = ({ host }: AgentContext, name: string): string | undefined =>

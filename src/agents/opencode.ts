@@ -1,7 +1,7 @@
 import type { Agent, AgentContext, Hook, HookDialect, Setup, Upstream, Wiring } from "../policy/agent";
 import { hooksOffWith } from "./claude-hook";
 import { PROVIDER_KEYS, PROVIDER_SETTINGS } from "./clouds";
-import { asList, asText, dig, merged, type Table, tryJson, userFile, variable, within } from "./context";
+import { asList, asTable, asText, dig, merged, type Table, tryJson, userFile, variable, within } from "./context";
 
 const CONTENT = "OPENCODE_CONFIG_CONTENT";
 
@@ -36,12 +36,21 @@ const userSetting = (context: AgentContext, ...keys: string[]): string | undefin
 function upstreams(context: AgentContext): Upstream[] | string {
   if (userConfigs(context).includes(undefined))
     return "its configuration is not valid JSON, so its base URL is unknown";
-  return Object.entries(PROVIDERS).map(([name, [id, api, vendor]]) => {
-    const written = userSetting(context, "provider", id, "options", "baseURL");
-    const expanded = written?.replace(/\{env:(\w+)\}/g, (_, inner: string) => variable(context, inner) ?? "");
-    const baseUrl = expanded ?? variable(context, `${id.toUpperCase()}_BASE_URL`) ?? vendor;
-    return { variable: name, api, baseUrl, mount: api === "gemini" ? "/v1beta" : "/v1" };
-  });
+  // A key that another provider's entry borrows belongs to that gateway, and must not go to the vendor.
+  const isBorrowed = (name: string, id: string): boolean =>
+    userConfigs(context).some((config) =>
+      Object.entries(asTable(config?.provider)).some(
+        ([other, it]) => other !== id && JSON.stringify(it).includes(name),
+      ),
+    );
+  return Object.entries(PROVIDERS)
+    .filter(([name, [id]]) => !isBorrowed(name, id))
+    .map(([name, [id, api, vendor]]) => {
+      const written = userSetting(context, "provider", id, "options", "baseURL");
+      const expanded = written?.replace(/\{env:(\w+)\}/g, (_, inner: string) => variable(context, inner) ?? "");
+      const baseUrl = expanded ?? variable(context, `${id.toUpperCase()}_BASE_URL`) ?? vendor;
+      return { variable: name, api, baseUrl, mount: api === "gemini" ? "/v1beta" : "/v1" };
+    });
 }
 
 /** OpenCode's hooks are plugins. This one asks the same command as other agents do, and throws to block. */

@@ -12,9 +12,13 @@ import { type Transport, transportFor } from "./transport";
 const SHORTEST_SWAPPED = 8;
 
 function swapsFor({ keys }: BrokerPlan): Swap[] {
-  return keys.flatMap(({ key, placeholder, headers }) => {
+  return keys.flatMap(({ key, placeholder, headers, baseUrl }) => {
     const extras = [...(headers?.lines.reveal().matchAll(/(\S{16,})\s*$/gm) ?? [])].map(([, value = ""]) => value);
-    const secrets = [key.reveal().trim(), ...extras].filter((secret) => secret.length >= SHORTEST_SWAPPED);
+    const secrets = [
+      key.reveal().trim(),
+      ...extras,
+      ...[...new URL(baseUrl).searchParams.values()].filter((it) => it.length >= 16),
+    ].filter((secret) => secret.length >= SHORTEST_SWAPPED);
     const forms = secrets.flatMap((secret) => [secret, encodeURIComponent(secret), secret.replaceAll("/", "\\/")]);
     return [...new Set(forms)].map((form): Swap => [form, placeholder]);
   });

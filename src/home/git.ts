@@ -3,23 +3,20 @@ import type { GitEntry } from "../policy/facts";
 import { GIT_KEYS } from "../policy/gitconfig";
 import type { Host } from "../policy/host";
 import { warn } from "../report/text";
-import type { HelperRunner } from "../system/helper";
+import { query } from "../system/helper";
 import { findProgram } from "../system/program";
 
 const NO_SUCH_KEY = 1;
 
 /** Asks git itself, which knows about includes and their conditions. */
-export async function readGitEntries(host: Host, run: HelperRunner): Promise<GitEntry[]> {
+export async function readGitEntries(host: Host): Promise<GitEntry[]> {
   const program = findProgram("git", host);
   if (!program) return [];
   const argv = ["git", "config", "--null", "--show-scope", "--get-regexp", GIT_KEYS];
-  const { exitCode, failure, stdout } = await run(
-    { program, argv, env: helperEnv(host, "allowlist"), cwd: host.cwd },
-    { timeoutSeconds: 10 },
-  );
-  if (failure && exitCode !== NO_SUCH_KEY) warn(`git config ${failure}, so the separate home has no git identity.`);
+  const { exitCode, stdout } = await query({ program, argv, env: helperEnv(host, "allowlist"), cwd: host.cwd });
+  if (exitCode !== 0 && exitCode !== NO_SUCH_KEY) warn("git config failed, so the separate home has no git identity.");
   return (
-    [...stdout.toString().matchAll(/([^\0]*)\0([^\0\n]*)\n?([^\0]*)\0/g)]
+    [...stdout.matchAll(/([^\0]*)\0([^\0\n]*)\n?([^\0]*)\0/g)]
       // A repository may name its author, but not what is safe or which helper runs.
       .filter(([, scope = "", key = ""]) => key.startsWith("user.") || ["system", "global"].includes(scope))
       .map(([, , key = "", value = ""]) => ({ key, value }))

@@ -56,7 +56,7 @@ export async function provide(
 
   const folder = draft.home || handlers.size > 0 ? makeFolder(facts, supervisor) : undefined;
   const [git, broker, socket] = await Promise.all([
-    draft.home && readGitEntries(host, supervisor.runHelper),
+    draft.home && readGitEntries(host),
     draft.broker && startBroker(supervisor),
     folder && handlers.size > 0 ? (await import("./socket")).listen(folder, handlers, supervisor) : undefined,
   ]);

@@ -47,7 +47,11 @@ function proxyFor(context: AgentContext, { protocol, hostname, port }: URL): str
 const httpUrl = (text: string): URL | undefined =>
   /^https?:/i.test(text) && URL.canParse(text) ? new URL(text) : undefined;
 
-function recipeFor({ recognition }: LaunchFacts, context: AgentContext): readonly Upstream[] | string {
+function recipeFor({ recognition, profile }: LaunchFacts, context: AgentContext): readonly Upstream[] | string {
+  // The vendor is assumed only when nothing names another place.
+  const unknown = Object.keys(profile.secrets).find((name) => name.endsWith("_BASE_URL"));
+  if (unknown)
+    return `${unknown} is under secrets, and the broker's upstream must be known before those; move it to env`;
   const agent = recognition?.agent;
   if (!agent?.upstreams) return `the broker has no recipe for ${agent?.id}`;
   if (agent.needsFlagsForBroker && !recognition?.launcher) return "the broker's flags cannot be handed to this command";

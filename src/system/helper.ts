@@ -1,5 +1,5 @@
 import { MIB } from "./files";
-import { type Invocation, signalProcess } from "./spawn";
+import { type Invocation, signalProcess, startProcess } from "./spawn";
 import { isTerminal } from "./terminal";
 
 export interface HelperOptions {
@@ -79,4 +79,22 @@ export async function runHelper(
     failure: describeFailure(),
     timedOut,
   };
+}
+
+const QUERY_TIMEOUT_MS = 10_000;
+
+/** For a quick question that is on every isolated launch's path, where loading execa would cost a quarter of it. */
+export function query(invocation: Invocation): Promise<{ exitCode: number | null; stdout: string }> {
+  return new Promise((resolve) => {
+    const child = startProcess(invocation, ["ignore", "pipe", "ignore"]);
+    const timer = setTimeout(() => child.kill("SIGKILL"), QUERY_TIMEOUT_MS);
+    const chunks: Buffer[] = [];
+    child.stdout?.on("data", (chunk: Buffer) => chunks.push(chunk));
+    child
+      .on("error", () => {})
+      .on("close", (exitCode) => {
+        clearTimeout(timer);
+        resolve({ exitCode, stdout: Buffer.concat(chunks).toString() });
+      });
+  });
 }

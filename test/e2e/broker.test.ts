@@ -173,6 +173,28 @@ describe("never falls back to passing the key", () => {
     expect(stderr).toMatch(new RegExp(`starts without a key: .*${why}.*--agent-key pass`));
   });
 
+  it.each([
+    [
+      "claude",
+      "ANTHROPIC_API_KEY",
+      ".config/envgate/config.toml",
+      'profiles.isolated.secrets.ANTHROPIC_BASE_URL.env = "URL"',
+    ],
+    ["claude", "ANTHROPIC_API_KEY", ".claude.json", '{"env":{"ANTHROPIC_BASE_URL":"https://gateway.example"}}'],
+    ["gemini", "GEMINI_API_KEY", ".env", "GOOGLE_GEMINI_BASE_URL=https://gateway.example"],
+    [
+      "opencode",
+      "OPENAI_API_KEY",
+      ".config/opencode/opencode.json",
+      '{"provider":{"g":{"options":{"apiKey":"{env:OPENAI_API_KEY}"}}}}',
+    ],
+  ])("nor to sending %s's gateway key to the vendor (%#)", (agent, name, file, text) => {
+    const world = makeWorld({ [name]: KEY });
+    world.write(file, text);
+    const [{ reason }] = world.json(["explain", "--json", ...ISOLATED, name, "--", agent]).variables;
+    expect(reason).toMatch(/gateway\.example|no recipe|under secrets/);
+  });
+
   it("when only a .env file has it", () => {
     const world = makeWorld();
     fs.writeFileSync(`${world.project}/.env`, `GEMINI_API_KEY=${KEY}`);
