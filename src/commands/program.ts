@@ -160,6 +160,11 @@ export function buildProgram(args: readonly string[] = []): Command {
     .action(async (shell) => (await import("./completion")).completion(shell, program));
 
   program
+    .command("__tidy", { hidden: true })
+    .argument("<inventory>")
+    .action(async (file) => (await import("../sandbox/quarantine")).tidyFrom(file));
+
+  program
     .command("__names", { hidden: true })
     .argument("<kind>")
     .action(async (kind) => (await import("./completion")).names(kind));

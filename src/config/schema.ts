@@ -54,6 +54,13 @@ const scan = table({
   ),
 });
 
+const sandbox = table({
+  enabled: v.optional(flag),
+  read: described(list(word), "More paths that it can read"),
+  write: described(list(word), "More paths that it can write"),
+  hide: described(list(word), "Paths that it cannot see"),
+});
+
 const profile = table({
   description: described(text, "What this profile is for"),
   extends: described(text, 'The profile that this one adds to; "default" if left out'),
@@ -73,6 +80,7 @@ const profile = table({
   init_timeout: described(seconds, "How many seconds init_script may take; 30 if left out"),
   watch: described(list(word), "Files whose change makes init_script run again"),
   scan: described(scan, "Scanning each shell command before it runs"),
+  sandbox: described(sandbox, "A boundary that the kernel enforces"),
 });
 
 export const configSchema = table({

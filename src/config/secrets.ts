@@ -12,7 +12,11 @@ import { isInForeground } from "../system/terminal";
 const TIMEOUT_SECONDS = 120;
 const MAX_BYTES = 64 * 1024;
 
-async function fetchValue(source: SecretSource, { host, root }: Preparation, run: HelperRunner): Promise<string> {
+async function fetchValue(
+  source: SecretSource,
+  { host, root, profile }: Preparation,
+  run: HelperRunner,
+): Promise<string> {
   const fail = (cause: string): never => {
     throw new UserError(cause, "");
   };
@@ -28,8 +32,10 @@ async function fetchValue(source: SecretSource, { host, root }: Preparation, run
     const argv = source.command ?? [];
     const word = (argv[0] ?? "").replace(/^~(?=\/)/, host.home);
     const program = findProgram(word, { ...host, cwd: root }) ?? fail(`${word.split(" ")[0]} was not found.`);
+    // Many programs load code from their working directory, which a sandboxed agent can write.
+    const cwd = profile.sandbox.enabled ? "/" : root;
     const options = { timeoutSeconds: TIMEOUT_SECONDS, maxBytes: MAX_BYTES, mayPrompt: isInForeground() };
-    const { failure, stdout } = await run({ program, argv, env: helperEnv(host, "permissive"), cwd: root }, options);
+    const { failure, stdout } = await run({ program, argv, env: helperEnv(host, "permissive"), cwd }, options);
     bytes = failure ? fail(`${word} ${failure}.`) : stdout;
   }
   const text = decodeText(bytes).trimEnd();

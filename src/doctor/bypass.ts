@@ -1,4 +1,5 @@
 // Ways round the filter. Each check gives one row, with names and paths only.
+
 import { join, resolve } from "node:path";
 import { AGENTS } from "../agents/table";
 import { repositoryRoot } from "../config/project";
@@ -7,9 +8,10 @@ import { classifyAll, holdsSecret, secretParts } from "../policy/detect/classify
 import { isDotenvName } from "../policy/dotenv-names";
 import { tilde, type Variables } from "../policy/host";
 import { agentContext, judgeFor } from "../policy/plan";
+import { isVisible } from "../policy/sandbox";
 import { type Finding, passed, type Verdict, warned } from "../report/check";
 import { count, listOf } from "../report/text";
-import { listFolder, MIB, peekText, readHead, statOf } from "../system/files";
+import { listFolder, MIB, peekText, readHead, realPathOf, statOf } from "../system/files";
 import { walk } from "../system/walk";
 import { ofLaunch } from "./define";
 import type { Subject } from "./subject";
@@ -17,7 +19,14 @@ import type { Subject } from "./subject";
 const verdictOf = (findings: Finding[], clean: string, summary: string, remedy: string): Verdict =>
   findings.length === 0 ? passed(clean) : warned(summary, remedy, findings);
 
-function credentialsIn({ host, options }: Subject, file: string, variables: Variables): Finding[] {
+function canSee({ launch }: Subject, path: string): boolean {
+  const mounts = launch?.plan.mounts;
+  return !mounts || isVisible(mounts, realPathOf(path) ?? path);
+}
+
+function credentialsIn(subject: Subject, file: string, variables: Variables): Finding[] {
+  const { host, options } = subject;
+  if (!canSee(subject, file)) return [];
   const names = [...classifyAll(variables)].filter(([name, it]) => holdsSecret(it) && !options.ignore.includes(name));
   return names.length === 0
     ? []
@@ -35,7 +44,7 @@ function credentialsIn({ host, options }: Subject, file: string, variables: Vari
 const shell = ofLaunch("bypass.shell", (_, subject) =>
   verdictOf(
     readShellStartup(subject.host).flatMap(({ path, variables }) => credentialsIn(subject, path, variables)),
-    "no shell start-up file exports a credential",
+    "it can read no start-up file that exports a credential",
     "an agent's shell gets these back from start-up files",
     "Move them to a secret store, and grant them through secrets.",
   ),
@@ -61,9 +70,9 @@ const dotenv = ofLaunch("bypass.dotenv", async ({ facts }, subject) => {
   const scope = isComplete ? "in the project" : `among the project's first ${MOST_ENTRIES} entries`;
   return verdictOf(
     findings,
-    `no .env file ${scope} holds a credential`,
+    `it can read no .env file ${scope} with a credential`,
     "an agent can read these .env files",
-    "Move them out of the project.",
+    "Move them out of the project, or use -p sandboxed.",
   );
 });
 
@@ -91,12 +100,12 @@ const CREDENTIAL_FILES: Record<string, (path: string) => boolean> = {
   ".terraform.d/credentials.tfrc.json": isReadable,
 };
 
-const home = ofLaunch("bypass.home", (_, { host }) => {
+const home = ofLaunch("bypass.home", ({ facts: { host } }, subject) => {
   const found = Object.entries(CREDENTIAL_FILES)
-    .filter(([name, test]) => test(join(host.home, name)))
+    .filter(([name, test]) => canSee(subject, join(host.home, name)) && test(join(host.home, name)))
     .map(([name]) => `~/${name}`);
-  if (found.length === 0) return passed("no known credential file is in the home");
-  return warned(`an agent can read ${listOf(found)}`, "Keep in mind that the filter covers variables only.");
+  if (found.length === 0) return passed("it can read no known credential file in the home");
+  return warned(`an agent can read ${listOf(found)}`, "The filter covers variables only; -p sandboxed hides files.");
 });
 
 function gitConfigFile(repository: string): string {

@@ -71,8 +71,8 @@ export async function runProbe(
     isRehearsal: true,
   };
   return supervise(async (supervisor) => {
-    const { plan, invocation } = await stage(probe, supervisor);
-    const { failure, stdout } = await supervisor.runHelper(invocation, { timeoutSeconds: TIMEOUT_SECONDS });
+    const { plan, invocation, jail } = await stage(probe, supervisor);
+    const { failure, stdout } = await (jail ?? supervisor).runHelper(invocation, { timeoutSeconds: TIMEOUT_SECONDS });
     const line = stdout.toString().trim().split("\n").at(-1) ?? "";
     if (failure || !/^\{.*\}$/.test(line)) {
       throw new UserError(`the probe ${failure ?? "gave no answer"}.`, "Try: envgate run -- node -e 0");

@@ -10,6 +10,7 @@ import { ENVIRONMENT_CHECKS } from "./environment";
 import { checkArtefacts } from "./leaks/check";
 import { localRoundtrip } from "./local";
 import { checkRemote, checkWebcodex } from "./remote";
+import { boundary } from "./sandbox";
 import { scanning } from "./scan";
 import { signIn } from "./sign-in";
 import type { CheckDefinition, Subject } from "./subject";
@@ -26,6 +27,7 @@ const CHECKS: readonly CheckDefinition[] = [
   scanning,
   auditCheck,
   localRoundtrip,
+  boundary,
   {
     id: "roundtrip.remote",
     run: ({ host, options: { remote, ignore } }) =>

@@ -1,8 +1,9 @@
 import { type ProgramFacts, recognise } from "../agents/recognise";
 import { AGENTS } from "../agents/table";
 import { type Configuration, loadConfiguration, type ProjectFile } from "../config/load";
-import { cacheFolder, stateFolder } from "../config/locations";
+import { cacheFolder, configFolder, stateFolder } from "../config/locations";
 import { type LaunchOptions, overridesFrom } from "../config/options";
+import { repositoryRoot } from "../config/project";
 import { agentMarker, chooseProfile } from "../policy/choose";
 import { type Exports, type Preparation, settingsEnv } from "../policy/environment";
 import { UserError } from "../policy/errors";
@@ -77,6 +78,11 @@ function withoutSecrets(profile: Profile, warnings: string[]): Profile {
   return { ...profile, secrets: {} };
 }
 
+const ownPlaces = (host: Host, { userPath }: Configuration) => ({
+  configuration: [configFolder(host), userPath],
+  repository: repositoryRoot(host),
+});
+
 /** Collects everything that the plan depends on. It reads files and runs nothing. */
 export async function gather(
   host: Host,
@@ -109,7 +115,11 @@ export async function gather(
     const all = known.recognition?.agent.reloads?.(agentContext(known));
     // In a separate home, only the files found from the working directory are still read.
     const reloads = all && profile.home !== "real" ? { yielding: all.yielding } : all;
-    return { ...known, warnings, refusals, reloaded: reloads ? await readReloaded(host, reloads) : [] };
+    const facts = { ...known, warnings, refusals, reloaded: reloads ? await readReloaded(host, reloads) : [] };
+    // Surveyed again after the script, which may have moved things.
+    return profile.sandbox.enabled
+      ? (await import("../sandbox/survey")).withLayout(facts, ownPlaces(host, selection.configuration))
+      : facts;
   }
 
   const snapshots = hasScript(profile)

@@ -1,6 +1,8 @@
 import { join } from "node:path";
 import { appendEvent } from "../audit/append";
 import type { Decision } from "../policy/decision";
+import { maskValues } from "../policy/detect/mask";
+import { isDistinctive } from "../policy/detect/texture";
 import { errorCode, UserError } from "../policy/errors";
 import type { Happening, Recorder } from "../policy/events";
 import type { LaunchFacts } from "../policy/facts";
@@ -45,14 +47,20 @@ export function launchEvent(
 ): Happening {
   const credentials = plan.decisions.filter((it) => it.class !== "plain");
   const names = (test: (decision: Decision) => boolean): string[] => credentials.filter(test).map(({ name }) => name);
+  const values = credentials.map(({ name }) => host.env.get(name) ?? "");
+  const unrevealing = (path: string): string =>
+    maskValues(
+      path,
+      values.filter((value) => path.includes(value) && isDistinctive(value)),
+    );
   // A hash of a short value can be guessed, so only the names in `env` count.
   const settings = { ...profile, sources: undefined, env: Object.keys(profile.env) };
   return {
     event: "launch",
     profile: profile.name,
     agent: recognition?.agent.id ?? null,
-    folder: host.cwd,
-    program,
+    folder: unrevealing(host.cwd),
+    program: unrevealing(program),
     passed: names((it) => !it.withheld),
     brokered: names((it) => it.action === "broker"),
     withheld: names((it) => it.withheld && it.action !== "broker"),

@@ -6,6 +6,7 @@ import { say, warn } from "../report/text";
 import { requireProgram } from "../system/program";
 import { randomHex } from "../system/random";
 import type { Invocation, Outcome } from "../system/spawn";
+import type { Jail } from "./confine";
 import type { Gathered } from "./gather";
 import { Journal, launchEvent } from "./journal";
 import { prepare, saveSnapshot } from "./prepare";
@@ -20,6 +21,8 @@ export interface Staged {
   readonly plan: LaunchPlan;
   readonly journal: Journal;
   readonly invocation: Invocation;
+  /** With the sandbox, the only way to start the invocation. */
+  readonly jail?: Jail;
 }
 
 /** A command is looked for on the child's PATH, not envgate's. */
@@ -47,31 +50,36 @@ export async function stage(gathered: Gathered, supervisor: Supervisor): Promise
   if (facts !== gathered.facts) plan = planOrRefuse(facts, { launchId });
   const program = requireProgram(plan.command[0] ?? "", childContext(facts, plan));
   let secrets: Provisions["secrets"];
+  let folder: Provisions["folder"];
   if (needsProvisions(facts, plan)) {
     const { provide } = await import("./provide");
-    ({ plan, secrets } = await provide({ facts, supervisor, journal }, plan, (it) =>
+    ({ plan, secrets, folder } = await provide({ facts, supervisor, journal }, plan, (it) =>
       planOrRefuse(facts, { ...it, launchId }),
     ));
   }
   if (facts !== gathered.facts) saveSnapshot(gathered, facts, [...(secrets?.values() ?? [])]);
   journal.attempt(launchEvent(facts, plan, program));
-  return { plan, journal, invocation: { program, argv: plan.command, env: plan.env } };
+  const invocation = { program, argv: plan.command, env: plan.env };
+  if (!facts.profile.sandbox.enabled) return { plan, journal, invocation };
+  if (!plan.mounts || folder === undefined) throw new Error("a sandboxed plan has mounts and a folder");
+  const jail = (await import("./confine")).confine(facts, plan.mounts, folder, supervisor);
+  return { plan, journal, invocation, jail };
 }
 
 /** Applies the plan. If envgate can become the command, this never returns. */
 export function launch(gathered: Gathered, { quiet, descriptors }: LaunchSettings): Promise<Outcome> {
   return supervise(async (supervisor) => {
-    const { plan, journal, invocation } = await stage(gathered, supervisor);
+    const { plan, journal, invocation, jail } = await stage(gathered, supervisor);
     const notice = withheldNotice(plan.decisions);
     if (notice && !quiet) say(notice);
     for (const warning of plan.warnings) warn(warning);
 
-    if (descriptors.length === 0) await supervisor.tryToLeave(invocation);
-    if (!supervisor.isErased && notice && gathered.facts.host.platform === "linux") {
+    if (descriptors.length === 0 && !jail) await supervisor.tryToLeave(invocation);
+    if (!supervisor.isErased && notice && !jail && gathered.facts.host.platform === "linux") {
       warn("cannot blank envgate's own /proc entry here, so the command can read withheld values from it.");
     }
     const relay = plan.rewrite && (await import("./relay")).relayInput(plan.rewrite);
-    const outcome = await supervisor.run(invocation, descriptors, relay);
+    const outcome = await (jail ?? supervisor).run(invocation, { descriptors, relay });
     journal.note({ event: "exit", ...outcome });
     return outcome;
   });

@@ -16,7 +16,8 @@ function cacheSuffices(facts: LaunchFacts): boolean {
 
 export async function runScript({ facts, withExports }: Gathered, supervisor: Supervisor): Promise<LaunchFacts> {
   const { captureExports } = await import("../snapshot/capture");
-  return withExports(await captureExports(facts, supervisor.runHelper));
+  const run = facts.layout ? (await import("./confine")).scriptRunner(facts, supervisor) : supervisor.runHelper;
+  return withExports(await captureExports(facts, run));
 }
 
 /** The facts with `init_script`'s exports, from the cache where it has all that is needed. */

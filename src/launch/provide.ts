@@ -43,10 +43,14 @@ async function startScanner({ facts, supervisor, journal }: Underway, hook: Hook
 }
 
 export async function provide(
-  underway: Underway,
+  given: Underway,
   draft: LaunchPlan,
   planWith: (provisions: Provisions) => LaunchPlan,
-): Promise<{ plan: LaunchPlan; secrets: Provisions["secrets"] }> {
+): Promise<Provisions & { plan: LaunchPlan }> {
+  const underway = {
+    ...given,
+    facts: given.facts.layout ? (await import("./confine")).forHelpers(given.facts) : given.facts,
+  };
   const { facts, supervisor, journal } = underway;
   const { host, profile, places } = facts;
   const handlers = new Map<string, Handler>();
@@ -64,5 +68,5 @@ export async function provide(
   const plan = planWith({ secrets, folder, git, broker, socket });
   furnish(plan, [places.cache, places.state]);
   if (plan.broker) broker?.server.serve(plan.broker, journal);
-  return { plan, secrets };
+  return { plan, secrets, folder };
 }

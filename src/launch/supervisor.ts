@@ -4,15 +4,7 @@ import { errorCode, UserError } from "../policy/errors";
 import { warn } from "../report/text";
 import { type HelperRunner, runHelper } from "../system/helper";
 import { eraseOwnEnvironment, procStat } from "../system/host";
-import {
-  type ChildProcess,
-  exitAs,
-  type Invocation,
-  type Outcome,
-  signalProcess,
-  startProcess,
-  tryToBecome,
-} from "../system/spawn";
+import { exitAs, type Invocation, type Outcome, signalProcess, startProcess, tryToBecome } from "../system/spawn";
 import { isInForeground } from "../system/terminal";
 import { Watchdog } from "./watchdog";
 
@@ -27,11 +19,20 @@ function startFailure(error: unknown, program: string): UserError {
   return new UserError(`the interpreter that ${program} needs is missing.`, "Check its #! line.", 127);
 }
 
+export interface RunOptions {
+  readonly descriptors: readonly number[];
+  /** Feeds the command in place of envgate's standard input. */
+  readonly relay?: (input: Writable) => void;
+  /** The process that signals are meant for, when the one started is only a wrapper. Undefined until it runs. */
+  readonly inner?: () => number | undefined;
+}
+
 /** The one owner of a launch's signals and of everything that must be undone when it ends. */
 export class Supervisor {
   readonly #disposers: (() => void | Promise<void>)[] = [];
   readonly #watchdog = new Watchdog();
-  #child: ChildProcess | undefined;
+  /** The command's process, once it has been started. */
+  #child: (() => number | undefined) | undefined;
   #closing: Promise<void> | undefined;
 
   readonly #unlisten: (() => void)[] = [];
@@ -48,8 +49,9 @@ export class Supervisor {
   }
 
   #receive(signal: NodeJS.Signals): void {
-    if (!this.#child) void this.close().then(() => exitAs({ code: null, signal }));
-    else if (!FROM_TERMINAL.includes(signal) || !isInForeground()) this.#child.kill(signal);
+    const pid = this.#child?.();
+    if (pid === undefined) void this.close().then(() => exitAs({ code: null, signal }));
+    else if (!FROM_TERMINAL.includes(signal) || !isInForeground()) signalProcess(pid, signal);
   }
 
   /** Runs a helper that ends with the launch, even if that is cut short. */
@@ -63,25 +65,30 @@ export class Supervisor {
     tryToBecome(invocation);
   }
 
+  /** Has this command run if envgate is killed outright, and so cannot undo anything itself. */
+  ifKilled(argv: readonly string[]): void {
+    this.#watchdog.bequeath(argv);
+  }
+
   /** Undone in reverse order when the launch ends. */
   defer(dispose: () => void | Promise<void>): void {
     this.#disposers.push(dispose);
   }
 
-  /** Runs the command with envgate's own standard streams and inherited descriptors, or with `relay` feeding it. */
-  run(invocation: Invocation, descriptors: readonly number[], relay?: (input: Writable) => void): Promise<Outcome> {
+  /** Runs the command with envgate's own standard streams. */
+  run(invocation: Invocation, { descriptors, relay, inner }: RunOptions): Promise<Outcome> {
     const stdio = Array.from({ length: Math.max(2, ...descriptors) + 1 }, (_, fd): "ignore" | number =>
       fd <= 2 || descriptors.includes(fd) ? fd : "ignore",
     );
     return new Promise<Outcome>((resolve, reject) => {
       const child = startProcess(invocation, relay ? ["pipe", ...stdio.slice(1)] : stdio).on("error", reject);
       if (child.pid === undefined) return;
-      this.#child = child;
+      this.#child = inner ?? (() => child.pid);
       if (child.stdin) relay?.(child.stdin);
       const forget = this.#watchdog.watch(child.pid);
       // Held open here, a pipe would never reach its end for whoever reads it.
       for (const fd of descriptors) closeSync(fd);
-      if (process.platform === "linux") process.on("SIGCHLD", () => this.#followStop(child));
+      if (process.platform === "linux") process.on("SIGCHLD", () => this.#followStop(child.pid ?? 0));
       child.on("exit", (code, signal) => {
         forget();
         resolve({ code, signal });
@@ -92,7 +99,7 @@ export class Supervisor {
   }
 
   /** An agent that reads Ctrl-Z as a key stops only itself, and the shell would wait for envgate for ever. */
-  #followStop({ pid = 0 }: ChildProcess): void {
+  #followStop(pid: number): void {
     if (procStat(pid)?.(3) === "T" && isInForeground()) signalProcess(process.pid, "SIGTSTP");
   }
 

@@ -2,7 +2,7 @@ import { emptyEnv } from "../policy/environment";
 import { type ChildProcess, signalProcess, startProcess } from "../system/spawn";
 
 // Each line replaces the list of processes. The pipe closes when envgate dies, however it dies.
-const SCRIPT = 'while read -r line; do targets=$line; done; [ -z "$targets" ] || kill -s KILL -- $targets';
+const SCRIPT = 'while read -r line; do targets=$line; done; [ -z "$targets" ] || kill -s KILL -- $targets; "$@"';
 
 /** A process that is over by then is not worth a second one to watch it. */
 const DELAY_MS = 20;
@@ -11,6 +11,7 @@ const DELAY_MS = 20;
 export class Watchdog {
   readonly #targets = new Set<number>();
   #shell: ChildProcess | undefined;
+  #last: readonly string[] = [];
 
   /** A negative number is a process group. Returns the function that stops watching it. */
   watch(target: number): () => void {
@@ -23,11 +24,27 @@ export class Watchdog {
     };
   }
 
+  /** Starts watching at once, and runs this last. */
+  bequeath(argv: readonly string[]): void {
+    this.#shell?.kill("SIGKILL");
+    this.#shell = undefined;
+    this.#last = argv;
+    this.#tell();
+  }
+
   #tell(): void {
     if (process.platform === "win32") return;
     if (!this.#shell) {
-      const invocation = { program: "/bin/sh", argv: ["envgate-watchdog", "-c", SCRIPT], env: emptyEnv(), cwd: "/" };
-      this.#shell = startProcess(invocation, ["pipe", "ignore", "ignore"], true).on("error", () => {});
+      const invocation = {
+        program: "/bin/sh",
+        argv: ["envgate-watchdog", "-c", SCRIPT, "sh", ...this.#last],
+        env: emptyEnv(),
+        cwd: "/",
+      };
+      this.#shell = startProcess(invocation, ["pipe", "ignore", this.#last.length > 0 ? 2 : "ignore"], true).on(
+        "error",
+        () => {},
+      );
       this.#shell.stdin?.on("error", () => {});
     }
     this.#shell.stdin?.write(`${[...this.#targets].join(" ")}\n`);

@@ -47,11 +47,19 @@ function proxyFor(context: AgentContext, { protocol, hostname, port }: URL): str
 const httpUrl = (text: string): URL | undefined =>
   /^https?:/i.test(text) && URL.canParse(text) ? new URL(text) : undefined;
 
-function recipeFor({ recognition, profile }: LaunchFacts, context: AgentContext): readonly Upstream[] | string {
+function recipeFor(
+  { recognition, profile, exports }: LaunchFacts,
+  context: AgentContext,
+): readonly Upstream[] | string {
   // The vendor is assumed only when nothing names another place.
   const unknown = Object.keys(profile.secrets).find((name) => name.endsWith("_BASE_URL"));
   if (unknown)
     return `${unknown} is under secrets, and the broker's upstream must be known before those; move it to env`;
+  const exported = [...(exports?.values.keys() ?? []), ...(exports?.sealed.keys() ?? [])].find((name) =>
+    name.endsWith("_BASE_URL"),
+  );
+  if (exported && profile.sandbox.enabled)
+    return `${exported} comes from init_script, which the agent can change; move it to env`;
   const agent = recognition?.agent;
   if (!agent?.upstreams) return `the broker has no recipe for ${agent?.id}`;
   if (agent.needsFlagsForBroker && !recognition?.launcher) return "the broker's flags cannot be handed to this command";

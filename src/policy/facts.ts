@@ -3,6 +3,7 @@ import type { Preparation } from "./environment";
 import type { UserError } from "./errors";
 import { pathsOf } from "./host";
 import type { ReloadedFile } from "./reloads";
+import type { Layout } from "./sandbox";
 import type { Secret } from "./secret";
 
 /** What the user must hear. Each step of the plan adds to it. */
@@ -18,6 +19,8 @@ export interface LaunchFacts extends Preparation, Readonly<Said> {
   readonly recognition: Recognition | undefined;
   /** The agent that the command resembles without being it. */
   readonly lookalike: string | undefined;
+  /** What the sandbox shows and hides, if it is on. */
+  readonly layout?: Layout;
   readonly reloaded: readonly ReloadedFile[];
   /** envgate's own folders. */
   readonly places: { readonly cache: string; readonly state: string };

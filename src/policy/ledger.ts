@@ -61,6 +61,11 @@ export class Ledger {
     );
   }
 
+  /** Part of an environment, which can only be safer than the whole. */
+  static narrow(env: ChildEnv, keep: (name: string) => boolean): ChildEnv {
+    return Object.assign(Object.create(null), Object.fromEntries(Object.entries(env).filter(([name]) => keep(name))));
+  }
+
   decisions(): Decision[] {
     return [...this.#entries.values()].map(({ decision }) => decision).sort((a, b) => (a.name < b.name ? -1 : 1));
   }

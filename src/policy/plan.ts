@@ -11,6 +11,7 @@ import type { ChildEnv, Ledger } from "./ledger";
 import { BUILT_IN } from "./profile";
 import { type Protection, protectionsOf } from "./protections";
 import { closeReloads } from "./reloads";
+import { type Mount, planSandbox } from "./sandbox";
 import { planScan, type ScanPlan } from "./scan";
 import { warningsFor } from "./warnings";
 
@@ -21,6 +22,8 @@ export interface LaunchPlan {
   readonly broker: BrokerPlan | undefined;
   readonly home: HomePlan | undefined;
   readonly scan: ScanPlan;
+  /** Undefined without the sandbox. */
+  readonly mounts: readonly Mount[] | undefined;
   readonly files: readonly PlannedFile[];
   readonly rewrite: Setup["rewrite"];
   readonly protections: readonly Protection[];
@@ -29,8 +32,12 @@ export interface LaunchPlan {
   readonly refusals: readonly UserError[];
 }
 
-export function agentContext(facts: Preparation & Pick<LaunchFacts, "recognition" | "read" | "sha256">): AgentContext {
-  const env = settingsEnv(facts);
+export function agentContext(
+  facts: Preparation & Pick<LaunchFacts, "recognition" | "read" | "sha256">,
+  // In the sandbox the agent can edit what the script sources, so its exports must not choose a key or an upstream.
+  trustExports = !facts.profile.sandbox.enabled,
+): AgentContext {
+  const env = settingsEnv(trustExports ? facts : { ...facts, exports: undefined });
   return { host: { ...facts.host, env }, args: facts.recognition?.args ?? [], read: facts.read, sha256: facts.sha256 };
 }
 
@@ -93,11 +100,12 @@ export function planLaunch(facts: LaunchFacts, provisions: Provisions): LaunchPl
   const broker = planBroker(ledger, facts, context, provisions.broker, said);
   const home = planHome(ledger, facts, provisions, said);
   const gets = (name: string): boolean => Boolean(ledger.value(name));
-  const scan = planScan(facts, context, provisions, said);
+  const scan = planScan(facts, agentContext(facts, true), provisions, said);
   const kit = pathsOf(host).join(launchFolder(facts, provisions), "kit");
   const setup =
     agent?.setUp?.(context, { home: home?.path, keys: broker?.keys ?? [], kit, hook: scan.hook, gets }) ?? {};
   applySetup(ledger, facts, setup);
+  const sandbox = planSandbox(ledger, facts, provisions, home);
   markLaunch(ledger, facts, provisions);
 
   const openRoads = closeReloads(ledger, judge, facts.reloaded);
@@ -115,7 +123,8 @@ export function planLaunch(facts: LaunchFacts, provisions: Provisions): LaunchPl
     broker,
     home,
     scan,
-    files: [...(home?.files ?? []), ...(setup.files ?? [])],
+    mounts: sandbox?.mounts,
+    files: [...(home?.files ?? []), ...(setup.files ?? []), ...(sandbox?.files ?? [])],
     rewrite: setup.rewrite,
     protections: protectionsOf(facts, { hasOpenRoads: openRoads.length > 0, broker, scan }),
     warnings: [...said.warnings, ...openRoads, ...warningsFor(decisions, ledger, host)],

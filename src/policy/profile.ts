@@ -15,6 +15,13 @@ export interface ScanSettings {
   readonly fail_mode: (typeof FAIL_MODES)[number];
 }
 
+export interface SandboxSettings {
+  readonly enabled: boolean;
+  readonly read: readonly string[];
+  readonly write: readonly string[];
+  readonly hide: readonly string[];
+}
+
 /** Exactly one of these is given. */
 export interface SecretSource {
   readonly command?: readonly string[];
@@ -41,6 +48,7 @@ export interface Settings {
   readonly init_timeout: number;
   readonly watch: readonly string[];
   readonly scan: ScanSettings;
+  readonly sandbox: SandboxSettings;
 }
 
 type Loose<T> = T extends readonly unknown[] | string | number | boolean ? T : Partial<T>;
@@ -78,6 +86,7 @@ const DEFAULTS: Settings = {
   init_timeout: 30,
   watch: [],
   scan: { enabled: false, path: "tirith", timeout: 10, fail_mode: "open" },
+  sandbox: { enabled: false, read: [], write: [], hide: [] },
 };
 
 const ISOLATION: SettingsPatch = { inherit: "allowlist", agent_key: "broker", home: "disposable", audit: "required" };
@@ -88,6 +97,7 @@ export const BUILT_INS: ReadonlyMap<string, SettingsPatch> = new Map<string, Set
   ["default", { description: "An agent you start" }],
   ["delegated", { description: "A subagent or a plugin", inherit: "allowlist", agent_key: "drop" }],
   ["isolated", { description: "An agent that reads untrusted input", ...ISOLATION }],
+  ["sandboxed", { description: "The same, enforced by the kernel", ...ISOLATION, sandbox: { enabled: true } }],
 ]);
 
 /** The layers that configuration files define, by profile, weakest first. */
@@ -171,5 +181,8 @@ export function resolveProfile(
     const { extends: _parent, ...patch } = layer.settings;
     settings = merge(settings, patch, "", (path, key) => sources.set(path, layer.source(key)));
   }
-  return { ...(settings as Settings), name: choice.name, sources };
+  const resolved = settings as Settings;
+  // The sandbox hides the real home, so turning it on brings another unless one was chosen.
+  const needsHome = resolved.sandbox.enabled && resolved.home === "real" && !sources.has("home");
+  return { ...resolved, ...(needsHome && { home: "disposable" }), name: choice.name, sources };
 }

@@ -2,7 +2,7 @@
 import { parse, stringify } from "smol-toml";
 import type { PlannedFile } from "./agent";
 import type { LaunchFacts } from "./facts";
-import { ancestors, expandPath, getVariable, pathsOf, tilde } from "./host";
+import { ancestors, expandPath, getVariable, type Host, pathsOf, tilde } from "./host";
 import type { Ledger } from "./ledger";
 import { BUILT_IN } from "./profile";
 
@@ -34,8 +34,24 @@ export interface ToolchainPlan {
   readonly folders: readonly string[];
   readonly files: readonly PlannedFile[];
   readonly links: readonly { readonly path: string; readonly target: string }[];
-  /** The user's own folders that are pointed at. */
-  readonly installations: readonly string[];
+}
+
+const usersOwn = (host: Host, name: string, usual: string): string =>
+  expandPath(host, getVariable(host, name) || usual, host.cwd);
+
+export const rustupHome = (host: Host): string => usersOwn(host, "RUSTUP_HOME", "~/.rustup");
+
+/** Where each version manager would be, by its variable. */
+export function installationsOf(host: Host): [name: string, path: string][] {
+  const data = usersOwn(host, "XDG_DATA_HOME", "~/.local/share");
+  return Object.entries(INSTALLATIONS).map(([name, usual]) => [
+    name,
+    usersOwn(
+      host,
+      name,
+      usual.replace("XDG_DATA_HOME", () => data),
+    ),
+  ]);
 }
 
 type Copy = readonly [path: string, text: string | undefined];
@@ -61,7 +77,7 @@ function miseTools(text: string | undefined): [string, unknown][] {
 /** The user's choice of versions, and their trust in this project, without which mise's shims refuse to run. */
 function miseCopies({ host, read, list }: LaunchFacts, home: string): Copy[] {
   const { join, basename } = pathsOf(host);
-  const chosen = (name: string, usual: string): string => expandPath(host, getVariable(host, name) || usual, host.cwd);
+  const chosen = (name: string, usual: string): string => usersOwn(host, name, usual);
   const config = chosen("MISE_CONFIG_DIR", join(chosen("XDG_CONFIG_HOME", "~/.config"), "mise"));
   const state = chosen("MISE_STATE_DIR", join(chosen("XDG_STATE_HOME", "~/.local/state"), "mise"));
   const tools = [
@@ -83,16 +99,15 @@ function miseCopies({ host, read, list }: LaunchFacts, home: string): Copy[] {
 export function planToolchains(ledger: Ledger, facts: LaunchFacts, home: string): ToolchainPlan {
   const { host, places, read, list } = facts;
   const { join } = pathsOf(host);
-  const cache = join(places.cache, "toolchains");
-  const usersOwn = (name: string, usual: string): string =>
-    expandPath(host, getVariable(host, name) || usual, host.cwd);
+  // What a sandboxed agent leaves in a cache must never run outside a sandbox.
+  const cache = join(places.cache, facts.profile.sandbox.enabled ? "sandbox-toolchains" : "toolchains");
   // What the profile sets on purpose stays.
   const point = (name: string, path: string | undefined, reason: string): void => {
     if (ledger.decision(name)?.rule !== "env")
       ledger.impose(name, path, { rule: "home-toolchain", reason, source: BUILT_IN });
   };
 
-  const rustup = usersOwn("RUSTUP_HOME", "~/.rustup");
+  const rustup = rustupHome(host);
   const links = (list(join(rustup, "toolchains")) ?? []).map((name) => ({
     path: join(cache, "rustup", "toolchains", name),
     target: join(rustup, "toolchains", name),
@@ -110,13 +125,10 @@ export function planToolchains(ledger: Ledger, facts: LaunchFacts, home: string)
   point("CARGO_HOME", undefined, "it holds registry tokens");
   point("GOPATH", undefined, "Go uses the separate home");
 
-  const installations = links.length > 0 ? [join(rustup, "toolchains")] : [];
-  for (const [name, usual] of Object.entries(INSTALLATIONS)) {
-    const path =
-      ledger.value(name) || usersOwn(name, usual.replace("XDG_DATA_HOME", usersOwn("XDG_DATA_HOME", "~/.local/share")));
+  for (const [name, found] of installationsOf(host)) {
+    const path = ledger.value(name) || found;
     if (!list(path) || ledger.decision(name)?.rule.startsWith("drop-")) continue;
     point(name, path, `your own installation, ${tilde(host, path)}`);
-    installations.push(path);
   }
   // On its way up from a project, mise would take the user's own file for an untrusted project's, and stop.
   if (ledger.value("MISE_DATA_DIR")) point("MISE_CEILING_PATHS", host.home, "mise stays out of your real home");
@@ -127,5 +139,5 @@ export function planToolchains(ledger: Ledger, facts: LaunchFacts, home: string)
     ...miseCopies(facts, home),
   ];
   const files = copies.flatMap(([path, text]) => (text === undefined ? [] : { path, content: () => text }));
-  return { cache, folders: Object.values(CACHES).map((folder) => join(cache, folder)), files, links, installations };
+  return { cache, folders: Object.values(CACHES).map((folder) => join(cache, folder)), files, links };
 }

@@ -1,14 +1,29 @@
 import { type Decision, reachesChild } from "../policy/decision";
 import type { LaunchFacts } from "../policy/facts";
+import { tilde } from "../policy/host";
 import type { LaunchPlan } from "../policy/plan";
 import { hasScript, type ProfileChoice } from "../policy/profile";
+import type { Mount } from "../policy/sandbox";
 import { section, style } from "./style";
-import { count, fold, printable, table } from "./text";
+import { count, fold, listOf, printable, table } from "./text";
 
 export interface Explanation {
   readonly facts: LaunchFacts;
   readonly choice: ProfileChoice;
   readonly plan: LaunchPlan;
+}
+
+function sandboxPaths({ facts, plan: { mounts } }: Explanation, short = true): Record<string, string[]> | null {
+  if (!mounts) return null;
+  const shown = (path: string): string => (short ? tilde(facts.host, path) : path);
+  const of = (...kinds: Mount["kind"][]): string[] =>
+    mounts.filter(({ kind }) => kinds.includes(kind)).map(({ path }) => shown(path));
+  const hidden = of("hide-file", "hide-folder");
+  return {
+    writable: of("write", "scratch"),
+    readable: of("read"),
+    hidden: short ? [...hidden, "and all that is not listed"] : hidden,
+  };
 }
 
 export function explanationJson(explanation: Explanation, variables: readonly Decision[]): object {
@@ -19,6 +34,7 @@ export function explanationJson(explanation: Explanation, variables: readonly De
     agent: facts.recognition ? { id: facts.recognition.agent.id } : null,
     variables,
     protections: plan.protections,
+    sandbox: sandboxPaths(explanation, false),
     scriptPending: isScriptPending(explanation),
     warnings: plan.warnings,
     refusals: plan.refusals.map(({ message, remedy }) => ({ message, remedy })),
@@ -70,6 +86,15 @@ export function overview(explanation: Explanation, showAll: boolean): string[] {
     ...section(
       "Not shown",
       isScriptPending(explanation) ? ["  What init_script exports; envgate profile refresh runs it."] : [],
+    ),
+    ...section(
+      "Sandbox",
+      table(
+        Object.entries(sandboxPaths(explanation) ?? {}).map(([kind, paths]) => [
+          kind,
+          listOf(paths, showAll ? undefined : 24),
+        ]),
+      ),
     ),
     ...section("Protections", table(protections.map((it) => [it.id, it.strength, it.reason]))),
     "",

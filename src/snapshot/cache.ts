@@ -30,7 +30,19 @@ function inputsOf(preparation: Preparation): unknown {
   const passed = profile.pass.filter((name) => !/^(--|ENVGATE_)/.test(sourceOf(profile, `pass.${name}`)));
   const { description, inherit, program, args, init_script, env, path_prepend } = profile;
   return [
-    [VERSION, description, inherit, passed, program, args, init_script, env, path_prepend, profile.drop],
+    [
+      VERSION,
+      description,
+      inherit,
+      passed,
+      program,
+      args,
+      init_script,
+      env,
+      path_prepend,
+      profile.drop,
+      profile.sandbox,
+    ],
     scriptInputs(host),
     profile.watch.map((file) => [file, stamp(expandPath(host, file, root))]),
   ];

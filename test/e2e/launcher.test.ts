@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect } from "vitest";
-import { itWith, LINUX, NODE_24, ROOT_USER } from "../support/extras";
+import { itWith, LINUX, NODE_24, ROOT_USER, SANDBOX } from "../support/extras";
 import { BIN, makeWorld, ROOT } from "../support/world";
 
 interface Row {
@@ -19,6 +19,8 @@ const ROWS: Row[] = [
   { title: "on this Node" },
   { title: "on Node 24", node: NODE_24 },
   { title: "when isolated", flags: ["-p", "isolated"] },
+  { title: "when sandboxed", flags: ["-p", "sandboxed"], needs: [SANDBOX] },
+  { title: "when sandboxed as an ordinary user", flags: ["-p", "sandboxed"], user: "nobody", needs: [SANDBOX] },
 ];
 
 const PYTHON = "/usr/bin/python3";

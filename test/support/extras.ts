@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { it } from "vitest";
@@ -37,3 +38,8 @@ export function itWith(...needs) {
 
 export const LINUX = ["Linux", process.platform === "linux"];
 export const ROOT_USER = ["root", process.getuid?.() === 0];
+
+const canSandbox = spawnSync(findExtra("bwrap") ?? "false", ["--unshare-user", "--ro-bind", "/", "/", "/bin/true"], {
+  env: {},
+});
+export const SANDBOX = ["bubblewrap with user namespaces", canSandbox.status === 0];

@@ -1,0 +1,138 @@
+// What the sandbox shows and hides, and bubblewrap's arguments for it. Every path here is real: it holds no link.
+
+import { posix } from "node:path";
+import type { PlannedFile } from "./agent";
+import { isDotenvName } from "./dotenv-names";
+import { type LaunchFacts, launchFolder, type Provisions } from "./facts";
+import { withBlock } from "./gitconfig";
+import type { HomePlan } from "./home";
+import { type ChildEnv, Ledger } from "./ledger";
+import { BUILT_IN } from "./profile";
+
+/** At one path, a later kind wins. A pin is a writable folder that cannot be renamed. */
+const KINDS = ["scratch", "write", "pin", "read", "link", "hide-folder", "hide-file"] as const;
+
+export interface Mount {
+  readonly kind: (typeof KINDS)[number];
+  readonly path: string;
+  /** What a link says, or the empty file that stands for a hidden one. */
+  readonly target?: string;
+}
+
+export interface Layout {
+  readonly bubblewrap: string;
+  /** The project, and the repository of a linked worktree. */
+  readonly roots: readonly string[];
+  readonly mounts: readonly Mount[];
+  /** The files there that would later run outside, each with what it was at the start. */
+  readonly guarded: Readonly<Record<string, string>>;
+}
+
+export const isUnder = (folder: string, path: string): boolean =>
+  path === folder || path.startsWith(folder === "/" ? "/" : `${folder}/`);
+
+const inOrder = (mounts: readonly Mount[]): Mount[] =>
+  mounts.toSorted((a, b) => a.path.length - b.path.length || KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
+
+/** The mount that decides what is at a path. */
+export const mountAt = (mounts: readonly Mount[], path: string): Mount | undefined =>
+  inOrder(mounts.filter((mount) => mount.kind !== "link" && isUnder(mount.path, path))).at(-1);
+
+export const isVisible = (mounts: readonly Mount[], path: string): boolean =>
+  ["read", "write", "pin"].includes(mountAt(mounts, path)?.kind ?? "");
+
+export const isWritable = (mounts: readonly Mount[], path: string): boolean =>
+  ["write", "pin"].includes(mountAt(mounts, path)?.kind ?? "");
+
+/**
+ * Without these, `git add -A` would commit an empty file in place of a hidden one. With them, git passes over an
+ * untracked one, and takes a tracked one to be as the index has it.
+ */
+function gitBlinkers({ roots: [project = ""], mounts }: Layout, home: string): PlannedFile[] {
+  const literal = (text: string): string => text.replace(/[\\*?[!#"]/g, "\\$&").replace(/\s/g, "?");
+  const patterns = mounts
+    .filter(({ kind, path }) => kind === "hide-file" && isUnder(project, path))
+    .map(({ path }) => literal(isDotenvName(posix.basename(path)) ? posix.basename(path) : path.slice(project.length)));
+  const lines = (suffix: string): string => [...new Set(patterns)].map((pattern) => `${pattern}${suffix}\n`).join("");
+  const files = {
+    ignore: lines(""),
+    attributes: lines(" filter=envgate-hidden"),
+    config: '[filter "envgate-hidden"]\n\tclean = git cat-file blob :%f\n',
+  };
+  return Object.entries(files).map(([name, text]) => ({
+    path: posix.join(home, ".config/git", name),
+    content: (existing = "") => withBlock(existing, text),
+  }));
+}
+
+/** Adds this launch's own places to the layout. */
+export function planSandbox(
+  ledger: Ledger,
+  facts: LaunchFacts,
+  provisions: Provisions,
+  home: HomePlan | undefined,
+): { mounts: Mount[]; files: PlannedFile[] } | undefined {
+  if (!facts.layout || !home) return undefined;
+  const set = (name: string, value: string, reason: string): void =>
+    ledger.impose(name, value, { rule: "sandbox", reason, source: BUILT_IN });
+  set("PWD", facts.host.cwd, "the sandbox sets it");
+  for (const name of ["TMPDIR", "TMP", "TEMP"]) if (ledger.value(name)) set(name, "/tmp", "a private temporary folder");
+
+  const folder = launchFolder(facts, provisions);
+  const empty = posix.join(folder, "kit", "empty");
+  // With the user's own git configuration there is no filter, and a device at least makes git stop.
+  const standIn = ledger.value("GIT_CONFIG_GLOBAL") ? undefined : empty;
+  const mounts = [
+    ...facts.layout.mounts.map((mount) => (mount.kind === "hide-file" ? { ...mount, target: standIn } : mount)),
+    ...[home.path, home.toolchains.cache, posix.join(folder, "run")].map((path): Mount => ({ kind: "write", path })),
+    ...[posix.join(folder, "kit"), ...(provisions.socket ? [provisions.socket] : [])].map(
+      (path): Mount => ({ kind: "read", path }),
+    ),
+  ];
+  return { mounts, files: [{ path: empty, content: () => "" }, ...gitBlinkers(facts.layout, home.path)] };
+}
+
+function argsFor({ kind, path, target = "" }: Mount): string[] {
+  if (kind === "link") return ["--symlink", target, path];
+  if (kind === "scratch" || kind === "hide-folder") return ["--tmpfs", path];
+  if (kind === "hide-file") return ["--ro-bind", target || "/dev/null", path];
+  return [kind === "read" ? "--ro-bind" : "--bind", path, path];
+}
+
+/** bubblewrap would die of these and take the command along, so it ignores them and the command gets them back. */
+const SIGNALS = "INT,QUIT,TERM,HUP,USR1,USR2,ALRM";
+
+/** These make the C library load code. Seen by bubblewrap itself, they would run the agent's code outside. */
+const STEERS_LOADER = /^(LD_|GCONV_PATH$|GLIBC_|LOCPATH$|NLSPATH$|MALLOC_|GETCONF_DIR$)/;
+
+export interface Confinement {
+  readonly bubblewrap: string;
+  readonly mounts: readonly Mount[];
+  readonly cwd: string;
+  /** Further options, such as the descriptors of the system call filter and the status file. */
+  readonly options: readonly string[];
+}
+
+/** The whole command line and its environment. It is filtered already: `--clearenv` would leave it readable in pid 1. */
+export function bubblewrapCommand(
+  { bubblewrap, mounts, cwd, options }: Confinement,
+  command: readonly string[],
+  env: ChildEnv,
+): { argv: string[]; env: ChildEnv } {
+  const ordered = inOrder(mounts);
+  const outside = Ledger.narrow(env, (name) => !STEERS_LOADER.test(name));
+  const argv = [
+    ...["/usr/bin/env", `--ignore-signal=${SIGNALS}`, bubblewrap],
+    ...["--unshare-user", "--unshare-pid", "--unshare-ipc", "--die-with-parent", "--cap-drop", "ALL", ...options],
+    ...["--proc", "/proc", "--dev", "/dev"],
+    ...ordered.flatMap(argsFor),
+    ...[...ordered.filter(({ kind }) => kind === "hide-folder").map(({ path }) => path), "/"].flatMap((path) => [
+      "--remount-ro",
+      path,
+    ]),
+    ...["--chdir", cwd, "--", "/usr/bin/env", `--default-signal=${SIGNALS}`],
+    ...Object.entries(env).flatMap(([name, value]) => (name in outside ? [] : `${name}=${value}`)),
+    ...command,
+  ];
+  return { argv, env: outside };
+}

@@ -1,0 +1,68 @@
+// A file that does not exist cannot be made read-only, so what appeared during a launch is renamed aside at its end.
+import { chmodSync, renameSync } from "node:fs";
+import { basename, dirname, resolve } from "node:path";
+import { errorCode } from "../policy/errors";
+import { isUnder, type Layout } from "../policy/sandbox";
+import { warn } from "../report/text";
+import { listFolder, MIB, peekText, realPathOf } from "../system/files";
+import { randomHex } from "../system/random";
+import { sleepSync } from "../system/terminal";
+import { entryAt } from "./links";
+import { signatureOf, surveyProject } from "./project";
+
+export interface Inventory extends Pick<Layout, "roots" | "guarded"> {
+  /** Folders that the sandbox hid, so that nothing in them is new. */
+  readonly hidden: readonly string[];
+}
+
+/** What `git init`, `git clone` and `git commit` write by themselves. None of it starts a program. */
+const ORDINARY_GIT_LINE =
+  /^\s*(\[(core|user|(remote|branch) "[\w./-]+")\]|(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|symlinks|name|email|fetch|merge|remote) = [\w @+*:./-]+|url = (https:\/\/|ssh:\/\/\w|git@\w|\/)[\w@:./-]+)?$/;
+
+/** So that an agent can still make a repository or a worktree. */
+function isHarmless(path: string, roots: readonly string[]): boolean {
+  const entry = entryAt(path);
+  const name = basename(path);
+  if (entry?.isDirectory()) return name === "hooks" && listFolder(path).every((it) => it.endsWith(".sample"));
+  const text = entry?.isFile() ? peekText(path, MIB) : undefined;
+  if (text === undefined) return false;
+  if (name === "config") return text.split("\n").every((line) => ORDINARY_GIT_LINE.test(line));
+  const isWorktreeFolder = (folder: string | undefined): boolean =>
+    folder !== undefined && /\/\.git\/worktrees\/[^/]+$/.test(folder) && roots.some((root) => isUnder(root, folder));
+  if (name === "commondir") return text === "../..\n" && isWorktreeFolder(dirname(path));
+  return (
+    name === ".git" && isWorktreeFolder(realPathOf(resolve(dirname(path), /^gitdir: (.*)\n$/.exec(text)?.[1] ?? "")))
+  );
+}
+
+function renameAside(path: string): void {
+  const aside = `${path}.envgate-${randomHex(3)}`;
+  try {
+    // The agent may have taken away the right to change that folder.
+    chmodSync(dirname(path), (entryAt(dirname(path))?.mode ?? 0) | 0o700);
+    renameSync(path, aside);
+    warn(`${path} appeared during the launch and could run outside it. It is now ${basename(aside)}.`);
+  } catch (error) {
+    warn(
+      `${path} appeared during the launch and cannot be renamed (${errorCode(error)}). Remove it before you work here.`,
+    );
+  }
+}
+
+export function tidy({ roots, guarded, hidden }: Inventory): void {
+  const found = surveyProject(roots);
+  const isNew = (path: string): boolean => !hidden.some((folder) => isUnder(folder, path));
+  for (const path of found.guarded.filter(isNew)) {
+    if (entryAt(path) && guarded[path] !== signatureOf(path) && !isHarmless(path, roots)) renameAside(path);
+  }
+  for (const folder of found.unlisted.filter(isNew))
+    warn(`cannot look into ${folder}, so something may be planted there.`);
+}
+
+/** For the watchdog, after envgate was killed outright. */
+export function tidyFrom(file: string): void {
+  // The sandbox dies with envgate, though not in the same instant.
+  sleepSync(200);
+  const text = peekText(file);
+  if (text) tidy(JSON.parse(text));
+}
