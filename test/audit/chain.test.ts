@@ -33,6 +33,12 @@ it("writes the documented form, privately and across rotations", () => {
     expect(fs.statSync(path.join(log.folder, name)).mode & 0o777).toBe(0o600);
 });
 
+it.each(["2025-01-02T03:04:05.006Z", "2031-12-31T23:59:59.999Z"])("stamps a record %s", (time) => {
+  onTestFinished(() => void vi.useRealTimers());
+  vi.setSystemTime(time);
+  expect(makeLog(1).records()).toMatchObject([{ time }]);
+});
+
 itWith("sha256sum")("agrees with the command in the docs", () => {
   const log = makeLog(2);
   const [command] = /^head -n 1 .*/m.exec(fs.readFileSync(path.join(ROOT, "docs/audit.md"), "utf8"));
