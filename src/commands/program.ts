@@ -21,7 +21,8 @@ function withLaunchOptions(command: Command): Command {
     .option("--set <name=value>", "set a variable", collect)
     .addOption(new Option("--agent-key <mode>", "the agent's own sign-in").choices(AGENT_KEY_MODES))
     .addOption(new Option("--home <mode>", "the child's home").choices(HOME_MODES))
-    .option("--scan", "scan each shell command with Tirith before it runs");
+    .option("--scan", "scan each shell command with Tirith before it runs")
+    .option("--browser", "give the agent a browser through the gate");
 }
 
 function withDoctorOptions(command: Command): Command {
@@ -76,7 +77,7 @@ function addProfileCommands(profile: Command): void {
     .action(async (options) => (await import("./profile/refresh")).refresh(options));
   profile
     .command("reset")
-    .description("delete a profile's persistent home")
+    .description("delete a profile's persistent home, browser sign-ins and downloads")
     .argument("<profile>")
     .action(async (name) => (await import("./profile/reset")).reset(name));
 }

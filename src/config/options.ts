@@ -17,6 +17,7 @@ export interface LaunchOptions {
   readonly agentKey?: Settings["agent_key"];
   readonly home?: Settings["home"];
   readonly scan?: boolean;
+  readonly browser?: boolean;
 }
 
 export function namesIn(lists: readonly string[], flag: string): string[] {
@@ -67,5 +68,6 @@ export function overridesFrom(host: Host, options: LaunchOptions): Layer[] {
     layer("--home", { home: options.home }),
     scanOverrides(host),
     layer("--scan", { scan: { enabled: options.scan } }),
+    layer("--browser", { browser: { enabled: options.browser } }),
   ];
 }

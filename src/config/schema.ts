@@ -61,6 +61,22 @@ const sandbox = table({
   hide: described(list(word), "Paths that it cannot see"),
 });
 
+const toolName = v.pipe(
+  text,
+  v.regex(/^[A-Za-z][\w-]{0,31}$/, "a short name of letters, digits, dashes and underscores"),
+);
+const tool = table({
+  command: described(command, "The stdio MCP server"),
+  allow: described(list(word), "The tools that the agent may list and call, as names or globs"),
+  secrets: described(secrets, "Its credentials, which the agent never gets"),
+  timeout: described(seconds, "How many seconds a call may take; 120 if left out"),
+});
+
+const browser = table({
+  enabled: v.optional(flag),
+  path: described(word, "Chromium or Chrome; looked for if left out"),
+});
+
 const profile = table({
   description: described(text, "What this profile is for"),
   extends: described(text, 'The profile that this one adds to; "default" if left out'),
@@ -81,6 +97,8 @@ const profile = table({
   watch: described(list(word), "Files whose change makes init_script run again"),
   scan: described(scan, "Scanning each shell command before it runs"),
   sandbox: described(sandbox, "A boundary that the kernel enforces"),
+  tools: described(v.record(toolName, tool, "a table"), "MCP servers that run outside the agent"),
+  browser: described(browser, "A browser behind the same gate"),
 });
 
 export const configSchema = table({

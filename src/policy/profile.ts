@@ -29,6 +29,13 @@ export interface SecretSource {
   readonly env?: string;
 }
 
+export interface ToolSettings {
+  readonly command?: readonly string[];
+  readonly allow?: readonly string[];
+  readonly secrets?: Readonly<Record<string, SecretSource>>;
+  readonly timeout?: number;
+}
+
 /** A profile's settings, spelt as in the configuration file. */
 export interface Settings {
   readonly description: string;
@@ -49,6 +56,9 @@ export interface Settings {
   readonly watch: readonly string[];
   readonly scan: ScanSettings;
   readonly sandbox: SandboxSettings;
+  readonly tools: Readonly<Record<string, ToolSettings>>;
+  /** `path` is the browser's program; empty to look for one. */
+  readonly browser: { readonly enabled: boolean; readonly path: string };
 }
 
 type Loose<T> = T extends readonly unknown[] | string | number | boolean ? T : Partial<T>;
@@ -87,6 +97,8 @@ const DEFAULTS: Settings = {
   watch: [],
   scan: { enabled: false, path: "tirith", timeout: 10, fail_mode: "open" },
   sandbox: { enabled: false, read: [], write: [], hide: [] },
+  tools: {},
+  browser: { enabled: false, path: "" },
 };
 
 const ISOLATION: SettingsPatch = { inherit: "allowlist", agent_key: "broker", home: "disposable", audit: "required" };
@@ -108,6 +120,10 @@ export const profileNames = (definitions: Definitions): string[] => [
 ];
 
 export const hasScript = (profile: Settings): boolean => profile.init_script.trim() !== "";
+
+/** The sources of the profile's own secrets and of its tools'. */
+export const secretSources = ({ secrets, tools }: Settings): SecretSource[] =>
+  [secrets, ...Object.values(tools).map((tool) => tool.secrets ?? {})].flatMap((table) => Object.values(table));
 
 export const sourceOf = (profile: Profile, key: string): string => profile.sources.get(key) ?? BUILT_IN;
 

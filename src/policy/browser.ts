@@ -1,0 +1,1 @@
+export const BROWSER_TOOLS: readonly string[] = [];
