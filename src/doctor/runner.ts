@@ -1,3 +1,4 @@
+import { toolServers } from "./tools";
 import { supervise } from "../launch/supervisor";
 import { errorCode, UserError } from "../policy/errors";
 import { didYouMean } from "../policy/spelling";
@@ -25,6 +26,7 @@ const CHECKS: readonly CheckDefinition[] = [
   ...BYPASS_CHECKS,
   signIn,
   scanning,
+  toolServers,
   auditCheck,
   localRoundtrip,
   boundary,

@@ -73,9 +73,11 @@ function frozen<T>(look: (path: string) => T | undefined): (path: string) => T |
 
 /** Inside an agent, envgate only hands on what it received. */
 function withoutSecrets(profile: Profile, warnings: string[]): Profile {
-  const names = Object.keys(profile.secrets);
+  const tools = Object.entries(profile.tools).filter(([, tool]) => Object.keys(tool.secrets ?? {}).length === 0);
+  const lacking = Object.keys(profile.tools).filter((name) => !tools.some(([other]) => other === name));
+  const names = [...Object.keys(profile.secrets), ...lacking.map((name) => `tools.${name}`)];
   if (names.length > 0) warnings.push(`inside an agent no secrets are resolved, so not ${names.join(", ")}.`);
-  return { ...profile, secrets: {} };
+  return { ...profile, secrets: {}, tools: Object.fromEntries(tools) };
 }
 
 const ownPlaces = (host: Host, { userPath }: Configuration) => ({

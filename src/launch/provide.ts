@@ -1,5 +1,6 @@
 // Brings about what a draft plan has stand-ins for. Each piece goes on the supervisor's stack.
 
+import type { Gate } from "../gateway/gate";
 import { join } from "node:path";
 import type { Broker } from "../broker/server";
 import { resolveSecrets } from "../config/secrets";
@@ -42,6 +43,15 @@ async function startScanner({ facts, supervisor, journal }: Underway, hook: Hook
     void socket.end(`${await answerHook(hook, scanner, socket.iterator({ destroyOnReturn: false }))}\n`);
 }
 
+async function openGate({ facts, supervisor, journal }: Underway, { tools }: LaunchPlan, folder: string): Promise<Gate> {
+  const { specFor } = await import("./tools");
+  const specs = [];
+  for (const { name } of tools.servers) specs.push(await specFor(name, facts, tools, folder, supervisor.runHelper));
+  const gate = new (await import("../gateway/gate")).Gate(specs, supervisor.watch, journal);
+  supervisor.defer(() => gate.close());
+  return gate;
+}
+
 export async function provide(
   given: Underway,
   draft: LaunchPlan,
@@ -58,14 +68,17 @@ export async function provide(
   if (dialect) handlers.set("hook", await startScanner(underway, dialect));
   const secrets = await resolveSecrets(profile.secrets, facts, supervisor.runHelper);
 
-  const folder = draft.home || handlers.size > 0 ? makeFolder(facts, supervisor) : undefined;
+  const hasTools = draft.tools.servers.length > 0;
+  const folder = draft.home || dialect || hasTools ? makeFolder(facts, supervisor) : undefined;
+  const gate = folder && hasTools ? await openGate(underway, draft, folder) : undefined;
+  if (gate) handlers.set("mcp", async (socket) => gate.accept(socket));
   const [git, broker, socket] = await Promise.all([
     draft.home && readGitEntries(host),
     draft.broker && startBroker(supervisor),
     folder && handlers.size > 0 ? (await import("./socket")).listen(folder, handlers, supervisor) : undefined,
   ]);
 
-  const plan = planWith({ secrets, folder, git, broker, socket });
+  const plan = planWith({ secrets, folder, git, broker, socket, capability: gate?.capability });
   furnish(plan, [places.cache, places.state]);
   if (plan.broker) broker?.server.serve(plan.broker, journal);
   return { plan, secrets, folder };

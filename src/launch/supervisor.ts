@@ -33,6 +33,7 @@ export class Supervisor {
   readonly #watchdog = new Watchdog();
   /** The command's process, once it has been started. */
   #child: (() => number | undefined) | undefined;
+  #hasCommandEnded = false;
   #closing: Promise<void> | undefined;
 
   readonly #unlisten: (() => void)[] = [];
@@ -55,8 +56,10 @@ export class Supervisor {
   }
 
   /** Runs a helper that ends with the launch, even if that is cut short. */
-  readonly runHelper: HelperRunner = (invocation, options) =>
-    runHelper(invocation, options, (target) => this.#watchdog.watch(target));
+  readonly runHelper: HelperRunner = (invocation, options) => runHelper(invocation, options, this.watch);
+
+  /** Has a process, or with a negative number its group, killed if envgate is. Returns the function that undoes that. */
+  readonly watch = (target: number): (() => void) => this.#watchdog.watch(target);
 
   /** Becomes the command if nothing needs envgate to stay. Otherwise it returns. */
   async tryToLeave(invocation: Invocation): Promise<void> {
@@ -91,6 +94,7 @@ export class Supervisor {
       if (process.platform === "linux") process.on("SIGCHLD", () => this.#followStop(child.pid ?? 0));
       child.on("exit", (code, signal) => {
         forget();
+ this.#hasCommandEnded = true;
         resolve({ code, signal });
       });
     }).catch((error: unknown) => {
@@ -105,7 +109,8 @@ export class Supervisor {
 
   close(): Promise<void> {
     this.#closing ??= (async () => {
-      this.#watchdog.killAll();
+      // A launch that is cut short waits for nothing. One that ended lets its servers stop in good order.
+      if (!this.#hasCommandEnded) this.#watchdog.killAll();
       for (let dispose = this.#disposers.pop(); dispose; dispose = this.#disposers.pop()) {
         try {
           await dispose();
@@ -115,7 +120,8 @@ export class Supervisor {
           );
         }
       }
-      await this.#watchdog.dismiss();
+      this.#watchdog.killAll();
+ await this.#watchdog.dismiss();
       if (!this.#child) for (const unlisten of this.#unlisten) unlisten();
     })();
     return this.#closing;

@@ -62,6 +62,20 @@ export interface HookDialect {
   readonly holes?: string;
 }
 
+/** An MCP server for the agent to start: envgate's helper, which needs `variable` from the agent's environment. */
+export interface GatedServer {
+  readonly name: string;
+  readonly command: string;
+  readonly args: readonly string[];
+  readonly variable: string;
+}
+
+export interface McpSupport {
+  readonly through: "flags" | "home" | "environment" | "protocol";
+  readonly isUntested?: boolean;
+  obstacle?(context: AgentContext): string | undefined;
+}
+
 /** What a launch has arranged, and the agent must be told of. */
 export interface Wiring {
   /** A separate home. */
@@ -70,6 +84,7 @@ export interface Wiring {
   /** A private folder for this launch's own files. */
   readonly kit: string;
   readonly hook: Hook | undefined;
+ readonly servers: readonly GatedServer[];
   /** Whether the child gets this variable. */
   readonly gets: (name: string) => boolean;
 }
@@ -112,6 +127,7 @@ export interface Agent {
   /** Whether it can be pointed at the broker only by flags. */
   readonly needsFlagsForBroker?: boolean;
   readonly hook?: HookDialect;
+ readonly mcp?: McpSupport;
   setUp?(context: AgentContext, wiring: Wiring): Setup;
   /** Flags without which the filter would not hold. */
   filterFlags?(context: AgentContext): readonly string[];

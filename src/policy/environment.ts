@@ -6,7 +6,7 @@ import { renumberGitConfig } from "./git-pairs";
 import { expandPath, getVariable, type Host, pathsOf, sameName, type Variables } from "./host";
 import { Judge, type Lead } from "./judge";
 import { type ChildEnv, Ledger } from "./ledger";
-import { BUILT_IN, type Profile, resolveProfile, type SettingsPatch, sourceOf } from "./profile";
+import { BUILT_IN, type Profile, resolveProfile, secretSources, type SettingsPatch, sourceOf } from "./profile";
 import type { Secret } from "./secret";
 
 /** Stands in for a value that only a real launch has. */
@@ -115,7 +115,7 @@ const OF_THE_SESSION =
 export function scriptLedger({ host, profile, root }: Preparation): Ledger {
   const { env, path_prepend, drop } = profile;
   const ledger = ledgerFor(host, "delegated", { env, path_prepend, drop }, root);
-  const sources = Object.values(profile.secrets).flatMap((source) => source.env ?? []);
+  const sources = secretSources(profile).flatMap((source) => source.env ?? []);
   for (const decision of ledger.decisions()) {
     const isSecret = decision.class !== "plain" || sources.some((name) => sameName(host, name, decision.name));
     const isOfSession = decision.action === "keep" && OF_THE_SESSION.test(decision.name);

@@ -3,7 +3,7 @@ import { type Classification, classifyAll } from "./detect/classify";
 import { isBlank, isPath } from "./detect/texture";
 import { wordSet } from "./glob";
 import type { Host, Variables } from "./host";
-import { BUILT_IN, type Profile } from "./profile";
+import { BUILT_IN, type Profile, secretSources } from "./profile";
 import { type Candidate, type Recipient, rulesFor } from "./rules";
 
 /** These steer one launch. Inherited, they would steer a launch from inside the agent too. */
@@ -46,7 +46,7 @@ export class Judge {
     readonly recipient?: Recipient,
   ) {
     this.#rules = rulesFor(profile, host.platform, recipient);
-    this.#secretNames = new Set(Object.entries(profile.secrets).flatMap(([name, { env }]) => [name, env ?? name]));
+    this.#secretNames = new Set([...Object.keys(profile.secrets), ...secretSources(profile).flatMap(({ env }) => env ?? [])]);
   }
 
   /** `lead` gives a ruling that beats the nine rules, though not what is never handed on. */

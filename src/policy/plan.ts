@@ -1,3 +1,4 @@
+import { planTools, type ToolsPlan } from "./tools";
 import type { AgentContext, PlannedFile, Setup } from "./agent";
 import { type BrokerPlan, planBroker } from "./broker";
 import type { Decision } from "./decision";
@@ -22,6 +23,7 @@ export interface LaunchPlan {
   readonly broker: BrokerPlan | undefined;
   readonly home: HomePlan | undefined;
   readonly scan: ScanPlan;
+ readonly tools: ToolsPlan;
   /** Undefined without the sandbox. */
   readonly mounts: readonly Mount[] | undefined;
   readonly files: readonly PlannedFile[];
@@ -101,9 +103,10 @@ export function planLaunch(facts: LaunchFacts, provisions: Provisions): LaunchPl
   const home = planHome(ledger, facts, provisions, said);
   const gets = (name: string): boolean => Boolean(ledger.value(name));
   const scan = planScan(facts, agentContext(facts, true), provisions, said);
+  const tools = planTools(ledger, facts, context, provisions, said);
   const kit = pathsOf(host).join(launchFolder(facts, provisions), "kit");
   const setup =
-    agent?.setUp?.(context, { home: home?.path, keys: broker?.keys ?? [], kit, hook: scan.hook, gets }) ?? {};
+    agent?.setUp?.(context, { home: home?.path, keys: broker?.keys ?? [], kit, hook: scan.hook, servers: tools.servers, gets }) ?? {};
   applySetup(ledger, facts, setup);
   const sandbox = planSandbox(ledger, facts, provisions, home);
   markLaunch(ledger, facts, provisions);
@@ -123,10 +126,11 @@ export function planLaunch(facts: LaunchFacts, provisions: Provisions): LaunchPl
     broker,
     home,
     scan,
-    mounts: sandbox?.mounts,
+ tools,
+    mounts: sandbox && [...sandbox.mounts, ...(tools.browser ? [{ kind: "read" as const, path: tools.browser.downloads }] : [])],
     files: [...(home?.files ?? []), ...(setup.files ?? []), ...(sandbox?.files ?? [])],
     rewrite: setup.rewrite,
-    protections: protectionsOf(facts, { hasOpenRoads: openRoads.length > 0, broker, scan }),
+    protections: protectionsOf(facts, { hasOpenRoads: openRoads.length > 0, broker, scan, tools }),
     warnings: [...said.warnings, ...openRoads, ...warningsFor(decisions, ledger, host)],
     refusals: said.refusals,
   };

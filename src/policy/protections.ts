@@ -1,3 +1,4 @@
+import type { ToolsPlan } from "./tools";
 import type { BrokerPlan } from "./broker";
 import type { LaunchFacts } from "./facts";
 import type { ScanPlan } from "./scan";
@@ -14,6 +15,7 @@ interface Arranged {
   readonly hasOpenRoads: boolean;
   readonly broker: BrokerPlan | undefined;
   readonly scan: ScanPlan;
+ readonly tools: ToolsPlan;
 }
 
 function environment({ profile }: LaunchFacts, { hasOpenRoads }: Arranged): Rating {
@@ -55,8 +57,14 @@ function sandbox({ profile }: LaunchFacts): Rating {
   return ["enforced", "files and processes; the network stays open"];
 }
 
+function tools({ profile }: LaunchFacts, { tools: { tools: planned, obstacle } }: Arranged): Rating {
+  if (planned.length === 0 || obstacle) return ["off", obstacle ?? "no tool server is configured"];
+  if (profile.sandbox.enabled) return ["enforced", "the servers and their secrets are outside the sandbox"];
+  return ["advisory", "it is not given their secrets, but can read them from /proc"];
+}
+
 export function protectionsOf(facts: LaunchFacts, arranged: Arranged): Protection[] {
-  return Object.entries({ environment, home, broker, sandbox, scan, audit }).map(([id, rate]) => {
+  return Object.entries({ environment, home, broker, sandbox, scan, tools, audit }).map(([id, rate]) => {
     const [claimed, reason] = rate(facts, arranged);
     if (claimed === "enforced" && !facts.layout)
       return { id, strength: "off", reason: "the sandbox cannot be had here" };

@@ -35,6 +35,7 @@ export function explanationJson(explanation: Explanation, variables: readonly De
     variables,
     protections: plan.protections,
     sandbox: sandboxPaths(explanation, false),
+    tools: plan.tools.tools,
     scriptPending: isScriptPending(explanation),
     warnings: plan.warnings,
     refusals: plan.refusals.map(({ message, remedy }) => ({ message, remedy })),
@@ -59,7 +60,7 @@ const isScriptPending = ({ facts }: Explanation): boolean => hasScript(facts.pro
 const isRoutine = (decision: Decision): boolean => decision.rule === "launch-marker";
 
 export function overview(explanation: Explanation, showAll: boolean): string[] {
-  const { decisions, protections } = explanation.plan;
+  const { decisions, protections, tools } = explanation.plan;
   const groups = new Map<string, Decision[]>(
     ["Withheld", "Credentials passed", "Brokered", "Redirected", "Set", "Dropped", "Kept"].map((title) => [title, []]),
   );
@@ -87,8 +88,8 @@ export function overview(explanation: Explanation, showAll: boolean): string[] {
       "Not shown",
       isScriptPending(explanation) ? ["  What init_script exports; envgate profile refresh runs it."] : [],
     ),
-    ...section(
-      "Sandbox",
+    ...section("Tool servers", table(tools.tools.map(({ name, allow, secrets }) => [name, `allows ${allow.join(", ")}${secrets.length > 0 ? `; holds ${secrets.join(", ")}` : ""}`]))),
+    ...section("Sandbox",
       table(
         Object.entries(sandboxPaths(explanation) ?? {}).map(([kind, paths]) => [
           kind,

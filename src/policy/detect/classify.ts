@@ -27,7 +27,7 @@ interface Detector {
   readonly test: (subject: Subject) => string | false | undefined;
 }
 
-const OWN = /^(ENVGATE_.*(TOKEN|KEY|SECRET|PASSWORD)|WEBCODEX_(AGENT_|USER_)?TOKEN|AUTHORIZATION)$/;
+const OWN = /^(ENVGATE_.*(TOKEN|KEY|SECRET|PASSWORD|CAPABILITY)|WEBCODEX_(AGENT_|USER_)?TOKEN|AUTHORIZATION)$/;
 
 /** Secrets that neither their words nor their shape give away. */
 const KNOWN = wordSet(`DIRENV_DIFF __MISE_DIFF __MISE_SESSION OPENCODE_CONFIG_CONTENT ANTHROPIC_CUSTOM_HEADERS

@@ -1,0 +1,55 @@
+import { join } from "node:path";
+import { GateError } from "../gateway/spec";
+import { Upstream } from "../gateway/upstream";
+import { createLaunchFolder } from "../home/launch-folder";
+import { forHelpers } from "../launch/confine";
+import { type Supervisor, supervise } from "../launch/supervisor";
+import { specFor } from "../launch/tools";
+import { UserError } from "../policy/errors";
+import { matchesGlob } from "../policy/glob";
+import { BROWSER, type PlannedTool } from "../policy/tools";
+import { failed, passed, skipped, warned } from "../report/check";
+import { count } from "../report/text";
+import { ofLaunch } from "./define";
+import type { Launch } from "./subject";
+
+const TIMEOUT_SECONDS = 30;
+
+interface Trouble {
+  readonly message: string;
+  readonly isSure: boolean;
+}
+
+async function tryServer({ name, allow, secrets }: PlannedTool, { facts, plan }: Launch, folder: string, supervisor: Supervisor): Promise<Trouble[]> {
+  try {
+    const spec = await specFor(name, facts.layout ? forHelpers(facts) : facts, plan.tools, folder);
+    const upstream = new Upstream({ ...spec, timeoutSeconds: TIMEOUT_SECONDS }, supervisor.watch);
+    supervisor.defer(() => upstream.close());
+    const offered = await upstream.tools();
+    const idle = name === BROWSER ? [] : allow.filter((pattern) => !offered.some((tool) => matchesGlob(pattern, tool.name)));
+    return idle.map((pattern) => ({ message: `${name} has no tool that matches ${pattern}`, isSure: false }));
+  } catch (error) {
+    if (error instanceof UserError) return [{ message: `${error.message} ${error.remedy}`, isSure: true }];
+    if (!(error instanceof GateError)) throw error;
+    const doubt = secrets.length > 0 ? "; it may only lack its secrets, which the doctor does not resolve" : "";
+    return [{ message: `${name} did not start (${error.code})${doubt}`, isSure: secrets.length === 0 }];
+  }
+}
+
+export const toolServers = ofLaunch(
+  "tools.start",
+  async (launch, { isApproved }) => {
+    if (!isApproved) return skipped("no server is started until the project's file is approved");
+    const { tools, obstacle } = launch.plan.tools;
+    if (obstacle) return warned(`the tools cannot be set up: ${obstacle}`, "docs/tools.md lists what each agent needs.");
+    const troubles = await supervise(async (supervisor) => {
+      const folder = createLaunchFolder(join(launch.facts.places.cache, "launches"));
+      supervisor.defer(folder.dispose);
+      return (await Promise.all(tools.map((tool) => tryServer(tool, launch, folder.path, supervisor)))).flat();
+    });
+    if (troubles.length === 0) return passed(`${count(tools.length, "server")} started and listed its tools`);
+    const findings = troubles.map(({ message }) => ({ message }));
+    return (troubles.some(({ isSure }) => isSure) ? failed : warned)("a tool server is not ready", "Run its command yourself to see why.", findings);
+  },
+  ({ launch }) => Boolean(launch?.plan.tools.tools.length),
+);

@@ -1,0 +1,13 @@
+// The parts of the MCP SDK that the gate uses. They are a bundle of their own, loaded when a helper first connects.
+export { Client } from "@modelcontextprotocol/sdk/client/index.js";
+export { Server } from "@modelcontextprotocol/sdk/server/index.js";
+export {
+  CallToolRequestSchema,
+  CallToolResultSchema,
+  ErrorCode,
+  JSONRPCMessageSchema,
+  ListToolsRequestSchema,
+  ListToolsResultSchema,
+  McpError,
+  ToolListChangedNotificationSchema,
+} from "@modelcontextprotocol/sdk/types.js";
