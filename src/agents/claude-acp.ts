@@ -2,7 +2,9 @@ import type { Agent, AgentContext, Hook, Setup, Wiring } from "../policy/agent";
 import { pathsOf } from "../policy/host";
 import { claude, setUpClaude } from "./claude";
 import { claudeDialect, claudeHookEntry, HOOKS_PINNED } from "./claude-hook";
-import { asTable, combined, dig, isTable, jsonFile, merged, type Table, variable, within } from "./context";
+import { variable, within } from "./context";
+import { asTable, dig, isTable, merged, type Table } from "./data";
+import { combined, jsonFile } from "./setup";
 
 const PLUGIN_FOLDERS = "CLAUDE_CODE_PLUGIN_DIRS";
 

@@ -1,26 +1,10 @@
-// Claude's hook format, which Codex and Qwen share and Gemini half shares.
-import type { AgentContext, Hook, HookDialect } from "../policy/agent";
-import { expandPath } from "../policy/host";
-import { dig, flagValues, switchedOn, type Table, tryJson } from "./context";
-
-const hookEventName = "PreToolUse";
-
-/** A warning carries no decision: "allow" would skip the agent's own permission prompt. */
-export const claudeFormat = (shellTools: RegExp): HookDialect => ({
-  commandIn: ({ tool_name: tool, tool_input: input }) =>
-    typeof tool === "string" && !shellTools.test(tool) ? undefined : (dig(input, "command") ?? null),
-  block: (reason) => ({
-    hookSpecificOutput: { hookEventName, permissionDecision: "deny", permissionDecisionReason: reason },
-  }),
-  warn: (text) => ({ systemMessage: text, hookSpecificOutput: { hookEventName, additionalContext: text } }),
-});
-
-export const hooksOffWith =
-  (...switches: string[]) =>
-  (context: AgentContext): string | undefined => {
-    const name = switchedOn(context, ...switches);
-    return name && `${name} switches hooks off`;
-  };
+import type { AgentContext, Hook, HookDialect, Setup } from "../policy/agent";
+import { flagSettings } from "./claude-config";
+import { within } from "./context";
+import { asList, dig, merged, type Table } from "./data";
+import { afterLastFlag, flagValues } from "./flags";
+import { claudeFormat, hooksOffWith } from "./hook-format";
+import { jsonFile } from "./setup";
 
 const SHELL_TOOLS = "Bash|Monitor|PowerShell";
 
@@ -32,14 +16,6 @@ export const claudeHookEntry = ({ command, timeoutSeconds, isClosed }: Hook): Ta
   hooks: [{ type: "command", command, timeout: timeoutSeconds, ...(isClosed && { onFailure: "block" }) }],
 });
 
-/** The value of `--settings`, which is JSON or a file's path. */
-export function flagSettings(context: AgentContext, given: string): Table | undefined {
-  const text = given.trimStart().startsWith("{")
-    ? given
-    : context.read(expandPath(context.host, given, context.host.cwd));
-  return text === undefined ? undefined : tryJson(text);
-}
-
 export const claudeDialect: HookDialect = {
   ...claudeFormat(new RegExp(`^(${SHELL_TOOLS})$`)),
   needsFlags: true,
@@ -50,3 +26,19 @@ export const claudeDialect: HookDialect = {
     return hooksOffWith("--bare", "--safe-mode", "CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")(context);
   },
 };
+
+/** A later `--settings` replaces an earlier one, so the user's own is merged into envgate's, which goes last. */
+export function hookSetup(context: AgentContext, hook: Hook, kit: string): Setup {
+  const given = flagValues(context, "--settings").at(-1);
+  const own = given === undefined ? {} : (flagSettings(context, given) ?? {});
+  const hooks = [...asList(dig(own, "hooks", "PreToolUse")), claudeHookEntry(hook)];
+  const settings = merged(own, { ...HOOKS_PINNED, hooks: { PreToolUse: hooks } });
+  if (given === undefined) return { args: ["--settings", JSON.stringify(settings)] };
+  // The user's settings may hold a secret, which must not become an argument.
+  const path = within(context, kit, "settings.json");
+  return {
+    args: ["--settings", path],
+    argsAt: afterLastFlag(context, "--settings"),
+    files: [jsonFile(path, settings)],
+  };
+}

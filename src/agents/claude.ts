@@ -1,25 +1,12 @@
-import type { Agent, AgentContext, Hook, PlannedFile, Setup, Upstream, Wiring } from "../policy/agent";
+import type { Agent, AgentContext, PlannedFile, Setup, Upstream, Wiring } from "../policy/agent";
 import { isOn } from "../policy/host";
 import { Secret } from "../policy/secret";
-import { claudeDialect, claudeHookEntry, flagSettings, HOOKS_PINNED } from "./claude-hook";
+import { setting, userSettings, userState } from "./claude-config";
+import { claudeDialect, hookSetup } from "./claude-hook";
 import { AWS_SIGN_IN } from "./clouds";
-import {
-  afterLastFlag,
-  answersHere,
-  asList,
-  asText,
-  combined,
-  dig,
-  flagValues,
-  jsonFile,
-  merged,
-  parseJson,
-  type Table,
-  tryJson,
-  userFile,
-  variable,
-  within,
-} from "./context";
+import { answersHere, userFile, within } from "./context";
+import { asList, asText, dig } from "./data";
+import { combined, jsonFile } from "./setup";
 
 const SIGN_IN = [
   "ANTHROPIC_API_KEY",
@@ -30,19 +17,6 @@ const SIGN_IN = [
   "ANTHROPIC_CUSTOM_HEADERS",
   "ANTHROPIC_FOUNDRY_API_KEY",
 ];
-
-const userSettings = (context: AgentContext): Table | undefined =>
-  tryJson(context.read(userFile(context, "CLAUDE_CONFIG_DIR", ".claude", "settings.json")));
-
-const userState = (context: AgentContext): Table =>
-  parseJson(context.read(userFile(context, "CLAUDE_CONFIG_DIR", "", ".claude.json")));
-
-/** A variable as Claude sees it: `env` in the user's settings wins. A project's settings never count. */
-function setting(context: AgentContext, name: string): string | undefined {
-  const given = flagValues(context, "--settings").at(-1);
-  const value = dig(given && flagSettings(context, given), "env", name) ?? dig(userSettings(context), "env", name);
-  return (value === undefined ? undefined : asText(String(value))) ?? variable(context, name);
-}
 
 function upstreams(context: AgentContext): Upstream[] | string {
   if (!userSettings(context)) return "its settings.json is not valid JSON, so its base URL is unknown";
@@ -76,22 +50,6 @@ export function setUpClaude(context: AgentContext, wiring: Wiring): Setup {
     // The second stops a project's settings from choosing another base URL.
     env: key ? { ANTHROPIC_BASE_URL: key.url, CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST: "1" } : {},
     files: wiring.home ? [onboarding(context, wiring.home, wiring)] : [],
-  };
-}
-
-/** A later `--settings` replaces an earlier one, so the user's own is merged into envgate's, which goes last. */
-function hookSetup(context: AgentContext, hook: Hook, kit: string): Setup {
-  const given = flagValues(context, "--settings").at(-1);
-  const own = given === undefined ? {} : (flagSettings(context, given) ?? {});
-  const hooks = [...asList(dig(own, "hooks", "PreToolUse")), claudeHookEntry(hook)];
-  const settings = merged(own, { ...HOOKS_PINNED, hooks: { PreToolUse: hooks } });
-  if (given === undefined) return { args: ["--settings", JSON.stringify(settings)] };
-  // The user's settings may hold a secret, which must not become an argument.
-  const path = within(context, kit, "settings.json");
-  return {
-    args: ["--settings", path],
-    argsAt: afterLastFlag(context, "--settings"),
-    files: [jsonFile(path, settings)],
   };
 }
 

@@ -1,6 +1,8 @@
 import { parse } from "smol-toml";
 import type { AgentContext } from "../policy/agent";
-import { asTable, asText, dig, flagValues, type Table, userFile } from "./context";
+import { userFile } from "./context";
+import { asTable, asText, dig, type Table } from "./data";
+import { flagValues } from "./flags";
 
 export const codexFile = (context: AgentContext, name: string): string =>
   userFile(context, "CODEX_HOME", ".codex", name);

@@ -1,32 +1,12 @@
 import { stringify } from "smol-toml";
-import type {
-  Agent,
-  AgentContext,
-  BrokeredKey,
-  Hook,
-  HookDialect,
-  PlannedFile,
-  Setup,
-  Upstream,
-  Wiring,
-} from "../policy/agent";
+import type { Agent, AgentContext, BrokeredKey, PlannedFile, Setup, Upstream, Wiring } from "../policy/agent";
 import { type TomlValue, tomlInline } from "../policy/quote";
 import { Secret } from "../policy/secret";
-import { claudeFormat } from "./claude-hook";
 import { codexFile, codexLayers, codexProvider, codexProviderId, codexSetting, parseToml } from "./codex-config";
-import {
-  afterLastFlag,
-  answersHere,
-  asTable,
-  asText,
-  dig,
-  flagValues,
-  hasFlag,
-  merged,
-  switchedOn,
-  variable,
-  within,
-} from "./context";
+import { codexDialect, hookOverrides } from "./codex-hook";
+import { answersHere, variable, within } from "./context";
+import { asTable, asText, dig, merged } from "./data";
+import { afterLastFlag, hasFlag } from "./flags";
 
 function upstreams(context: AgentContext): Upstream[] | string {
   if (!parseToml(context.read(codexFile(context, "config.toml"))))
@@ -95,39 +75,6 @@ function providerOverrides({ url, variable: name }: BrokeredKey): Record<string,
   return { model_provider: "envgate", "model_providers.envgate": provider };
 }
 
-/** Codex silently skips a hook that is not trusted. This trusts exactly one, by the hash of its definition. */
-function hookOverrides(
-  { sha256 }: AgentContext,
-  { command, timeoutSeconds: timeout }: Hook,
-): Record<string, TomlValue> {
-  const canonical = {
-    event_name: "pre_tool_use",
-    hooks: [{ async: false, command, timeout, type: "command" }],
-    matcher: "*",
-  };
-  return {
-    "features.hooks": true,
-    "hooks.PreToolUse": [{ matcher: "*", hooks: [{ type: "command", command, timeout }] }],
-    "hooks.state": {
-      "/<session-flags>/config.toml:pre_tool_use:0:0": { trusted_hash: `sha256:${sha256(JSON.stringify(canonical))}` },
-    },
-  };
-}
-
-const dialect: HookDialect = {
-  ...claudeFormat(/^(Bash|shell|shell_command|exec_command)$/),
-  needsFlags: true,
-  holes: "what is typed into a running shell",
-  obstacle(context) {
-    if (flagValues(context, "--disable").some((name) => name.endsWith("hooks")))
-      return "--disable hooks switches hooks off";
-    if (flagValues(context, "-c", "--config").some((it) => /^hooks(\.PreToolUse|\.state)?\s*=/.test(it)))
-      return "your own -c hooks would be replaced";
-    const remote = switchedOn(context, "--remote", "--cloud");
-    return remote && `${remote} runs commands elsewhere`;
-  },
-};
-
 function setUp(context: AgentContext, { home, keys: [key], hook }: Wiring): Setup {
   const overrides = { ...(key && providerOverrides(key)), ...(hook && hookOverrides(context, hook)) };
   return {
@@ -155,7 +102,7 @@ export const codex: Agent = {
   homes: { CODEX_HOME: ".codex" },
   upstreams,
   needsFlagsForBroker: true,
-  hook: dialect,
+  hook: codexDialect,
   setUp,
   // A daemon left by an earlier launch would run this one's commands in that launch's environment.
   filterFlags: (context) => (hasFlag(context, "--no-daemon") ? [] : ["--no-daemon"]),

@@ -1,7 +1,9 @@
 import type { Agent, AgentContext, Hook, HookDialect, PlannedFile, Setup, Upstream } from "../policy/agent";
 import { isWithin } from "../policy/host";
 import { Secret } from "../policy/secret";
-import { asList, combined, dig, jsonFile, parseJson, projectJson, userFile, variable, within } from "./context";
+import { projectJson, userFile, variable, within } from "./context";
+import { asList, dig, parseJson } from "./data";
+import { combined, jsonFile } from "./setup";
 
 const PROVIDER_KEYS = ["COPILOT_PROVIDER_API_KEY", "COPILOT_PROVIDER_BEARER_TOKEN"];
 const HEADERS = "COPILOT_PROVIDER_HEADERS";

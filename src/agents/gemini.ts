@@ -1,21 +1,9 @@
 import type { Agent, AgentContext, Hook, HookDialect, PlannedFile, Upstream, Wiring } from "../policy/agent";
 import { isOn } from "../policy/host";
-import { claudeFormat } from "./claude-hook";
-import {
-  answersHere,
-  asList,
-  asTable,
-  dig,
-  dotenvSearch,
-  dotenvValue,
-  jsonFile,
-  parseJson,
-  projectJson,
-  type Table,
-  userFile,
-  variable,
-  within,
-} from "./context";
+import { answersHere, dotenvSearch, dotenvValue, projectJson, userFile, variable, within } from "./context";
+import { asList, asTable, dig, parseJson, type Table } from "./data";
+import { claudeFormat } from "./hook-format";
+import { jsonFile } from "./setup";
 
 const SIGN_IN = ["GEMINI_API_KEY", "GOOGLE_API_KEY"];
 

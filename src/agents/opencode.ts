@@ -1,7 +1,8 @@
-import type { Agent, AgentContext, Hook, HookDialect, Setup, Upstream, Wiring } from "../policy/agent";
-import { hooksOffWith } from "./claude-hook";
+import type { Agent, AgentContext, Setup, Upstream, Wiring } from "../policy/agent";
 import { PROVIDER_KEYS, PROVIDER_SETTINGS } from "./clouds";
-import { asList, asTable, asText, dig, merged, type Table, tryJson, userFile, variable, within } from "./context";
+import { userFile, variable, within } from "./context";
+import { asList, asTable, asText, dig, merged, type Table, tryJson } from "./data";
+import { opencodeDialect, pluginSource } from "./opencode-hook";
 
 const CONTENT = "OPENCODE_CONFIG_CONTENT";
 
@@ -53,42 +54,6 @@ function upstreams(context: AgentContext): Upstream[] | string {
     });
 }
 
-/** OpenCode's hooks are plugins. This one asks the same command as other agents do, and throws to block. */
-const pluginSource = ({
-  command,
-  timeoutSeconds,
-  isClosed,
-}: Hook): string => `import { execFile } from "node:child_process";
-const warnings = new Map();
-const ask = (call) => new Promise((resolve, reject) => {
-  const done = (error, stdout) => (error ? reject(error) : resolve(stdout));
-  execFile("/bin/sh", ["-c", ${JSON.stringify(command)}], { timeout: ${timeoutSeconds * 1000} }, done)
-    .stdin.on("error", () => {}).end(JSON.stringify(call));
-});
-export const Envgate = async () => ({
-  async "tool.execute.before"({ tool, callID }, { args }) {
-    if (tool !== "bash") return;
-    const failed = () => (${isClosed} ? { block: "envgate's hook failed, so the command did not run." } : {});
-    const { block, warn } = await ask({ tool, args }).then((text) => JSON.parse(text || "{}")).catch(failed);
-    if (block) throw new Error(block);
-    if (warn) warnings.set(callID, warn);
-  },
-  async "tool.execute.after"({ callID }, result) {
-    if (warnings.has(callID)) result.output += "\\n" + warnings.get(callID);
-    warnings.delete(callID);
-  },
-});
-`;
-
-const dialect: HookDialect = {
-  commandIn: ({ tool, args }) =>
-    typeof tool === "string" && tool !== "bash" ? undefined : (dig(args, "command") ?? null),
-  block: (block) => ({ block }),
-  warn: (warn) => ({ warn }),
-  obstacle: hooksOffWith("--pure", "OPENCODE_PURE"),
-  holes: "a server that it attaches to",
-};
-
 function setUp(context: AgentContext, { home, keys, gets, kit, hook }: Wiring): Setup {
   const own = gets(CONTENT) ? tryJson(variable(context, CONTENT)) : {};
   const plugin = within(context, kit, "plugin.mjs");
@@ -123,6 +88,6 @@ export const opencode: Agent = {
   signIn: () => ["OPENCODE_API_KEY", CONTENT, ...PROVIDER_KEYS],
   homes: { OPENCODE_CONFIG_DIR: ".config/opencode" },
   upstreams,
-  hook: dialect,
+  hook: opencodeDialect,
   setUp,
 };

@@ -1,23 +1,9 @@
 import type { Agent, AgentContext, Hook, PlannedFile, Setup, Upstream, Wiring } from "../policy/agent";
 import { WITHHELD_FILLER } from "../policy/detect/texture";
-import { claudeFormat, hooksOffWith } from "./claude-hook";
-import {
-  answersHere,
-  asList,
-  asTable,
-  asText,
-  combined,
-  dig,
-  dotenvSearch,
-  dotenvValue,
-  jsonFile,
-  merged,
-  parseJson,
-  tryJson,
-  userFile,
-  variable,
-  within,
-} from "./context";
+import { answersHere, dotenvSearch, dotenvValue, userFile, variable, within } from "./context";
+import { asList, asTable, asText, dig, merged, parseJson, tryJson } from "./data";
+import { claudeFormat, hooksOffWith } from "./hook-format";
+import { combined, jsonFile } from "./setup";
 
 const VENDORS = {
   OPENAI_API_KEY: "https://api.openai.com/v1",

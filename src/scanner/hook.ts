@@ -1,4 +1,4 @@
-import { isTable } from "../agents/context";
+import { isTable } from "../agents/data";
 import type { HookDialect } from "../policy/agent";
 import { MIB } from "../system/files";
 import type { Judgement, Scanner } from "./scanner";

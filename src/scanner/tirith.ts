@@ -1,6 +1,7 @@
 // One call of the user's Tirith.
+
 import { parse } from "node:path";
-import { asList, asTable, parseJson } from "../agents/context";
+import { asList, asTable, parseJson } from "../agents/data";
 import { helperEnv } from "../policy/environment";
 import { expandPath, type Host } from "../policy/host";
 import type { ScanSettings } from "../policy/profile";

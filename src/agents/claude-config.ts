@@ -1,0 +1,26 @@
+import type { AgentContext } from "../policy/agent";
+import { expandPath } from "../policy/host";
+import { userFile, variable } from "./context";
+import { asText, dig, parseJson, type Table, tryJson } from "./data";
+import { flagValues } from "./flags";
+
+/** The value of `--settings`, which is JSON or a file's path. */
+export function flagSettings(context: AgentContext, given: string): Table | undefined {
+  const text = given.trimStart().startsWith("{")
+    ? given
+    : context.read(expandPath(context.host, given, context.host.cwd));
+  return text === undefined ? undefined : tryJson(text);
+}
+
+export const userSettings = (context: AgentContext): Table | undefined =>
+  tryJson(context.read(userFile(context, "CLAUDE_CONFIG_DIR", ".claude", "settings.json")));
+
+export const userState = (context: AgentContext): Table =>
+  parseJson(context.read(userFile(context, "CLAUDE_CONFIG_DIR", "", ".claude.json")));
+
+/** A variable as Claude sees it: `env` in the user's settings wins. A project's settings never count. */
+export function setting(context: AgentContext, name: string): string | undefined {
+  const given = flagValues(context, "--settings").at(-1);
+  const value = dig(given && flagSettings(context, given), "env", name) ?? dig(userSettings(context), "env", name);
+  return (value === undefined ? undefined : asText(String(value))) ?? variable(context, name);
+}

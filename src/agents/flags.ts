@@ -1,0 +1,27 @@
+// Reading an agent's own arguments.
+import type { AgentContext } from "../policy/agent";
+
+export const beforeOperands = (args: readonly string[]): readonly string[] =>
+  args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
+
+export const hasFlag = ({ args }: AgentContext, flag: string): boolean =>
+  beforeOperands(args).some((arg) => arg === flag || arg.startsWith(`${flag}=`));
+
+const attached = (flag: string): string => (flag.startsWith("--") ? `${flag}=` : flag);
+
+/** Every value given to any of these flags, as `--flag value`, `--flag=value` or `-fvalue`. */
+export function flagValues({ args }: AgentContext, ...flags: string[]): string[] {
+  return beforeOperands(args).flatMap((arg, index) => {
+    if (flags.includes(arg)) return args[index + 1] ?? [];
+    const flag = flags.find((it) => arg.startsWith(attached(it)));
+    return flag ? arg.slice(flag.length).replace(/^=/, "") : [];
+  });
+}
+
+/** The position just past the last of these flags and its value; 0 if there is none. */
+export function afterLastFlag({ args }: AgentContext, ...flags: string[]): number {
+  const at = beforeOperands(args).findLastIndex((arg) =>
+    flags.some((flag) => arg === flag || arg.startsWith(attached(flag))),
+  );
+  return at < 0 ? 0 : at + (flags.includes(args[at] ?? "") ? 2 : 1);
+}

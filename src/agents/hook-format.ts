@@ -1,0 +1,24 @@
+// Claude's hook format, which Codex and Qwen share and Gemini half shares.
+
+import type { AgentContext, HookDialect } from "../policy/agent";
+import { switchedOn } from "./context";
+import { dig } from "./data";
+
+const hookEventName = "PreToolUse";
+
+/** A warning carries no decision: "allow" would skip the agent's own permission prompt. */
+export const claudeFormat = (shellTools: RegExp): HookDialect => ({
+  commandIn: ({ tool_name: tool, tool_input: input }) =>
+    typeof tool === "string" && !shellTools.test(tool) ? undefined : (dig(input, "command") ?? null),
+  block: (reason) => ({
+    hookSpecificOutput: { hookEventName, permissionDecision: "deny", permissionDecisionReason: reason },
+  }),
+  warn: (text) => ({ systemMessage: text, hookSpecificOutput: { hookEventName, additionalContext: text } }),
+});
+
+export const hooksOffWith =
+  (...switches: string[]) =>
+  (context: AgentContext): string | undefined => {
+    const name = switchedOn(context, ...switches);
+    return name && `${name} switches hooks off`;
+  };
