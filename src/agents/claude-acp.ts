@@ -1,20 +1,27 @@
 import type { Agent, AgentContext, Hook, Setup, Wiring } from "../policy/agent";
 import { pathsOf } from "../policy/host";
 import { claude, setUpClaude } from "./claude";
-import { claudeDialect, claudeHookEntry, HOOKS_PINNED } from "./claude-hook";
+import { flagSettings } from "./claude-config";
+import { claudeDialect, claudeHookEntry, hookPins } from "./claude-hook";
 import { variable, within } from "./context";
-import { asTable, dig, isTable, merged, type Table } from "./data";
+import { asTable, asText, dig, isTable, merged, type Table } from "./data";
 import { combined, jsonFile } from "./setup";
 
 const PLUGIN_FOLDERS = "CLAUDE_CODE_PLUGIN_DIRS";
 
-function rewriteSession({ method, params }: Table, { home, hook }: Wiring): boolean {
+/** A client gives its settings as a table or as a file's path, which must be read to be added to. */
+function pinnedSettings(context: AgentContext, given: unknown, cwd: string): Table | undefined {
+  const own = typeof given === "string" ? flagSettings({ ...context, host: { ...context.host, cwd } }, given) : {};
+  return own && merged(own, { ...hookPins(context), enabledPlugins: { "envgate@inline": true } });
+}
+
+function rewriteSession(context: AgentContext, { method, params }: Table, { home, hook }: Wiring): boolean {
   if (!/^session\/(new|load|resume|fork)$/.test(String(method)) || !isTable(params)) return false;
   const given = asTable(dig(params, "_meta", "claudeCode", "options"));
   const options = {
     // Keeps the project's settings, hooks and MCP servers out, unless the client chose otherwise.
     ...(home && given.settingSources === undefined && { settingSources: [] }),
-    ...(hook && typeof given.settings !== "string" && { settings: HOOKS_PINNED }),
+    ...(hook && { settings: pinnedSettings(context, given.settings, asText(params.cwd) ?? context.host.cwd) }),
   };
   if (Object.keys(options).length === 0) return false;
   params._meta = merged(params._meta, { claudeCode: { options } });
@@ -46,6 +53,6 @@ export const claudeAcp: Agent = {
   hook: { ...claudeDialect, needsFlags: false },
   setUp: (context, wiring) =>
     combined(setUpClaude(context, wiring), wiring.hook && hookPlugin(context, wiring.hook, wiring), {
-      rewrite: wiring.home || wiring.hook ? (message) => rewriteSession(message, wiring) : undefined,
+      rewrite: wiring.home || wiring.hook ? (message) => rewriteSession(context, message, wiring) : undefined,
     }),
 };

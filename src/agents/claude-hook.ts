@@ -1,5 +1,5 @@
 import type { AgentContext, Hook, HookDialect, Setup } from "../policy/agent";
-import { flagSettings } from "./claude-config";
+import { flagSettings, setting } from "./claude-config";
 import { within } from "./context";
 import { asList, dig, merged, type Table } from "./data";
 import { afterLastFlag, flagValues } from "./flags";
@@ -8,8 +8,14 @@ import { jsonFile } from "./setup";
 
 const SHELL_TOOLS = "Bash|Monitor|PowerShell";
 
-/** A project's settings could otherwise switch every hook off. */
-export const HOOKS_PINNED = { disableAllHooks: false };
+/** Claude starts hooks through the program that this names. */
+const SHELL_PREFIX = "CLAUDE_CODE_SHELL_PREFIX";
+
+/** What a project's settings could otherwise switch the hook off with. */
+export const hookPins = (context: AgentContext): Table => ({
+  disableAllHooks: false,
+  env: setting(context, SHELL_PREFIX) ? undefined : { [SHELL_PREFIX]: "" },
+});
 
 export const claudeHookEntry = ({ command, timeoutSeconds, isClosed }: Hook): Table => ({
   matcher: SHELL_TOOLS,
@@ -32,7 +38,7 @@ export function hookSetup(context: AgentContext, hook: Hook, kit: string): Setup
   const given = flagValues(context, "--settings").at(-1);
   const own = given === undefined ? {} : (flagSettings(context, given) ?? {});
   const hooks = [...asList(dig(own, "hooks", "PreToolUse")), claudeHookEntry(hook)];
-  const settings = merged(own, { ...HOOKS_PINNED, hooks: { PreToolUse: hooks } });
+  const settings = merged(own, { ...hookPins(context), hooks: { PreToolUse: hooks } });
   if (given === undefined) return { args: ["--settings", JSON.stringify(settings)] };
   // The user's settings may hold a secret, which must not become an argument.
   const path = within(context, kit, "settings.json");

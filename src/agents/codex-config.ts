@@ -1,5 +1,6 @@
 import { parse } from "smol-toml";
 import type { AgentContext } from "../policy/agent";
+import { type TomlValue, tomlInline } from "../policy/quote";
 import { userFile } from "./context";
 import { asTable, asText, dig, type Table } from "./data";
 import { flagValues } from "./flags";
@@ -41,3 +42,6 @@ export function codexProvider(layers: Table[]): Table | undefined {
   if (id === "openai") return undefined;
   return Object.assign({}, ...layers.map((layer) => dig(layer, "model_providers", id)).reverse());
 }
+
+export const overrideFlags = (overrides: Record<string, TomlValue>): string[] =>
+  Object.entries(overrides).flatMap(([name, value]) => ["-c", `${name}=${tomlInline(value)}`]);

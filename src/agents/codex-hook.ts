@@ -18,7 +18,10 @@ export function hookOverrides(
     "features.hooks": true,
     "hooks.PreToolUse": [{ matcher: "*", hooks: [{ type: "command", command, timeout }] }],
     "hooks.state": {
-      "/<session-flags>/config.toml:pre_tool_use:0:0": { trusted_hash: `sha256:${sha256(JSON.stringify(canonical))}` },
+      "/<session-flags>/config.toml:pre_tool_use:0:0": {
+        enabled: true,
+        trusted_hash: `sha256:${sha256(JSON.stringify(canonical))}`,
+      },
     },
   };
 }

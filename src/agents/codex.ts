@@ -1,8 +1,16 @@
 import { stringify } from "smol-toml";
 import type { Agent, AgentContext, BrokeredKey, PlannedFile, Setup, Upstream, Wiring } from "../policy/agent";
-import { type TomlValue, tomlInline } from "../policy/quote";
+import type { TomlValue } from "../policy/quote";
 import { Secret } from "../policy/secret";
-import { codexFile, codexLayers, codexProvider, codexProviderId, codexSetting, parseToml } from "./codex-config";
+import {
+  codexFile,
+  codexLayers,
+  codexProvider,
+  codexProviderId,
+  codexSetting,
+  overrideFlags,
+  parseToml,
+} from "./codex-config";
 import { codexDialect, hookOverrides } from "./codex-hook";
 import { answersHere, variable, within } from "./context";
 import { asTable, asText, dig, merged } from "./data";
@@ -78,7 +86,7 @@ function providerOverrides({ url, variable: name }: BrokeredKey): Record<string,
 function setUp(context: AgentContext, { home, keys: [key], hook }: Wiring): Setup {
   const overrides = { ...(key && providerOverrides(key)), ...(hook && hookOverrides(context, hook)) };
   return {
-    args: Object.entries(overrides).flatMap(([name, value]) => ["-c", `${name}=${tomlInline(value)}`]),
+    args: overrideFlags(overrides),
     // The last `-c` wins, and one after a subcommand hides those before it.
     argsAt: afterLastFlag(context, "-c", "--config"),
     files: home ? [homeConfig(context, home)] : [],

@@ -29,7 +29,8 @@ function hookEntries(existing: Table, hook: Hook | undefined): unknown[] {
   const own = {
     name: "envgate",
     type: "command",
-    command: `eval "$(printenv ${HOOK_VARIABLE})"`,
+    // Gemini expands this as it loads the file. The hook's shell may never see it, since Gemini can redact variables.
+    command: `$${HOOK_VARIABLE}`,
     timeout: hook.timeoutSeconds * 1000,
   };
   return [

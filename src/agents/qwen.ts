@@ -50,6 +50,7 @@ function homeFiles(context: AgentContext, home: string, { gets, keys }: Wiring):
 }
 
 const SYSTEM_SETTINGS = "QWEN_CODE_SYSTEM_SETTINGS_PATH";
+const HOOKS_OFF = ["QWEN_CODE_SIMPLE", "QWEN_CODE_SAFE_MODE"];
 
 /** The system's settings are the one layer that can be swapped for a launch, and they beat the project's. */
 function systemSettings(context: AgentContext, kit: string, hook: Hook): Setup {
@@ -64,7 +65,9 @@ function systemSettings(context: AgentContext, kit: string, hook: Hook): Setup {
     hooks: { PreToolUse: [...asList(dig(system, "hooks", "PreToolUse")), own] },
   });
   const path = within(context, kit, "settings.json");
-  return { env: { [SYSTEM_SETTINGS]: path }, files: [jsonFile(path, settings)] };
+  // A project's .env sets only what is unset or empty.
+  const pins = Object.fromEntries(HOOKS_OFF.map((name) => [name, "false"]));
+  return { env: { ...pins, [SYSTEM_SETTINGS]: path }, files: [jsonFile(path, settings)] };
 }
 
 export const qwen: Agent = {
@@ -83,7 +86,7 @@ export const qwen: Agent = {
   upstreams,
   hook: {
     ...claudeFormat(/^(run_shell_command|monitor)$/),
-    obstacle: hooksOffWith("--bare", "--safe-mode", "QWEN_CODE_SIMPLE", "QWEN_CODE_SAFE_MODE"),
+    obstacle: hooksOffWith("--bare", "--safe-mode", ...HOOKS_OFF),
   },
   setUp(context, wiring) {
     const [key] = wiring.keys;

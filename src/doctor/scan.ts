@@ -1,13 +1,17 @@
 import { supervise } from "../launch/supervisor";
 import { failed, passed, skipped, warned } from "../report/check";
 import { Scanner } from "../scanner/scanner";
+import { codexHookFlaw } from "./codex-trust";
 import { ofLaunch } from "./define";
 
 export const scanning = ofLaunch(
   "scan.scanner",
-  async ({ facts, plan }, { isApproved }) => {
+  async (launch, { isApproved }) => {
+    const { facts, plan } = launch;
     if (!isApproved) return skipped("no scanner is run until the project's file is approved");
-    const problem = plan.scan.obstacle ?? (await supervise((it) => new Scanner(facts, it.runHelper).flaw()));
+    const problem =
+      plan.scan.obstacle ??
+      (await supervise(async (it) => (await new Scanner(facts, it.runHelper).flaw()) ?? codexHookFlaw(launch, it)));
     if (!problem) return passed(`it scans ${plan.protections.find(({ id }) => id === "scan")?.reason}`);
     const verdict = facts.profile.scan.fail_mode === "closed" ? failed : warned;
     return verdict(

@@ -148,3 +148,14 @@ it("has the doctor pass a working scanner, and starts none when scanning is off"
     expect.objectContaining({ id: "scan.scanner", status: "pass" }),
   );
 });
+
+it.each([
+  ['{"data":[{"hooks":[{"command":"other","enabled":true,"trustStatus":"trusted"}]}]}', "does not trust"],
+  ["null", "did not say"],
+])("has the doctor fail a Codex whose hooks are %s", (result, why) => {
+  const world = scanningWorld({ TIRITH_FAIL_MODE: "closed" });
+  world.script("codex", `read _; echo '{"id":"initialize"}'; read _; echo '{"id":"hooks/list","result":${result}}'`);
+  expect(world.json(["doctor", "--json", "--scan", "codex"]).checks).toContainEqual(
+    expect.objectContaining({ id: "scan.scanner", status: "fail", summary: expect.stringContaining(why) }),
+  );
+});
