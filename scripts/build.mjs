@@ -8,7 +8,7 @@ import { build } from "esbuild";
 /** Heavy libraries get a bundle each, so that a launch that does not need one never reads it. */
 const LAZY_BUNDLES = /** @type {Record<string, string>} */ ({
   execa: "execa",
- "./sdk": "mcp-sdk",
+  "./sdk": "mcp-sdk",
   "http-proxy-agent": "http-proxy",
   "https-proxy-agent": "https-proxy",
 });
@@ -120,7 +120,10 @@ function writeCodeCache() {
 }
 
 rmSync("dist", { recursive: true, force: true });
-const lazyEntries = Object.entries(LAZY_BUNDLES).map(([path, name]) => ({ in: path.replace(/^\./, "./src/gateway"), out: name }));
+const lazyEntries = Object.entries(LAZY_BUNDLES).map(([path, name]) => ({
+  in: path.replace(/^\./, "./src/gateway"),
+  out: name,
+}));
 const inputs = await Promise.all([
   bundle({ entryPoints: ["src/cli.ts", "src/index.ts", "src/hook.ts", "src/mcp.ts"] }),
   bundle({ entryPoints: lazyEntries }),

@@ -30,7 +30,8 @@ function fieldsOf(line: string): Record<string, unknown> {
   }
 }
 
-const finishIfDone = (): void => void (hasInputEnded && unanswered.size === 0 && process.stdout.write("", () => process.exit(0)));
+const finishIfDone = (): void =>
+  void (hasInputEnded && unanswered.size === 0 && process.stdout.write("", () => process.exit(0)));
 
 function open(): void {
   const socket = connect(socketPath).on("error", () => {});
@@ -51,7 +52,9 @@ function open(): void {
     finishIfDone();
   };
   readLines(socket, Number.POSITIVE_INFINITY, receive, () => {});
-  socket.on("close", () => (isAdmitted && ++reconnects <= MOST_RECONNECTS_IN_A_ROW ? open() : fail("its launch has ended")));
+  socket.on("close", () =>
+    isAdmitted && ++reconnects <= MOST_RECONNECTS_IN_A_ROW ? open() : fail("its launch has ended"),
+  );
 }
 
 function send(line: string): void {
@@ -64,7 +67,9 @@ function send(line: string): void {
 if (!capability) fail(`the agent did not hand on ${CAPABILITY}`);
 open();
 process.stdout.on("error", () => process.exit(0));
-readLines(process.stdin, MAX_REQUEST_BYTES, send, (edges) => process.stdout.write(`${JSON.stringify(tooLarge(idAtEdges(edges)))}\n`));
+readLines(process.stdin, MAX_REQUEST_BYTES, send, (edges) =>
+  process.stdout.write(`${JSON.stringify(tooLarge(idAtEdges(edges)))}\n`),
+);
 process.stdin.on("end", () => {
   hasInputEnded = true;
   finishIfDone();

@@ -40,7 +40,9 @@ const forProbe = (facts: LaunchFacts): LaunchFacts => ({
   profile: {
     ...facts.profile,
     secrets: {},
-    audit: "off", tools: {}, browser: { enabled: false, path: "" },
+    audit: "off",
+    tools: {},
+    browser: { enabled: false, path: "" },
     scan: { ...facts.profile.scan, enabled: false },
     home: facts.profile.home === "real" ? "real" : "disposable",
   },

@@ -1,4 +1,3 @@
-import { toolServers } from "./tools";
 import { supervise } from "../launch/supervisor";
 import { errorCode, UserError } from "../policy/errors";
 import { didYouMean } from "../policy/spelling";
@@ -15,6 +14,7 @@ import { boundary } from "./sandbox";
 import { scanning } from "./scan";
 import { signIn } from "./sign-in";
 import type { CheckDefinition, Subject } from "./subject";
+import { toolServers } from "./tools";
 
 const CHECKS: readonly CheckDefinition[] = [
   ...CONFIGURATION_CHECKS,

@@ -20,13 +20,19 @@ interface Trouble {
   readonly isSure: boolean;
 }
 
-async function tryServer({ name, allow, secrets }: PlannedTool, { facts, plan }: Launch, folder: string, supervisor: Supervisor): Promise<Trouble[]> {
+async function tryServer(
+  { name, allow, secrets }: PlannedTool,
+  { facts, plan }: Launch,
+  folder: string,
+  supervisor: Supervisor,
+): Promise<Trouble[]> {
   try {
     const spec = await specFor(name, facts.layout ? forHelpers(facts) : facts, plan.tools, folder);
     const upstream = new Upstream({ ...spec, timeoutSeconds: TIMEOUT_SECONDS }, supervisor.watch);
     supervisor.defer(() => upstream.close());
     const offered = await upstream.tools();
-    const idle = name === BROWSER ? [] : allow.filter((pattern) => !offered.some((tool) => matchesGlob(pattern, tool.name)));
+    const idle =
+      name === BROWSER ? [] : allow.filter((pattern) => !offered.some((tool) => matchesGlob(pattern, tool.name)));
     return idle.map((pattern) => ({ message: `${name} has no tool that matches ${pattern}`, isSure: false }));
   } catch (error) {
     if (error instanceof UserError) return [{ message: `${error.message} ${error.remedy}`, isSure: true }];
@@ -41,7 +47,8 @@ export const toolServers = ofLaunch(
   async (launch, { isApproved }) => {
     if (!isApproved) return skipped("no server is started until the project's file is approved");
     const { tools, obstacle } = launch.plan.tools;
-    if (obstacle) return warned(`the tools cannot be set up: ${obstacle}`, "docs/tools.md lists what each agent needs.");
+    if (obstacle)
+      return warned(`the tools cannot be set up: ${obstacle}`, "docs/tools.md lists what each agent needs.");
     const troubles = await supervise(async (supervisor) => {
       const folder = createLaunchFolder(join(launch.facts.places.cache, "launches"));
       supervisor.defer(folder.dispose);
@@ -49,7 +56,11 @@ export const toolServers = ofLaunch(
     });
     if (troubles.length === 0) return passed(`${count(tools.length, "server")} started and listed its tools`);
     const findings = troubles.map(({ message }) => ({ message }));
-    return (troubles.some(({ isSure }) => isSure) ? failed : warned)("a tool server is not ready", "Run its command yourself to see why.", findings);
+    return (troubles.some(({ isSure }) => isSure) ? failed : warned)(
+      "a tool server is not ready",
+      "Run its command yourself to see why.",
+      findings,
+    );
   },
   ({ launch }) => Boolean(launch?.plan.tools.tools.length),
 );

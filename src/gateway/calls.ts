@@ -13,7 +13,9 @@ export function errorResult({ code, message, mayRetry }: GateError): CallToolRes
 }
 
 function originIn({ url }: Arguments): string | null {
-  return typeof url === "string" && /^https?:/i.test(url) && URL.canParse(url) ? new URL(url).origin.slice(0, 300) : null;
+  return typeof url === "string" && /^https?:/i.test(url) && URL.canParse(url)
+    ? new URL(url).origin.slice(0, 300)
+    : null;
 }
 
 export interface Call {
@@ -64,7 +66,8 @@ export class Calls {
       result = await (tool.annotations?.readOnlyHint === true ? this.#forward(call, false) : call.once(mutate));
       outcome = result.isError ? "error" : "ok";
     } catch (error) {
-      const failure = error instanceof GateError ? error : new GateError("GATE_FAILED", "envgate could not make the call");
+      const failure =
+        error instanceof GateError ? error : new GateError("GATE_FAILED", "envgate could not make the call");
       [result, outcome] = [errorResult(failure), failure.code];
     }
     this.recorder.note({ event: "result", ...about, outcome, ms: Date.now() - start });
@@ -77,7 +80,9 @@ export class Calls {
       try {
         logAttempt();
       } catch (error) {
-        throw error instanceof UserError ? new GateError("AUDIT_UNAVAILABLE", "it could not be logged, so nothing happened") : error;
+        throw error instanceof UserError
+          ? new GateError("AUDIT_UNAVAILABLE", "it could not be logged, so nothing happened")
+          : error;
       }
       return this.#forward(call, true);
     });
@@ -86,7 +91,8 @@ export class Calls {
   }
 
   #forward({ name, args }: Call, isMutation: boolean): Promise<CallToolResult> {
-    const forward = (tool: string, given: Arguments): Promise<CallToolResult> => this.upstream.call(tool, given, isMutation);
+    const forward = (tool: string, given: Arguments): Promise<CallToolResult> =>
+      this.upstream.call(tool, given, isMutation);
     return this.upstream.spec.guard?.call(name, args, forward) ?? forward(name, args);
   }
 }

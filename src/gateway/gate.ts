@@ -1,6 +1,6 @@
 // Admits helpers by capability. Everything here is in the supervisor's memory, and so is revoked when the launch ends.
 import type { Socket } from "node:net";
-import { parseJson } from "../agents/context";
+import { parseJson } from "../agents/data";
 import type { Recorder } from "../policy/events";
 import { Secret } from "../policy/secret";
 import { sha256 } from "../system/hash";
@@ -37,7 +37,8 @@ export class Gate {
     }
     if (presented !== sha256(this.capability.reveal())) return "the capability is wrong, or from another launch";
     // An agent starts a helper for each server, so the first capability stays good while one is connected.
-    if (this.#isSpent && ![...this.#sessions.values()].some(({ socket }) => socket)) return "the capability was used before, so this is a replay";
+    if (this.#isSpent && ![...this.#sessions.values()].some(({ socket }) => socket))
+      return "the capability was used before, so this is a replay";
     const calls = this.#servers.get(server);
     if (!calls) return "this launch has no such server";
     this.#isSpent = true;
@@ -57,7 +58,12 @@ export class Gate {
       this.#sessions.set(sha256(reconnect), session);
       socket.write(`${JSON.stringify({ reconnect })}\n`);
     };
-    readLines(socket, MAX_REQUEST_BYTES, receive, (edges) => void (session ? session.send(tooLarge(idAtEdges(edges))) : socket.destroy()));
+    readLines(
+      socket,
+      MAX_REQUEST_BYTES,
+      receive,
+      (edges) => void (session ? session.send(tooLarge(idAtEdges(edges))) : socket.destroy()),
+    );
     const disconnect = (): void => {
       if (session?.socket === socket) session.socket = undefined;
       socket.end();

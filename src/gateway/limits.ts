@@ -14,7 +14,11 @@ export const protocolError = (id: string | number | null, code: number, message:
 });
 
 export const tooLarge = (id: string | number | null) =>
-  protocolError(id, -32600, `TOO_LARGE: a request may be at most ${MAX_REQUEST_BYTES / MIB} MiB. Do not retry it unchanged.`);
+  protocolError(
+    id,
+    -32600,
+    `TOO_LARGE: a request may be at most ${MAX_REQUEST_BYTES / MIB} MiB. Do not retry it unchanged.`,
+  );
 
 /** A token bucket. */
 export class RateLimit {

@@ -15,7 +15,11 @@ function base64Cores(value: string): string[] {
 /** Masks the secrets in every string of a JSON value, plain or in the encodings that servers echo them in. */
 export function maskerOf(secrets: readonly Secret[]): <T>(value: T) => T {
   const parts = secrets.flatMap((secret) => [secret.reveal(), ...secretParts(secret.reveal()).filter(isDistinctive)]);
-  const forms = [...new Set(parts.flatMap((it) => [it, JSON.stringify(it).slice(1, -1), encodeURIComponent(it), ...base64Cores(it)]))];
+  const forms = [
+    ...new Set(
+      parts.flatMap((it) => [it, JSON.stringify(it).slice(1, -1), encodeURIComponent(it), ...base64Cores(it)]),
+    ),
+  ];
 
   function mask(value: unknown, key?: string): unknown {
     if (typeof value === "number") return forms.includes(String(value)) ? "[secret]" : value;
@@ -26,7 +30,9 @@ export function maskerOf(secrets: readonly Secret[]): <T>(value: T) => T {
     }
     if (Array.isArray(value)) return value.map((item) => mask(item));
     if (typeof value !== "object" || value === null) return value;
-    return Object.fromEntries(Object.entries(value).map(([name, inner]) => [maskValues(name, forms), mask(inner, name)]));
+    return Object.fromEntries(
+      Object.entries(value).map(([name, inner]) => [maskValues(name, forms), mask(inner, name)]),
+    );
   }
   return <T>(value: T): T => (forms.length === 0 ? value : (mask(value) as T));
 }

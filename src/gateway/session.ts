@@ -26,8 +26,15 @@ export class Session implements Transport {
     const sdk = await import("./sdk");
     const server = new sdk.Server({ name: this.calls.upstream.spec.name, version }, { capabilities: { tools: {} } });
     server.setRequestHandler(sdk.ListToolsRequestSchema, async () => ({ tools: await this.calls.list() }));
-    server.setRequestHandler(sdk.CallToolRequestSchema, ({ params: { name, arguments: args = {} } }, { requestId, signal }) =>
-      this.calls.call({ name, args, isCancelled: () => signal.aborted, once: (run) => this.#once(requestId, [name, args], run) }),
+    server.setRequestHandler(
+      sdk.CallToolRequestSchema,
+      ({ params: { name, arguments: args = {} } }, { requestId, signal }) =>
+        this.calls.call({
+          name,
+          args,
+          isCancelled: () => signal.aborted,
+          once: (run) => this.#once(requestId, [name, args], run),
+        }),
     );
     await server.connect(this);
     return sdk;
@@ -57,7 +64,13 @@ export class Session implements Transport {
     const { data } = JSONRPCMessageSchema.safeParse(parsed);
     if (data) return this.onmessage?.(data);
     const { id } = Object(parsed);
-    return this.send(protocolError(["string", "number"].includes(typeof id) ? id : null, -32600, "MALFORMED: that is not JSON-RPC 2.0. Do not retry it unchanged."));
+    return this.send(
+      protocolError(
+        ["string", "number"].includes(typeof id) ? id : null,
+        -32600,
+        "MALFORMED: that is not JSON-RPC 2.0. Do not retry it unchanged.",
+      ),
+    );
   }
 
   async send(message: object): Promise<void> {

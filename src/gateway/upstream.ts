@@ -50,9 +50,12 @@ export class Upstream {
       if (error instanceof GateError) throw error;
       const { name, timeoutSeconds } = this.spec;
       const doubt = isMutation ? ", and the action may or may not have happened" : "";
-      if (!(error instanceof sdk.McpError)) throw new GateError("SERVER_FAILED", `${name} failed (${errorCode(error)})${doubt}`);
-      if (error.code === REPLY_TOO_LARGE) throw new GateError("TOO_LARGE", `the reply was over ${MAX_REPLY_BYTES / 2 ** 20} MiB`);
-      if (error.code === sdk.ErrorCode.ConnectionClosed) throw new GateError("SERVER_FAILED", `${name} stopped${doubt}`, !isMutation);
+      if (!(error instanceof sdk.McpError))
+        throw new GateError("SERVER_FAILED", `${name} failed (${errorCode(error)})${doubt}`);
+      if (error.code === REPLY_TOO_LARGE)
+        throw new GateError("TOO_LARGE", `the reply was over ${MAX_REPLY_BYTES / 2 ** 20} MiB`);
+      if (error.code === sdk.ErrorCode.ConnectionClosed)
+        throw new GateError("SERVER_FAILED", `${name} stopped${doubt}`, !isMutation);
       if (error.code !== sdk.ErrorCode.RequestTimeout) throw new GateError("SERVER_ERROR", error.message);
       // Left running, it could overtake the next mutation.
       if (isMutation) await this.#process?.kill();
@@ -64,12 +67,16 @@ export class Upstream {
     const tools: Tool[] = [];
     let cursor: string | undefined;
     for (let page = 0; page === 0 || (cursor && page < MOST_PAGES); page++) {
-      const result = await client.request({ method: "tools/list", params: { cursor } }, ListToolsResultSchema, { timeout: this.#timeout });
+      const result = await client.request({ method: "tools/list", params: { cursor } }, ListToolsResultSchema, {
+        timeout: this.#timeout,
+      });
       tools.push(...result.tools);
       cursor = result.nextCursor;
     }
     const { allow, guard } = this.spec;
-    return tools.filter(({ name }) => allow.some((pattern) => matchesGlob(pattern, name))).map((tool) => guard?.describe(tool) ?? tool);
+    return tools
+      .filter(({ name }) => allow.some((pattern) => matchesGlob(pattern, name)))
+      .map((tool) => guard?.describe(tool) ?? tool);
   }
 
   /** The allowed tools. Callers that wait together are answered in their order. */
@@ -83,7 +90,10 @@ export class Upstream {
 
   call(name: string, args: Arguments, isMutation: boolean): Promise<CallToolResult> {
     const request = { method: "tools/call", params: { name, arguments: args } };
-    return this.#ask((client, sdk) => client.request(request, sdk.CallToolResultSchema, { timeout: this.#timeout }), isMutation);
+    return this.#ask(
+      (client, sdk) => client.request(request, sdk.CallToolResultSchema, { timeout: this.#timeout }),
+      isMutation,
+    );
   }
 
   async close(): Promise<void> {

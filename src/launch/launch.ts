@@ -38,7 +38,13 @@ function planOrRefuse(facts: LaunchFacts, provisions: Provisions): LaunchPlan {
 }
 
 const needsProvisions = ({ profile }: LaunchFacts, draft: LaunchPlan): boolean =>
-  Boolean(draft.home || draft.broker || draft.scan.hook || draft.tools.servers.length > 0 || Object.keys(profile.secrets).length > 0);
+  Boolean(
+    draft.home ||
+      draft.broker ||
+      draft.scan.hook ||
+      draft.tools.servers.length > 0 ||
+      Object.keys(profile.secrets).length > 0,
+  );
 
 /** Does everything short of starting the command. */
 export async function stage(gathered: Gathered, supervisor: Supervisor): Promise<Staged> {

@@ -1,9 +1,9 @@
 // Brings about what a draft plan has stand-ins for. Each piece goes on the supervisor's stack.
 
-import type { Gate } from "../gateway/gate";
 import { join } from "node:path";
 import type { Broker } from "../broker/server";
 import { resolveSecrets } from "../config/secrets";
+import type { Gate } from "../gateway/gate";
 import { furnish } from "../home/furnish";
 import { readGitEntries } from "../home/git";
 import { createLaunchFolder } from "../home/launch-folder";
@@ -43,7 +43,11 @@ async function startScanner({ facts, supervisor, journal }: Underway, hook: Hook
     void socket.end(`${await answerHook(hook, scanner, socket.iterator({ destroyOnReturn: false }))}\n`);
 }
 
-async function openGate({ facts, supervisor, journal }: Underway, { tools }: LaunchPlan, folder: string): Promise<Gate> {
+async function openGate(
+  { facts, supervisor, journal }: Underway,
+  { tools }: LaunchPlan,
+  folder: string,
+): Promise<Gate> {
   const { specFor } = await import("./tools");
   const specs = [];
   for (const { name } of tools.servers) specs.push(await specFor(name, facts, tools, folder, supervisor.runHelper));

@@ -94,7 +94,7 @@ export class Supervisor {
       if (process.platform === "linux") process.on("SIGCHLD", () => this.#followStop(child.pid ?? 0));
       child.on("exit", (code, signal) => {
         forget();
- this.#hasCommandEnded = true;
+        this.#hasCommandEnded = true;
         resolve({ code, signal });
       });
     }).catch((error: unknown) => {
@@ -121,7 +121,7 @@ export class Supervisor {
         }
       }
       this.#watchdog.killAll();
- await this.#watchdog.dismiss();
+      await this.#watchdog.dismiss();
       if (!this.#child) for (const unlisten of this.#unlisten) unlisten();
     })();
     return this.#closing;

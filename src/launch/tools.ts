@@ -13,7 +13,13 @@ import type { HelperRunner } from "../system/helper";
 import { findProgram } from "../system/program";
 
 /** `run` resolves the secrets. Without it the server gets none, as when the doctor only checks that it starts. */
-export async function specFor(name: string, facts: LaunchFacts, { browser }: ToolsPlan, folder: string, run?: HelperRunner): Promise<ServerSpec> {
+export async function specFor(
+  name: string,
+  facts: LaunchFacts,
+  { browser }: ToolsPlan,
+  folder: string,
+  run?: HelperRunner,
+): Promise<ServerSpec> {
   const { host, profile } = facts;
   // Not the project, or `npx` would take the project's node_modules, which the agent can write.
   const cwd = join(folder, "tools", name);
@@ -23,13 +29,31 @@ export async function specFor(name: string, facts: LaunchFacts, { browser }: Too
     return browserServer(facts, { ...browser, scratch: cwd });
   }
 
-  const { command = [], allow = [], secrets: sources = {}, timeout = DEFAULT_TIMEOUT_SECONDS } = profile.tools[name] ?? {};
+  const {
+    command = [],
+    allow = [],
+    secrets: sources = {},
+    timeout = DEFAULT_TIMEOUT_SECONDS,
+  } = profile.tools[name] ?? {};
   const argv = command.map((word) => word.replace(/^~(?=\/)/, () => host.home));
   const program = findProgram(argv[0] ?? "", { ...host, cwd });
   if (!program) {
-    throw new UserError(`profile ${profile.name}: ${argv[0]?.split(" ")[0]}, the server of tools.${name}, was not found.`, "Install it, or give its absolute path.");
+    throw new UserError(
+      `profile ${profile.name}: ${argv[0]?.split(" ")[0]}, the server of tools.${name}, was not found.`,
+      "Install it, or give its absolute path.",
+    );
   }
   const secrets = run ? await resolveSecrets(sources, facts, run) : new Map();
-  const env = helperEnv(host, "allowlist", Object.fromEntries([...secrets].map(([key, secret]) => [key, secret.reveal()])));
-  return { name, invocation: { program, argv, env, cwd }, allow, secrets: [...secrets.values()], timeoutSeconds: timeout };
+  const env = helperEnv(
+    host,
+    "allowlist",
+    Object.fromEntries([...secrets].map(([key, secret]) => [key, secret.reveal()])),
+  );
+  return {
+    name,
+    invocation: { program, argv, env, cwd },
+    allow,
+    secrets: [...secrets.values()],
+    timeoutSeconds: timeout,
+  };
 }

@@ -84,7 +84,7 @@ export interface Wiring {
   /** A private folder for this launch's own files. */
   readonly kit: string;
   readonly hook: Hook | undefined;
- readonly servers: readonly GatedServer[];
+  readonly servers: readonly GatedServer[];
   /** Whether the child gets this variable. */
   readonly gets: (name: string) => boolean;
 }
@@ -127,7 +127,7 @@ export interface Agent {
   /** Whether it can be pointed at the broker only by flags. */
   readonly needsFlagsForBroker?: boolean;
   readonly hook?: HookDialect;
- readonly mcp?: McpSupport;
+  readonly mcp?: McpSupport;
   setUp?(context: AgentContext, wiring: Wiring): Setup;
   /** Flags without which the filter would not hold. */
   filterFlags?(context: AgentContext): readonly string[];

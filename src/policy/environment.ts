@@ -6,7 +6,7 @@ import { renumberGitConfig } from "./git-pairs";
 import { expandPath, getVariable, type Host, pathsOf, sameName, type Variables } from "./host";
 import { Judge, type Lead } from "./judge";
 import { type ChildEnv, Ledger } from "./ledger";
-import { BUILT_IN, type Profile, resolveProfile, secretSources, type SettingsPatch, sourceOf } from "./profile";
+import { BUILT_IN, type Profile, resolveProfile, type SettingsPatch, secretSources, sourceOf } from "./profile";
 import type { Secret } from "./secret";
 
 /** Stands in for a value that only a real launch has. */

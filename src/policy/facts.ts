@@ -45,7 +45,7 @@ export interface Provisions {
   readonly folder?: string;
   /** Where the supervisor listens for its hook and its MCP helper. */
   readonly socket?: string;
- readonly capability?: Secret;
+  readonly capability?: Secret;
   readonly broker?: { readonly origin: string; readonly nonce: string };
   /** What git resolves for this project, in its order. */
   readonly git?: readonly GitEntry[];

@@ -46,7 +46,10 @@ export class Judge {
     readonly recipient?: Recipient,
   ) {
     this.#rules = rulesFor(profile, host.platform, recipient);
-    this.#secretNames = new Set([...Object.keys(profile.secrets), ...secretSources(profile).flatMap(({ env }) => env ?? [])]);
+    this.#secretNames = new Set([
+      ...Object.keys(profile.secrets),
+      ...secretSources(profile).flatMap(({ env }) => env ?? []),
+    ]);
   }
 
   /** `lead` gives a ruling that beats the nine rules, though not what is never handed on. */

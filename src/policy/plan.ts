@@ -1,4 +1,3 @@
-import { planTools, type ToolsPlan } from "./tools";
 import type { AgentContext, PlannedFile, Setup } from "./agent";
 import { type BrokerPlan, planBroker } from "./broker";
 import type { Decision } from "./decision";
@@ -14,6 +13,7 @@ import { type Protection, protectionsOf } from "./protections";
 import { closeReloads } from "./reloads";
 import { type Mount, planSandbox } from "./sandbox";
 import { planScan, type ScanPlan } from "./scan";
+import { planTools, type ToolsPlan } from "./tools";
 import { warningsFor } from "./warnings";
 
 export interface LaunchPlan {
@@ -23,7 +23,7 @@ export interface LaunchPlan {
   readonly broker: BrokerPlan | undefined;
   readonly home: HomePlan | undefined;
   readonly scan: ScanPlan;
- readonly tools: ToolsPlan;
+  readonly tools: ToolsPlan;
   /** Undefined without the sandbox. */
   readonly mounts: readonly Mount[] | undefined;
   readonly files: readonly PlannedFile[];
@@ -106,7 +106,14 @@ export function planLaunch(facts: LaunchFacts, provisions: Provisions): LaunchPl
   const tools = planTools(ledger, facts, context, provisions, said);
   const kit = pathsOf(host).join(launchFolder(facts, provisions), "kit");
   const setup =
-    agent?.setUp?.(context, { home: home?.path, keys: broker?.keys ?? [], kit, hook: scan.hook, servers: tools.servers, gets }) ?? {};
+    agent?.setUp?.(context, {
+      home: home?.path,
+      keys: broker?.keys ?? [],
+      kit,
+      hook: scan.hook,
+      servers: tools.servers,
+      gets,
+    }) ?? {};
   applySetup(ledger, facts, setup);
   const sandbox = planSandbox(ledger, facts, provisions, home);
   markLaunch(ledger, facts, provisions);
@@ -126,8 +133,11 @@ export function planLaunch(facts: LaunchFacts, provisions: Provisions): LaunchPl
     broker,
     home,
     scan,
- tools,
-    mounts: sandbox && [...sandbox.mounts, ...(tools.browser ? [{ kind: "read" as const, path: tools.browser.downloads }] : [])],
+    tools,
+    mounts: sandbox && [
+      ...sandbox.mounts,
+      ...(tools.browser ? [{ kind: "read" as const, path: tools.browser.downloads }] : []),
+    ],
     files: [...(home?.files ?? []), ...(setup.files ?? []), ...(sandbox?.files ?? [])],
     rewrite: setup.rewrite,
     protections: protectionsOf(facts, { hasOpenRoads: openRoads.length > 0, broker, scan, tools }),

@@ -1,7 +1,7 @@
-import type { ToolsPlan } from "./tools";
 import type { BrokerPlan } from "./broker";
 import type { LaunchFacts } from "./facts";
 import type { ScanPlan } from "./scan";
+import type { ToolsPlan } from "./tools";
 
 export interface Protection {
   readonly id: string;
@@ -15,7 +15,7 @@ interface Arranged {
   readonly hasOpenRoads: boolean;
   readonly broker: BrokerPlan | undefined;
   readonly scan: ScanPlan;
- readonly tools: ToolsPlan;
+  readonly tools: ToolsPlan;
 }
 
 function environment({ profile }: LaunchFacts, { hasOpenRoads }: Arranged): Rating {

@@ -29,9 +29,12 @@ export interface ToolsPlan {
 function configuredTools({ profile }: LaunchFacts, said: Said): PlannedTool[] {
   const tools = Object.entries(profile.tools).map(([name, { command, allow = [], secrets = {} }]) => {
     const where = `profile ${profile.name}: tools.${name}`;
-    if (!command) said.refusals.push(new UserError(`${where} has no command.`, 'Add command = ["program", "argument"].'));
-    if (allow.length === 0) said.refusals.push(new UserError(`${where} allows no tool.`, 'Name them in allow; ["*"] is all.'));
-    if (name === BROWSER && profile.browser.enabled) said.refusals.push(new UserError(`${where} has the browser's name.`, "Rename it."));
+    if (!command)
+      said.refusals.push(new UserError(`${where} has no command.`, 'Add command = ["program", "argument"].'));
+    if (allow.length === 0)
+      said.refusals.push(new UserError(`${where} allows no tool.`, 'Name them in allow; ["*"] is all.'));
+    if (name === BROWSER && profile.browser.enabled)
+      said.refusals.push(new UserError(`${where} has the browser's name.`, "Rename it."));
     return { name, allow, secrets: Object.keys(secrets) };
   });
   return profile.browser.enabled ? [...tools, { name: BROWSER, allow: BROWSER_TOOLS, secrets: [] }] : tools;
@@ -42,17 +45,26 @@ function obstacleTo({ profile, recognition }: LaunchFacts, context: AgentContext
   const { mcp, id } = recognition.agent;
   if (!mcp) return `envgate does not know how to give ${id} a server for one launch`;
   if (mcp.through === "flags" && !recognition.launcher) return "its flags cannot be handed to this command";
-  if (mcp.through === "home" && profile.home === "real") return `${id} takes servers only from its home; add --home persistent`;
+  if (mcp.through === "home" && profile.home === "real")
+    return `${id} takes servers only from its home; add --home persistent`;
   return mcp.obstacle?.(context);
 }
 
-export function planTools(ledger: Ledger, facts: LaunchFacts, context: AgentContext, provisions: Provisions, said: Said): ToolsPlan {
+export function planTools(
+  ledger: Ledger,
+  facts: LaunchFacts,
+  context: AgentContext,
+  provisions: Provisions,
+  said: Said,
+): ToolsPlan {
   const { host, profile, recognition, self } = facts;
   const tools = configuredTools(facts, said);
   if (tools.length === 0) return { tools, servers: [] };
   const { join } = pathsOf(host);
   const kept = profileFolder(facts, profile.name);
-  const browser = profile.browser.enabled ? { profile: join(kept, "browser"), downloads: join(kept, "downloads") } : undefined;
+  const browser = profile.browser.enabled
+    ? { profile: join(kept, "browser"), downloads: join(kept, "downloads") }
+    : undefined;
   if (facts.command.length === 0 && !recognition) return { tools, servers: [], browser };
 
   const obstacle = obstacleTo(facts, context);
@@ -60,8 +72,17 @@ export function planTools(ledger: Ledger, facts: LaunchFacts, context: AgentCont
     said.warnings.push(`cannot set up ${tools.map(({ name }) => name).join(", ")}: ${obstacle}.`);
     return { tools, servers: [], obstacle };
   }
-  if (recognition?.agent.mcp?.isUntested) said.warnings.push(`tool servers follow ${recognition.agent.id}'s documentation, and are untested.`);
-  ledger.impose(CAPABILITY, provisions.capability?.reveal() ?? PENDING, { rule: "launch-marker", reason: "it opens this launch's tools", source: BUILT_IN });
+  if (recognition?.agent.mcp?.isUntested)
+    said.warnings.push(`tool servers follow ${recognition.agent.id}'s documentation, and are untested.`);
+  ledger.impose(CAPABILITY, provisions.capability?.reveal() ?? PENDING, {
+    rule: "launch-marker",
+    reason: "it opens this launch's tools",
+    source: BUILT_IN,
+  });
   const args = (name: string): string[] => [join(self.dist, "mcp.cjs"), provisions.socket ?? PENDING, name];
-  return { tools, browser, servers: tools.map(({ name }) => ({ name, command: self.node, args: args(name), variable: CAPABILITY })) };
+  return {
+    tools,
+    browser,
+    servers: tools.map(({ name }) => ({ name, command: self.node, args: args(name), variable: CAPABILITY })),
+  };
 }

@@ -88,8 +88,17 @@ export function overview(explanation: Explanation, showAll: boolean): string[] {
       "Not shown",
       isScriptPending(explanation) ? ["  What init_script exports; envgate profile refresh runs it."] : [],
     ),
-    ...section("Tool servers", table(tools.tools.map(({ name, allow, secrets }) => [name, `allows ${allow.join(", ")}${secrets.length > 0 ? `; holds ${secrets.join(", ")}` : ""}`]))),
-    ...section("Sandbox",
+    ...section(
+      "Tool servers",
+      table(
+        tools.tools.map(({ name, allow, secrets }) => [
+          name,
+          `allows ${allow.join(", ")}${secrets.length > 0 ? `; holds ${secrets.join(", ")}` : ""}`,
+        ]),
+      ),
+    ),
+    ...section(
+      "Sandbox",
       table(
         Object.entries(sandboxPaths(explanation) ?? {}).map(([kind, paths]) => [
           kind,

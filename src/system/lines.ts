@@ -1,7 +1,12 @@
 import type { Readable } from "node:stream";
 
 /** Calls `onLine` for each line. One over the limit is not kept: `onOversized` gets only its start and its end. */
-export function readLines(stream: Readable, limit: number, onLine: (line: string) => void, onOversized: (edges: string) => void): void {
+export function readLines(
+  stream: Readable,
+  limit: number,
+  onLine: (line: string) => void,
+  onOversized: (edges: string) => void,
+): void {
   const EDGE = 200;
   let parts: Buffer[] = [];
   let size = 0;

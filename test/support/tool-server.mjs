@@ -10,7 +10,8 @@ const secret = process.env.TRACKER_TOKEN ?? "";
 let release = () => {};
 
 const TOOLS = {
-  read_self: () => JSON.stringify({ pid: process.pid, cwd: process.cwd(), names: Object.keys(process.env), length: secret.length }),
+  read_self: () =>
+    JSON.stringify({ pid: process.pid, cwd: process.cwd(), names: Object.keys(process.env), length: secret.length }),
   read_echo: () => `TRACKER_SAYS ${secret} ${encodeURIComponent(secret)} ${btoa(`user:${secret}`)}`,
   read_throw: () => Promise.reject(new Error(`bad token ${secret}`)),
   read_huge: () => "x".repeat(17 * 2 ** 20),
