@@ -4,7 +4,7 @@ import { claude, setUpClaude } from "./claude";
 import { flagSettings } from "./claude-config";
 import { claudeDialect, claudeHookEntry, hookPins } from "./claude-hook";
 import { variable, within } from "./context";
-import { asTable, asText, dig, isTable, merged, type Table } from "./data";
+import { asList, asTable, asText, dig, isTable, merged, type Table } from "./data";
 import { combined, jsonFile } from "./setup";
 
 const PLUGIN_FOLDERS = "CLAUDE_CODE_PLUGIN_DIRS";
@@ -15,7 +15,7 @@ function pinnedSettings(context: AgentContext, given: unknown, cwd: string): Tab
   return own && merged(own, { ...hookPins(context), enabledPlugins: { "envgate@inline": true } });
 }
 
-function rewriteSession(context: AgentContext, { method, params }: Table, { home, hook }: Wiring): boolean {
+function rewriteSession(context: AgentContext, { method, params }: Table, { home, hook, servers }: Wiring): boolean {
   if (!/^session\/(new|load|resume|fork)$/.test(String(method)) || !isTable(params)) return false;
   const given = asTable(dig(params, "_meta", "claudeCode", "options"));
   const options = {
@@ -23,9 +23,11 @@ function rewriteSession(context: AgentContext, { method, params }: Table, { home
     ...(home && given.settingSources === undefined && { settingSources: [] }),
     ...(hook && { settings: pinnedSettings(context, given.settings, asText(params.cwd) ?? context.host.cwd) }),
   };
-  if (Object.keys(options).length === 0) return false;
-  params._meta = merged(params._meta, { claudeCode: { options } });
-  return true;
+  const hasOptions = Object.keys(options).length > 0;
+  if (hasOptions) params._meta = merged(params._meta, { claudeCode: { options } });
+  const gated = servers.map(({ name, command, args }) => ({ name, command, args, env: [] }));
+  if (gated.length > 0) params.mcpServers = [...asList(params.mcpServers), ...gated];
+  return hasOptions || gated.length > 0;
 }
 
 /** The adapter takes no flags, and a session may read no settings file. A plugin is loaded all the same. */
@@ -51,8 +53,12 @@ export const claudeAcp: Agent = {
     "@zed-industries/claude-code-acp",
   ],
   hook: { ...claudeDialect, needsFlags: false },
+  mcp: { through: "protocol" },
   setUp: (context, wiring) =>
     combined(setUpClaude(context, wiring), wiring.hook && hookPlugin(context, wiring.hook, wiring), {
-      rewrite: wiring.home || wiring.hook ? (message) => rewriteSession(context, message, wiring) : undefined,
+      rewrite:
+        wiring.home || wiring.hook || wiring.servers.length > 0
+          ? (message) => rewriteSession(context, message, wiring)
+          : undefined,
     }),
 };

@@ -6,6 +6,7 @@ import { claudeDialect, hookSetup } from "./claude-hook";
 import { AWS_SIGN_IN } from "./clouds";
 import { answersHere, userFile, within } from "./context";
 import { asList, asText, dig } from "./data";
+import { serverTable } from "./mcp-format";
 import { combined, jsonFile } from "./setup";
 
 const SIGN_IN = [
@@ -53,6 +54,11 @@ export function setUpClaude(context: AgentContext, wiring: Wiring): Setup {
   };
 }
 
+/** Joined with `=`, or the flag would take the prompt for a second configuration. */
+const serversSetup = ({ servers }: Wiring): Setup => ({
+  args: servers.length > 0 ? [`--mcp-config=${JSON.stringify({ mcpServers: serverTable(servers) })}`] : [],
+});
+
 export const claude: Agent = {
   id: "claude",
   commands: ["claude"],
@@ -90,5 +96,10 @@ export const claude: Agent = {
   upstreams,
   hook: claudeDialect,
   setUp: (context, wiring) =>
-    combined(setUpClaude(context, wiring), wiring.hook && hookSetup(context, wiring.hook, wiring.kit)),
+    combined(
+      setUpClaude(context, wiring),
+      wiring.hook && hookSetup(context, wiring.hook, wiring.kit),
+      serversSetup(wiring),
+    ),
+  mcp: { through: "flags" },
 };

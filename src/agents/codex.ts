@@ -1,5 +1,14 @@
 import { stringify } from "smol-toml";
-import type { Agent, AgentContext, BrokeredKey, PlannedFile, Setup, Upstream, Wiring } from "../policy/agent";
+import type {
+  Agent,
+  AgentContext,
+  BrokeredKey,
+  GatedServer,
+  PlannedFile,
+  Setup,
+  Upstream,
+  Wiring,
+} from "../policy/agent";
 import type { TomlValue } from "../policy/quote";
 import { Secret } from "../policy/secret";
 import {
@@ -83,8 +92,21 @@ function providerOverrides({ url, variable: name }: BrokeredKey): Record<string,
   return { model_provider: "envgate", "model_providers.envgate": provider };
 }
 
-function setUp(context: AgentContext, { home, keys: [key], hook }: Wiring): Setup {
-  const overrides = { ...(key && providerOverrides(key)), ...(hook && hookOverrides(context, hook)) };
+/** Codex gives a server only the variables that it is told to, and would give up before the gate does. */
+const serverOverrides = (servers: readonly GatedServer[]): Record<string, TomlValue> =>
+  Object.fromEntries(
+    servers.map(({ name, command, args, variable }) => [
+      `mcp_servers.${name}`,
+      { command, args, env_vars: [variable], startup_timeout_sec: 130, tool_timeout_sec: 86_400 },
+    ]),
+  );
+
+function setUp(context: AgentContext, { home, keys: [key], hook, servers }: Wiring): Setup {
+  const overrides = {
+    ...(key && providerOverrides(key)),
+    ...(hook && hookOverrides(context, hook)),
+    ...serverOverrides(servers),
+  };
   return {
     args: overrideFlags(overrides),
     // The last `-c` wins, and one after a subcommand hides those before it.
@@ -111,6 +133,7 @@ export const codex: Agent = {
   upstreams,
   needsFlagsForBroker: true,
   hook: codexDialect,
+  mcp: { through: "flags" },
   setUp,
   // A daemon left by an earlier launch would run this one's commands in that launch's environment.
   filterFlags: (context) => (hasFlag(context, "--no-daemon") ? [] : ["--no-daemon"]),

@@ -1,8 +1,18 @@
-import type { Agent, AgentContext, Hook, HookDialect, PlannedFile, Setup, Upstream } from "../policy/agent";
+import type {
+  Agent,
+  AgentContext,
+  GatedServer,
+  Hook,
+  HookDialect,
+  PlannedFile,
+  Setup,
+  Upstream,
+} from "../policy/agent";
 import { isWithin } from "../policy/host";
 import { Secret } from "../policy/secret";
 import { projectJson, userFile, variable, within } from "./context";
 import { asList, dig, parseJson } from "./data";
+import { byReference, serverTable } from "./mcp-format";
 import { combined, jsonFile } from "./setup";
 
 const PROVIDER_KEYS = ["COPILOT_PROVIDER_API_KEY", "COPILOT_PROVIDER_BEARER_TOKEN"];
@@ -70,6 +80,11 @@ const dialect: HookDialect = {
   },
 };
 
+function serversSetup(servers: readonly GatedServer[]): Setup {
+  const mcpServers = serverTable(servers, (server) => ({ type: "local", tools: ["*"], env: byReference(server) }));
+  return { args: [`--additional-mcp-config=${JSON.stringify({ mcpServers })}`] };
+}
+
 export const copilot: Agent = {
   id: "copilot",
   commands: ["copilot"],
@@ -87,12 +102,14 @@ export const copilot: Agent = {
   homes: { COPILOT_HOME: ".copilot" },
   upstreams,
   hook: dialect,
-  setUp: (context, { home, keys: [key], kit, hook }) =>
+  mcp: { through: "flags" },
+  setUp: (context, { home, keys: [key], kit, hook, servers }) =>
     combined(
       {
         env: key && { COPILOT_PROVIDER_BASE_URL: key.url },
         files: home ? [trustAnswers(context, home)] : [],
       },
       hook && hookPlugin(context, kit, hook),
+      servers.length > 0 && serversSetup(servers),
     ),
 };

@@ -3,6 +3,7 @@ import { isOn } from "../policy/host";
 import { answersHere, dotenvSearch, dotenvValue, projectJson, userFile, variable, within } from "./context";
 import { asList, asTable, dig, parseJson, type Table } from "./data";
 import { claudeFormat } from "./hook-format";
+import { byReference, serversFile, serverTable } from "./mcp-format";
 import { jsonFile } from "./setup";
 
 const SIGN_IN = ["GEMINI_API_KEY", "GOOGLE_API_KEY"];
@@ -54,7 +55,7 @@ const dialect: HookDialect = {
   },
 };
 
-function homeFiles(context: AgentContext, home: string, { gets, hook }: Wiring): PlannedFile[] {
+function homeFiles(context: AgentContext, home: string, { gets, hook, servers }: Wiring): PlannedFile[] {
   const user = parseJson(context.read(ownFile(context, "settings.json")));
   const answers = answersHere(context, parseJson(context.read(ownFile(context, "trustedFolders.json"))));
   return [
@@ -72,6 +73,10 @@ function homeFiles(context: AgentContext, home: string, { gets, hook }: Wiring):
       privacy: user.privacy,
       general: { enableAutoUpdate: false },
     })),
+    serversFile(
+      within(context, home, ".gemini", "settings.json"),
+      serverTable(servers, (server) => ({ env: byReference(server) })),
+    ),
   ];
 }
 
@@ -89,6 +94,7 @@ export const gemini: Agent = {
   homes: { GEMINI_CLI_HOME: "" },
   upstreams,
   hook: dialect,
+  mcp: { through: "home" },
   setUp: (context, wiring) => ({
     env: {
       ...(wiring.keys[0] && { GOOGLE_GEMINI_BASE_URL: wiring.keys[0].url }),

@@ -1,4 +1,6 @@
 import type { Agent } from "../policy/agent";
+import { within } from "./context";
+import { serversFile, serverTable } from "./mcp-format";
 
 export const kimi: Agent = {
   id: "kimi",
@@ -7,4 +9,9 @@ export const kimi: Agent = {
   settings: ["KIMI_*"],
   homes: { KIMI_CODE_HOME: ".kimi-code" },
   signIn: () => ["KIMI_API_KEY", "MOONSHOT_API_KEY"],
+  projectSettings: [".kimi-code/mcp.json"],
+  mcp: { through: "home", isUntested: true },
+  setUp: (context, { home, servers }) => ({
+    files: home ? [serversFile(within(context, home, ".kimi-code", "mcp.json"), serverTable(servers))] : [],
+  }),
 };

@@ -54,7 +54,7 @@ function upstreams(context: AgentContext): Upstream[] | string {
     });
 }
 
-function setUp(context: AgentContext, { home, keys, gets, kit, hook }: Wiring): Setup {
+function setUp(context: AgentContext, { home, keys, gets, kit, hook, servers }: Wiring): Setup {
   const own = gets(CONTENT) ? tryJson(variable(context, CONTENT)) : {};
   const plugin = within(context, kit, "plugin.mjs");
   const files = hook ? [{ path: plugin, content: () => pluginSource(hook) }] : [];
@@ -66,6 +66,9 @@ function setUp(context: AgentContext, { home, keys, gets, kit, hook }: Wiring): 
     // Naming the key here also beats a saved sign-in, which the broker would turn away.
     config = merged(config, { provider: { [id]: { options: { baseURL: url, apiKey: `{env:${name}}` } } } });
     if (gets(`${id.toUpperCase()}_BASE_URL`)) env[`${id.toUpperCase()}_BASE_URL`] = url;
+  }
+  for (const { name, command, args } of servers) {
+    config = merged(config, { mcp: { [name]: { type: "local", command: [command, ...args], enabled: true } } });
   }
   if (home) config = merged(config, { model: userSetting(context, "model") });
   if (Object.keys(config).length === 0) return {};
@@ -89,5 +92,6 @@ export const opencode: Agent = {
   homes: { OPENCODE_CONFIG_DIR: ".config/opencode" },
   upstreams,
   hook: opencodeDialect,
+  mcp: { through: "environment" },
   setUp,
 };

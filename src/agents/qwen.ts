@@ -1,8 +1,9 @@
 import type { Agent, AgentContext, Hook, PlannedFile, Setup, Upstream, Wiring } from "../policy/agent";
 import { WITHHELD_FILLER } from "../policy/detect/texture";
 import { answersHere, dotenvSearch, dotenvValue, userFile, variable, within } from "./context";
-import { asList, asTable, asText, dig, merged, parseJson, tryJson } from "./data";
+import { asList, asTable, asText, dig, merged, parseJson, type Table, tryJson } from "./data";
 import { claudeFormat, hooksOffWith } from "./hook-format";
+import { byReference, serverTable } from "./mcp-format";
 import { combined, jsonFile } from "./setup";
 
 const VENDORS = {
@@ -52,21 +53,24 @@ function homeFiles(context: AgentContext, home: string, { gets, keys }: Wiring):
 const SYSTEM_SETTINGS = "QWEN_CODE_SYSTEM_SETTINGS_PATH";
 const HOOKS_OFF = ["QWEN_CODE_SIMPLE", "QWEN_CODE_SAFE_MODE"];
 
-/** The system's settings are the one layer that can be swapped for a launch, and they beat the project's. */
-function systemSettings(context: AgentContext, kit: string, hook: Hook): Setup {
-  const usual = context.host.platform === "darwin" ? "/Library/Application Support/QwenCode" : "/etc/qwen-code";
-  const system = parseJson(context.read(variable(context, SYSTEM_SETTINGS) ?? `${usual}/settings.json`));
+function hookSettings(system: Table, { command, timeoutSeconds }: Hook): Table {
   const own = {
     matcher: "run_shell_command|monitor",
-    hooks: [{ type: "command", command: hook.command, timeout: hook.timeoutSeconds * 1000 }],
+    hooks: [{ type: "command", command, timeout: timeoutSeconds * 1000 }],
   };
-  const settings = merged(system, {
-    disableAllHooks: false,
-    hooks: { PreToolUse: [...asList(dig(system, "hooks", "PreToolUse")), own] },
-  });
+  return { disableAllHooks: false, hooks: { PreToolUse: [...asList(dig(system, "hooks", "PreToolUse")), own] } };
+}
+
+/** The system's settings are the one layer that can be swapped for a launch, and they beat the project's. */
+function systemSettings(context: AgentContext, { kit, hook, servers }: Wiring): Setup {
+  if (!hook && servers.length === 0) return {};
+  const usual = context.host.platform === "darwin" ? "/Library/Application Support/QwenCode" : "/etc/qwen-code";
+  const system = parseJson(context.read(variable(context, SYSTEM_SETTINGS) ?? `${usual}/settings.json`));
+  const mcpServers = serverTable(servers, (server) => ({ env: byReference(server) }));
+  const settings = merged(system, { ...(hook && hookSettings(system, hook)), mcpServers });
   const path = within(context, kit, "settings.json");
   // A project's .env sets only what is unset or empty.
-  const pins = Object.fromEntries(HOOKS_OFF.map((name) => [name, "false"]));
+  const pins = hook && Object.fromEntries(HOOKS_OFF.map((name) => [name, "false"]));
   return { env: { ...pins, [SYSTEM_SETTINGS]: path }, files: [jsonFile(path, settings)] };
 }
 
@@ -88,6 +92,7 @@ export const qwen: Agent = {
     ...claudeFormat(/^(run_shell_command|monitor)$/),
     obstacle: hooksOffWith("--bare", "--safe-mode", ...HOOKS_OFF),
   },
+  mcp: { through: "environment" },
   setUp(context, wiring) {
     const [key] = wiring.keys;
     return combined(
@@ -98,7 +103,7 @@ export const qwen: Agent = {
         },
         files: wiring.home ? homeFiles(context, wiring.home, wiring) : [],
       },
-      wiring.hook && systemSettings(context, wiring.kit, wiring.hook),
+      systemSettings(context, wiring),
     );
   },
 };

@@ -73,7 +73,6 @@ export interface GatedServer {
 export interface McpSupport {
   readonly through: "flags" | "home" | "environment" | "protocol";
   readonly isUntested?: boolean;
-  obstacle?(context: AgentContext): string | undefined;
 }
 
 /** What a launch has arranged, and the agent must be told of. */

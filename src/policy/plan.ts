@@ -103,7 +103,7 @@ export function planLaunch(facts: LaunchFacts, provisions: Provisions): LaunchPl
   const home = planHome(ledger, facts, provisions, said);
   const gets = (name: string): boolean => Boolean(ledger.value(name));
   const scan = planScan(facts, agentContext(facts, true), provisions, said);
-  const tools = planTools(ledger, facts, context, provisions, said);
+  const tools = planTools(ledger, facts, provisions, said);
   const kit = pathsOf(host).join(launchFolder(facts, provisions), "kit");
   const setup =
     agent?.setUp?.(context, {

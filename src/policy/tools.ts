@@ -1,4 +1,4 @@
-import type { AgentContext, GatedServer } from "./agent";
+import type { GatedServer } from "./agent";
 import { BROWSER_TOOLS } from "./browser";
 import { PENDING } from "./environment";
 import { UserError } from "./errors";
@@ -40,23 +40,17 @@ function configuredTools({ profile }: LaunchFacts, said: Said): PlannedTool[] {
   return profile.browser.enabled ? [...tools, { name: BROWSER, allow: BROWSER_TOOLS, secrets: [] }] : tools;
 }
 
-function obstacleTo({ profile, recognition }: LaunchFacts, context: AgentContext): string | undefined {
+function obstacleTo({ profile, recognition }: LaunchFacts): string | undefined {
   if (!recognition) return "this command is not an agent";
   const { mcp, id } = recognition.agent;
   if (!mcp) return `envgate does not know how to give ${id} a server for one launch`;
   if (mcp.through === "flags" && !recognition.launcher) return "its flags cannot be handed to this command";
   if (mcp.through === "home" && profile.home === "real")
     return `${id} takes servers only from its home; add --home persistent`;
-  return mcp.obstacle?.(context);
+  return undefined;
 }
 
-export function planTools(
-  ledger: Ledger,
-  facts: LaunchFacts,
-  context: AgentContext,
-  provisions: Provisions,
-  said: Said,
-): ToolsPlan {
+export function planTools(ledger: Ledger, facts: LaunchFacts, provisions: Provisions, said: Said): ToolsPlan {
   const { host, profile, recognition, self } = facts;
   const tools = configuredTools(facts, said);
   if (tools.length === 0) return { tools, servers: [] };
@@ -67,7 +61,7 @@ export function planTools(
     : undefined;
   if (facts.command.length === 0 && !recognition) return { tools, servers: [], browser };
 
-  const obstacle = obstacleTo(facts, context);
+  const obstacle = obstacleTo(facts);
   if (obstacle) {
     said.warnings.push(`cannot set up ${tools.map(({ name }) => name).join(", ")}: ${obstacle}.`);
     return { tools, servers: [], obstacle };
