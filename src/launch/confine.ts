@@ -1,17 +1,17 @@
 // Runs things inside the sandbox, and sees to what must be done once it is gone.
-import { existsSync, openSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, openSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { createLaunchFolder } from "../home/launch-folder";
-import { emptyEnv } from "../policy/environment";
 import { UserError } from "../policy/errors";
 import type { LaunchFacts } from "../policy/facts";
-import { bubblewrapCommand, isWritable, type Layout, type Mount } from "../policy/sandbox";
+import { isWritable, type Mount } from "../policy/sandbox";
+import { cannotStart } from "../sandbox/bubblewrap";
 import { resolveLinks } from "../sandbox/links";
-import { type Inventory, tidy } from "../sandbox/quarantine";
+import { inventoryOf, tidy } from "../sandbox/quarantine";
 import { terminalFilter } from "../sandbox/seccomp";
+import { SandboxStatus } from "../sandbox/status";
+import { helperRunner, layoutOf, wrap } from "../sandbox/wrap";
 import type { HelperRunner } from "../system/helper";
-import { procStat } from "../system/host";
 import type { Invocation, Outcome } from "../system/spawn";
 import type { RunOptions, Supervisor } from "./supervisor";
 
@@ -19,17 +19,6 @@ import type { RunOptions, Supervisor } from "./supervisor";
 export interface Jail {
   run(invocation: Invocation, options: RunOptions): Promise<Outcome>;
   readonly runHelper: HelperRunner;
-}
-
-const cannotStart = (): UserError =>
-  new UserError(
-    "bubblewrap could not set the sandbox up, so nothing was launched.",
-    "It needs user namespaces and GNU env. The isolated profile is the nearest choice.",
-  );
-
-function layoutOf({ layout }: LaunchFacts): Layout {
-  if (!layout) throw cannotStart();
-  return layout;
 }
 
 /** Whether the agent could change what this path is, or leads to. */
@@ -58,49 +47,13 @@ export function forHelpers(facts: LaunchFacts): LaunchFacts {
   return { ...facts, host: { ...host, env: new Map([...host.env, ["PATH", folders.join(":")]]) } };
 }
 
-function wrap(
-  facts: LaunchFacts,
-  mounts: readonly Mount[],
-  { program, argv, env, cwd }: Invocation,
-  more: string[],
-): Invocation {
-  if (program.includes("="))
-    throw new UserError("the sandbox cannot start a program with = in its path.", "Rename its folder.");
-  // Codex's own sandbox needs a user namespace, which root with no capabilities may not map.
-  const user =
-    process.getuid?.() === 0 && facts.recognition?.agent.id === "codex" ? ["--uid", "1000", "--gid", "1000"] : [];
-  const confinement = {
-    bubblewrap: layoutOf(facts).bubblewrap,
-    mounts,
-    cwd: cwd ?? facts.host.cwd,
-    options: [...user, ...more],
-  };
-  const command = bubblewrapCommand(confinement, [program, ...argv.slice(1)], env);
-  return { ...command, program: command.argv[0] ?? "", cwd: "/" };
-}
-
-/** A helper has no terminal to push keys into, so it needs no filter. */
-function helperRunner(facts: LaunchFacts, mounts: readonly Mount[], supervisor: Supervisor): HelperRunner {
-  return async (invocation, options) => {
-    const result = await supervisor.runHelper(wrap(facts, mounts, invocation, []), options);
-    if (!result.failure) return result;
-    const trial = wrap(facts, mounts, { program: "/usr/bin/env", argv: ["env"], env: emptyEnv() }, []);
-    if ((await supervisor.runHelper(trial, { timeoutSeconds: 10 })).failure) throw cannotStart();
-    return result;
-  };
-}
-
 const guardedSupervisors = new WeakSet<Supervisor>();
 
 /** Takes stock once, before anything runs inside, and tidies when the launch ends, however it ends. */
 function guardProject(facts: LaunchFacts, supervisor: Supervisor, folder: () => string): void {
   if (guardedSupervisors.has(supervisor)) return;
   guardedSupervisors.add(supervisor);
-  const { roots, guarded, mounts } = layoutOf(facts);
-  const hidden = mounts.filter(
-    ({ kind, path }) => kind === "hide-folder" && !roots.some((root) => root.startsWith(`${path}/`)),
-  );
-  const inventory: Inventory = { roots, guarded, hidden: hidden.map(({ path }) => path) };
+  const inventory = inventoryOf(layoutOf(facts));
   const file = join(folder(), "inventory.json");
   writeFileSync(file, JSON.stringify(inventory));
   supervisor.ifKilled([facts.self.node, join(facts.self.dist, "../bin/envgate.js"), "__tidy", file]);
@@ -114,38 +67,24 @@ export function scriptRunner(facts: LaunchFacts, supervisor: Supervisor): Helper
     supervisor.defer(dispose);
     return path;
   });
-  return helperRunner(facts, layoutOf(facts).mounts, supervisor);
-}
-
-const isRunning = (pid: number): boolean => !["Z", undefined].includes(procStat(pid)?.(3));
-
-function firstChildOf(pid: number): number | undefined {
-  try {
-    return Number.parseInt(readFileSync(`/proc/${pid}/task/${pid}/children`, "latin1"), 10) || undefined;
-  } catch {
-    return undefined;
-  }
+  return helperRunner(facts, layoutOf(facts).mounts, supervisor.runHelper);
 }
 
 export function confine(facts: LaunchFacts, mounts: readonly Mount[], folder: string, supervisor: Supervisor): Jail {
   guardProject(facts, supervisor, () => folder);
 
   async function run(invocation: Invocation, options: RunOptions): Promise<Outcome> {
-    const [filterFile, statusFile] = [join(folder, "filter"), join(folder, "status")];
+    const filterFile = join(folder, "filter");
     writeFileSync(filterFile, terminalFilter(process.arch) ?? "");
-    const [filter, status] = [openSync(filterFile, "r"), openSync(statusFile, "w")];
-    const initPid = (): number => Number(/"child-pid": (\d+)/.exec(readFileSync(statusFile, "latin1"))?.[1]);
-    // What the command left running dies with the sandbox's first process. Only then is the project at rest.
-    supervisor.defer(async () => {
-      const pid = initPid();
-      while (pid && isRunning(pid)) await sleep(1);
-    });
-    const wrapped = wrap(facts, mounts, invocation, ["--seccomp", String(filter), "--json-status-fd", String(status)]);
-    const descriptors = [...options.descriptors, filter, status];
-    const outcome = await supervisor.run(wrapped, { ...options, descriptors, inner: () => firstChildOf(initPid()) });
-    if (!outcome.signal && !readFileSync(statusFile, "latin1").includes("exit-code")) throw cannotStart();
+    const status = new SandboxStatus(join(folder, "status"));
+    const [filterFd, statusFd] = [openSync(filterFile, "r"), openSync(status.file, "w")];
+    supervisor.defer(() => status.untilEmpty());
+    const wrapped = wrap(facts, mounts, invocation, ["--seccomp", `${filterFd}`, "--json-status-fd", `${statusFd}`]);
+    const descriptors = [...options.descriptors, filterFd, statusFd];
+    const outcome = await supervisor.run(wrapped, { ...options, descriptors, inner: () => status.commandPid() });
+    if (!outcome.signal && !status.commandHasExited()) throw cannotStart();
     return outcome;
   }
 
-  return { run, runHelper: helperRunner(facts, mounts, supervisor) };
+  return { run, runHelper: helperRunner(facts, mounts, supervisor.runHelper) };
 }

@@ -26,10 +26,15 @@ export interface Layout {
   readonly mounts: readonly Mount[];
   /** The files there that would later run outside, each with what it was at the start. */
   readonly guarded: Readonly<Record<string, string>>;
+  /** Where envgate's cache and state folders really are, since their names may hold links. */
+  readonly realFolders: Readonly<Record<string, string>>;
 }
 
 export const isUnder = (folder: string, path: string): boolean =>
-  path === folder || path.startsWith(folder === "/" ? "/" : `${folder}/`);
+  path.startsWith(folder) && (path.length === folder.length || path[folder.length] === "/" || folder === "/");
+
+export const isUnderAny = (folders: readonly string[], path: string): boolean =>
+  folders.some((folder) => isUnder(folder, path));
 
 const inOrder = (mounts: readonly Mount[]): Mount[] =>
   mounts.toSorted((a, b) => a.path.length - b.path.length || KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
@@ -65,6 +70,12 @@ function gitBlinkers({ roots: [project = ""], mounts }: Layout, home: string): P
   }));
 }
 
+/** Mounts are ordered by their paths, so a hidden folder would cover what was mounted in it under a shorter name. */
+function atRealPlace({ realFolders }: Layout, mount: Mount): Mount {
+  const [name, real] = Object.entries(realFolders).find(([folder]) => isUnder(folder, mount.path)) ?? [];
+  return name ? { ...mount, path: real + mount.path.slice(name.length) } : mount;
+}
+
 /** Adds this launch's own places to the layout. */
 export function planSandbox(
   ledger: Ledger,
@@ -82,12 +93,13 @@ export function planSandbox(
   const empty = posix.join(folder, "kit", "empty");
   // With the user's own git configuration there is no filter, and a device at least makes git stop.
   const standIn = ledger.value("GIT_CONFIG_GLOBAL") ? undefined : empty;
+  const { layout } = facts;
+  const writable = [home.path, home.toolchains.cache, posix.join(folder, "run")];
+  const readable = [posix.join(folder, "kit"), ...(provisions.socket ? [provisions.socket] : [])];
   const mounts = [
-    ...facts.layout.mounts.map((mount) => (mount.kind === "hide-file" ? { ...mount, target: standIn } : mount)),
-    ...[home.path, home.toolchains.cache, posix.join(folder, "run")].map((path): Mount => ({ kind: "write", path })),
-    ...[posix.join(folder, "kit"), ...(provisions.socket ? [provisions.socket] : [])].map(
-      (path): Mount => ({ kind: "read", path }),
-    ),
+    ...layout.mounts.map((mount) => (mount.kind === "hide-file" ? { ...mount, target: standIn } : mount)),
+    ...writable.map((path) => atRealPlace(layout, { kind: "write", path })),
+    ...readable.map((path) => atRealPlace(layout, { kind: "read", path })),
   ];
   return { mounts, files: [{ path: empty, content: () => "" }, ...gitBlinkers(facts.layout, home.path)] };
 }

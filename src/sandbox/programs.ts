@@ -1,6 +1,7 @@
 // Which parts of an installation a program needs, leaving out the settings and credentials that lie beside them.
 import { basename, dirname, join } from "node:path";
-import { isUnder } from "../policy/sandbox";
+import { isDotenvName } from "../policy/dotenv-names";
+import { isUnderAny } from "../policy/sandbox";
 import { listFolder, readHead, realPathOf, statOf } from "../system/files";
 import { entryAt, type Resolved, resolveLinks } from "./links";
 
@@ -14,11 +15,21 @@ const TOOLCHAINS: Record<string, readonly string[]> = {
 };
 const SECRET_NAME = /^\.|npmrc$|credential|secret|token|passw|\.(pem|key|env)$/i;
 
-const isProgram = (path: string): boolean => Boolean(statOf(path)?.isFile() && (statOf(path)?.mode ?? 0) & 0o111);
+function isProgram(path: string): boolean {
+  const stats = statOf(path);
+  return Boolean(stats?.isFile() && stats.mode & 0o111);
+}
+
+/** A program may be called `git-credential-x`, but a `.env` is no program whatever its mode. */
+function mayHoldSecret(path: string): boolean {
+  const name = basename(path);
+  if (!SECRET_NAME.test(name) || entryAt(path)?.isSymbolicLink()) return false;
+  return isDotenvName(name) || !isProgram(path);
+}
 
 export class ProgramSurvey {
   readonly shown: Resolved[] = [];
-  readonly hidden: string[] = [];
+  readonly #suspects: string[] = [];
   readonly #seen = new Set<string>();
 
   constructor(
@@ -28,8 +39,13 @@ export class ProgramSurvey {
     readonly writable: readonly string[],
   ) {}
 
+  /** What looks like a secret beside the programs, unless it is a folder that holds one of them. */
+  get hidden(): string[] {
+    return this.#suspects.filter((path) => !this.shown.some(({ real }) => real.startsWith(`${path}/`)));
+  }
+
   #isTainted = ({ real, links }: Resolved): boolean =>
-    [real, ...links.map(({ path }) => path)].some((path) => this.writable.some((root) => isUnder(root, path)));
+    [real, ...links.map(({ path }) => path)].some((path) => isUnderAny(this.writable, path));
 
   /** Returns where it really is, if that was not known already. */
   show(path: string): string | undefined {
@@ -38,14 +54,15 @@ export class ProgramSurvey {
     const resolved = resolveLinks(path);
     if (!resolved || this.#isTainted(resolved)) return undefined;
     this.shown.push(resolved);
-    return this.system.some((folder) => isUnder(folder, resolved.real)) ? undefined : resolved.real;
+    return isUnderAny(this.system, resolved.real) ? undefined : resolved.real;
   }
 
   #hideSecretsIn(folder: string): void {
-    const files = listFolder(folder)
-      .filter((name) => SECRET_NAME.test(name))
-      .map((name) => join(folder, name));
-    this.hidden.push(...files.filter((file) => entryAt(file)?.isFile() && !isProgram(file)));
+    this.#suspects.push(
+      ...listFolder(folder)
+        .map((name) => join(folder, name))
+        .filter(mayHoldSecret),
+    );
   }
 
   /** A version manager's whole folder. */
@@ -94,7 +111,7 @@ export class ProgramSurvey {
     if (!folder.startsWith("/")) return;
     const resolved = resolveLinks(folder);
     if (!resolved || this.#isTainted(resolved)) return;
-    if (this.system.some((it) => isUnder(it, resolved.real))) this.show(folder);
+    if (isUnderAny(this.system, resolved.real)) this.show(folder);
     else if (PROGRAM_FOLDER.test(basename(folder))) this.#showPrefix(folder);
     else if (folder.endsWith("/node_modules/.bin")) this.show(dirname(folder));
     else for (const name of listFolder(folder)) this.showProgram(join(folder, name));
@@ -106,7 +123,7 @@ export class ProgramSurvey {
     if (!resolved || !/\/bin\/(python|pypy)[\d.]*t?$/.test(resolved.real)) return;
     const library = join(dirname(dirname(resolved.real)), "lib");
     if (!listFolder(library).some((name) => realPathOf(join(library, name, "os.py")))) return;
-    const outside = resolved.links.filter(({ path }) => !this.writable.some((root) => isUnder(root, path)));
+    const outside = resolved.links.filter(({ path }) => !isUnderAny(this.writable, path));
     if (this.showScript(resolved.real) !== undefined) this.shown.push({ ...resolved, links: outside });
   }
 }

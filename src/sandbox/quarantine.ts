@@ -2,7 +2,7 @@
 import { chmodSync, renameSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { errorCode } from "../policy/errors";
-import { isUnder, type Layout } from "../policy/sandbox";
+import { isUnderAny, type Layout } from "../policy/sandbox";
 import { warn } from "../report/text";
 import { listFolder, MIB, peekText, realPathOf } from "../system/files";
 import { randomHex } from "../system/random";
@@ -13,6 +13,12 @@ import { signatureOf, surveyProject } from "./project";
 export interface Inventory extends Pick<Layout, "roots" | "guarded"> {
   /** Folders that the sandbox hid, so that nothing in them is new. */
   readonly hidden: readonly string[];
+}
+
+export function inventoryOf({ roots, guarded, mounts }: Layout): Inventory {
+  const folders = mounts.filter(({ kind }) => kind === "hide-folder").map(({ path }) => path);
+  // A hidden home can hold the project.
+  return { roots, guarded, hidden: folders.filter((path) => !roots.some((root) => root.startsWith(`${path}/`))) };
 }
 
 /** What `git init`, `git clone` and `git commit` write by themselves. None of it starts a program. */
@@ -28,7 +34,7 @@ function isHarmless(path: string, roots: readonly string[]): boolean {
   if (text === undefined) return false;
   if (name === "config") return text.split("\n").every((line) => ORDINARY_GIT_LINE.test(line));
   const isWorktreeFolder = (folder: string | undefined): boolean =>
-    folder !== undefined && /\/\.git\/worktrees\/[^/]+$/.test(folder) && roots.some((root) => isUnder(root, folder));
+    folder !== undefined && /\/\.git\/worktrees\/[^/]+$/.test(folder) && isUnderAny(roots, folder);
   if (name === "commondir") return text === "../..\n" && isWorktreeFolder(dirname(path));
   return (
     name === ".git" && isWorktreeFolder(realPathOf(resolve(dirname(path), /^gitdir: (.*)\n$/.exec(text)?.[1] ?? "")))
@@ -39,7 +45,8 @@ function renameAside(path: string): void {
   const aside = `${path}.envgate-${randomHex(3)}`;
   try {
     // The agent may have taken away the right to change that folder.
-    chmodSync(dirname(path), (entryAt(dirname(path))?.mode ?? 0) | 0o700);
+    const mode = entryAt(dirname(path))?.mode ?? 0;
+    if ((mode & 0o700) !== 0o700) chmodSync(dirname(path), mode | 0o700);
     renameSync(path, aside);
     warn(`${path} appeared during the launch and could run outside it. It is now ${basename(aside)}.`);
   } catch (error) {
@@ -51,7 +58,7 @@ function renameAside(path: string): void {
 
 export function tidy({ roots, guarded, hidden }: Inventory): void {
   const found = surveyProject(roots);
-  const isNew = (path: string): boolean => !hidden.some((folder) => isUnder(folder, path));
+  const isNew = (path: string): boolean => !isUnderAny(hidden, path);
   for (const path of found.guarded.filter(isNew)) {
     if (entryAt(path) && guarded[path] !== signatureOf(path) && !isHarmless(path, roots)) renameAside(path);
   }
