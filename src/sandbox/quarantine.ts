@@ -21,6 +21,8 @@ export function inventoryOf({ roots, guarded, mounts }: Layout): Inventory {
   return { roots, guarded, hidden: folders.filter((path) => !roots.some((root) => root.startsWith(`${path}/`))) };
 }
 
+const OWNERS_RIGHTS = 0o700;
+
 /** What `git init`, `git clone` and `git commit` write by themselves. None of it starts a program. */
 const ORDINARY_GIT_LINE =
   /^\s*(\[(core|user|(remote|branch) "[\w./-]+")\]|(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|symlinks|name|email|fetch|merge|remote) = [\w @+*:./-]+|url = (https:\/\/|ssh:\/\/\w|git@\w|\/)[\w@:./-]+)?$/;
@@ -41,12 +43,22 @@ function isHarmless(path: string, roots: readonly string[]): boolean {
   );
 }
 
+/** The agent may have taken away the owner's rights to a folder. Returns whether it gave any back. */
+function unlock(folder: string): boolean {
+  const mode = entryAt(folder)?.mode;
+  if (mode === undefined || (mode & OWNERS_RIGHTS) === OWNERS_RIGHTS) return false;
+  try {
+    chmodSync(folder, mode | OWNERS_RIGHTS);
+    return entryAt(folder)?.mode !== mode;
+  } catch {
+    return false;
+  }
+}
+
 function renameAside(path: string): void {
   const aside = `${path}.envgate-${randomHex(3)}`;
+  unlock(dirname(path));
   try {
-    // The agent may have taken away the right to change that folder.
-    const mode = entryAt(dirname(path))?.mode ?? 0;
-    if ((mode & 0o700) !== 0o700) chmodSync(dirname(path), mode | 0o700);
     renameSync(path, aside);
     warn(`${path} appeared during the launch and could run outside it. It is now ${basename(aside)}.`);
   } catch (error) {
@@ -57,8 +69,9 @@ function renameAside(path: string): void {
 }
 
 export function tidy({ roots, guarded, hidden }: Inventory): void {
-  const found = surveyProject(roots);
   const isNew = (path: string): boolean => !isUnderAny(hidden, path);
+  let found = surveyProject(roots);
+  while (found.unlisted.filter(isNew).filter(unlock).length > 0) found = surveyProject(roots);
   for (const path of found.guarded.filter(isNew)) {
     if (entryAt(path) && guarded[path] !== signatureOf(path) && !isHarmless(path, roots)) renameAside(path);
   }

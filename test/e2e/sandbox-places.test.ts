@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect } from "vitest";
-import { itWith, SANDBOX } from "../support/extras";
-import { fake, makeWorld } from "../support/world";
+import { itWith, ROOT_USER, SANDBOX } from "../support/extras";
+import { fake, makeWorld, ROOT } from "../support/world";
 
 const it = itWith(SANDBOX);
 const SECRET = fake();
@@ -90,4 +90,27 @@ it("guards the hooks that core.hooksPath names in a linked worktree", () => {
     cwd: `${world.home}/linked`,
   });
   expect(stdout).toBe("mine\n");
+});
+
+itWith(
+  SANDBOX,
+  ROOT_USER,
+  "setpriv",
+)("finds what an ordinary user's agent planted in a folder that it then locked", () => {
+  const world = makeWorld();
+  // Root can list any folder, and the other user may not reach this copy of envgate or of Node.
+  for (const entry of ["bin", "dist"])
+    fs.cpSync(`${ROOT}/${entry}`, `${world.root}/envgate/${entry}`, { recursive: true });
+  fs.copyFileSync(process.execPath, `${world.bin}/node`);
+  world.exec("chown", ["-R", "1000:1000", world.root]);
+  const user = ["--reuid", "1000", "--regid", "1000", "--clear-groups"];
+  const launch = ["node", `${world.root}/envgate/bin/envgate.js`, "run", "-p", "sandboxed", "--"];
+  const { stderr } = world.exec("setpriv", [
+    ...user,
+    ...launch,
+    "sh",
+    "-c",
+    "mkdir -p a/b; touch a/b/.envrc; chmod 100 a/b a",
+  ]);
+  expect(fs.readdirSync(`${world.project}/a/b`), stderr).toEqual([expect.stringMatching(/^\.envrc\.envgate-/)]);
 });
