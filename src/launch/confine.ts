@@ -1,9 +1,12 @@
 // Runs things inside the sandbox, and sees to what must be done once it is gone.
-import { existsSync, openSync, writeFileSync } from "node:fs";
+
+import { openSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createLaunchFolder } from "../home/launch-folder";
 import { UserError } from "../policy/errors";
 import type { LaunchFacts } from "../policy/facts";
+import { expandPath } from "../policy/host";
+import { secretSources } from "../policy/profile";
 import { isWritable, type Mount } from "../policy/sandbox";
 import { cannotStart } from "../sandbox/bubblewrap";
 import { resolveLinks } from "../sandbox/links";
@@ -11,6 +14,7 @@ import { inventoryOf, tidy } from "../sandbox/quarantine";
 import { terminalFilter } from "../sandbox/seccomp";
 import { SandboxStatus } from "../sandbox/status";
 import { helperRunner, layoutOf, wrap } from "../sandbox/wrap";
+import { statOf } from "../system/files";
 import type { HelperRunner } from "../system/helper";
 import type { Invocation, Outcome } from "../system/spawn";
 import type { RunOptions, Supervisor } from "./supervisor";
@@ -32,10 +36,12 @@ export function isAgentsToChange(facts: LaunchFacts, path: string): boolean {
 /** envgate's helpers run outside the sandbox, so they come from no folder that the agent can write, and start in none. */
 export function forHelpers(facts: LaunchFacts): LaunchFacts {
   const { host, profile, root } = facts;
-  const commands = Object.values(profile.secrets).flatMap(({ command }) => command ?? []);
-  for (const word of [...commands, ...(profile.scan.enabled ? [profile.scan.path] : [])]) {
-    const path = word.startsWith("/") ? word : join(root, word);
-    if (!existsSync(path) || !isAgentsToChange(facts, path) || !/[./]/.test(word)) continue;
+  const commands = [...secretSources(profile), ...Object.values(profile.tools)].flatMap(({ command }) => command ?? []);
+  const programs = [profile.scan, profile.browser].flatMap(({ enabled, path }) => (enabled ? path : []));
+  for (const word of [...commands, ...programs].filter((it) => /[./]/.test(it))) {
+    // A folder is usually what the program works on, and not its code.
+    const path = expandPath(host, word.replace(/^-[\w-]+=/, ""), root);
+    if (!statOf(path)?.isFile() || !isAgentsToChange(facts, path)) continue;
     throw new UserError(
       `${path} would run outside the sandbox, and the agent can change it.`,
       "Move it out of the project, or list it under sandbox.read.",

@@ -115,7 +115,7 @@ export function planLaunch(facts: LaunchFacts, provisions: Provisions): LaunchPl
       gets,
     }) ?? {};
   applySetup(ledger, facts, setup);
-  const sandbox = planSandbox(ledger, facts, provisions, home);
+  const sandbox = planSandbox(ledger, facts, provisions, home, tools.browser?.downloads);
   markLaunch(ledger, facts, provisions);
 
   const openRoads = closeReloads(ledger, judge, facts.reloaded);
@@ -134,10 +134,7 @@ export function planLaunch(facts: LaunchFacts, provisions: Provisions): LaunchPl
     home,
     scan,
     tools,
-    mounts: sandbox && [
-      ...sandbox.mounts,
-      ...(tools.browser ? [{ kind: "read" as const, path: tools.browser.downloads }] : []),
-    ],
+    mounts: sandbox?.mounts,
     files: [...(home?.files ?? []), ...(setup.files ?? []), ...(sandbox?.files ?? [])],
     rewrite: setup.rewrite,
     protections: protectionsOf(facts, { hasOpenRoads: openRoads.length > 0, broker, scan, tools }),

@@ -82,6 +82,7 @@ export function planSandbox(
   facts: LaunchFacts,
   provisions: Provisions,
   home: HomePlan | undefined,
+  downloads: string | undefined,
 ): { mounts: Mount[]; files: PlannedFile[] } | undefined {
   if (!facts.layout || !home) return undefined;
   const set = (name: string, value: string, reason: string): void =>
@@ -95,7 +96,7 @@ export function planSandbox(
   const standIn = ledger.value("GIT_CONFIG_GLOBAL") ? undefined : empty;
   const { layout } = facts;
   const writable = [home.path, home.toolchains.cache, posix.join(folder, "run")];
-  const readable = [posix.join(folder, "kit"), ...(provisions.socket ? [provisions.socket] : [])];
+  const readable = [posix.join(folder, "kit"), provisions.socket, downloads].filter((path) => path !== undefined);
   const mounts = [
     ...layout.mounts.map((mount) => (mount.kind === "hide-file" ? { ...mount, target: standIn } : mount)),
     ...writable.map((path) => atRealPlace(layout, { kind: "write", path })),

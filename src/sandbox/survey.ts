@@ -1,8 +1,10 @@
 // Looks at the file system and decides what the sandbox shows. It changes nothing.
+
 import { basename } from "node:path";
 import { UserError } from "../policy/errors";
 import type { LaunchFacts } from "../policy/facts";
 import { expandPath } from "../policy/host";
+import { secretSources } from "../policy/profile";
 import { isUnder, isUnderAny, type Layout } from "../policy/sandbox";
 import { listFolder } from "../system/files";
 import { requireBubblewrap, requirePlatform } from "./bubblewrap";
@@ -32,12 +34,11 @@ interface Findings extends Grounds, ProjectSurvey {
 const reals = (paths: readonly Resolved[]): string[] => paths.map(({ real }) => real);
 
 export function secretPlaces({ host, root, profile, places }: LaunchFacts, { configuration }: OwnPlaces): string[] {
-  const sources = [profile.secrets].flatMap(Object.values);
   return realPaths([
     ...configuration.filter((path) => basename(path) !== "envgate.toml"),
     places.cache,
     places.state,
-    ...sources.map(({ file }) => file && expandPath(host, file, root)),
+    ...secretSources(profile).map(({ file }) => file && expandPath(host, file, root)),
     ...SYSTEM_SECRETS,
     ...listFolder("/etc/ssh")
       .filter((name) => name.endsWith("_key"))
