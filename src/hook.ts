@@ -1,5 +1,5 @@
 // The hook that `run` installs. It hands the agent's question to the supervisor, and prints the answer.
-// Any other end is exit 1, which the command around it turns into a block when failing closed.
+// Any other end is exit 1, which the command around it turns into a block, or into a warning when failing open.
 import { readFileSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
 

@@ -16,6 +16,12 @@ export const claudeFormat = (shellTools: RegExp): HookDialect => ({
   warn: (text) => ({ systemMessage: text, hookSpecificOutput: { hookEventName, additionalContext: text } }),
 });
 
+export const AFTER_EVENTS = ["PostToolUse", "PostToolUseFailure"];
+
+export const noteAfter = (event: string, text: string): object => ({
+  hookSpecificOutput: { hookEventName: event, additionalContext: text },
+});
+
 export const hooksOffWith =
   (...switches: string[]) =>
   (context: AgentContext): string | undefined => {

@@ -2,7 +2,7 @@ import type { Agent, AgentContext, Hook, PlannedFile, Setup, Upstream, Wiring } 
 import { WITHHELD_FILLER } from "../policy/detect/texture";
 import { answersHere, dotenvSearch, dotenvValue, userFile, variable, within } from "./context";
 import { asList, asTable, asText, dig, merged, parseJson, type Table, tryJson } from "./data";
-import { claudeFormat, hooksOffWith } from "./hook-format";
+import { AFTER_EVENTS, claudeFormat, hooksOffWith } from "./hook-format";
 import { byReference, serverTable } from "./mcp-format";
 import { combined, jsonFile } from "./setup";
 
@@ -58,7 +58,9 @@ function hookSettings(system: Table, { command, timeoutSeconds }: Hook): Table {
     matcher: "run_shell_command|monitor",
     hooks: [{ type: "command", command, timeout: timeoutSeconds * 1000 }],
   };
-  return { disableAllHooks: false, hooks: { PreToolUse: [...asList(dig(system, "hooks", "PreToolUse")), own] } };
+  // Qwen drops a warning that comes before the command, so it asks again afterwards.
+  const hooks = ["PreToolUse", ...AFTER_EVENTS].map((event) => [event, [...asList(dig(system, "hooks", event)), own]]);
+  return { disableAllHooks: false, hooks: Object.fromEntries(hooks) };
 }
 
 /** The system's settings are the one layer that can be swapped for a launch, and they beat the project's. */

@@ -60,10 +60,13 @@ export function planScan(facts: LaunchFacts, context: AgentContext, provisions: 
   const reason = JSON.stringify(
     blockedDocument("scanner_failed", "envgate's hook failed, so the command did not run."),
   );
-  const block = shellWord(JSON.stringify(facts.recognition?.agent.hook?.block(reason)));
+  const dialect = facts.recognition?.agent.hook;
+  const fallback = isClosed
+    ? dialect?.block(reason)
+    : dialect?.warn("envgate's hook failed, so the command is unscanned.");
   return {
     hook: {
-      command: `${client} || ${isClosed ? `printf %s ${block}` : "true"}`,
+      command: `${client} || printf %s ${shellWord(JSON.stringify(fallback))}`,
       timeoutSeconds: patience + GRACE_SECONDS,
       isClosed,
     },

@@ -1,4 +1,5 @@
-import { isTable } from "../agents/data";
+import { isTable, type Table } from "../agents/data";
+import { AFTER_EVENTS, noteAfter } from "../agents/hook-format";
 import type { HookDialect } from "../policy/agent";
 import { MIB } from "../system/files";
 import type { Judgement, Scanner } from "./scanner";
@@ -17,40 +18,46 @@ async function readQuestion(input: AsyncIterable<Buffer>): Promise<string | unde
   return size > LARGEST_QUESTION ? undefined : Buffer.concat(chunks).toString();
 }
 
-function commandIn(dialect: HookDialect, question: string): unknown {
+function parseQuestion(text: string): Table | undefined {
   try {
-    const parsed: unknown = JSON.parse(question);
-    return isTable(parsed) ? dialect.commandIn(parsed) : null;
+    const parsed: unknown = JSON.parse(text);
+    return isTable(parsed) ? parsed : undefined;
   } catch {
-    return null;
+    return undefined;
   }
 }
 
-async function judge(
-  dialect: HookDialect,
-  scanner: Scanner,
-  question: string | undefined,
-): Promise<Judgement | undefined> {
+/** To pass a command a hook prints nothing, so the agent's own prompt stays. */
+function answerFor(dialect: HookDialect, { action, message, document }: Judgement): object | undefined {
+  if (action === "allow") return undefined;
+  return action === "block" ? dialect.block(JSON.stringify(document)) : dialect.warn(message);
+}
+
+async function answer(dialect: HookDialect, scanner: Scanner, text: string | undefined): Promise<object | undefined> {
   // Padding must not be a way to make the scanner fail open.
-  if (question === undefined) {
+  if (text === undefined) {
     const finding = { rule_id: "too_large", severity: "HIGH", title: "Too large to scan", description: "" };
-    return scanner.conclude({ verdict: "block", findings: [finding] });
+    return answerFor(dialect, scanner.conclude({ verdict: "block", findings: [finding] }));
   }
-  const command = commandIn(dialect, question);
-  if (typeof command === "string") return scanner.judge(command);
-  return command === undefined
-    ? undefined
-    : scanner.conclude({ verdict: "failed", cause: "the agent's question was not understood" });
+  const question = parseQuestion(text);
+  const command = question ? dialect.commandIn(question) : null;
+  if (command === undefined) return undefined;
+  if (typeof command !== "string") {
+    const cause = "the agent's question was not understood";
+    return answerFor(dialect, scanner.conclude({ verdict: "failed", cause }));
+  }
+  const after = AFTER_EVENTS.find((event) => event === question?.hook_event_name);
+  if (!after) return answerFor(dialect, await scanner.judge(command));
+  const warning = scanner.earlierWarning(command);
+  return warning === undefined ? undefined : noteAfter(after, warning);
 }
 
-/** What a hook prints for an agent's question. To pass a command it prints nothing, so the agent's own prompt stays. */
+/** What a hook prints for an agent's question. */
 export async function answerHook(
   dialect: HookDialect,
   scanner: Scanner,
   input: AsyncIterable<Buffer>,
 ): Promise<string> {
-  const judgement = await judge(dialect, scanner, await readQuestion(input));
-  if (!judgement || judgement.action === "allow") return "";
-  const { action, message, document } = judgement;
-  return JSON.stringify(action === "block" ? dialect.block(JSON.stringify(document)) : dialect.warn(message));
+  const reply = await answer(dialect, scanner, await readQuestion(input));
+  return reply ? JSON.stringify(reply) : "";
 }

@@ -26,6 +26,7 @@ const blocked = (errorType: string, message: string, findings?: readonly object[
 export class Scanner {
   readonly #ask: (command: string) => Promise<TirithResult>;
   readonly #isClosed: boolean;
+  readonly #warnings = new Map<string, string>();
   #hasWarned = false;
 
   constructor(
@@ -56,7 +57,14 @@ export class Scanner {
   }
 
   async judge(command: string): Promise<Judgement> {
-    return this.conclude(await this.#ask(command));
+    const judgement = this.conclude(await this.#ask(command));
+    if (judgement.action === "warn") this.#warnings.set(command, judgement.message);
+    return judgement;
+  }
+
+  /** For an agent that takes a warning only once the command has run. */
+  earlierWarning(command: string): string | undefined {
+    return this.#warnings.get(command);
   }
 
   conclude(result: TirithResult): Judgement {

@@ -99,7 +99,7 @@ describe("the hook that run installs", () => {
 
   it.each([
     ["closed", /deny/],
-    ["open", /^$/],
+    ["open", /^{"systemMessage":.*unscanned/],
   ])("without its supervisor, failing %s, answers %s", async (mode, answer) => {
     const { ask, end } = await hooked(mode);
     await end();
