@@ -10,6 +10,9 @@ process.on("SIGUSR1", () => {});
 
 const dist = join(__dirname, "..", "dist");
 
+// A launch with a home of its own runs far more code, which a plain one should not have to load.
+const kind = process.argv.includes("isolated") || process.argv.includes("sandboxed") ? "apart" : "plain";
+
 /** @type {Map<string, { exports: unknown }>} */
 const bundles = new Map();
 
@@ -31,7 +34,7 @@ function load(id) {
   const loaded = bundles.get(id);
   if (loaded) return loaded.exports;
   const filename = join(dist, id);
-  const cacheFile = `${filename}.${process.arch}-${process.versions.v8}.cache`;
+  const cacheFile = `${filename}.${kind}-${process.arch}-${process.versions.v8}.cache`;
   const cachedData = existsSync(cacheFile) ? readFileSync(cacheFile) : undefined;
   const source = `(function(module,exports,require,__dirname){${readFileSync(filename, "utf8")}\n})`;
   const script = new Script(source, { filename, cachedData });

@@ -1,5 +1,5 @@
 // Bundles src/ and its libraries into dist/. An installed envgate has no dependencies of its own.
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -86,6 +86,7 @@ function writeCodeCache() {
     USERPROFILE: home,
     XDG_CONFIG_HOME: home,
     PATH: "/usr/bin:/bin",
+    ANTHROPIC_API_KEY: "made-up-for-the-broker",
     A_TOKEN: "made-up-for-the-build",
     A_API_KEY: "0123456789abcdef0123456789abcdef",
     A_KEY_FILE: "/a/made-up/place/on/disk",
@@ -99,21 +100,26 @@ function writeCodeCache() {
     join(home, "envgate/config.toml"),
     `[profiles.default]\npass = ["B*"]\ninit_script = "${script}"\nwatch = ["a"]`,
   );
-  const args = [
-    join(import.meta.dirname, "../bin/envgate.js"),
-    "run",
-    "-p",
-    "default",
-    "--",
-    process.execPath,
-    "--version",
-  ];
-  const launch = () => execFileSync(process.execPath, args, { cwd: home, env, stdio: "pipe" });
+  const cwd = join(home, "project");
+  mkdirSync(cwd);
+  /** @param {string[]} flags */
+  const launch = (...flags) => {
+    const args = [join(import.meta.dirname, "../bin/envgate.js"), "run", ...flags, "--", process.execPath, "--version"];
+    return spawnSync(process.execPath, args, { cwd, env }).status === 0;
+  };
+  /** @param {string} kind */
+  const forget = (kind) => {
+    for (const name of readdirSync("dist")) if (name.startsWith(`cli.cjs.${kind}`)) rmSync(join("dist", name));
+  };
   try {
     // The first also caches the libraries that a cold snapshot needs; the second is a warm launch.
     launch();
-    for (const name of readdirSync("dist")) if (/^cli.*\.cache$/.test(name)) rmSync(join("dist", name));
-    launch();
+    forget("plain");
+    if (!launch()) throw new Error("the envgate that was just built cannot launch a command");
+    if (!launch("-p", "sandboxed", "--agent", "claude")) {
+      forget("apart");
+      launch("-p", "isolated", "--agent", "claude");
+    }
   } finally {
     rmSync(home, { recursive: true, force: true });
   }

@@ -44,5 +44,3 @@ export function projectJson(context: AgentContext, ...parts: string[]): Table[] 
   const folders = ancestors(context.host, context.host.cwd).filter((folder) => folder !== context.host.home);
   return folders.map((folder) => parseJson(context.read(within(context, folder, ...parts))));
 }
-
-export { isTable } from "./data";

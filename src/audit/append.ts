@@ -49,8 +49,6 @@ function withWriter(folder: string, use: (writer: Writer) => void): void {
 /** Adds a record to the chain, or throws a UserError. With `durable` it is on the disk when this returns. */
 export function appendEvent(folder: string, event: LogEvent, durable: boolean, limits = LIMITS): void {
   try {
-    // Loading this takes longer than all the rest, and no other process should wait for it.
-    process.getBuiltinModule("node:crypto");
     const hasEvicted = lock(lockFile(folder));
     try {
       withWriter(folder, (writer) => {

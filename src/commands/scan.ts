@@ -7,7 +7,7 @@ import { Journal } from "../launch/journal";
 import { type Supervisor, supervise } from "../launch/supervisor";
 import type { HookDialect } from "../policy/agent";
 import { maskerFor } from "../policy/detect/mask";
-import { UserError } from "../policy/errors";
+import { errorCode, UserError } from "../policy/errors";
 import { getVariable, type Host } from "../policy/host";
 import { blockedDocument } from "../policy/scan";
 import { fold, print, toJson } from "../report/text";
@@ -33,8 +33,9 @@ async function actAsHook(host: Host, options: LaunchOptions, dialect: HookDialec
   try {
     write(1, await supervise(async (it) => answerHook(dialect, await scannerFor(host, options, it), process.stdin)));
   } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    const message = maskerFor(host.env)(`envgate: ${error.message} ${error.remedy}`);
+    const cause =
+      error instanceof UserError ? `${error.message} ${error.remedy}` : `unexpected failure (${errorCode(error)}).`;
+    const message = maskerFor(host.env)(`envgate: ${cause}`);
     write(1, JSON.stringify(dialect.block(JSON.stringify(blockedDocument("scanner_failed", message)))));
     write(2, `${fold(message, 0)}\n`);
   }

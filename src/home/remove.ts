@@ -1,17 +1,24 @@
-import { chmodSync, rmSync } from "node:fs";
-import { join } from "node:path";
-import { walk } from "../system/walk";
+import { chmodSync, lstatSync, readdirSync, rmdirSync, rmSync, unlinkSync } from "node:fs";
+import { sep } from "node:path";
 
-/** Follows no link, and copes with folders that were left read-only, as Go leaves its module cache. */
+function removeFolder(path: Buffer): void {
+  // Go leaves its module cache read-only.
+  chmodSync(path, 0o700);
+  // As bytes, since a name need not be UTF-8.
+  for (const name of readdirSync(path, "buffer")) {
+    const inner = Buffer.concat([path, Buffer.from(sep), name]);
+    if (lstatSync(inner).isDirectory()) removeFolder(inner);
+    else unlinkSync(inner);
+  }
+  rmdirSync(path);
+}
+
+/** Follows no link. */
 export function removeTree(path: string): void {
   try {
-    rmSync(path, { recursive: true, force: true });
+    if (lstatSync(path).isDirectory()) removeFolder(Buffer.from(path));
+    else unlinkSync(path);
   } catch {
-    chmodSync(path, 0o700);
-    walk(path, (entry, folder) => {
-      if (entry.isDirectory()) chmodSync(join(folder, entry.name), 0o700);
-      return true;
-    });
     // Something that the agent left running may still be writing there.
     rmSync(path, { recursive: true, force: true, maxRetries: 4, retryDelay: 50 });
   }

@@ -1,5 +1,5 @@
 import { pipeline, type Writable } from "node:stream";
-import { isTable } from "../agents/context";
+import { isTable } from "../agents/data";
 import type { Setup } from "../policy/agent";
 
 type Rewrite = NonNullable<Setup["rewrite"]>;

@@ -183,21 +183,36 @@ function markCopies(classes: Map<string, Classification>, variables: Variables, 
   });
 }
 
+interface Survey {
+  readonly classes: ReadonlyMap<string, Classification>;
+  readonly originals: readonly Original[];
+}
+
+/** One launch judges the same frozen environment for its plan, its layers and its helpers. */
+const surveys = new WeakMap<Variables, Survey>();
+
+function surveyOf(variables: Variables): Survey {
+  const earlier = surveys.get(variables);
+  if (earlier) return earlier;
+  const classes = new Map<string, Classification>();
+  const originals: Original[] = [];
+  variables.forEach((value, name) => {
+    const found = classify(meaningfulName(name, variables), value);
+    classes.set(name, found);
+    if (holdsSecret(found))
+      originals.push({ name, class: found.class, parts: secretParts(value).filter(isDistinctive) });
+  });
+  surveys.set(variables, { classes, originals });
+  return { classes, originals };
+}
+
 /**
  * Classifies variables together, so that a copy of a credential is as grave as the original.
  * `known` are further variables whose secrets may have been copied into these.
  */
-export function classifyAll(variables: Variables, known: Variables = new Map()): Map<string, Classification> {
-  const classes = new Map<string, Classification>();
-  const originals: Original[] = [];
-  for (const all of [variables, known]) {
-    all.forEach((value, name) => {
-      const found = classify(meaningfulName(name, all), value);
-      if (all === variables) classes.set(name, found);
-      if (holdsSecret(found))
-        originals.push({ name, class: found.class, parts: secretParts(value).filter(isDistinctive) });
-    });
-  }
-  markCopies(classes, variables, originals);
+export function classifyAll(variables: Variables, known?: Variables): Map<string, Classification> {
+  const own = surveyOf(variables);
+  const classes = new Map(own.classes);
+  markCopies(classes, variables, [...own.originals, ...(known ? surveyOf(known).originals : [])]);
   return classes;
 }
