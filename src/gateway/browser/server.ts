@@ -1,5 +1,15 @@
+// The browser as a tool server: Playwright's MCP server, its settings, and the guard in front of it.
+import { join } from "node:path";
+import { BROWSER_TOOLS } from "../../policy/browser";
+import { helperEnv } from "../../policy/environment";
 import type { LaunchFacts } from "../../policy/facts";
+import type { Host } from "../../policy/host";
+import { writeAtomically } from "../../system/files";
+import { DEFAULT_TIMEOUT_SECONDS } from "../limits";
 import type { ServerSpec } from "../spec";
+import { BrowserGuard } from "./guard";
+import { findBrowser, findPlaywright, pathOutsideProject } from "./locate";
+import { Uploads } from "./uploads";
 
 export interface BrowserPlaces {
   /** Empty, private to this launch, out of the agent's reach and removed with the launch. */
@@ -10,6 +20,86 @@ export interface BrowserPlaces {
   readonly downloads: string;
 }
 
-export function browserServer(_facts: LaunchFacts, _places: BrowserPlaces): ServerSpec {
-  throw new Error("not built yet");
+/**
+ * Runs inside Playwright's server, for two things that it has no setting for. It would start Chromium in a process
+ * group of its own, where a hung one outlives the launch. And it opens a socket that gives any of the user's
+ * processes the whole browser, cookies included; that is closed as the first page is set up.
+ */
+const ADAPTER = `
+const processes = require("node:child_process");
+const { spawn } = processes;
+processes.spawn = (program, args, options) => spawn(program, args, { ...options, detached: false });
+exports.default = ({ page }) => page.context().browser().unbind();
+`;
+
+/** Nothing can listen on port 0, and Chromium refuses it without trying. */
+const NOWHERE = "http://127.0.0.1:0/";
+
+const SWITCHES = [
+  "--deny-permission-prompts",
+  // With a value, because Playwright strips the bare switch.
+  "--disable-extensions=1",
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-domain-reliability",
+  "--disable-sync",
+  "--no-pings",
+  // These services ignore the switches above.
+  `--gcm-checkin-url=${NOWHERE}`,
+  `--component-updater=url-source=${NOWHERE}`,
+];
+
+function hasDisplay({ env, platform }: Host): boolean {
+  if (platform === "darwin" || platform === "win32") return !env.get("SSH_CONNECTION") && !env.get("CI");
+  return Boolean(env.get("DISPLAY") || env.get("WAYLAND_DISPLAY"));
+}
+
+const settingsFor = (facts: LaunchFacts, { scratch, profile, downloads }: BrowserPlaces, adapter: string) => ({
+  browser: {
+    browserName: "chromium",
+    userDataDir: profile,
+    initPage: [adapter],
+    launchOptions: {
+      executablePath: findBrowser(facts),
+      headless: !hasDisplay(facts.host),
+      // Chromium refuses to start its sandbox as root.
+      chromiumSandbox: process.getuid?.() !== 0,
+      args: SWITCHES,
+      artifactsDir: join(scratch, "artifacts"),
+      tracesDir: join(scratch, "traces"),
+    },
+    // Granting none denies all.
+    contextOptions: { permissions: [], ignoreHTTPSErrors: false },
+  },
+  webmcp: false,
+  ignoreRoots: true,
+  outputDir: downloads,
+  filePaths: "absolute",
+  // These would repeat typed text in replies, and leave each page's text on the disk.
+  codegen: "none",
+  snapshot: { mode: "none" },
+  console: { level: "error" },
+});
+
+export function browserServer(facts: LaunchFacts, places: BrowserPlaces): ServerSpec {
+  const script = findPlaywright(facts);
+  const [adapter, settings] = [join(places.scratch, "adapter.cjs"), join(places.scratch, "playwright.json")];
+  writeAtomically(settings, JSON.stringify(settingsFor(facts, places, adapter)));
+  writeAtomically(adapter, ADAPTER);
+  const env = helperEnv(facts.host, "allowlist", {
+    PATH: pathOutsideProject(facts),
+    // Until it is closed, that socket is private too. The path is relative because a socket's must be short.
+    PWTEST_SOCKETS_DIR: "sockets",
+    PWTEST_SERVER_REGISTRY: join(places.scratch, "registry"),
+  });
+  const { node } = facts.self;
+  const argv = [node, "--require", adapter, script, "--config", settings];
+  return {
+    name: "browser",
+    invocation: { program: node, argv, env, cwd: places.scratch },
+    allow: BROWSER_TOOLS,
+    secrets: [],
+    timeoutSeconds: DEFAULT_TIMEOUT_SECONDS,
+    guard: new BrowserGuard(places.profile, new Uploads(facts, places.scratch)),
+  };
 }
