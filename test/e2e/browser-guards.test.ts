@@ -127,7 +127,8 @@ itWith(
   const { call, ok, refs, refusal, end } = await openBrowser(world);
   expect(textOf(await call("navigate", { url: `https://127.0.0.1:${port}` }))).toContain("ERR_CERT");
   await ok("wait_for", { text: "Advanced" });
-  expect(await refusal("click", { target: (await refs("Advanced"))[0] })).toBe("PAGE_REFUSED");
+  // Chromium itself offers no way on: its page has "Reload" where one that does has "Back to safety".
+  expect(await refusal("click", { target: (await refs("Advanced", "Reload"))[0] })).toBe("PAGE_REFUSED");
   expect(await refusal("press_key", { key: "t" })).toBe("PAGE_REFUSED");
   await end();
   expect(requests).toEqual([]);
@@ -137,7 +138,9 @@ withBrowser("uploads private copies of the project's visible files, and nothing 
   const bodies = [];
   const { url } = await site({
     "/": `<form method=post action=/take enctype=multipart/form-data>
-      <input type=file name=f multiple aria-label=Files><button>Send</button></form>`,
+      <input type=file name=f multiple aria-label=Files><button>Send</button></form>
+      <button ondragover="event.preventDefault()"
+        ondrop="event.dataTransfer.files[0].text().then((text) => { this.textContent = text })">Zone</button>`,
     "/take": (_request, _response, body) => bodies.push(body) && "taken",
   });
   const world = makeWorld();
@@ -152,10 +155,12 @@ withBrowser("uploads private copies of the project's visible files, and nothing 
   world.exec("mkfifo", ["pipe"]);
   const { ok, refs, refusal, end } = await openBrowser(world);
   await ok("navigate", { url });
-  const [files, send] = await refs("Files", "Send");
+  const [files, send, zone] = await refs("Files", "Send", "Zone");
   for (const name of "../outside up/outside link .env.local keys/k alias/k pipe . none big a\0".split(" ")) {
-    expect(await refusal("drop", { target: files, paths: [name] }), name).toBe("UPLOAD_REFUSED");
+    expect(await refusal("drop", { target: zone, paths: [name] }), name).toBe("UPLOAD_REFUSED");
   }
+  await ok("drop", { target: zone, paths: ["a.txt"] });
+  await ok("wait_for", { text: "as checked" });
   await ok("click", { target: files });
   expect(await refusal("file_upload", { paths: ["a.txt", `${world.home}/outside`] })).toBe("UPLOAD_REFUSED");
   expect(await refusal("file_upload", { paths: Array(11).fill("a.txt") })).toBe("UPLOAD_REFUSED");

@@ -1,4 +1,6 @@
+import { once } from "node:events";
 import fs from "node:fs";
+import net from "node:net";
 import path from "node:path";
 import { expect, it, vi } from "vitest";
 import { browserProcesses, openBrowser, PLAYWRIGHT, site, textOf } from "../gateway/browser";
@@ -89,16 +91,19 @@ withBrowser(
 withBrowser("has no debugging port or socket, and ends even a hung browser when envgate is killed", async () => {
   const [world, { url }] = [makeWorld(), await site({ "/": "<h1>Here</h1>" })];
   const browser = await openBrowser(world);
+  // This starts the browser but sets up no page.
+  await browser.call("wait_for", { time: 0.01 });
+  const server = browserProcesses(world).find(({ command }) => command.includes("playwright.json"));
+  const sockets = `/proc/${server.pid}/cwd/sockets/browser`;
+  await once(net.connect(path.join(sockets, fs.readdirSync(sockets)[0])).resume(), "close");
   await browser.ok("navigate", { url });
-  const processes = browserProcesses(world);
-  const main = processes.find(({ command }) => /--remote-debugging-pipe/.test(command) && !/--type=/.test(command));
+  const main = browserProcesses(world).find(
+    ({ command }) => /--remote-debugging-pipe/.test(command) && !/--type=/.test(command),
+  );
   expect(main.command).not.toContain("--remote-debugging-port");
   expect(main.command).toContain("--headless");
   expect(main.command.includes("--no-sandbox")).toBe(process.getuid() === 0);
-  const sockets = fs.readFileSync("/proc/net/unix", "utf8").match(/\d+(?= sockets\/browser)/g) ?? [];
-  const server = processes.find(({ command }) => command.includes("playwright.json"));
-  const held = fs.readdirSync(`/proc/${server.pid}/fd`).map((fd) => fs.readlinkSync(`/proc/${server.pid}/fd/${fd}`));
-  expect(sockets.filter((inode) => held.includes(`socket:[${inode}]`))).toEqual([]);
+  expect(fs.readdirSync(sockets)).toEqual([]);
 
   process.kill(main.pid, "SIGSTOP");
   browser.child.kill("SIGKILL");

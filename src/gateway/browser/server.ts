@@ -23,12 +23,17 @@ export interface BrowserPlaces {
 /**
  * Runs inside Playwright's server, for two things that it has no setting for. It would start Chromium in a process
  * group of its own, where a hung one outlives the launch. And it opens a socket that gives any of the user's
- * processes the whole browser, cookies included; that is closed as the first page is set up.
+ * processes the whole browser, cookies included; that hangs up on everyone, and is closed with the first page.
  */
 const ADAPTER = `
 const processes = require("node:child_process");
 const { spawn } = processes;
 processes.spawn = (program, args, options) => spawn(program, args, { ...options, detached: false });
+const { prototype: server } = require("node:net").Server;
+const { listen } = server;
+server.listen = function (...args) {
+  return listen.apply(this.prependListener("connection", (socket) => socket.destroy()), args);
+};
 exports.default = ({ page }) => page.context().browser().unbind();
 `;
 
@@ -88,7 +93,7 @@ export function browserServer(facts: LaunchFacts, places: BrowserPlaces): Server
   writeAtomically(adapter, ADAPTER);
   const env = helperEnv(facts.host, "allowlist", {
     PATH: pathOutsideProject(facts),
-    // Until it is closed, that socket is private too. The path is relative because a socket's must be short.
+    // Keeps that socket and its listing out of the user's folders. Relative, because a socket's path must be short.
     PWTEST_SOCKETS_DIR: "sockets",
     PWTEST_SERVER_REGISTRY: join(places.scratch, "registry"),
   });
