@@ -10,6 +10,8 @@ import { MAX_REPLY_BYTES } from "./limits";
 export type Watch = (target: number) => () => void;
 
 export const REPLY_TOO_LARGE = -32090;
+/** The `data` of an error that the server sent. Its code may be one that the SDK uses for a timeout or a crash. */
+export const FROM_SERVER = Symbol("from the server");
 
 /** Time to save its state, as a browser saves its cookies. */
 const GRACE_MS = 3000;
@@ -49,7 +51,9 @@ export class ServerProcess implements Transport {
 
   readonly #receive = (line: string): void => {
     try {
-      this.onmessage?.(JSON.parse(line));
+      const message = JSON.parse(line);
+      if (message.error) message.error.data = FROM_SERVER;
+      this.onmessage?.(message);
     } catch {
       // Many servers log to standard output by mistake.
     }

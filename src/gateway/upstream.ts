@@ -3,7 +3,7 @@ import { version } from "../../package.json";
 import { errorCode } from "../policy/errors";
 import { matchesGlob } from "../policy/glob";
 import { MAX_REPLY_BYTES } from "./limits";
-import { REPLY_TOO_LARGE, ServerProcess, type Watch } from "./process";
+import { FROM_SERVER, REPLY_TOO_LARGE, ServerProcess, type Watch } from "./process";
 import type { Client } from "./sdk";
 import { type Arguments, type CallToolResult, GateError, type ServerSpec, type Tool } from "./spec";
 
@@ -52,8 +52,9 @@ export class Upstream {
       const doubt = isMutation ? ", and the action may or may not have happened" : "";
       if (!(error instanceof sdk.McpError))
         throw new GateError("SERVER_FAILED", `${name} failed (${errorCode(error)})${doubt}`);
+      if (error.data === FROM_SERVER) throw new GateError("SERVER_ERROR", error.message);
       if (error.code === REPLY_TOO_LARGE)
-        throw new GateError("TOO_LARGE", `the reply was over ${MAX_REPLY_BYTES / 2 ** 20} MiB`);
+        throw new GateError("TOO_LARGE", `the reply was over ${MAX_REPLY_BYTES / 2 ** 20} MiB${doubt}`);
       if (error.code === sdk.ErrorCode.ConnectionClosed)
         throw new GateError("SERVER_FAILED", `${name} stopped${doubt}`, !isMutation);
       if (error.code !== sdk.ErrorCode.RequestTimeout) throw new GateError("SERVER_ERROR", error.message);

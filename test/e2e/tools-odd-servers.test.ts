@@ -1,0 +1,40 @@
+// Servers that are within the protocol, but do not behave as the SDK's own does.
+import { expect, it, vi } from "vitest";
+import { openGate } from "../support/gate";
+import { fake, isAlive, makeWorld } from "../support/world";
+
+const [HEAD, TAIL] = [fake("", 12), fake("", 12)];
+const SECRET = `${HEAD}/+ &é${TAIL}`;
+
+const PRELUDE = `
+const send = (message) => console.log(JSON.stringify({ jsonrpc: "2.0", ...message }));
+const say = (id, text) => send({ id, result: { content: [{ type: "text", text: String(text) }] } });
+const offer = (id) => send({ id, result: { tools: [{ name: "act", inputSchema: { type: "object" } }] } });
+let list = offer, act;
+require("node:readline").createInterface({ input: process.stdin }).on("line", (line) => {
+  const { id, method, params } = JSON.parse(line);
+  if (method === "initialize")
+    send({ id, result: { ...params, capabilities: { tools: { listChanged: true } }, serverInfo: params.clientInfo } });
+  if (method === "tools/list") list(id);
+  if (method === "tools/call") act(id, params.arguments);
+});`;
+
+async function serve(behaviour) {
+  const world = makeWorld({ MY_TOKEN: SECRET });
+  world.config(`[profiles.default.tools.odd]
+command = ${JSON.stringify([process.execPath, world.write("server.cjs", PRELUDE + behaviour)])}
+allow = ["act"]
+secrets.TOKEN.env = "MY_TOKEN"`);
+  const gate = await openGate(world, [], "odd");
+  const act = (args = {}) => gate.client.callTool({ name: "act", arguments: args });
+  return { ...gate, world, act, text: async (args = {}) => (await act(args)).content[0].text };
+}
+
+it("does not take a server's own error for a crash or a timeout", async () => {
+  const { text } = await serve(
+    'act = (id, { code }) => code ? send({ id, error: { code, message: "no such issue" } }) : say(id, process.pid);',
+  );
+  const pid = await text();
+  for (const code of [-32000, -32001, -32090]) expect(await text({ code })).toMatch(/^SERVER_ERROR.*no such issue/);
+  expect(await text()).toBe(pid);
+});
