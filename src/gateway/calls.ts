@@ -30,6 +30,7 @@ export class Calls {
   readonly #mask: ReturnType<typeof maskerOf>;
   readonly #rate = new RateLimit();
   #lastMutation: Promise<unknown> = Promise.resolve();
+  #lastLookup: Promise<unknown> = Promise.resolve();
   #serial = 0;
 
   constructor(
@@ -58,13 +59,17 @@ export class Calls {
     let outcome: string;
     try {
       const isAllowed = allow.some((pattern) => matchesGlob(pattern, call.name));
-      const tool = isAllowed && (await this.upstream.tools()).find(({ name }) => name === call.name);
+      const tool = isAllowed && (await this.#lookUp(call.name));
       if (!tool) throw new GateError("NOT_ALLOWED", `${server} offers no such tool in this launch`);
       about.tool = this.#mask(tool.name);
-      const mutate = (): Promise<CallToolResult> =>
-        this.#inTurn(call, () => this.recorder.attempt({ event: "call", ...about }));
-      result = await (tool.annotations?.readOnlyHint === true ? this.#forward(call, false) : call.once(mutate));
-      outcome = result.isError ? "error" : "ok";
+      const isRead = tool.annotations?.readOnlyHint === true;
+      let isRepeat = !isRead;
+      const mutate = (): Promise<CallToolResult> => {
+        isRepeat = false;
+        return this.#inTurn(call, () => this.recorder.attempt({ event: "call", ...about }));
+      };
+      result = await (isRead ? this.#forward(call, false) : call.once(mutate));
+      outcome = isRepeat ? "repeated" : result.isError ? "error" : "ok";
     } catch (error) {
       const failure =
         error instanceof GateError ? error : new GateError("GATE_FAILED", "envgate could not make the call");
@@ -72,6 +77,14 @@ export class Calls {
     }
     this.recorder.note({ event: "result", ...about, outcome, ms: Date.now() - start });
     return this.#mask(result);
+  }
+
+  /** Answers in the order of asking, even if a changed list of tools arrives before the one that it replaces. */
+  #lookUp(name: string): Promise<Tool | undefined> {
+    const found = this.upstream.tools().then((tools) => tools.find((tool) => tool.name === name));
+    const inOrder = Promise.allSettled([this.#lastLookup, found]).then(() => found);
+    this.#lastLookup = inOrder;
+    return inOrder;
   }
 
   #inTurn(call: Call, logAttempt: () => void): Promise<CallToolResult> {

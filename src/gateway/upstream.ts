@@ -80,7 +80,7 @@ export class Upstream {
       .map((tool) => guard?.describe(tool) ?? tool);
   }
 
-  /** The allowed tools. Callers that wait together are answered in their order. */
+  /** The allowed tools. */
   tools(): Promise<Tool[]> {
     this.#tools ??= this.#ask((client, sdk) => this.#list(client, sdk), false).catch((error: unknown) => {
       this.#tools = undefined;

@@ -38,3 +38,19 @@ it("does not take a server's own error for a crash or a timeout", async () => {
   for (const code of [-32000, -32001, -32090]) expect(await text({ code })).toMatch(/^SERVER_ERROR.*no such issue/);
   expect(await text()).toBe(pid);
 });
+
+it("keeps mutations in order while the list of tools changes", async () => {
+  const { text, client, world } = await serve(`
+    const order = [];
+    list = (first) => {
+      send({ method: "notifications/tools/list_changed" });
+      setTimeout(() => require("node:fs").writeFileSync(process.env.HOME + "/listing", "yes"), 100);
+      setTimeout(() => offer(first), 1000);
+      list = offer;
+    };
+    act = (id, { label }) => say(id, (order.push(label), order));`);
+  const first = text({ label: "a" });
+  await vi.waitFor(() => world.read("listing"), 10_000);
+  await client.ping();
+  expect(await Promise.all([first, text({ label: "b" })])).toEqual(["a", "a,b"]);
+});

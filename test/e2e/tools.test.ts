@@ -155,6 +155,7 @@ describe("the capability", () => {
     expect(await second.ask(request(7, "write", { label: "a" }))).toEqual(answer);
     expect(JSON.stringify(await second.ask(request(7, "write", { label: "b" })))).toContain("REPEATED_ID");
     expect(world.calls()).toEqual(["start a", "end a"]);
+    expect(world.read(LOG).match(/(?<="outcome":")\w+/g)).toEqual(["ok", "repeated", "REPEATED_ID"]);
     expect((await present(agent, first.reconnect)).error).toContain("wrong");
   });
 
