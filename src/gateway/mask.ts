@@ -12,6 +12,40 @@ function base64Cores(value: string): string[] {
   });
 }
 
+/** A longer secret could make a pattern that the engine refuses, with an error that quotes it. */
+const LONGEST_PATTERN = 1024;
+const SHORT_ESCAPES: Record<string, string[]> = {
+  " ": ["\\+"],
+  "&": ["&amp;"],
+  "<": ["&lt;"],
+  ">": ["&gt;"],
+  '"': ["&quot;"],
+  "'": ["&apos;"],
+};
+
+function hex(code: number, width: number): string {
+  return code
+    .toString(16)
+    .padStart(width, "0")
+    .replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
+}
+
+/** Encoders of URLs, JSON and HTML differ in which punctuation they escape, so each character may or may not be. */
+function anySpelling(value: string): RegExp {
+  const spellings = (character: string): string => {
+    const code = character.codePointAt(0) ?? 0;
+    const options = [
+      [...Buffer.from(character)].map((byte) => `%${hex(byte, 2)}`).join(""),
+      character.replace(/./gs, (unit) => `\\\\u${hex(unit.charCodeAt(0), 4)}`),
+      `&#(?:0*${code}|x0*${hex(code, 1)});`,
+      ...(SHORT_ESCAPES[character] ?? []),
+      `${character === "/" ? "\\\\?" : ""}\\u{${code.toString(16)}}`,
+    ];
+    return `(?:${options.join("|")})`;
+  };
+  return new RegExp(value.replace(/[^A-Za-z0-9]/gu, spellings), "gu");
+}
+
 /** Masks the secrets in every string of a JSON value, plain or in the encodings that servers echo them in. */
 export function maskerOf(secrets: readonly Secret[]): <T>(value: T) => T {
   const parts = secrets.flatMap((secret) => [secret.reveal(), ...secretParts(secret.reveal()).filter(isDistinctive)]);
@@ -21,17 +55,25 @@ export function maskerOf(secrets: readonly Secret[]): <T>(value: T) => T {
     ),
   ];
 
-  function mask(value: unknown, key?: string): unknown {
+  const patterns = [...new Set(parts)]
+    .filter((part) => part.length <= LONGEST_PATTERN && /[^A-Za-z0-9]/.test(part))
+    .sort((a, b) => b.length - a.length)
+    .map(anySpelling);
+  const maskText = (text: string): string =>
+    patterns.reduce((masked, pattern) => masked.replace(pattern, "[secret]"), maskValues(text, forms));
+
+  function mask(value: unknown, isBase64 = false): unknown {
     if (typeof value === "number") return forms.includes(String(value)) ? "[secret]" : value;
     if (typeof value === "string") {
-      const masked = maskValues(value, forms);
-      // These must stay valid base64.
-      return masked !== value && (key === "blob" || key === "data") ? btoa("[secret]") : masked;
+      const masked = maskText(value);
+      return masked !== value && isBase64 ? btoa("[secret]") : masked;
     }
     if (Array.isArray(value)) return value.map((item) => mask(item));
     if (typeof value !== "object" || value === null) return value;
+    // An image, a sound or a blob must stay valid base64.
+    const encoded = "mimeType" in value && "data" in value ? "data" : "blob";
     return Object.fromEntries(
-      Object.entries(value).map(([name, inner]) => [maskValues(name, forms), mask(inner, name)]),
+      Object.entries(value).map(([name, inner]) => [maskText(name), mask(inner, name === encoded)]),
     );
   }
   return <T>(value: T): T => (forms.length === 0 ? value : (mask(value) as T));

@@ -54,3 +54,20 @@ it("keeps mutations in order while the list of tools changes", async () => {
   await client.ping();
   expect(await Promise.all([first, text({ label: "b" })])).toEqual(["a", "a,b"]);
 });
+
+it("masks a secret however its punctuation is escaped", async () => {
+  const { text } = await serve(`act = (id, { middle }) => say(id, "${HEAD}" + middle + "${TAIL}");`);
+  const middles = ["/%2B%20%26%C3%A9", "%2f%2b+%26%c3%a9", "\\/\\u002B \\u0026\\u00e9", "&#x2F;&#43; &amp;é"];
+  const masked = await Promise.all(middles.map((middle) => text({ middle })));
+  expect(masked).toEqual(middles.map(() => "[secret]"));
+});
+
+it("masks only the secret in a field that is merely called data", async () => {
+  const { act } = await serve(`act = (id) => send({ id, result: {
+    content: [{ type: "image", mimeType: "image/png", data: Buffer.from(process.env.TOKEN).toString("base64") }],
+    structuredContent: { data: "signed in with " + process.env.TOKEN } } });`);
+  expect(await act()).toMatchObject({
+    content: [{ data: btoa("[secret]") }],
+    structuredContent: { data: "signed in with [secret]" },
+  });
+});
