@@ -4,6 +4,7 @@ import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
 import { idAtEdges, readLines } from "../system/lines";
 import { type ChildProcess, type Invocation, signalProcess, startProcess } from "../system/spawn";
+import { noteDescendants } from "./descendants";
 import { MAX_REPLY_BYTES } from "./limits";
 
 /** Tells the supervisor of a process group, and returns the function that takes that back. */
@@ -69,14 +70,23 @@ export class ServerProcess implements Transport {
     this.#child?.stdin?.write(`${JSON.stringify(message)}\n`);
   }
 
+  #noteDescendants(): (() => void) | undefined {
+    const { pid, exitCode, signalCode } = this.#child ?? {};
+    return pid !== undefined && exitCode === null && signalCode === null ? noteDescendants(pid) : undefined;
+  }
+
   kill(): Promise<void> {
+    const killDescendants = this.#noteDescendants();
     this.#child?.kill("SIGKILL");
+    killDescendants?.();
     return this.#ended;
   }
 
   async close(): Promise<void> {
+    const killDescendants = this.#noteDescendants();
     this.#child?.stdin?.end();
     await Promise.race([this.#ended, sleep(GRACE_MS, undefined, { ref: false })]);
     await this.kill();
+    killDescendants?.();
   }
 }

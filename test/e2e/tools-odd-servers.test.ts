@@ -71,3 +71,13 @@ it("masks only the secret in a field that is merely called data", async () => {
     structuredContent: { data: "signed in with [secret]" },
   });
 });
+
+it.runIf(process.platform === "linux")("ends a process that the server put in a group of its own", async () => {
+  const { text, end } = await serve(`act = (id) =>
+    say(id, require("node:child_process").spawn("sleep", ["30"], { detached: true, stdio: "ignore" }).pid);
+    process.stdin.on("end", () => process.exit());`);
+  const pid = Number(await text());
+  expect(isAlive(pid)).toBe(true);
+  await end();
+  await vi.waitFor(() => expect(isAlive(pid)).toBe(false));
+});
