@@ -58,7 +58,7 @@ export const toolServers = ofLaunch(
     const findings = troubles.map(({ message }) => ({ message }));
     return (troubles.some(({ isSure }) => isSure) ? failed : warned)(
       "a tool server is not ready",
-      "Run its command yourself to see why.",
+      "Run its command yourself to see why, and check the names in allow.",
       findings,
     );
   },

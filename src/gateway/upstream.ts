@@ -77,6 +77,7 @@ export class Upstream {
     const { allow, guard } = this.spec;
     return tools
       .filter(({ name }) => allow.some((pattern) => matchesGlob(pattern, name)))
+      .filter(({ execution }) => execution?.taskSupport !== "required")
       .map((tool) => guard?.describe(tool) ?? tool);
   }
 

@@ -81,3 +81,9 @@ it.runIf(process.platform === "linux")("ends a process that the server put in a 
   await end();
   await vi.waitFor(() => expect(isAlive(pid)).toBe(false));
 });
+
+it("does not offer a tool that can only run as a task, since tasks are not carried", async () => {
+  const { client } = await serve(`list = (id) => send({ id, result: { tools: [
+    { name: "act", inputSchema: { type: "object" }, execution: { taskSupport: "required" } }] } });`);
+  expect((await client.listTools()).tools).toEqual([]);
+});
