@@ -87,3 +87,13 @@ it("does not offer a tool that can only run as a task, since tasks are not carri
     { name: "act", inputSchema: { type: "object" }, execution: { taskSupport: "required" } }] } });`);
   expect((await client.listTools()).tools).toEqual([]);
 });
+
+it.each(["SIGTERM", "SIGHUP"])("ends a server that is stuck in a mutation when the launch gets %s", async (signal) => {
+  const { act, child, world } = await serve(`process.on("SIGTERM", () => {}).on("SIGHUP", () => {});
+    act = () => { require("node:fs").writeFileSync(process.env.HOME + "/pid", process.pid + "\\n"); for (;;) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0); };`);
+  void act().catch(() => {});
+  await vi.waitFor(() => expect(world.read("pid")).toMatch(/\n/), 10_000);
+  const pid = Number(world.read("pid"));
+  child.kill(signal);
+  await vi.waitFor(() => expect([isAlive(pid), isAlive(child.pid)]).toEqual([false, false]), 15_000);
+});
