@@ -46,6 +46,14 @@ function anySpelling(value: string): RegExp {
   return new RegExp(value.replace(/[^A-Za-z0-9]/gu, spellings), "gu");
 }
 
+/** The words that give a message its shape. A short secret that is part of one must not break the message. */
+const PROTOCOL_WORDS = new Set(
+  `content structuredContent isError _meta type text image audio resource resource_link data blob mimeType uri name title
+  description annotations inputSchema outputSchema properties required items object array string number integer boolean`.split(
+    /\s+/,
+  ),
+);
+
 /** Masks the secrets in every string of a JSON value, plain or in the encodings that servers echo them in. */
 export function maskerOf(secrets: readonly Secret[]): <T>(value: T) => T {
   const parts = secrets.flatMap((secret) => [secret.reveal(), ...secretParts(secret.reveal()).filter(isDistinctive)]);
@@ -73,7 +81,10 @@ export function maskerOf(secrets: readonly Secret[]): <T>(value: T) => T {
     // An image, a sound or a blob must stay valid base64.
     const encoded = "mimeType" in value && "data" in value ? "data" : "blob";
     return Object.fromEntries(
-      Object.entries(value).map(([name, inner]) => [maskText(name), mask(inner, name === encoded)]),
+      Object.entries(value).map(([name, inner]) => [
+        PROTOCOL_WORDS.has(name) ? name : maskText(name),
+        name === "type" && PROTOCOL_WORDS.has(inner) ? inner : mask(inner, name === encoded),
+      ]),
     );
   }
   return <T>(value: T): T => (forms.length === 0 ? value : (mask(value) as T));

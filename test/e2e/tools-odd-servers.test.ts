@@ -19,8 +19,8 @@ require("node:readline").createInterface({ input: process.stdin }).on("line", (l
   if (method === "tools/call") act(id, params.arguments);
 });`;
 
-async function serve(behaviour) {
-  const world = makeWorld({ MY_TOKEN: SECRET });
+async function serve(behaviour, secret = SECRET) {
+  const world = makeWorld({ MY_TOKEN: secret });
   world.config(`[profiles.default.tools.odd]
 command = ${JSON.stringify([process.execPath, world.write("server.cjs", PRELUDE + behaviour)])}
 allow = ["act"]
@@ -60,6 +60,11 @@ it("masks a secret however its punctuation is escaped", async () => {
   const middles = ["/%2B%20%26%C3%A9", "%2f%2b+%26%c3%a9", "\\/\\u002B \\u0026\\u00e9", "&#x2F;&#43; &amp;é"];
   const masked = await Promise.all(middles.map((middle) => text({ middle })));
   expect(masked).toEqual(middles.map(() => "[secret]"));
+});
+
+it("keeps a result valid when the secret is a word of the protocol", async () => {
+  const { text } = await serve('act = (id) => say(id, "it is " + process.env.TOKEN);', "text");
+  expect(await text()).toBe("it is [secret]");
 });
 
 it("masks only the secret in a field that is merely called data", async () => {
