@@ -59,7 +59,8 @@ function open(): void {
 
 function send(line: string): void {
   const { id, method, params } = fieldsOf(line);
-  if (id !== undefined && method !== undefined) unanswered.set(id, line);
+  // The answer to any other id names none, so it would be awaited for ever.
+  if (["string", "number"].includes(typeof id) && method !== undefined) unanswered.set(id, line);
   if (method === "notifications/cancelled") unanswered.delete(Object(params).requestId);
   gate?.write(`${line}\n`);
 }

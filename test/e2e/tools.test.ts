@@ -122,6 +122,9 @@ it("answers malformed and oversized messages, which reach no server", async () =
   expect(await ask({ jsonrpc: "2.0", id: 2, method: "server/discover" })).toMatchObject({ error: { code: -32601 } });
   const huge = request(3, "write", { label: "x".repeat(5 * 2 ** 20) });
   expect(await ask(huge)).toMatchObject({ id: 3, error: { message: expect.stringContaining("TOO_LARGE") } });
+  expect(await ask({ jsonrpc: "2.0", id: {}, method: "ping" })).toMatchObject({ id: null, error: { code: -32600 } });
+  helper.stdin.end();
+  expect(await once(helper, "exit")).toEqual([0, null]);
   expect(world.calls()).toEqual([]);
 });
 
