@@ -68,6 +68,7 @@ const toolName = v.pipe(
 const tool = table({
   command: described(command, "The stdio MCP server"),
   allow: described(list(word), "The tools that the agent may list and call, as names or globs"),
+  env: described(variables, "Its plain settings"),
   secrets: described(secrets, "Its credentials, which the agent never gets"),
   timeout: described(seconds, "How many seconds a call may take; 120 if left out"),
 });

@@ -19,17 +19,19 @@ export class Journal implements Recorder {
   ) {}
 
   attempt(happening: Happening): void {
-    this.#append(happening, this.facts.profile.audit === "required");
+    const isRequired = this.facts.profile.audit === "required";
+    // A gated mutation acts with the user's credentials, so it needs its record whenever there is a log.
+    this.#append(happening, isRequired || happening.event === "call", isRequired);
   }
 
   note(happening: Happening): void {
-    this.#append(happening, false);
+    this.#append(happening, false, false);
   }
 
-  #append(happening: Happening, isRequired: boolean): void {
+  #append(happening: Happening, isRequired: boolean, isDurable: boolean): void {
     if (this.facts.profile.audit === "off") return;
     try {
-      appendEvent(join(this.facts.places.state, "audit"), { launch: this.launch, ...happening }, isRequired);
+      appendEvent(join(this.facts.places.state, "audit"), { launch: this.launch, ...happening }, isDurable);
     } catch (error) {
       const { message, remedy } =
         error instanceof UserError ? error : new UserError(`cannot write the audit log (${errorCode(error)}).`, "");

@@ -32,6 +32,7 @@ export async function specFor(
   const {
     command = [],
     allow = [],
+    env: literals,
     secrets: sources = {},
     timeout = DEFAULT_TIMEOUT_SECONDS,
   } = profile.tools[name] ?? {};
@@ -44,11 +45,10 @@ export async function specFor(
     );
   }
   const secrets = run ? await resolveSecrets(sources, facts, run) : new Map();
-  const env = helperEnv(
-    host,
-    "allowlist",
-    Object.fromEntries([...secrets].map(([key, secret]) => [key, secret.reveal()])),
-  );
+  const env = helperEnv(host, "allowlist", {
+    ...literals,
+    ...Object.fromEntries([...secrets].map(([key, secret]) => [key, secret.reveal()])),
+  });
   return {
     name,
     invocation: { program, argv, env, cwd },

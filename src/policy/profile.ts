@@ -32,6 +32,7 @@ export interface SecretSource {
 export interface ToolSettings {
   readonly command?: readonly string[];
   readonly allow?: readonly string[];
+  readonly env?: Readonly<Record<string, string>>;
   readonly secrets?: Readonly<Record<string, SecretSource>>;
   readonly timeout?: number;
 }

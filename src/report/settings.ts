@@ -15,11 +15,12 @@ export function flatten(table: object, prefix = ""): [string, unknown][] {
   });
 }
 
+const ENV_KEY = /^(tools\.[^.]+\.)?env\./;
 const isSecretKey = (key: string): boolean => /^(tools\.[^.]+\.)?secrets\./.test(key);
 
 /** Names, counts and programs: never an `env` value, a script's body or a command's arguments. */
 export function sanitised(key: string, value: unknown): unknown {
-  if (key.startsWith("env.")) return "(set)";
+  if (ENV_KEY.test(key)) return "(set)";
   if (key === "init_script") return value ? count(String(value).trim().split("\n").length, "line") : "none";
   if (key === "args") return (value as string[]).map((arg) => (/^--?[a-z]+$/i.test(arg) ? arg : "…")).join(" ");
   if (key.endsWith(".command")) return (value as string[])[0];
@@ -42,11 +43,11 @@ function maskLiterals(text: string): string {
 const commandLine = (words: readonly string[]): string => maskLiterals(`${words.map(shellWord).join(" ")}`);
 
 function reviewed(key: string, value: unknown): string {
-  if (key.startsWith("env.")) {
+  if (ENV_KEY.test(key)) {
     const text = String(value);
-    if (!holdsSecret(classify(key.slice(4), text))) return `sets ${key.slice(4)}=${text}`;
+    if (!holdsSecret(classify(key.replace(ENV_KEY, ""), text))) return `sets ${key.replace(/^env\./, "")}=${text}`;
     const masked = maskLiterals(text);
-    return `sets ${key.slice(4)}=${masked === text && !/[\s{]|^[-./~]/.test(text) ? "[secret]" : masked}`;
+    return `sets ${key.replace(/^env\./, "")}=${masked === text && !/[\s{]|^[-./~]/.test(text) ? "[secret]" : masked}`;
   }
   if (isSecretKey(key)) {
     const { command, file, env } = value as SecretSource;

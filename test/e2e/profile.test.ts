@@ -5,7 +5,7 @@ import { fake, makeWorld } from "../support/world";
 it("shows settings with their origins, and no value or script", () => {
   const world = makeWorld();
   const file = world.config(
-    '[profiles.a]\npass = ["X"]\nenv.A = "PRIVATE"\ninit_script = "PRIVATE"\nsecrets.B.command = ["op", "PRIVATE"]',
+    '[profiles.a]\npass = ["X"]\nenv.A = "PRIVATE"\ntools.t.env.A = "PRIVATE"\ninit_script = "PRIVATE"\nsecrets.B.command = ["op", "PRIVATE"]',
   );
   expect(world.json(["profile", "show", "a", "--json"]).settings).toEqual(
     expect.arrayContaining([

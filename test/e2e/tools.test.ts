@@ -16,9 +16,10 @@ const LOG = ".local/state/envgate/audit/audit.jsonl";
 function trackerWorld({ profile = "default", more = "", server = SERVER } = {}) {
   const world = makeWorld({ MY_TRACKER: SECRET, GH_TOKEN: fake() });
   const calls = world.write("calls", "");
-  world.config(`[profiles.${profile}]\naudit = "required"\n[profiles.${profile}.tools.tracker]
+  world.config(`[profiles.${profile}]\naudit = "on"\n[profiles.${profile}.tools.tracker]
 command = ${JSON.stringify([process.execPath, server, calls])}
 allow = ["read_*", "write*"]
+env.TRACKER_HOST = "example.com"
 secrets.TRACKER_TOKEN.env = "MY_TRACKER"\n${more}`);
   return { ...world, calls: () => world.read("calls").split("\n").filter(Boolean) };
 }
@@ -44,7 +45,7 @@ const request = (id, name, args) => ({ jsonrpc: "2.0", id, method: "tools/call",
 it("gives the server its secret and the agent none, lists only what is allowed, and leaves no process", async () => {
   const { client, call, env, args, end, world } = await tracker();
   const self = JSON.parse(await call("read_self"));
-  expect(self.names.sort()).toEqual(["HOME", "PATH", "TMPDIR", "TRACKER_TOKEN"]);
+  expect(self.names.sort()).toEqual(["HOME", "PATH", "TMPDIR", "TRACKER_HOST", "TRACKER_TOKEN"]);
   expect([self.length, self.cwd.startsWith(world.project)]).toEqual([SECRET.length, false]);
   expect(JSON.stringify([env, args])).not.toContain(SECRET);
   expect(args.join()).not.toContain(env.ENVGATE_CAPABILITY);
