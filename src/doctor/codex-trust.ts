@@ -1,10 +1,12 @@
 // Codex silently skips a hook that it does not trust, and the hash that earns trust is internal. So Codex is asked.
+
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { overrideFlags } from "../agents/codex-config";
 import { hookOverrides } from "../agents/codex-hook";
 import { asList, asTable, dig, parseJson } from "../agents/data";
 import { createLaunchFolder } from "../home/launch-folder";
+import { forHelpers, isAgentsToChange } from "../launch/confine";
 import { childContext } from "../launch/launch";
 import type { Supervisor } from "../launch/supervisor";
 import { helperEnv } from "../policy/environment";
@@ -46,13 +48,14 @@ export async function codexHookFlaw({ facts, plan }: Launch, supervisor: Supervi
   const [word = "", ...rest] = facts.recognition?.launcher ?? [];
   if (!hook || facts.recognition?.agent.id !== "codex" || rest.length > 0) return undefined;
   const program = findProgram(word, childContext(facts, plan));
-  if (!program) return undefined;
+  // This runs outside the sandbox, so not a program that a sandboxed agent could have put there.
+  if (!program || (facts.profile.sandbox.enabled && isAgentsToChange(facts, program))) return undefined;
   // An empty home keeps the user's files and sign-in out of it.
   const { path: home, dispose } = createLaunchFolder(join(facts.places.cache, "launches"));
   supervisor.defer(dispose);
   const quiet = { "analytics.enabled": false, "features.plugins": false, "features.apps": false };
   const argv = [program, "app-server", ...overrideFlags({ ...quiet, ...hookOverrides(agentContext(facts), hook) })];
-  const env = helperEnv(facts.host, "allowlist", { HOME: home, CODEX_HOME: home });
+  const env = helperEnv(forHelpers(facts).host, "allowlist", { HOME: home, CODEX_HOME: home });
   const hooks = await listHooks({ program, argv, env, cwd: home }, home);
   if (!hooks) return "codex app-server did not say whether it trusts the hook";
   const own = asTable(hooks.find((it) => dig(it, "command") === hook.command));

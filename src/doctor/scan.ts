@@ -1,3 +1,4 @@
+import { forHelpers } from "../launch/confine";
 import { supervise } from "../launch/supervisor";
 import { failed, passed, skipped, warned } from "../report/check";
 import { Scanner } from "../scanner/scanner";
@@ -11,7 +12,9 @@ export const scanning = ofLaunch(
     if (!isApproved) return skipped("no scanner is run until the project's file is approved");
     const problem =
       plan.scan.obstacle ??
-      (await supervise(async (it) => (await new Scanner(facts, it.runHelper).flaw()) ?? codexHookFlaw(launch, it)));
+      (await supervise(
+        async (it) => (await new Scanner(forHelpers(facts), it.runHelper).flaw()) ?? codexHookFlaw(launch, it),
+      ));
     if (!problem) return passed(`it scans ${plan.protections.find(({ id }) => id === "scan")?.reason}`);
     const verdict = facts.profile.scan.fail_mode === "closed" ? failed : warned;
     return verdict(

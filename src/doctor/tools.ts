@@ -27,7 +27,7 @@ async function tryServer(
   supervisor: Supervisor,
 ): Promise<Trouble[]> {
   try {
-    const spec = await specFor(name, facts.layout ? forHelpers(facts) : facts, plan.tools, folder);
+    const spec = await specFor(name, forHelpers(facts), plan.tools, folder);
     const upstream = new Upstream({ ...spec, timeoutSeconds: TIMEOUT_SECONDS }, supervisor.watch);
     supervisor.defer(() => upstream.close());
     const offered = await upstream.tools();

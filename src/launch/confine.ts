@@ -36,6 +36,7 @@ export function isAgentsToChange(facts: LaunchFacts, path: string): boolean {
 /** envgate's helpers run outside the sandbox, so they come from no folder that the agent can write, and start in none. */
 export function forHelpers(facts: LaunchFacts): LaunchFacts {
   const { host, profile, root } = facts;
+  if (!profile.sandbox.enabled) return facts;
   const commands = [...secretSources(profile), ...Object.values(profile.tools)].flatMap(({ command }) => command ?? []);
   const programs = [profile.scan, profile.browser].flatMap(({ enabled, path }) => (enabled ? path : []));
   for (const word of [...commands, ...programs].filter((it) => /[./]/.test(it))) {

@@ -77,7 +77,8 @@ function withoutSecrets(profile: Profile, warnings: string[]): Profile {
   const lacking = Object.keys(profile.tools).filter((name) => !tools.some(([other]) => other === name));
   const names = [...Object.keys(profile.secrets), ...lacking.map((name) => `tools.${name}`)];
   if (names.length > 0) warnings.push(`inside an agent no secrets are resolved, so not ${names.join(", ")}.`);
-  return { ...profile, secrets: {}, tools: Object.fromEntries(tools) };
+  if (profile.browser.enabled) warnings.push("inside an agent there is no browser, since it holds your sign-ins.");
+  return { ...profile, secrets: {}, tools: Object.fromEntries(tools), browser: { ...profile.browser, enabled: false } };
 }
 
 const ownPlaces = (host: Host, { userPath }: Configuration) => ({

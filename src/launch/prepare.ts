@@ -16,6 +16,8 @@ function cacheSuffices(facts: LaunchFacts): boolean {
 
 export async function runScript({ facts, withExports }: Gathered, supervisor: Supervisor): Promise<LaunchFacts> {
   const { captureExports } = await import("../snapshot/capture");
+  // The doctor comes here even for a launch that would be refused, and must not run the script unprotected instead.
+  if (facts.profile.sandbox.enabled && !facts.layout) throw facts.refusals.at(-1);
   const run = facts.layout ? (await import("./confine")).scriptRunner(facts, supervisor) : supervisor.runHelper;
   return withExports(await captureExports(facts, run));
 }

@@ -173,6 +173,13 @@ describe("launches nothing", () => {
     expect(world.envgate(["run", ...SANDBOXED, "/bin/echo", "ran"])).toMatchObject(refused(/isolated/));
   });
 
+  always("nor has the doctor run the script unprotected", () => {
+    const world = makeWorld({ PATH: "/nonexistent" });
+    world.config('[profiles.sandboxed]\nprogram = "/bin/sh"\ninit_script = ": >ran"');
+    expect(world.envgate(["doctor", "--strict", ...SANDBOXED]).status).toBe(1);
+    expect(fs.readdirSync(world.project)).toEqual([]);
+  });
+
   it("when bubblewrap fails", () => {
     const world = makeWorld();
     world.script("bwrap", "exit 1");

@@ -25,6 +25,14 @@ it("resolves none for explain, nor inside an agent", () => {
   expect(fs.readdirSync(world.project)).toEqual([]);
 });
 
+it("gives no browser inside an agent", () => {
+  const world = makeWorld({ ENVGATE_AGENT: "claude" });
+  expect(world.json(["explain", "--json", "--browser", "claude"])).toMatchObject({
+    tools: [],
+    warnings: [expect.stringContaining("no browser")],
+  });
+});
+
 it("lets a source prompt at the terminal", async () => {
   const world = makeWorld();
   world.script("ask", 'printf "PIN? " >&2; read pin; echo "got-$pin"');
