@@ -49,6 +49,10 @@ withBrowser("offers only the listed tools and arguments, and refuses the rest be
   for (const key of ["Control+v", "ControlOrMeta+Shift+KeyV", "Shift+Insert"]) {
     expect(await refusal("press_key", { key }), key).toBe("CLIPBOARD_REFUSED");
   }
+  // Each would leave its modifier held down, for the next key to paste with.
+  for (const key of ["Control+Nope", "Control+", "Shift+é", "Control++v", "Control+a+"]) {
+    expect(await refusal("press_key", { key }), key).toBe("BAD_ARGUMENT");
+  }
   expect(await refusal("click", { target: "e1", button: "middle" })).toBe("CLIPBOARD_REFUSED");
   expect(browserProcesses(world).filter(({ command }) => !command.includes("playwright.json"))).toEqual([]);
   await end();
@@ -105,6 +109,8 @@ withBrowser("denies permissions, and handles keys, dialogs and dragging", async 
   const [ask, card, pile] = await refs("Ask", "Card", "Pile");
   await ok("press_key", { key: "v" });
   await ok("wait_for", { text: "pressed v" });
+  await ok("press_key", { key: "Shift++" });
+  await ok("wait_for", { text: "pressed +" });
   await ok("drag", { startTarget: card, endTarget: pile });
   await ok("wait_for", { text: "moved" });
   expect(await ok("click", { target: ask })).toContain("Name?");

@@ -1,6 +1,7 @@
 // What can be judged from a call alone, before the browser hears of it.
 import { BROWSER_ARGUMENTS } from "../../policy/browser";
 import { type Arguments, GateError, type Tool } from "../spec";
+import { checkKeys } from "./keys";
 
 const READS = ["browser_snapshot", "browser_find", "browser_take_screenshot", "browser_wait_for"];
 const FIELD_ARGUMENTS = ["element", "target", "name", "type", "value"];
@@ -58,21 +59,9 @@ function webUrl(url: unknown): string {
   throw new GateError("URL_REFUSED", "only whole http:// and https:// URLs open");
 }
 
-/** Pasting needs no permission, and would hand the user's clipboard to the page and the agent. */
-function pastes({ key, button }: Arguments): boolean {
-  const keys = typeof key === "string" ? key.split("+") : [];
-  const has = (pattern: RegExp): boolean => keys.some((it) => pattern.test(it));
-  return (
-    button === "middle" ||
-    has(/^Paste$/) ||
-    (has(/^(Control|Meta)/) && has(/^(Key)?v$/i)) ||
-    (has(/^Shift/) && has(/^(Insert|Numpad0)$/))
-  );
-}
-
 export function checkArguments(name: string, args: Arguments): Arguments {
   refuseUnknown(args, BROWSER_ARGUMENTS[name] ?? []);
   for (const field of fieldsOf(args)) refuseUnknown(field, FIELD_ARGUMENTS);
-  if (pastes(args)) throw new GateError("CLIPBOARD_REFUSED", "that would paste the user's clipboard; use browser_type");
+  checkKeys(args);
   return "url" in args ? { ...args, url: webUrl(args.url) } : args;
 }
