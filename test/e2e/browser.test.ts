@@ -144,6 +144,38 @@ itWith(
   expect((await browser.end()).status).toBe(0);
 });
 
+itWith(
+  "chromium",
+  PLAYWRIGHT,
+  SANDBOX,
+)("lets a sandboxed agent read its saved files, but not the profile or a page's console", async () => {
+  const { url } = await site({
+    "/": `<a href=/receipt>Receipt</a><script>document.cookie = "session=${fake()}; Max-Age=3600";
+      console.error(document.cookie); throw new Error(document.cookie)</script>`,
+    "/receipt": (_request, response) =>
+      response.setHeader("content-disposition", "attachment; filename=r.txt") && "paid",
+  });
+  const world = makeWorld({ ANTHROPIC_API_KEY: fake("sk-ant-api03-") });
+  // A reply's path must work there even if the state folder is behind a link.
+  fs.mkdirSync(`${world.home}/elsewhere`);
+  fs.symlinkSync("elsewhere", `${world.home}/.local`);
+  const browser = await openBrowser(world, ["-p", "sandboxed"]);
+  await browser.ok("navigate", { url });
+  const picture = /\]\((.*\.png)\)/.exec(await browser.ok("take_screenshot"))[1];
+  await browser.ok("click", { target: (await browser.refs("Receipt"))[0] });
+  const download = await vi.waitFor(async () => {
+    await browser.ok("snapshot");
+    return /Downloaded file r.txt to "(.*)"/.exec(browser.results.map(textOf).join("\n"))[1];
+  }, 20_000);
+  await browser.end();
+  expect(filesUnder(path.dirname(download)).sort()).toEqual([picture, download].sort());
+
+  const profile = fs.realpathSync(path.join(download, "../../browser"));
+  world.script("claude", `cat ${download}; head -c 4 ${picture} | tail -c 3; ls ${profile}`);
+  const { stdout, stderr } = world.envgate(["run", "-p", "sandboxed", "--browser", "claude"]);
+  expect(stdout, stderr).toBe("paidPNG");
+});
+
 itWith(PLAYWRIGHT)("says how to get a browser, and takes none from the project", () => {
   const world = makeWorld();
   world.agent("claude");

@@ -83,7 +83,8 @@ const settingsFor = (facts: LaunchFacts, { scratch, profile, downloads }: Browse
   // These would repeat typed text in replies, and leave each page's text on the disk.
   codegen: "none",
   snapshot: { mode: "none" },
-  console: { level: "error" },
+  // Below every level that Playwright knows. It would save a page's errors, which can quote cookies, among the downloads.
+  console: { level: "none" },
 });
 
 export function browserServer(facts: LaunchFacts, places: BrowserPlaces): ServerSpec {
