@@ -3,7 +3,7 @@ import type { LaunchFacts } from "../policy/facts";
 import { tilde } from "../policy/host";
 import type { LaunchPlan } from "../policy/plan";
 import { hasScript, type ProfileChoice } from "../policy/profile";
-import type { Mount } from "../policy/sandbox";
+import { isVisible, type Mount } from "../policy/sandbox";
 import { section, style } from "./style";
 import { count, fold, listOf, printable, table } from "./text";
 
@@ -18,9 +18,11 @@ function sandboxPaths({ facts, plan: { mounts } }: Explanation, short = true): R
   const shown = (path: string): string => (short ? tilde(facts.host, path) : path);
   const of = (...kinds: Mount["kind"][]): string[] =>
     mounts.filter(({ kind }) => kinds.includes(kind)).map(({ path }) => shown(path));
-  const hidden = of("hide-file", "hide-folder");
+  const unmounted = [facts.host.home, facts.places.state].filter((path) => !isVisible(mounts, path));
+  const hidden = [...new Set([...unmounted.map(shown), ...of("hide-file", "hide-folder")])];
+  const scratch = of("scratch").map((path) => (short ? `a private ${path}` : path));
   return {
-    writable: of("write", "scratch"),
+    writable: [...of("write"), ...scratch],
     readable: of("read"),
     hidden: short ? [...hidden, "and all that is not listed"] : hidden,
   };

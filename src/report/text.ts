@@ -28,7 +28,7 @@ export function fold(text: string, indent: number): string {
   return lines.join(`\n${" ".repeat(indent)}`);
 }
 
-const WIDEST_COLUMN = 32;
+const WIDEST_COLUMN = 38;
 
 /** Aligned columns, the last one folded. */
 export function table(rows: readonly (readonly string[])[], indent = 2): string[] {
