@@ -92,8 +92,13 @@ export async function runInMachine(argv: string[], options: MachineOptions = {})
     ...PLANTED,
     ...options.env,
   };
-  // The quotes tell the command's output from an echo of the command.
-  const model = { port: MODEL_PORT, command: `${shell}; echo RAN_4"2"`, call };
+  // The quotes tell the command's output from an echo of the command. Without the pause, Qwen now and then loses the
+  // end of what a quick command printed.
+  const model = {
+    port: MODEL_PORT,
+    command: `${shell}; echo RAN_4"2"${argv.includes("qwen") ? "; sleep 0.5" : ""}`,
+    call,
+  };
   const stage = makeStage(files);
   const { exit, stdout, stderr, requests, toModel } = await enter(stage, { argv, env, acp, timeout, model });
 
