@@ -2,9 +2,11 @@ import { loadConfiguration } from "../../config/load";
 import type { LaunchOptions } from "../../config/options";
 import { selectProfile, unapproved } from "../../launch/gather";
 import { maskerFor } from "../../policy/detect/mask";
+import { tilde } from "../../policy/host";
 import { sourceOf } from "../../policy/profile";
 import { flatten, sanitised } from "../../report/settings";
-import { fold, print, table, toJson, warn } from "../../report/text";
+import { section } from "../../report/style";
+import { fold, print, printable, table, toJson, warn } from "../../report/text";
 import { readHost } from "../../system/host";
 
 export async function show(asked: string | undefined, options: LaunchOptions & { json?: boolean }): Promise<void> {
@@ -22,10 +24,10 @@ export async function show(asked: string | undefined, options: LaunchOptions & {
   const { project, root } = configuration;
   if (project && project.approval !== "approved") warn(unapproved(project).message);
   if (options.json) return print([mask(toJson({ version: 1, name, description, root, settings }))]);
-  const rows = settings.map(({ key, value, source }) => [
-    key,
-    String(value),
-    source.replace(host.home, "~").replace(/: .*/, ""),
-  ]);
-  print([fold(description ? `${name}: ${description}` : name, 0), "", ...table(rows)].map(mask));
+  const originOf = ({ source }: (typeof settings)[number]): string => tilde(host, source.replace(/: .*/, ""));
+  const sections = [...new Set(settings.map(originOf))].flatMap((origin) => {
+    const own = settings.filter((it) => originOf(it) === origin && it.value !== "");
+    return section(printable(`From ${origin}`), table(own.map(({ key, value }) => [key, String(value)])));
+  });
+  print([fold(description ? `${name}: ${description}` : name, 0), ...sections].map(mask));
 }
