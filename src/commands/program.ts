@@ -162,8 +162,9 @@ export function buildProgram(args: readonly string[] = []): Command {
 
   program
     .command("__tidy", { hidden: true })
-    .argument("<inventory>")
-    .action(async (file) => (await import("../sandbox/quarantine")).tidyFrom(file));
+    .option("--folder <folder>")
+    .option("--inventory <file>")
+    .action(async (options) => (await import("./tidy")).tidy(options));
 
   program
     .command("__names", { hidden: true })

@@ -6,6 +6,7 @@ import { Secret } from "../policy/secret";
 import { decodeText, readBytes } from "../system/files";
 import type { HelperRunner } from "../system/helper";
 import { findProgram } from "../system/program";
+import { watchForOrphans } from "../system/strays";
 import { isInForeground } from "../system/terminal";
 
 /** Long enough to find a security key and touch it. */
@@ -50,12 +51,15 @@ export async function resolveSecrets(
 ): Promise<Map<string, Secret>> {
   const secrets = new Map<string, Secret>();
   for (const [name, source] of Object.entries(sources)) {
+    // At a terminal a command has no process group of its own. One that succeeds may have opened the user's browser.
+    const killOrphans = source.command && watchForOrphans();
     try {
       const value = await fetchValue(source, preparation, run);
       if (value.trim() === "") throw new UserError("its source is empty.", "");
       secrets.set(name, new Secret(value));
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
+      killOrphans?.();
       throw new UserError(
         `profile ${preparation.profile.name} in ${preparation.root}: cannot resolve the secret ${name}: ${error.message}`,
         source.command ? "Run its command yourself to see why." : "Mend its source under secrets.",

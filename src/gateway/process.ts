@@ -3,9 +3,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
 import { idAtEdges, readLines } from "../system/lines";
-import { type ChildProcess, type Invocation, signalProcess, startProcess } from "../system/spawn";
-import { noteDescendants } from "./descendants";
+import { type ChildProcess, signalProcess, startProcess } from "../system/spawn";
+import { killProcessesIn, noteDescendants } from "../system/strays";
 import { MAX_REPLY_BYTES } from "./limits";
+import type { ServerSpec } from "./spec";
 
 /** Tells the supervisor of a process group, and returns the function that takes that back. */
 export type Watch = (target: number) => () => void;
@@ -24,7 +25,7 @@ export class ServerProcess implements Transport {
   #ended: Promise<void> = Promise.resolve();
 
   constructor(
-    readonly invocation: Invocation,
+    readonly invocation: ServerSpec["invocation"],
     readonly watch: Watch,
   ) {}
 
@@ -39,6 +40,7 @@ export class ServerProcess implements Transport {
       child.on("error", () => resolve());
       child.on("exit", () => {
         signalProcess(target, "SIGKILL");
+        killProcessesIn(this.invocation.cwd);
         forget?.();
         // Its last answer may still be in the pipe.
         if (child.stdout?.closed) resolve();

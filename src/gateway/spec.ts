@@ -29,7 +29,8 @@ export interface Guard {
 
 export interface ServerSpec {
   readonly name: string;
-  readonly invocation: Invocation;
+  /** Its working directory is its alone: whatever works there is killed when the server ends. */
+  readonly invocation: Invocation & { readonly cwd: string };
   readonly allow: readonly string[];
   /** Masked wherever they come back. */
   readonly secrets: readonly Secret[];

@@ -63,7 +63,7 @@ function guardProject(facts: LaunchFacts, supervisor: Supervisor, folder: () => 
   const inventory = inventoryOf(layoutOf(facts));
   const file = join(folder(), "inventory.json");
   writeFileSync(file, JSON.stringify(inventory));
-  supervisor.ifKilled([facts.self.node, join(facts.self.dist, "../bin/envgate.js"), "__tidy", file]);
+  supervisor.tidyIfKilled("inventory", file);
   supervisor.defer(() => tidy(inventory));
 }
 

@@ -31,6 +31,7 @@ export interface RunOptions {
 export class Supervisor {
   readonly #disposers: (() => void | Promise<void>)[] = [];
   readonly #watchdog = new Watchdog();
+  readonly #chores: string[] = [];
   /** The command's process, once it has been started. */
   #child: (() => number | undefined) | undefined;
   #hasCommandEnded = false;
@@ -68,9 +69,10 @@ export class Supervisor {
     tryToBecome(invocation);
   }
 
-  /** Has this command run if envgate is killed outright, and so cannot undo anything itself. */
-  ifKilled(argv: readonly string[]): void {
-    this.#watchdog.bequeath(argv);
+  /** Has another envgate see to this if this one is killed outright, and so cannot undo anything itself. */
+  tidyIfKilled(chore: "folder" | "inventory", path: string): void {
+    this.#chores.push(`--${chore}=${path}`);
+    this.#watchdog.bequeath([process.execPath, `${__dirname}/../bin/envgate.js`, "__tidy", ...this.#chores]);
   }
 
   /** Undone in reverse order when the launch ends. */

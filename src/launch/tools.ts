@@ -12,6 +12,9 @@ import { makePrivateFolder } from "../system/files";
 import type { HelperRunner } from "../system/helper";
 import { findProgram } from "../system/program";
 
+/** Holds each server's working directory. */
+export const serversFolder = (launchFolder: string): string => join(launchFolder, "tools");
+
 /** `run` resolves the secrets. Without it the server gets none, as when the doctor only checks that it starts. */
 export async function specFor(
   name: string,
@@ -22,7 +25,7 @@ export async function specFor(
 ): Promise<ServerSpec> {
   const { host, profile } = facts;
   // Not the project, or `npx` would take the project's node_modules, which the agent can write.
-  const cwd = join(folder, "tools", name);
+  const cwd = join(serversFolder(folder), name);
   makePrivateFolder(cwd);
   if (name === BROWSER && browser) {
     makePrivateFolder(browser.downloads);

@@ -1,5 +1,6 @@
 import { emptyEnv } from "../policy/environment";
-import { type ChildProcess, signalProcess, startProcess } from "../system/spawn";
+import { type ChildProcess, startProcess } from "../system/spawn";
+import { killTree } from "../system/strays";
 
 // Each line replaces the list of processes. The pipe closes when envgate dies, however it dies.
 const SCRIPT = 'while read -r line; do targets=$line; done; [ -z "$targets" ] || kill -s KILL -- $targets; "$@"';
@@ -51,7 +52,7 @@ export class Watchdog {
   }
 
   killAll(): void {
-    for (const target of this.#targets) signalProcess(target, "SIGKILL");
+    for (const target of this.#targets) killTree(target);
   }
 
   /** Waits for its end, or a command that replaced envgate would find a zombie among its children. */

@@ -1,5 +1,6 @@
 import { MIB } from "./files";
 import { type Invocation, signalProcess, startProcess } from "./spawn";
+import { killTree } from "./strays";
 import { isTerminal } from "./terminal";
 
 export interface HelperOptions {
@@ -43,7 +44,6 @@ export async function runHelper(
     encoding: "buffer",
     stripFinalNewline: false,
     maxBuffer: maxBytes,
-    timeout: Math.ceil(timeoutSeconds * 1000),
     killSignal: "SIGKILL",
     cleanup: false,
     reject: false,
@@ -51,16 +51,26 @@ export async function runHelper(
   });
   const target = child.pid !== undefined && detached ? -child.pid : child.pid;
   const forget = target === undefined ? undefined : watch?.(target);
+  const stop = (): void => {
+    if (target !== undefined && child.exitCode === null && child.signalCode === null) killTree(target);
+  };
+  let timedOut = false;
+  const deadline = setTimeout(() => {
+    timedOut = true;
+    stop();
+  }, timeoutSeconds * 1000);
   let straggler: NodeJS.Timeout | undefined;
   // execa closes a stream that passes the limit, which a program can ignore.
   for (const stream of [child.stdout, child.stderr]) {
-    stream?.once("close", () => stream.readableEnded || child.exitCode !== null || child.kill("SIGKILL"));
+    stream?.once("close", () => stream.readableEnded || stop());
   }
   child.once("exit", () => {
+    clearTimeout(deadline);
     if (detached) signalProcess(target, "SIGKILL");
     straggler = setTimeout(() => [child.stdout, child.stderr].map((stream) => stream?.destroy()), STRAGGLER_MS);
   });
-  const { exitCode, signal, code, timedOut, isMaxBuffer, stdout, stderr } = await child;
+  const { exitCode, signal, code, isMaxBuffer, stdout, stderr } = await child;
+  clearTimeout(deadline);
   clearTimeout(straggler);
   forget?.();
 

@@ -1,7 +1,7 @@
 import fs from "node:fs";
-import { expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { inTerminal } from "../support/terminal";
-import { fake, filesUnder, makeWorld } from "../support/world";
+import { fake, filesUnder, isAlive, makeWorld } from "../support/world";
 
 it("resolves a command, a file and a variable, and stores none", () => {
   const [a, b, c] = [fake(), fake(), fake()];
@@ -41,6 +41,41 @@ it("lets a source prompt at the terminal", async () => {
   await terminal.shows("PIN?");
   terminal.type("42\r");
   await terminal.shows("got-42");
+});
+
+describe.runIf(process.platform === "linux")("what a source starts at a terminal", () => {
+  async function start(ending, script = '"$@"; echo "ended $?"; read line') {
+    const world = makeWorld();
+    world.script("ask", `sleep 60 >/dev/null & echo $! >~/stray; ${ending}`);
+    world.config('[profiles.default.secrets]\nA.command = ["ask"]');
+    const terminal = inTerminal(world, ["run", "true"], script);
+    await terminal.shows("ended");
+    return { world, terminal, stray: Number(world.read("stray")) };
+  }
+
+  it.each(["exit 1", "exit 0", "yes", "kill $PPID; wait"])("is ended after `%s`", async (ending) => {
+    const { stray } = await start(ending);
+    await vi.waitFor(() => expect(isAlive(stray)).toBe(false));
+  });
+
+  it("stays if the source succeeds", async () => {
+    const { stray } = await start("echo value");
+    expect(isAlive(stray)).toBe(true);
+    process.kill(stray);
+  });
+
+  it("is told apart from what a wrapper script left", async () => {
+    const wrapper = `sh -c '(sleep 60 & echo $! >~/older); exec "$@"' sh "$@"; echo ended; read line`;
+    const { world } = await start("exit 1", wrapper);
+    const older = Number(world.read("older"));
+    expect(isAlive(older)).toBe(true);
+    process.kill(older);
+  });
+
+  it("is told apart from the rest of the pipeline", async () => {
+    const { terminal } = await start("exit 1", '"$@" | sh -c \'cat && echo "cat ended well"\'; echo ended; read line');
+    await terminal.shows("cat ended well");
+  });
 });
 
 it("leaves piped input for the command", () => {

@@ -1,5 +1,6 @@
 // Servers that are within the protocol, but do not behave as the SDK's own does.
-import { expect, it, vi } from "vitest";
+import pty from "@lydell/node-pty";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { openGate } from "../support/gate";
 import { fake, isAlive, makeWorld } from "../support/world";
 
@@ -77,14 +78,34 @@ it("masks only the secret in a field that is merely called data", async () => {
   });
 });
 
-it.runIf(process.platform === "linux")("ends a process that the server put in a group of its own", async () => {
-  const { text, end } = await serve(`act = (id) =>
-    say(id, require("node:child_process").spawn("sleep", ["30"], { detached: true, stdio: "ignore" }).pid);
-    process.stdin.on("end", () => process.exit());`);
-  const pid = Number(await text());
-  expect(isAlive(pid)).toBe(true);
-  await end();
-  await vi.waitFor(() => expect(isAlive(pid)).toBe(false));
+describe.runIf(process.platform === "linux")("a process that left the server's group", () => {
+  const STRAYS = `
+    const start = (script) => require("node:child_process").spawn("sh", ["-c", script], { detached: true });
+    act = (id, { script }) => script ? start(script).stdout.once("data", (pid) => say(id, pid)) : process.exit(1);
+    process.stdin.on("end", () => process.exit());`;
+  const ORPHAN = "sleep 60 & echo $!";
+
+  it.each([
+    ["and its folder ends with the launch", "cd /; echo $$; exec sleep 60", ({ end }) => end()],
+    ["and its parent ends with the launch", ORPHAN, ({ end }) => end()],
+    ["ends when the server crashes", ORPHAN, ({ act }) => act()],
+    ["ends when envgate is killed outright", ORPHAN, ({ child }) => child.kill("SIGKILL")],
+  ])("%s", async (_, script, finish) => {
+    const gate = await serve(STRAYS);
+    const pid = Number(await gate.text({ script }));
+    expect(isAlive(pid)).toBe(true);
+    await finish(gate);
+    await vi.waitFor(() => expect(isAlive(pid)).toBe(false), 10_000);
+  });
+
+  it("is told apart from the user's shell in the server's folder", async () => {
+    const gate = await serve(STRAYS);
+    const shell = pty.spawn("/bin/sh", [], { cwd: (await gate.text({ script: "pwd" })).trim(), env: {} });
+    onTestFinished(() => shell.kill());
+    await new Promise((resolve) => shell.onData(resolve));
+    await gate.end();
+    expect(isAlive(shell.pid)).toBe(true);
+  });
 });
 
 it("does not offer a tool that can only run as a task, since tasks are not carried", async () => {

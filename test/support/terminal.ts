@@ -2,9 +2,10 @@ import pty from "@lydell/node-pty";
 import { expect, onTestFinished, vi } from "vitest";
 import { BIN } from "./world";
 
-/** Runs envgate in a pseudo-terminal. */
-export function inTerminal(world, args) {
-  const terminal = pty.spawn(process.execPath, [BIN, ...args], { cwd: world.project, env: world.env });
+/** Runs envgate in a pseudo-terminal; with `script`, as the "$@" of a shell that has job control. */
+export function inTerminal(world, args, script = undefined) {
+  const [program, ...words] = [...(script ? ["/bin/sh", "-mc", script, "sh"] : []), process.execPath, BIN, ...args];
+  const terminal = pty.spawn(program, words, { cwd: world.project, env: world.env });
   let screen = "";
   terminal.onData((data) => (screen += data));
   onTestFinished(() => terminal.kill());
