@@ -14,7 +14,7 @@ import { count, listOf } from "../report/text";
 import { listFolder, MIB, peekText, readHead, realPathOf, statOf } from "../system/files";
 import { walk } from "../system/walk";
 import { ofLaunch } from "./define";
-import type { Subject } from "./subject";
+import { isIgnored, type Subject } from "./subject";
 
 const verdictOf = (findings: Finding[], clean: string, summary: string, remedy: string): Verdict =>
   findings.length === 0 ? passed(clean) : warned(summary, remedy, findings);
@@ -25,9 +25,9 @@ function canSee({ launch }: Subject, path: string): boolean {
 }
 
 function credentialsIn(subject: Subject, file: string, variables: Variables): Finding[] {
-  const { host, options } = subject;
+  const { host } = subject;
   if (!canSee(subject, file)) return [];
-  const names = [...classifyAll(variables)].filter(([name, it]) => holdsSecret(it) && !options.ignore.includes(name));
+  const names = [...classifyAll(variables)].filter(([name, it]) => holdsSecret(it) && !isIgnored(subject, name));
   return names.length === 0
     ? []
     : [
@@ -157,20 +157,17 @@ const redirect = ofLaunch("bypass.redirect", ({ facts: { root, host } }, subject
   );
 });
 
-const subscription = ofLaunch("bypass.subscription", ({ facts }, { host, options }) => {
+const subscription = ofLaunch("bypass.subscription", ({ facts }, subject) => {
   const agents = facts.recognition ? [facts.recognition.agent] : AGENTS.filter((agent) => agent.id !== "claude-acp");
   const findings = agents.flatMap((agent) => {
     const asAgent = { ...facts, recognition: facts.recognition ?? { agent, launcher: [], args: [] } };
     const saved = agent.subscription?.(agentContext(asAgent));
     if (!saved || facts.profile.home !== "real" || !statOf(saved.file)) return [];
     return judgeFor(asAgent)
-      .decide(host.env)
+      .decide(subject.host.env)
       .filter(
         (it) =>
-          saved.beatenBy.includes(it.name) &&
-          holdsSecret(it) &&
-          it.action !== "drop" &&
-          !options.ignore.includes(it.name),
+          saved.beatenBy.includes(it.name) && holdsSecret(it) && it.action !== "drop" && !isIgnored(subject, it.name),
       )
       .map(({ name }) => ({ message: `${name} wins over the saved sign-in of ${agent.id}`, variable: name }));
   });

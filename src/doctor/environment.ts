@@ -4,7 +4,7 @@ import { judgeFor } from "../policy/plan";
 import { type Finding, failed, passed } from "../report/check";
 import { count, listOf } from "../report/text";
 import { ofLaunch } from "./define";
-import type { CheckDefinition } from "./subject";
+import { type CheckDefinition, isIgnored } from "./subject";
 
 const GRANTS = ["agent-sign-in", "proxy-sign-in", "pass-exact", "secrets", "env"];
 
@@ -15,16 +15,16 @@ const describe = ({ name, classReason }: Decision): Finding => ({ message: `${na
 const note = (label: string, decisions: readonly Decision[]): string =>
   decisions.length > 0 ? `; ${label}: ${listOf(decisions.map((it) => it.name))}` : "";
 
-const environment = ofLaunch("leak.environment", ({ plan, facts }, { options }) => {
+const environment = ofLaunch("leak.environment", ({ plan, facts }, subject) => {
   const reaching = plan.decisions.filter((it) => holdsSecret(it) && reachesChild(it) && !it.withheld);
   const granted = reaching.filter((it) => it.class !== "admin" && isGranted(it));
   const ungranted = reaching.filter((it) => it.class === "admin" || !isGranted(it));
-  const leaks = ungranted.filter((it) => !options.ignore.includes(it.name));
+  const leaks = ungranted.filter((it) => !isIgnored(subject, it.name));
   const notes =
     note("granted", granted) +
     note(
       "ignored",
-      ungranted.filter((it) => options.ignore.includes(it.name)),
+      ungranted.filter((it) => isIgnored(subject, it.name)),
     );
   if (leaks.length === 0) return passed(`no ungranted credential reaches the child${notes}`);
   const remedy = leaks.some((it) => it.class === "admin")
@@ -39,10 +39,10 @@ const environment = ofLaunch("leak.environment", ({ plan, facts }, { options }) 
 
 const ambient = ofLaunch(
   "leak.ambient",
-  ({ facts }, { host, options }) => {
-    const present = judgeFor(facts).decide(host.env).filter(holdsSecret);
+  ({ facts }, subject) => {
+    const present = judgeFor(facts).decide(subject.host.env).filter(holdsSecret);
     const unwanted = present.filter((it) => !reachesChild(it) || it.class === "admin");
-    const leaks = unwanted.filter((it) => !options.ignore.includes(it.name));
+    const leaks = unwanted.filter((it) => !isIgnored(subject, it.name));
     const allowed = present.filter((it) => !unwanted.includes(it));
     const inherited = allowed.filter((it) => !isGranted(it));
     const notes =

@@ -5,7 +5,7 @@ import { prepare } from "../launch/prepare";
 import { supervise } from "../launch/supervisor";
 import { UserError } from "../policy/errors";
 import type { LaunchFacts } from "../policy/facts";
-import type { Host } from "../policy/host";
+import { type Host, sameName } from "../policy/host";
 import { type LaunchPlan, planLaunch } from "../policy/plan";
 import type { Verdict } from "../report/check";
 
@@ -37,6 +37,9 @@ export interface Subject {
   /** The plan that `run` would apply. Undefined if the configuration is too broken to have one. */
   readonly launch?: Launch;
 }
+
+export const isIgnored = ({ host, options }: Subject, name: string): boolean =>
+  options.ignore.some((other) => sameName(host, name, other));
 
 /** A check that does not apply gives undefined, and has no row. */
 export interface CheckDefinition {

@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import { userConfigFile } from "../../src/config/locations";
+import { isIgnored } from "../../src/doctor/subject";
 import { candidatesFor } from "../../src/system/program";
 import { throughCmd } from "../../src/system/windows";
 
@@ -23,6 +24,13 @@ it("keeps arguments as text through a .cmd shim", () => {
   ]);
   expect(throughCmd("C:\\x.exe", ["a"])).toBeUndefined();
   expect(() => throughCmd("x.cmd", ["a\nb"])).toThrow("line break");
+});
+
+it.each([
+  ["win32", true],
+  ["linux", false],
+])("on %s, whether --ignore gh_token covers GH_TOKEN is %s", (platform, expected) => {
+  expect(isIgnored({ host: host(platform, "", {}), options: { ignore: ["gh_token"] } }, "GH_TOKEN")).toBe(expected);
 });
 
 it.each([
