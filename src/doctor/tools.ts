@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { GateError } from "../gateway/spec";
+import { GateError, type Guard } from "../gateway/spec";
 import { Upstream } from "../gateway/upstream";
 import { createLaunchFolder } from "../home/launch-folder";
 import { forHelpers } from "../launch/confine";
@@ -7,7 +7,7 @@ import { type Supervisor, supervise } from "../launch/supervisor";
 import { specFor } from "../launch/tools";
 import { UserError } from "../policy/errors";
 import { matchesGlob } from "../policy/glob";
-import { BROWSER, type PlannedTool } from "../policy/tools";
+import type { PlannedTool } from "../policy/tools";
 import { failed, passed, skipped, warned } from "../report/check";
 import { count } from "../report/text";
 import { ofLaunch } from "./define";
@@ -20,6 +20,12 @@ interface Trouble {
   readonly isSure: boolean;
 }
 
+/** Playwright lists its tools without a browser, and starts one only at the first call. */
+async function tryChromium(upstream: Upstream, guard: Guard): Promise<Trouble[]> {
+  const { isError } = await guard.call("browser_snapshot", {}, (tool, args) => upstream.call(tool, args, false));
+  return isError ? [{ message: "Playwright could not start Chromium or Chrome", isSure: true }] : [];
+}
+
 async function tryServer(
   { name, allow, secrets }: PlannedTool,
   { facts, plan }: Launch,
@@ -27,12 +33,14 @@ async function tryServer(
   supervisor: Supervisor,
 ): Promise<Trouble[]> {
   try {
-    const spec = await specFor(name, forHelpers(facts), plan.tools, folder);
+    // Not the user's profile, which a launch may have open.
+    const browser = { profile: join(folder, "browser"), downloads: join(folder, "downloads"), headless: true };
+    const spec = await specFor(name, forHelpers(facts), plan.tools.browser && browser, folder);
     const upstream = new Upstream({ ...spec, timeoutSeconds: TIMEOUT_SECONDS }, supervisor.watch);
     supervisor.defer(() => upstream.close());
     const offered = await upstream.tools();
-    const idle =
-      name === BROWSER ? [] : allow.filter((pattern) => !offered.some((tool) => matchesGlob(pattern, tool.name)));
+    if (spec.guard) return await tryChromium(upstream, spec.guard);
+    const idle = allow.filter((pattern) => !offered.some((tool) => matchesGlob(pattern, tool.name)));
     return idle.map((pattern) => ({ message: `${name} has no tool that matches ${pattern}`, isSure: false }));
   } catch (error) {
     if (error instanceof UserError) return [{ message: `${error.message} ${error.remedy}`, isSure: true }];
@@ -54,7 +62,7 @@ export const toolServers = ofLaunch(
       supervisor.defer(folder.dispose);
       return (await Promise.all(tools.map((tool) => tryServer(tool, launch, folder.path, supervisor)))).flat();
     });
-    if (troubles.length === 0) return passed(`${count(tools.length, "server")} started and listed its tools`);
+    if (troubles.length === 0) return passed(`${count(tools.length, "server")} started`);
     const findings = troubles.map(({ message }) => ({ message }));
     return (troubles.some(({ isSure }) => isSure) ? failed : warned)(
       "a tool server is not ready",

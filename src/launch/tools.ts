@@ -1,13 +1,13 @@
 // Turns the planned tools into servers that can be started.
 import { join } from "node:path";
 import { resolveSecrets } from "../config/secrets";
-import { browserServer } from "../gateway/browser/server";
+import { type BrowserSetup, browserServer } from "../gateway/browser/server";
 import { DEFAULT_TIMEOUT_SECONDS } from "../gateway/limits";
 import type { ServerSpec } from "../gateway/spec";
 import { helperEnv } from "../policy/environment";
 import { UserError } from "../policy/errors";
 import type { LaunchFacts } from "../policy/facts";
-import { BROWSER, type ToolsPlan } from "../policy/tools";
+import { BROWSER } from "../policy/tools";
 import { makePrivateFolder } from "../system/files";
 import type { HelperRunner } from "../system/helper";
 import { findProgram } from "../system/program";
@@ -19,7 +19,7 @@ export const serversFolder = (launchFolder: string): string => join(launchFolder
 export async function specFor(
   name: string,
   facts: LaunchFacts,
-  { browser }: ToolsPlan,
+  browser: Omit<BrowserSetup, "scratch"> | undefined,
   folder: string,
   run?: HelperRunner,
 ): Promise<ServerSpec> {

@@ -176,6 +176,17 @@ itWith(
   expect(stdout, stderr).toBe("paidPNG");
 });
 
+withBrowser("has the doctor start Chromium, with no window and not with the user's profile", () => {
+  const world = makeWorld({ DISPLAY: ":99" });
+  const check = () => world.json(["doctor", "--json", "--browser"]).checks.find(({ id }) => id === "tools.start");
+  expect(check().status).toBe("pass");
+  expect(filesUnder(world.home).filter((file) => file.endsWith("Preferences"))).toEqual([]);
+  expect(browserProcesses(world)).toEqual([]);
+
+  world.script("chromium", "exit 127");
+  expect(check()).toMatchObject({ status: "fail", findings: [{ message: expect.stringContaining("Chromium") }] });
+});
+
 itWith(PLAYWRIGHT)("says how to get a browser, and takes none from the project", () => {
   const world = makeWorld();
   world.agent("claude");

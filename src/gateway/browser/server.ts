@@ -11,13 +11,15 @@ import { BrowserGuard } from "./guard";
 import { findBrowser, findPlaywright, pathOutsideProject } from "./locate";
 import { Uploads } from "./uploads";
 
-export interface BrowserPlaces {
+export interface BrowserSetup {
   /** Empty, private to this launch, out of the agent's reach and removed with the launch. */
   readonly scratch: string;
   /** The browser's own profile, kept for the envgate profile. It may not exist yet. */
   readonly profile: string;
   /** Downloads and saved files, which the agent can read. */
   readonly downloads: string;
+  /** Opens no window, even where there is a display. */
+  readonly headless?: boolean;
 }
 
 /**
@@ -59,14 +61,14 @@ function hasDisplay({ env, platform }: Host): boolean {
   return Boolean(env.get("DISPLAY") || env.get("WAYLAND_DISPLAY"));
 }
 
-const settingsFor = (facts: LaunchFacts, { scratch, profile, downloads }: BrowserPlaces, adapter: string) => ({
+const settingsFor = (facts: LaunchFacts, { scratch, profile, downloads, headless }: BrowserSetup, adapter: string) => ({
   browser: {
     browserName: "chromium",
     userDataDir: profile,
     initPage: [adapter],
     launchOptions: {
       executablePath: findBrowser(facts),
-      headless: !hasDisplay(facts.host),
+      headless: headless || !hasDisplay(facts.host),
       // Chromium refuses to start its sandbox as root.
       chromiumSandbox: process.getuid?.() !== 0,
       args: SWITCHES,
@@ -87,25 +89,25 @@ const settingsFor = (facts: LaunchFacts, { scratch, profile, downloads }: Browse
   console: { level: "none" },
 });
 
-export function browserServer(facts: LaunchFacts, places: BrowserPlaces): ServerSpec {
+export function browserServer(facts: LaunchFacts, setup: BrowserSetup): ServerSpec {
   const script = findPlaywright(facts);
-  const [adapter, settings] = [join(places.scratch, "adapter.cjs"), join(places.scratch, "playwright.json")];
-  writeAtomically(settings, JSON.stringify(settingsFor(facts, places, adapter)));
+  const [adapter, settings] = [join(setup.scratch, "adapter.cjs"), join(setup.scratch, "playwright.json")];
+  writeAtomically(settings, JSON.stringify(settingsFor(facts, setup, adapter)));
   writeAtomically(adapter, ADAPTER);
   const env = helperEnv(facts.host, "allowlist", {
     PATH: pathOutsideProject(facts),
     // Keeps that socket and its listing out of the user's folders. Relative, because a socket's path must be short.
     PWTEST_SOCKETS_DIR: "sockets",
-    PWTEST_SERVER_REGISTRY: join(places.scratch, "registry"),
+    PWTEST_SERVER_REGISTRY: join(setup.scratch, "registry"),
   });
   const { node } = facts.self;
   const argv = [node, "--require", adapter, script, "--config", settings];
   return {
     name: "browser",
-    invocation: { program: node, argv, env, cwd: places.scratch },
+    invocation: { program: node, argv, env, cwd: setup.scratch },
     allow: BROWSER_TOOLS,
     secrets: [],
     timeoutSeconds: DEFAULT_TIMEOUT_SECONDS,
-    guard: new BrowserGuard(places.profile, new Uploads(facts, places.scratch)),
+    guard: new BrowserGuard(setup.profile, new Uploads(facts, setup.scratch)),
   };
 }
