@@ -14,7 +14,7 @@ export const MODEL_URL = `http://127.0.0.1:${MODEL_PORT}`;
 export const HOME = "/home/dev";
 export const PROJECT = `${HOME}/project`;
 
-const MODULES = `${EXTRAS}/agents/node_modules`;
+export const MODULES = `${EXTRAS}/agents/node_modules`;
 const TIRITH_FOLDER = `${MODULES}/@sheeki03/tirith-linux-x64/bin`;
 const SEARCH_PATH = `${path.dirname(NODE_24)}:${MODULES}/.bin:${TIRITH_FOLDER}:/usr/bin:/bin`;
 
