@@ -162,9 +162,9 @@ export function buildProgram(args: readonly string[] = []): Command {
 
   program
     .command("__tidy", { hidden: true })
-    .option("--folder <folder>")
+    .argument("[marks...]")
     .option("--inventory <file>")
-    .action(async (options) => (await import("./tidy")).tidy(options));
+    .action(async (marks, options) => (await import("./tidy")).tidy(marks, options));
 
   program
     .command("__names", { hidden: true })

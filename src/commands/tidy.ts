@@ -1,8 +1,8 @@
 // What the watchdog runs for a launch that was killed outright.
 import { tidyFrom } from "../sandbox/quarantine";
-import { killProcessesIn } from "../system/strays";
+import { killStrays } from "../system/strays";
 
-export function tidy({ folder, inventory }: { folder?: string; inventory?: string }): void {
-  if (folder !== undefined) killProcessesIn(folder);
+export function tidy(marks: readonly string[], { inventory }: { inventory?: string }): void {
+  for (const mark of marks) killStrays(mark);
   if (inventory !== undefined) tidyFrom(inventory);
 }

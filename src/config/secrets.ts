@@ -6,7 +6,7 @@ import { Secret } from "../policy/secret";
 import { decodeText, readBytes } from "../system/files";
 import type { HelperRunner } from "../system/helper";
 import { findProgram } from "../system/program";
-import { watchForOrphans } from "../system/strays";
+import { killStrays, MARK, newMark } from "../system/strays";
 import { isInForeground } from "../system/terminal";
 
 /** Long enough to find a security key and touch it. */
@@ -17,6 +17,7 @@ async function fetchValue(
   source: SecretSource,
   { host, root, profile }: Preparation,
   run: HelperRunner,
+  mark: string,
 ): Promise<string> {
   const fail = (cause: string): never => {
     throw new UserError(cause, "");
@@ -36,7 +37,8 @@ async function fetchValue(
     // Many programs load code from their working directory, which a sandboxed agent can write.
     const cwd = profile.sandbox.enabled ? "/" : root;
     const options = { timeoutSeconds: TIMEOUT_SECONDS, maxBytes: MAX_BYTES, mayPrompt: isInForeground() };
-    const { failure, stdout } = await run({ program, argv, env: helperEnv(host, "permissive"), cwd }, options);
+    const env = helperEnv(host, "permissive", { [MARK]: mark });
+    const { failure, stdout } = await run({ program, argv, env, cwd }, options);
     bytes = failure ? fail(`${word} ${failure}.`) : stdout;
   }
   const text = decodeText(bytes).trimEnd();
@@ -51,15 +53,15 @@ export async function resolveSecrets(
 ): Promise<Map<string, Secret>> {
   const secrets = new Map<string, Secret>();
   for (const [name, source] of Object.entries(sources)) {
-    // At a terminal a command has no process group of its own. One that succeeds may have opened the user's browser.
-    const killOrphans = source.command && watchForOrphans();
+    const mark = newMark();
     try {
-      const value = await fetchValue(source, preparation, run);
+      const value = await fetchValue(source, preparation, run, mark);
       if (value.trim() === "") throw new UserError("its source is empty.", "");
       secrets.set(name, new Secret(value));
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      killOrphans?.();
+      // Only after a failure: one that succeeds may have started the user's browser or gpg-agent.
+      if (source.command) killStrays(mark);
       throw new UserError(
         `profile ${preparation.profile.name} in ${preparation.root}: cannot resolve the secret ${name}: ${error.message}`,
         source.command ? "Run its command yourself to see why." : "Mend its source under secrets.",

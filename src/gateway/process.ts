@@ -3,13 +3,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
 import { idAtEdges, readLines } from "../system/lines";
-import { type ChildProcess, signalProcess, startProcess } from "../system/spawn";
-import { killProcessesIn, noteDescendants } from "../system/strays";
+import { type ChildProcess, type Invocation, signalProcess, startProcess, type Watch } from "../system/spawn";
+import { killStrays, MARK, noteStrays } from "../system/strays";
 import { MAX_REPLY_BYTES } from "./limits";
-import type { ServerSpec } from "./spec";
-
-/** Tells the supervisor of a process group, and returns the function that takes that back. */
-export type Watch = (target: number) => () => void;
 
 export const REPLY_TOO_LARGE = -32090;
 /** The `data` of an error that the server sent. Its code may be one that the SDK uses for a timeout or a crash. */
@@ -25,23 +21,27 @@ export class ServerProcess implements Transport {
   #ended: Promise<void> = Promise.resolve();
 
   constructor(
-    readonly invocation: ServerSpec["invocation"],
+    readonly invocation: Invocation,
     readonly watch: Watch,
   ) {}
 
   async start(): Promise<void> {
+    const mark = this.invocation.env[MARK];
     const isGroup = process.platform !== "win32";
     // Its standard error may hold its secrets, so nobody reads it.
     const child = startProcess(this.invocation, ["pipe", "pipe", "ignore"], isGroup);
     const target = child.pid !== undefined && isGroup ? -child.pid : child.pid;
-    const forget = target === undefined ? undefined : this.watch(target);
+    const forget = this.watch(target, mark);
     this.#child = child;
     this.#ended = new Promise<void>((resolve) => {
-      child.on("error", () => resolve());
+      child.on("error", () => {
+        forget();
+        resolve();
+      });
       child.on("exit", () => {
         signalProcess(target, "SIGKILL");
-        killProcessesIn(this.invocation.cwd);
-        forget?.();
+        if (mark) killStrays(mark);
+        forget();
         // Its last answer may still be in the pipe.
         if (child.stdout?.closed) resolve();
         child.stdout?.on("close", resolve);
@@ -72,23 +72,23 @@ export class ServerProcess implements Transport {
     this.#child?.stdin?.write(`${JSON.stringify(message)}\n`);
   }
 
-  #noteDescendants(): (() => void) | undefined {
-    const { pid, exitCode, signalCode } = this.#child ?? {};
-    return pid !== undefined && exitCode === null && signalCode === null ? noteDescendants(pid) : undefined;
+  #noteStrays(): (() => void) | undefined {
+    const mark = this.invocation.env[MARK];
+    return mark ? noteStrays(mark) : undefined;
   }
 
   kill(): Promise<void> {
-    const killDescendants = this.#noteDescendants();
+    const killNoted = this.#noteStrays();
     this.#child?.kill("SIGKILL");
-    killDescendants?.();
+    killNoted?.();
     return this.#ended;
   }
 
   async close(): Promise<void> {
-    const killDescendants = this.#noteDescendants();
+    const killNoted = this.#noteStrays();
     this.#child?.stdin?.end();
     await Promise.race([this.#ended, sleep(GRACE_MS, undefined, { ref: false })]);
     await this.kill();
-    killDescendants?.();
+    killNoted?.();
   }
 }

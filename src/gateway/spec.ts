@@ -29,8 +29,7 @@ export interface Guard {
 
 export interface ServerSpec {
   readonly name: string;
-  /** Its working directory is its alone: whatever works there is killed when the server ends. */
-  readonly invocation: Invocation & { readonly cwd: string };
+  readonly invocation: Invocation;
   readonly allow: readonly string[];
   /** Masked wherever they come back. */
   readonly secrets: readonly Secret[];

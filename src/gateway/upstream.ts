@@ -2,8 +2,9 @@
 import { version } from "../../package.json";
 import { errorCode } from "../policy/errors";
 import { matchesGlob } from "../policy/glob";
+import type { Watch } from "../system/spawn";
 import { MAX_REPLY_BYTES } from "./limits";
-import { FROM_SERVER, REPLY_TOO_LARGE, ServerProcess, type Watch } from "./process";
+import { FROM_SERVER, REPLY_TOO_LARGE, ServerProcess } from "./process";
 import type { Client } from "./sdk";
 import { type Arguments, type CallToolResult, GateError, type ServerSpec, type Tool } from "./spec";
 

@@ -63,7 +63,7 @@ function guardProject(facts: LaunchFacts, supervisor: Supervisor, folder: () => 
   const inventory = inventoryOf(layoutOf(facts));
   const file = join(folder(), "inventory.json");
   writeFileSync(file, JSON.stringify(inventory));
-  supervisor.tidyIfKilled("inventory", file);
+  supervisor.tidyIfKilled(file);
   supervisor.defer(() => tidy(inventory));
 }
 

@@ -48,13 +48,12 @@ async function openGate(
   { tools }: LaunchPlan,
   folder: string,
 ): Promise<Gate> {
-  const { serversFolder, specFor } = await import("./tools");
+  const { specFor } = await import("./tools");
   const specs = [];
   for (const { name } of tools.servers)
     specs.push(await specFor(name, facts, tools.browser, folder, supervisor.runHelper));
   const gate = new (await import("../gateway/gate")).Gate(specs, supervisor.watch, journal);
   supervisor.defer(() => gate.close());
-  supervisor.tidyIfKilled("folder", serversFolder(folder));
   return gate;
 }
 

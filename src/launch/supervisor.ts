@@ -31,7 +31,6 @@ export interface RunOptions {
 export class Supervisor {
   readonly #disposers: (() => void | Promise<void>)[] = [];
   readonly #watchdog = new Watchdog();
-  readonly #chores: string[] = [];
   /** The command's process, once it has been started. */
   #child: (() => number | undefined) | undefined;
   #hasCommandEnded = false;
@@ -59,8 +58,7 @@ export class Supervisor {
   /** Runs a helper that ends with the launch, even if that is cut short. */
   readonly runHelper: HelperRunner = (invocation, options) => runHelper(invocation, options, this.watch);
 
-  /** Has a process, or with a negative number its group, killed if envgate is. Returns the function that undoes that. */
-  readonly watch = (target: number): (() => void) => this.#watchdog.watch(target);
+  readonly watch = this.#watchdog.watch;
 
   /** Becomes the command if nothing needs envgate to stay. Otherwise it returns. */
   async tryToLeave(invocation: Invocation): Promise<void> {
@@ -69,10 +67,9 @@ export class Supervisor {
     tryToBecome(invocation);
   }
 
-  /** Has another envgate see to this if this one is killed outright, and so cannot undo anything itself. */
-  tidyIfKilled(chore: "folder" | "inventory", path: string): void {
-    this.#chores.push(`--${chore}=${path}`);
-    this.#watchdog.bequeath([process.execPath, `${__dirname}/../bin/envgate.js`, "__tidy", ...this.#chores]);
+  /** If envgate is killed outright, has another check the sandbox's project against this file. */
+  tidyIfKilled(inventory: string): void {
+    this.#watchdog.bequeath(inventory);
   }
 
   /** Undone in reverse order when the launch ends. */

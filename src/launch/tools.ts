@@ -11,9 +11,7 @@ import { BROWSER } from "../policy/tools";
 import { makePrivateFolder } from "../system/files";
 import type { HelperRunner } from "../system/helper";
 import { findProgram } from "../system/program";
-
-/** Holds each server's working directory. */
-export const serversFolder = (launchFolder: string): string => join(launchFolder, "tools");
+import { MARK, newMark } from "../system/strays";
 
 /** `run` resolves the secrets. Without it the server gets none, as when the doctor only checks that it starts. */
 export async function specFor(
@@ -25,7 +23,7 @@ export async function specFor(
 ): Promise<ServerSpec> {
   const { host, profile } = facts;
   // Not the project, or `npx` would take the project's node_modules, which the agent can write.
-  const cwd = join(serversFolder(folder), name);
+  const cwd = join(folder, "tools", name);
   makePrivateFolder(cwd);
   if (name === BROWSER && browser) {
     makePrivateFolder(browser.downloads);
@@ -51,6 +49,7 @@ export async function specFor(
   const env = helperEnv(host, "allowlist", {
     ...literals,
     ...Object.fromEntries([...secrets].map(([key, secret]) => [key, secret.reveal()])),
+    [MARK]: newMark(),
   });
   return {
     name,

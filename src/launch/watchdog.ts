@@ -1,35 +1,37 @@
 import { emptyEnv } from "../policy/environment";
-import { type ChildProcess, startProcess } from "../system/spawn";
-import { killTree } from "../system/strays";
+import { type ChildProcess, signalProcess, startProcess, type Watch } from "../system/spawn";
+import { killStrays } from "../system/strays";
 
-// Each line replaces the list of processes. The pipe closes when envgate dies, however it dies.
-const SCRIPT = 'while read -r line; do targets=$line; done; [ -z "$targets" ] || kill -s KILL -- $targets; "$@"';
+// Each line replaces the list of processes and of marks. The pipe closes when envgate dies, however it dies.
+const SCRIPT = `while IFS=: read -r a b; do targets=$a marks=$b; done
+[ -z "$targets" ] || kill -s KILL -- $targets
+[ -z "$marks$3" ] || exec "$1" "$2" __tidy \${3:+"--inventory=$3"} $marks`;
 
 /** A process that is over by then is not worth a second one to watch it. */
 const DELAY_MS = 20;
 
 /** Ends a launch's processes if envgate itself is killed outright. On Windows, Node's job object does that. */
 export class Watchdog {
-  readonly #targets = new Set<number>();
+  readonly #watched = new Set<{ target: number | undefined; mark: string | undefined }>();
   #shell: ChildProcess | undefined;
-  #last: readonly string[] = [];
+  #inventory = "";
 
-  /** A negative number is a process group. Returns the function that stops watching it. */
-  watch(target: number): () => void {
-    this.#targets.add(target);
+  readonly watch: Watch = (target, mark) => {
+    const entry = { target, mark };
+    this.#watched.add(entry);
     const timer = setTimeout(() => this.#tell(), DELAY_MS);
     return () => {
       clearTimeout(timer);
-      this.#targets.delete(target);
+      this.#watched.delete(entry);
       if (this.#shell) this.#tell();
     };
-  }
+  };
 
-  /** Starts watching at once, and runs this last. */
-  bequeath(argv: readonly string[]): void {
+  /** Starts watching at once, and has a sandbox's project checked against this file last. */
+  bequeath(inventory: string): void {
     this.#shell?.kill("SIGKILL");
     this.#shell = undefined;
-    this.#last = argv;
+    this.#inventory = inventory;
     this.#tell();
   }
 
@@ -38,21 +40,33 @@ export class Watchdog {
     if (!this.#shell) {
       const invocation = {
         program: "/bin/sh",
-        argv: ["envgate-watchdog", "-c", SCRIPT, "sh", ...this.#last],
+        argv: [
+          "envgate-watchdog",
+          "-c",
+          SCRIPT,
+          "sh",
+          process.execPath,
+          `${__dirname}/../bin/envgate.js`,
+          this.#inventory,
+        ],
         env: emptyEnv(),
         cwd: "/",
       };
-      this.#shell = startProcess(invocation, ["pipe", "ignore", this.#last.length > 0 ? 2 : "ignore"], true).on(
+      this.#shell = startProcess(invocation, ["pipe", "ignore", this.#inventory ? 2 : "ignore"], true).on(
         "error",
         () => {},
       );
       this.#shell.stdin?.on("error", () => {});
     }
-    this.#shell.stdin?.write(`${[...this.#targets].join(" ")}\n`);
+    const all = (key: "target" | "mark"): string => [...this.#watched].flatMap((it) => it[key] ?? []).join(" ");
+    this.#shell.stdin?.write(`${all("target")}:${all("mark")}\n`);
   }
 
   killAll(): void {
-    for (const target of this.#targets) killTree(target);
+    for (const { target, mark } of this.#watched) {
+      if (mark) killStrays(mark);
+      signalProcess(target, "SIGKILL");
+    }
   }
 
   /** Waits for its end, or a command that replaced envgate would find a zombie among its children. */

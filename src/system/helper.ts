@@ -1,6 +1,6 @@
 import { MIB } from "./files";
-import { type Invocation, signalProcess, startProcess } from "./spawn";
-import { killTree } from "./strays";
+import { type Invocation, signalProcess, startProcess, type Watch } from "./spawn";
+import { MARK } from "./strays";
 import { isTerminal } from "./terminal";
 
 export interface HelperOptions {
@@ -30,7 +30,7 @@ const STRAGGLER_MS = 500;
 export async function runHelper(
   { program, argv, env, cwd }: Invocation,
   { timeoutSeconds, input, maxBytes = 4 * MIB, mayPrompt = false }: HelperOptions,
-  watch?: (target: number) => () => void,
+  watch?: Watch,
 ): Promise<HelperResult> {
   const { execa } = await import("execa");
   const detached = !mayPrompt && process.platform !== "win32";
@@ -44,33 +44,24 @@ export async function runHelper(
     encoding: "buffer",
     stripFinalNewline: false,
     maxBuffer: maxBytes,
+    timeout: Math.ceil(timeoutSeconds * 1000),
     killSignal: "SIGKILL",
     cleanup: false,
     reject: false,
     verbose: "none",
   });
   const target = child.pid !== undefined && detached ? -child.pid : child.pid;
-  const forget = target === undefined ? undefined : watch?.(target);
-  const stop = (): void => {
-    if (target !== undefined && child.exitCode === null && child.signalCode === null) killTree(target);
-  };
-  let timedOut = false;
-  const deadline = setTimeout(() => {
-    timedOut = true;
-    stop();
-  }, timeoutSeconds * 1000);
+  const forget = watch?.(target, env[MARK]);
   let straggler: NodeJS.Timeout | undefined;
   // execa closes a stream that passes the limit, which a program can ignore.
   for (const stream of [child.stdout, child.stderr]) {
-    stream?.once("close", () => stream.readableEnded || stop());
+    stream?.once("close", () => stream.readableEnded || child.exitCode !== null || child.kill("SIGKILL"));
   }
   child.once("exit", () => {
-    clearTimeout(deadline);
     if (detached) signalProcess(target, "SIGKILL");
     straggler = setTimeout(() => [child.stdout, child.stderr].map((stream) => stream?.destroy()), STRAGGLER_MS);
   });
-  const { exitCode, signal, code, isMaxBuffer, stdout, stderr } = await child;
-  clearTimeout(deadline);
+  const { exitCode, signal, code, timedOut, isMaxBuffer, stdout, stderr } = await child;
   clearTimeout(straggler);
   forget?.();
 

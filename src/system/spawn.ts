@@ -16,6 +16,12 @@ export interface Invocation {
   readonly cwd?: string;
 }
 
+/**
+ * Has a process killed if envgate is: by its id, with a negative number its group, or with a helper's mark all that
+ * carry it. Returns the function that undoes that.
+ */
+export type Watch = (target: number | undefined, mark?: string) => () => void;
+
 export interface Outcome {
   readonly code: number | null;
   readonly signal: NodeJS.Signals | null;

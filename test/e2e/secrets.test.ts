@@ -44,37 +44,43 @@ it("lets a source prompt at the terminal", async () => {
 });
 
 describe.runIf(process.platform === "linux")("what a source starts at a terminal", () => {
-  async function start(ending, script = '"$@"; echo "ended $?"; read line') {
+  function start(ending, script = '"$@"; echo ended; read line') {
     const world = makeWorld();
-    world.script("ask", `sleep 60 >/dev/null & echo $! >~/stray; ${ending}`);
+    world.script("ask", `(sleep 20 & echo $! >~/stray); ${ending}`);
     world.config('[profiles.default.secrets]\nA.command = ["ask"]');
-    const terminal = inTerminal(world, ["run", "true"], script);
-    await terminal.shows("ended");
-    return { world, terminal, stray: Number(world.read("stray")) };
+    return { world, terminal: inTerminal(world, ["run", "true"], script) };
   }
+  const expectEnded = (world) => vi.waitFor(() => expect(isAlive(Number(world.read("stray")))).toBe(false), 10_000);
 
-  it.each(["exit 1", "exit 0", "yes", "kill $PPID; wait"])("is ended after `%s`", async (ending) => {
-    const { stray } = await start(ending);
-    await vi.waitFor(() => expect(isAlive(stray)).toBe(false));
+  it.each(["exit 1", "exit 0", "yes", "kill $PPID; read x", "sleep 1; kill -9 $PPID; read x"])(
+    "is ended after `%s`",
+    async (ending) => {
+      const { world, terminal } = start(ending);
+      await terminal.shows("ended");
+      await expectEnded(world);
+    },
+  );
+
+  it("is ended by Ctrl-C at its prompt", async () => {
+    const { world, terminal } = start("echo PIN: >&2; read x", 'trap : INT; "$@"; read line');
+    await terminal.shows("PIN:");
+    terminal.type("\x03");
+    await expectEnded(world);
   });
 
   it("stays if the source succeeds", async () => {
-    const { stray } = await start("echo value");
-    expect(isAlive(stray)).toBe(true);
-    process.kill(stray);
+    const { world, terminal } = start("echo value");
+    await terminal.shows("ended");
+    expect(isAlive(Number(world.read("stray")))).toBe(true);
   });
 
-  it("is told apart from what a wrapper script left", async () => {
-    const wrapper = `sh -c '(sleep 60 & echo $! >~/older); exec "$@"' sh "$@"; echo ended; read line`;
-    const { world } = await start("exit 1", wrapper);
-    const older = Number(world.read("older"));
-    expect(isAlive(older)).toBe(true);
-    process.kill(older);
-  });
-
-  it("is told apart from the rest of the pipeline", async () => {
-    const { terminal } = await start("exit 1", '"$@" | sh -c \'cat && echo "cat ended well"\'; echo ended; read line');
-    await terminal.shows("cat ended well");
+  it("is told apart from what the rest of the pipeline starts meanwhile", async () => {
+    const after = (file) => `until [ -s ~/${file} ]; do sleep 0.1; done`;
+    const script = `"$@" | { ${after("stray")}; (sleep 20 >/dev/null & echo $! >~/other); cat; }; echo ended; read line`;
+    const { world, terminal } = start(`${after("other")}; exit 1`, script);
+    await terminal.shows("ended");
+    await expectEnded(world);
+    expect(isAlive(Number(world.read("other")))).toBe(true);
   });
 });
 

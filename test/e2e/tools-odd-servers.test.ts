@@ -1,6 +1,5 @@
 // Servers that are within the protocol, but do not behave as the SDK's own does.
-import pty from "@lydell/node-pty";
-import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { openGate } from "../support/gate";
 import { fake, isAlive, makeWorld } from "../support/world";
 
@@ -83,10 +82,10 @@ describe.runIf(process.platform === "linux")("a process that left the server's g
     const start = (script) => require("node:child_process").spawn("sh", ["-c", script], { detached: true });
     act = (id, { script }) => script ? start(script).stdout.once("data", (pid) => say(id, pid)) : process.exit(1);
     process.stdin.on("end", () => process.exit());`;
-  const ORPHAN = "sleep 60 & echo $!";
+  const ORPHAN = "cd /; sleep 60 & echo $!";
 
   it.each([
-    ["and its folder ends with the launch", "cd /; echo $$; exec sleep 60", ({ end }) => end()],
+    ["and its environment ends with the launch", "exec env -i /bin/sh -c 'echo $$; sleep 60'", ({ end }) => end()],
     ["and its parent ends with the launch", ORPHAN, ({ end }) => end()],
     ["ends when the server crashes", ORPHAN, ({ act }) => act()],
     ["ends when envgate is killed outright", ORPHAN, ({ child }) => child.kill("SIGKILL")],
@@ -98,13 +97,12 @@ describe.runIf(process.platform === "linux")("a process that left the server's g
     await vi.waitFor(() => expect(isAlive(pid)).toBe(false), 10_000);
   });
 
-  it("is told apart from the user's shell in the server's folder", async () => {
-    const gate = await serve(STRAYS);
-    const shell = pty.spawn("/bin/sh", [], { cwd: (await gate.text({ script: "pwd" })).trim(), env: {} });
-    onTestFinished(() => shell.kill());
-    await new Promise((resolve) => shell.onData(resolve));
-    await gate.end();
-    expect(isAlive(shell.pid)).toBe(true);
+  it("is told apart from another launch's", async () => {
+    const [first, second] = [await serve(STRAYS), await serve(STRAYS)];
+    const [own, other] = [Number(await first.text({ script: ORPHAN })), Number(await second.text({ script: ORPHAN }))];
+    await first.end();
+    await vi.waitFor(() => expect(isAlive(own)).toBe(false));
+    expect(isAlive(other)).toBe(true);
   });
 });
 

@@ -45,7 +45,7 @@ const request = (id, name, args) => ({ jsonrpc: "2.0", id, method: "tools/call",
 it("gives the server its secret and the agent none, lists only what is allowed, and leaves no process", async () => {
   const { client, call, env, args, end, world } = await tracker();
   const self = JSON.parse(await call("read_self"));
-  expect(self.names.sort()).toEqual(["HOME", "PATH", "TMPDIR", "TRACKER_HOST", "TRACKER_TOKEN"]);
+  expect(self.names.sort()).toEqual(["ENVGATE_HELPER_ID", "HOME", "PATH", "TMPDIR", "TRACKER_HOST", "TRACKER_TOKEN"]);
   expect([self.length, self.cwd.startsWith(world.project)]).toEqual([SECRET.length, false]);
   expect(JSON.stringify([env, args])).not.toContain(SECRET);
   expect(args.join()).not.toContain(env.ENVGATE_CAPABILITY);

@@ -5,6 +5,7 @@ import { helperEnv } from "../../policy/environment";
 import type { LaunchFacts } from "../../policy/facts";
 import type { Host } from "../../policy/host";
 import { writeAtomically } from "../../system/files";
+import { MARK, newMark } from "../../system/strays";
 import { DEFAULT_TIMEOUT_SECONDS } from "../limits";
 import type { ServerSpec } from "../spec";
 import { BrowserGuard } from "./guard";
@@ -99,6 +100,7 @@ export function browserServer(facts: LaunchFacts, setup: BrowserSetup): ServerSp
     // Keeps that socket and its listing out of the user's folders. Relative, because a socket's path must be short.
     PWTEST_SOCKETS_DIR: "sockets",
     PWTEST_SERVER_REGISTRY: join(setup.scratch, "registry"),
+    [MARK]: newMark(),
   });
   const { node } = facts.self;
   const argv = [node, "--require", adapter, script, "--config", settings];
