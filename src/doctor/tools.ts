@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { findBrowser } from "../gateway/browser/locate";
 import { GateError, type Guard } from "../gateway/spec";
 import { Upstream } from "../gateway/upstream";
 import { createLaunchFolder } from "../home/launch-folder";
@@ -6,6 +7,7 @@ import { forHelpers } from "../launch/confine";
 import { type Supervisor, supervise } from "../launch/supervisor";
 import { specFor } from "../launch/tools";
 import { UserError } from "../policy/errors";
+import type { LaunchFacts } from "../policy/facts";
 import { matchesGlob } from "../policy/glob";
 import type { PlannedTool } from "../policy/tools";
 import { failed, passed, skipped, warned } from "../report/check";
@@ -21,9 +23,10 @@ interface Trouble {
 }
 
 /** Playwright lists its tools without a browser, and starts one only at the first call. */
-async function tryChromium(upstream: Upstream, guard: Guard): Promise<Trouble[]> {
+async function tryChromium(upstream: Upstream, guard: Guard, facts: LaunchFacts): Promise<Trouble[]> {
   const { isError } = await guard.call("browser_snapshot", {}, (tool, args) => upstream.call(tool, args, false));
-  return isError ? [{ message: "Playwright could not start Chromium or Chrome", isSure: true }] : [];
+  if (!isError) return [];
+  return [{ message: `${findBrowser(facts)} did not start; browser.path names another browser`, isSure: true }];
 }
 
 async function tryServer(
@@ -32,14 +35,14 @@ async function tryServer(
   folder: string,
   supervisor: Supervisor,
 ): Promise<Trouble[]> {
+  let upstream: Upstream | undefined;
   try {
     // Not the user's profile, which a launch may have open.
     const browser = { profile: join(folder, "browser"), downloads: join(folder, "downloads"), headless: true };
     const spec = await specFor(name, forHelpers(facts), plan.tools.browser && browser, folder);
-    const upstream = new Upstream({ ...spec, timeoutSeconds: TIMEOUT_SECONDS }, supervisor.watch);
-    supervisor.defer(() => upstream.close());
+    upstream = new Upstream({ ...spec, timeoutSeconds: TIMEOUT_SECONDS }, supervisor.watch);
     const offered = await upstream.tools();
-    if (spec.guard) return await tryChromium(upstream, spec.guard);
+    if (spec.guard) return await tryChromium(upstream, spec.guard, facts);
     const idle = allow.filter((pattern) => !offered.some((tool) => matchesGlob(pattern, tool.name)));
     return idle.map((pattern) => ({ message: `${name} has no tool that matches ${pattern}`, isSure: false }));
   } catch (error) {
@@ -47,6 +50,9 @@ async function tryServer(
     if (!(error instanceof GateError)) throw error;
     const doubt = secrets.length > 0 ? "; it may only lack its secrets, which the doctor does not resolve" : "";
     return [{ message: `${name} did not start (${error.code})${doubt}`, isSure: secrets.length === 0 }];
+  } finally {
+    // The supervisor would kill it, and Chromium would leave its temporary files.
+    await upstream?.close();
   }
 }
 
@@ -66,7 +72,7 @@ export const toolServers = ofLaunch(
     const findings = troubles.map(({ message }) => ({ message }));
     return (troubles.some(({ isSure }) => isSure) ? failed : warned)(
       "a tool server is not ready",
-      "Run its command yourself to see why, and check the names in allow.",
+      "Run the program yourself to see why. For a missing tool, check the names in allow.",
       findings,
     );
   },

@@ -182,9 +182,10 @@ withBrowser("has the doctor start Chromium, with no window and not with the user
   expect(check().status).toBe("pass");
   expect(filesUnder(world.home).filter((file) => file.endsWith("Preferences"))).toEqual([]);
   expect(browserProcesses(world)).toEqual([]);
+  expect(fs.readdirSync(world.tmp)).toEqual([]);
 
-  world.script("chromium", "exit 127");
-  expect(check()).toMatchObject({ status: "fail", findings: [{ message: expect.stringContaining("Chromium") }] });
+  const broken = world.script("chromium", "exit 127");
+  expect(check()).toMatchObject({ status: "fail", findings: [{ message: expect.stringContaining(broken) }] });
 });
 
 itWith(PLAYWRIGHT)("says how to get a browser, and takes none from the project", () => {
