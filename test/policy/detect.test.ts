@@ -35,6 +35,9 @@ const EXAMPLES = {
     `PAGER_ROUTING_KEY=${fake()}`,
     "NEXT_PUBLIC_MAPS_API_KEY=madeup",
     `API_KEY_HEADER=${fake()}`,
+    "GAME_RCONPW=madeup",
+    `NODE_MACAROON=${fake()}`,
+    "SITE_COOKIE_LIST=a=made; b=up",
   ],
   "credential-known": [
     "DIRENV_DIFF=eJxkkk",
@@ -47,6 +50,7 @@ const EXAMPLES = {
     `X=${pem("OPENSSH PRIVATE KEY")}`,
     `CERT=${der(privateKey, "pkcs8")}`,
     `CERT=${der(privateKey, "pkcs1")}`,
+    `JWK=${JSON.stringify(privateKey.export({ format: "jwk" }))}`,
   ],
   "credential-url": [
     "DATABASE_URL=postgres://app:madeup@db.example.com/app",
@@ -66,6 +70,7 @@ const EXAMPLES = {
     "ARGS=--verbose --token madeup",
     "CONN=Server=h;User Id=u;Password=madeup;",
     "URL=https://example.com/a?x=1&access_token=madeup",
+    'ACCOUNTS=[{"site_cookie": "id=1; session=madeup"}]',
     "CURL_ARGS=-u sam:madeup",
   ],
   "credential-encoded": [`BLOB=${base64(pem("RSA PRIVATE KEY"))}`, `BASIC=${base64("sam:madeup-password")}`],
@@ -73,8 +78,13 @@ const EXAMPLES = {
     `SERVICE=${RANDOM}`,
     `CHAT_API_HASH=${fake()}`,
     `EDITOR_SERIAL=SC-7${"QZX".repeat(6)}`,
-    `ETH_RPC_URL=https://example.com/v2/${fake()}`,
+    `ETH_RPC_URL=https://example.com:8545/v2/${fake()}`,
     `OTLP_HEADERS=a=b,x-vendor-team=${fake()}`,
+    `PUSH_DEVICEKEY=${fake()}`,
+    `DRIVE_CRYPT=${RANDOM}%3D`,
+    `NOTIFY_URL=https://example.com/${RANDOM}/`,
+    `CHAT_APP=corp1,${RANDOM},@all`,
+    `TRANSLATE_API_MAIN=${fake()}`,
   ],
   "handle-name": ["SSH_AUTH_SOCK=/tmp/agent", "GPG_AGENT_INFO=/tmp/g:1:1", "SUDO_ASKPASS=/bin/ask"],
   plain: [
@@ -113,6 +123,17 @@ const EXAMPLES = {
     `WM_INSTANCE_SIGNATURE=${fake()}`,
     `MESSAGING_SID=${RANDOM}`,
     "EOS_TOKEN=</s>",
+    `ANTHROPIC_BASE_URL=https://example.com/${RANDOM}`,
+    `TMPDIR=/var/folders/k2/${RANDOM}/T/`,
+    `JWK=${JSON.stringify(publicKey.export({ format: "jwk" }))}`,
+    `KNOWN_HOSTS=example.com ssh-ed25519 ${RANDOM}`,
+    `SIGNING=${pem("CERTIFICATE").replace("made", RANDOM)}`,
+    `SHEET_URL=https://example.com/d/${RANDOM}/edit?list=${RANDOM}`,
+    `NODE_OPTIONS=--require /tmp/${RANDOM}`,
+    `SSH_HOSTKEY=${fake()}`,
+    `SHOP_PUBLISHABLE_TOKEN=${fake()}`,
+    "WEBHOOK_URL=https://example.com/api/github/webhook",
+    "RESET_PASSWORD_WITHIN=6.hours",
     "API_KEY_HEADER=X-API-Key",
     "REGISTRY_CREDENTIAL_PROVIDERS=cargo:libsecret",
     "npm_package_dependencies_jsonwebtoken=^9.0.0",
@@ -155,17 +176,31 @@ describe("copies", () => {
 });
 
 // A quadratic search would take minutes on these, and so run into the test's time limit.
-it.each(["://a:", "a://", "a:", "eyJ", "eyJa-", "sk-", "-----BEGIN ", "key=", '"token":"', "-u ", "a", " ", "%4", "@"])(
-  "gets through 256 KiB of %j",
-  (piece) => {
-    const value = `${piece.repeat(2 ** 18 / piece.length)}!`;
-    const classes = classifyAll(
-      new Map([
-        ["X", `@ ${value}`],
-        ["A_TOKEN", value],
-        ["A_KEY_B", value],
-      ]),
-    );
-    expect(classes.size).toBe(3);
-  },
-);
+it.each([
+  "://a:",
+  "a://",
+  "a:",
+  "eyJ",
+  "eyJa-",
+  "sk-",
+  "-----BEGIN ",
+  "key=",
+  '"token":"',
+  "-u ",
+  "a",
+  " ",
+  "%4",
+  "@",
+  "//a/",
+  '"kty""d" ',
+])("gets through 256 KiB of %j", (piece) => {
+  const value = `${piece.repeat(2 ** 18 / piece.length)}!`;
+  const classes = classifyAll(
+    new Map([
+      ["X", `@ ${value}`],
+      ["A_TOKEN", value],
+      ["A_KEY_B", value],
+    ]),
+  );
+  expect(classes.size).toBe(3);
+});

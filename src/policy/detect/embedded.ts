@@ -33,10 +33,12 @@ export function isWebhook(words: string[], value: string): boolean {
   if (!value.includes("hook") && !words.some((word) => word.endsWith("HOOK"))) return false;
   const [, host = "", path = ""] = /^https?:\/\/([^/\s]+)\/(\S+)$/.exec(value) ?? [];
   if (path === "") return false;
-  const segments = path.split(/[/?=&]/).filter(Boolean);
+  const segments = path.split(/[/?=&#]/).filter(Boolean);
   const isHookAddress = /(^|\.)(web)?hooks?\./.test(host) || segments.some((part) => /^(web)?hook(s|b2)?$/.test(part));
   const isHookName = words.includes("WEBHOOK") || words.includes("HOOK");
-  return (isHookAddress && segments.length >= 3) || ((isHookAddress || isHookName) && segments.some(isGenerated));
+  // A path that ends in the word is the application's own receiver.
+  const hasAddressee = segments.length >= 3 && !/^(web)?hooks?$/.test(segments.at(-1) ?? "");
+  return (isHookAddress && hasAddressee) || ((isHookAddress || isHookName) && segments.some(isGenerated));
 }
 
 // `key=value`, `"key": "value"`, `Header: value` and `--key value`. The value is only looked ahead at, since it may
@@ -52,7 +54,7 @@ function isSecretPair(words: string[], value: string, isProse: boolean): boolean
   if (isNumber(value) && value.length < 4) return false;
   if (/^(SIG|KEY|CODE|SIGNATURE)$/.test(words.at(-1) ?? "") && isGenerated(value)) return !words.includes("PUBLIC");
   if (secretByName(words, value) === undefined) return false;
-  if (isGenerated(value)) return true;
+  if (isGenerated(value) || (words.at(-1) === "COOKIE" && /=./.test(value))) return true;
   // "fix token: handle expiry" is a sentence, and "secret:name" is a piece of an ARN.
   return isStrongName(words.slice(-2)) && !(isProse && /^[A-Za-z]{1,15}[.,]?$/.test(value));
 }

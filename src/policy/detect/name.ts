@@ -13,7 +13,7 @@ import {
 } from "./texture";
 
 const STRONG = wordSet(`PASSWORD PASSWORDS PASSWD PASSPHRASE PASSCODE SECRET SECRETS TOKEN CREDENTIAL CREDENTIALS CREDS
-  APIKEY BEARER AUTHORIZATION MNEMONIC JWT PSK`);
+  APIKEY BEARER AUTHORIZATION MNEMONIC JWT PSK MACAROON`);
 
 /** These also have harmless meanings, so they count only at the end of a name or with a generated value. */
 const WEAK = wordSet(`KEY KEYS TOKENS AUTH OAUTH PASS PWD PW PSW PSWD PAT COOKIE COOKIES SALT PEPPER PIN OTP TOTP CRED
@@ -22,10 +22,10 @@ const WEAK = wordSet(`KEY KEYS TOKENS AUTH OAUTH PASS PWD PW PSW PSWD PAT COOKIE
 /** Names run together, as in PGPASSWORD, NGROK_AUTHTOKEN and SSHPASS. */
 const GLUED_STRONG = /(PASSWORD|PASSWD|PASSPHRASE|SECRET|TOKEN|CREDENTIALS)$/;
 const GLUED_WEAK =
-  /(API|ACCESS|SECRET|PRIVATE|PRIV|AUTH|APP|MASTER|LICEN[CS]E|ACCOUNT|SIGNING|ENCRYPTION)KEY$|^(SSH|DB|PG|KEY|STORE|SMTP|ROOT|USER|ADMIN|BIND)(PASS|PWD?)$/;
+  /(API|ACCESS|SECRET|PRIVATE|PRIV|AUTH|APP|MASTER|LICEN[CS]E|ACCOUNT|SIGNING|ENCRYPTION|PASS)KEY$|^(SSH|DB|PG|KEY|STORE|SMTP|ROOT|USER|ADMIN|BIND)PASS$|..PWD?$/;
 
 /** After a secret word, these still name the secret itself. */
-const TRAILING = wordSet(`VALUE CONTENT CONTENTS DATA STRING BASE BASE64 B64 JSON PEM HEX RAW PLAIN ENCODED PHRASE
+const TRAILING = wordSet(`VALUE CONTENT CONTENTS DATA STRING BASE BASE64 B64 JSON PEM HEX RAW PLAIN ENCODED PHRASE LIST
   PROD PRODUCTION DEV STAGING TEST LIVE OLD NEW BACKUP RO RW READONLY`);
 
 /** After a secret word, these make the variable a fact about a secret. */
@@ -34,7 +34,7 @@ const DESCRIPTIVE = wordSet(`FILE FILES FILENAME PATH DIR DIRECTORY FOLDER HOME 
   FORMAT ALGORITHM ALG PROVIDER BACKEND STORE STORAGE SOURCE HELPER COMMAND CMD PROGRAM SCOPE SCOPES AUDIENCE ISSUER
   USER USERNAME EMAIL OWNER REGION PROJECT VERSION TTL TIMEOUT EXPIRY EXPIRES EXPIRATION LIFETIME LIMIT BUDGET COUNT
   LENGTH SIZE POLICY ENABLED DISABLED REQUIRED FINGERPRINT THUMBPRINT ENV VAR VARIABLE BINDINGS PROMPT OPTS OPTIONS
-  HEADER SYMBOL`);
+  HEADER SYMBOL HINT WITHIN`);
 
 const isDescriptive = (word: string): boolean => DESCRIPTIVE.has(word) || DESCRIPTIVE.has(word.replace(/S$/, ""));
 
@@ -43,12 +43,12 @@ const HARMLESS_KEY = wordSet(`PUBLIC PUB PUBLISHABLE SITE SORT PARTITION FOREIGN
   STEP GROUP OBJECT ROW HASH LEADER PREFIX HOT SHORTCUT BIND TRIGGER TOGGLE META MOD LOCK CONCURRENCY`);
 
 const SWITCH_WORDS = wordSet(
-  "NO USE IS HAS ENABLE DISABLE SKIP REQUIRE ALLOW SHOW HIDE WITH ASK STORE SAVE FORCE MASK",
+  "NO USE IS HAS ENABLE DISABLE SKIP REQUIRE ALLOW SHOW DISPLAY HIDE WITH ASK STORE SAVE FORCE MASK",
 );
 
 /** A random value under one of these is an identifier or a digest. */
 const IDENTIFYING =
-  wordSet(`ID IDS SID UID UUID GUID HASH SHA SHA1 SHA256 SHA512 MD5 SUM CHECKSUM DIGEST INTEGRITY COMMIT REV
+  wordSet(`ID IDS SID UID UIDS OCID UUID GUID HASH SHA SHA1 SHA256 SHA512 MD5 SUM CHECKSUM DIGEST INTEGRITY COMMIT REV
   REVISION FINGERPRINT THUMBPRINT PUBLIC PUB PUBKEY PUBLISHABLE SITE CERT CERTIFICATE CA NAME HOSTNAME VERSION TAG
   BRANCH NONCE ETAG TRACE WATCHES PATH DIR INSTANCE ADDRESS`);
 
@@ -82,12 +82,13 @@ function endsInSecret(words: string[], at: number, value: string): boolean {
   if (isSwitch(value)) return isStrong && !words.some((other) => SWITCH_WORDS.has(other));
   if (/PASS(WORD|WD|PHRASE|CODE)/.test(word)) return !/^(\/run\/secrets\/|~\/)/.test(value);
   if (isPath(value) || isVersion(value) || isMarkup(value)) return false;
-  if (isStrong) return true;
+  if (isStrong) return word !== "TOKEN" || before !== "PUBLISHABLE";
   // A proxy passes requests to a URL, and an instance's signature only identifies it.
   if ((word === "PASS" && isUrl(value)) || (word === "SIGNATURE" && IDENTIFYING.has(before))) return false;
   if (word === "TOKENS" || word === "KEYS") return !isNumber(value) && !HARMLESS_KEY.has(before) && value.length >= 16;
   if (/^(O?AUTH|SIGNATURE|COOKIES|PIN)$/.test(word)) {
-    const method = /^(basic|bearer|digest|ntlm|oauth2?|oidc|saml|ldap|token|password|trust|md5|plain|login|required)$/i;
+    const method =
+      /^(basic|bearer|digest|ntlm|oauth2?|oidc|saml|ldap|token|password|trust|md5|plain|simple|login|required)$/i;
     return !method.test(value) && !isUrl(value) && !/^v?\d+\.\d/.test(value);
   }
   if (word !== "KEY") return true;
@@ -128,17 +129,38 @@ export const isStrongName = (words: string[]): boolean =>
   words.some((word) => strengthOf(word) === "strong") ||
   /(API|ACCESS|ACCOUNT|PRIVATE)_?KEY$|^PWD$/.test(words.join("_"));
 
+/** Last words that make a generated value a secret, and say nothing of any other value. */
+const HINTING =
+  /^(LICEN[CS]E|SERIAL|DSN|WEBHOOK|SEED|API|PRIVATE|ACCESS|AK|SK|PK|CODE|LOGIN|HEADER|[CX]SRF)$|.(?<!PUB|PUBLIC|SITE|HOST|CACHE)KEY$/;
+
+/** A list's items, and of a URL the end of its path. JSON and pairs are judged by their keys instead. */
+function itemsOf(value: string): string[] {
+  if (/^[[{(]|-----BEGIN |(ssh|ecdsa)-/.test(value)) return [];
+  return value
+    .replace(/%(2B|2F|3D)/gi, "+")
+    .replace(/:\d{1,5}\//g, "/")
+    .split(/[\s,;:&|]+/)
+    .map((item) => (item.startsWith("//") ? (item.split("/").slice(3).findLast(Boolean) ?? "") : item))
+    .filter((item) => !/=[^=]/.test(item) && !isPath(item) && !isObjectId(item));
+}
+
 /** A long random value under a name that does not call it an identifier. */
 export function isUnexplainedRandom(words: string[], value: string): boolean {
   if (value.length < 16 || isPath(value) || isObjectId(value)) return false;
+  const last = words.at(-1) ?? "";
   if (words.slice(-2).join("_") === "API_HASH") return isGenerated(value);
   if (words.some((word) => IDENTIFYING.has(word))) return false;
-  // Hosted blockchain nodes take their key as the end of the URL.
-  if (words.includes("RPC") && isUrl(value)) return isGenerated(value.split("/").findLast(Boolean) ?? "");
   // Vendors call their key's header anything, as in `x-vendor-team=…`.
-  if (words.at(-1) === "HEADERS") return value.split(/[\s=:,"]+/).some(isGenerated);
-  if (/^(LICEN[CS]E|SERIAL|DSN|WEBHOOK|SEED|API|PRIVATE|ACCESS|AK|SK|PK|CODE|LOGIN|HEADER)$/.test(words.at(-1) ?? ""))
-    return isGenerated(value);
+  if (last === "HEADERS") return value.split(/[\s=:,"]+/).some(isGenerated);
+  if (HINTING.test(last) && isGenerated(value)) return true;
+  if (words.includes("API") && /^[\da-f]{32,}$/.test(value)) return true;
+  // A base URL's random part names a tenant, whose key travels apart.
+  if (isUrl(value) && /(^|_)(BASE_URL|API_BASE|ENDPOINT)$/.test(words.join("_")) && !words.includes("RPC"))
+    return false;
+  // Hosted nodes and push services take their key as the end of the URL.
+  if (isUrl(value) && words.some((word) => /^(RPC|NODE|PROVIDER|PUSH|PING)$/.test(word)))
+    return itemsOf(value).some(isGenerated);
   // Model names and versions mix cases and digits too, but in short pieces.
-  return isRandom(value, 24) && /[A-Za-z\d]{16}/.test(value);
+  const shortest = isUrl(value) ? 20 : 24;
+  return [value, ...itemsOf(value)].some((item) => isRandom(item, shortest) && /[A-Za-z\d]{16}/.test(item));
 }

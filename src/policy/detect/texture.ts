@@ -37,6 +37,7 @@ export function isRandom(value: string, shortest = 20): boolean {
 export function isPath(value: string): boolean {
   if (/^(~|\.{1,2}|\$\{?HOME\}?)[\\/]|^[A-Za-z]:[\\/]|^\\\\/.test(value)) return true;
   if (/^id_(rsa|ecdsa|ed25519)(_[a-z]{1,20})?$/.test(value)) return true;
+  if (/^\/(var|tmp|home|Users|private|usr|opt|run|mnt)\//.test(value)) return true;
   // One base64 secret in 64 starts with a slash.
   if (value.startsWith("/")) return !/^[A-Za-z\d+/=]{16,}$/.test(value) || !(/[+=]/.test(value) || isRandom(value, 16));
   return value.length < 200 && /^[\w./-]+\.(json|pem|key|p8|p12|pfx|jks|keystore|txt|ya?ml|toml|crt|pub)$/.test(value);

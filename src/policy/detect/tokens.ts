@@ -29,5 +29,10 @@ export const hasAdminToken = (text: string): boolean => /(?<![A-Za-z\d])sk-(admi
 /** Base64 of a Java keystore, or of a DER key or PKCS #12 bundle: unlike a certificate, those open with a version. */
 const BINARY_KEY = /^(MI[IJ][A-Za-z\d+/]{2}[AQgw]IBA|\/u3\+7Q)[A-Za-z\d+/]{40}/;
 
+/** A JSON Web Key is private if it has the member `d`, and symmetric if it has `k`. */
+const isSecretJwk = (text: string): boolean => text.includes('"kty"') && /"[dk]"\s?:\s?"[\w-]{16}/.test(text);
+
 export const hasPrivateKey = (text: string): boolean =>
-  BINARY_KEY.test(text) || /-----BEGIN [A-Z\d ]{0,30}PRIVATE KEY|PuTTY-User-Key-File-\d/.test(text);
+  BINARY_KEY.test(text) ||
+  isSecretJwk(text) ||
+  /-----BEGIN [A-Z\d ]{0,30}PRIVATE KEY|PuTTY-User-Key-File-\d/.test(text);
