@@ -49,7 +49,17 @@ function withheldYetPassed(decisions: readonly Decision[], ledger: Ledger, host:
   );
 }
 
+/** Without its base URL an agent goes to the vendor, and takes a gateway's key along. */
+function keyWithoutItsGateway(decisions: readonly Decision[]): string[] {
+  if (!decisions.some((it) => it.rule === "agent-sign-in" && it.action === "keep")) return [];
+  return decisions
+    .filter((it) => it.withheld && /_(BASE_URL|API_BASE)$/i.test(it.name) && it.rule.startsWith("credential-"))
+    .filter(({ beat }) => beat.some((it) => it.rule === "agent-setting"))
+    .map(({ name }) => `${name} is withheld, so the agent may send its key to the vendor instead. Add --pass ${name}.`);
+}
+
 export const warningsFor = (decisions: readonly Decision[], ledger: Ledger, host: Host): string[] => [
   ...decisions.flatMap(warningsAbout),
   ...withheldYetPassed(decisions, ledger, host),
+  ...keyWithoutItsGateway(decisions),
 ];

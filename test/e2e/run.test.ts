@@ -155,3 +155,14 @@ describe("bad input", () => {
     expect(shell(`"$1" run -- echo "$(printf 'a\\377')"`).status).toBe(125);
   });
 });
+
+it("warns when an agent keeps its key and loses its gateway's URL", () => {
+  const gateway = `https://sam:${fake()}@example.com`;
+  const world = makeWorld({ ANTHROPIC_API_KEY: fake(), ANTHROPIC_BASE_URL: gateway, SHOP_BASE_URL: gateway });
+  world.agent("claude");
+  const warned = (...flags) =>
+    world.envgate(["run", ...flags, "--", "claude"]).stderr.match(/\w+(?= is withheld, so)/g);
+  expect(warned()).toEqual(["ANTHROPIC_BASE_URL"]);
+  expect(warned("--pass", "ANTHROPIC_BASE_URL")).toBeNull();
+  expect(warned("--agent-key", "drop")).toBeNull();
+});
