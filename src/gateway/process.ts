@@ -74,7 +74,8 @@ export class ServerProcess implements Transport {
 
   #noteStrays(): (() => void) | undefined {
     const mark = this.invocation.env[MARK];
-    return mark ? noteStrays(mark) : undefined;
+    const { pid, exitCode, signalCode } = this.#child ?? {};
+    return mark && pid !== undefined && exitCode === null && signalCode === null ? noteStrays(mark, pid) : undefined;
   }
 
   kill(): Promise<void> {

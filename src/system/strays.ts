@@ -1,7 +1,7 @@
 // Finds what a helper started, even a daemon that left its process group and its parent: it inherits a mark in its
 // environment. Where there is no /proc, nothing is found.
 import { readFileSync } from "node:fs";
-import { listFolder } from "./files";
+import { listFolder, realPathOf } from "./files";
 import { procStat } from "./host";
 import { randomHex } from "./random";
 import { signalProcess } from "./spawn";
@@ -9,10 +9,30 @@ import { signalProcess } from "./spawn";
 export const MARK = "ENVGATE_HELPER_ID";
 
 const PARENT = 4;
+const TERMINAL = 7;
 const START_TIME = 22;
 
-/** It opens with envgate's start time, so that the environment of an older process is never read. */
-export const newMark = (): string => `${procStat("self")?.(START_TIME) ?? 0}-${randomHex(8)}`;
+/** A process that forks can outrun one pass. */
+const MOST_PASSES = 10;
+
+interface Running {
+  readonly pid: number;
+  readonly parent: number;
+  readonly terminal: number;
+  readonly start: number;
+}
+
+function describe(pid: number): Running {
+  const stat = procStat(pid);
+  const field = (number: number): number => Number(stat?.(number) ?? -1);
+  return { pid, parent: field(PARENT), terminal: field(TERMINAL), start: field(START_TIME) };
+}
+
+/** It holds envgate's start time and terminal, for the watchdog knows neither. */
+export function newMark(): string {
+  const { start, terminal } = describe(process.pid);
+  return `${Math.max(start, 0)}.${terminal}.${randomHex(8)}`;
+}
 
 function carries(pid: number, mark: string): boolean {
   try {
@@ -22,23 +42,49 @@ function carries(pid: number, mark: string): boolean {
   }
 }
 
-/**
- * Notes the processes that carry a mark, with their descendants, and returns the function that kills them.
- * A descendant that has lost the mark can be found only while its parent runs.
- */
-export function noteStrays(mark: string): () => void {
+/** The seeds, and every process that a chain of `leadsTo` reaches from them. */
+function spread(all: Running[], seeds: Running[], leadsTo: (from: Running, to: Running) => boolean): Set<Running> {
+  const reached = new Set(seeds);
+  for (const from of reached) for (const to of all) if (leadsTo(from, to)) reached.add(to);
+  return reached;
+}
+
+const isParentOf = (parent: Running, child: Running): boolean => child.parent === parent.pid;
+
+function findStrays(mark: string, root?: number): Running[] {
+  // The /proc of another PID namespace would give other processes' ids.
+  if (realPathOf("/proc/self") !== `/proc/${process.pid}`) return [];
+  const [start = Number.NaN, terminal] = mark.split(".").map(Number);
+  // The environment of an older process is never read.
   const younger = listFolder("/proc")
     .map(Number)
     .filter((pid) => pid > 0 && pid !== process.pid)
-    .map((pid) => ({ pid, stat: procStat(pid) }))
-    .filter(({ stat }) => Number(stat?.(START_TIME)) >= Number.parseInt(mark, 10));
-  const found = new Set(younger.filter(({ pid }) => carries(pid, mark)));
-  for (const { pid } of found) for (const other of younger) if (Number(other.stat?.(PARENT)) === pid) found.add(other);
-  return () => {
-    // By now the id may be another process's.
-    for (const { pid, stat } of found)
-      if (procStat(pid)?.(START_TIME) === stat?.(START_TIME)) signalProcess(pid, "SIGKILL");
-  };
+    .map(describe)
+    .filter((it) => it.start >= start);
+  const marked = younger.filter(({ pid }) => pid === root || carries(pid, mark));
+  const found = [...spread(younger, marked, isParentOf)];
+  // The user may be at work in a terminal that a daemon such as tmux has opened.
+  const attended = found.filter((it) => it.terminal > 0 && it.terminal !== terminal);
+  const spared = [spread(found, attended, isParentOf), spread(found, attended, (from, to) => isParentOf(to, from))];
+  return found.filter((it) => !spared.some((set) => set.has(it)));
 }
 
-export const killStrays = (mark: string): void => noteStrays(mark)();
+function kill(strays: readonly Running[]): void {
+  // By now the id may be another process's.
+  for (const { pid, start } of strays) if (describe(pid).start === start) signalProcess(pid, "SIGKILL");
+}
+
+/** Kills the processes that carry a mark, with their descendants. */
+export function killStrays(mark: string): void {
+  for (let pass = 0; pass < MOST_PASSES; pass++) {
+    const strays = findStrays(mark);
+    if (strays.length === 0) return;
+    kill(strays);
+  }
+}
+
+/** For descendants that have lost the mark: only a running parent leads to them. Returns the function that kills them. */
+export function noteStrays(mark: string, parent: number): () => void {
+  const strays = findStrays(mark, parent);
+  return () => kill(strays);
+}

@@ -19,10 +19,10 @@ require("node:readline").createInterface({ input: process.stdin }).on("line", (l
   if (method === "tools/call") act(id, params.arguments);
 });`;
 
-async function serve(behaviour, secret = SECRET) {
+async function serve(behaviour, secret = SECRET, wrapper = []) {
   const world = makeWorld({ MY_TOKEN: secret });
   world.config(`[profiles.default.tools.odd]
-command = ${JSON.stringify([process.execPath, world.write("server.cjs", PRELUDE + behaviour)])}
+command = ${JSON.stringify([...wrapper, process.execPath, world.write("server.cjs", PRELUDE + behaviour)])}
 allow = ["act"]
 secrets.TOKEN.env = "MY_TOKEN"`);
   const gate = await openGate(world, [], "odd");
@@ -95,6 +95,13 @@ describe.runIf(process.platform === "linux")("a process that left the server's g
     expect(isAlive(pid)).toBe(true);
     await finish(gate);
     await vi.waitFor(() => expect(isAlive(pid)).toBe(false), 10_000);
+  });
+
+  it("ends with a server that has cleared its own environment", async () => {
+    const { text, end } = await serve(STRAYS, SECRET, ["env", "-i"]);
+    const pid = Number(await text({ script: "echo $$; exec sleep 60" }));
+    await end();
+    await vi.waitFor(() => expect(isAlive(pid)).toBe(false));
   });
 
   it("is told apart from another launch's", async () => {
