@@ -41,7 +41,7 @@ itWith(
 )("kills nothing by the ids of another namespace's /proc", () => {
   const world = makeWorld();
   // The inner ids lag behind the outer ones, so the stray's outer id is that of a bystander which starts after it.
-  world.script("ask", "sleep 20 >/dev/null & echo >~/asked; sleep 1; exit 1");
+  world.script("ask", "setsid sleep 20 >/dev/null & echo >~/asked; sleep 1; exit 1");
   world.config('[profiles.default.secrets]\nA.command = ["ask"]');
   const script = `"$@" & envgate=$!
     until [ -s ~/asked ]; do :; done
