@@ -138,7 +138,7 @@ export function planLaunch(facts: LaunchFacts, provisions: Provisions): LaunchPl
     files: [...(home?.files ?? []), ...(setup.files ?? []), ...(sandbox?.files ?? [])],
     rewrite: setup.rewrite,
     protections: protectionsOf(facts, { hasOpenRoads: openRoads.length > 0, broker, scan, tools }),
-    warnings: [...said.warnings, ...openRoads, ...warningsFor(decisions, ledger, host)],
+    warnings: [...said.warnings, ...openRoads, ...warningsFor(decisions, ledger, facts)],
     refusals: said.refusals,
   };
 }

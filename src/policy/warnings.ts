@@ -2,6 +2,8 @@ import { type Decision, reachesChild } from "./decision";
 import { holdsSecret } from "./detect/classify";
 import { SecretFinder } from "./detect/finder";
 import { isDistinctive } from "./detect/texture";
+import type { LaunchFacts } from "./facts";
+import { matchesGlob } from "./glob";
 import type { Host } from "./host";
 import type { Ledger } from "./ledger";
 
@@ -50,16 +52,20 @@ function withheldYetPassed(decisions: readonly Decision[], ledger: Ledger, host:
 }
 
 /** Without its base URL an agent goes to the vendor, and takes a gateway's key along. */
-function keyWithoutItsGateway(decisions: readonly Decision[]): string[] {
-  if (!decisions.some((it) => it.rule === "agent-sign-in" && it.action === "keep")) return [];
+function keyWithoutItsGateway(decisions: readonly Decision[], settings: readonly string[]): string[] {
+  if (!decisions.some((it) => holdsSecret(it) && reachesChild(it) && !it.withheld)) return [];
   return decisions
-    .filter((it) => it.withheld && /_(BASE_URL|API_BASE)$/i.test(it.name) && it.rule.startsWith("credential-"))
-    .filter(({ beat }) => beat.some((it) => it.rule === "agent-setting"))
+    .filter((it) => it.withheld && it.rule.startsWith("credential-") && /_(URL|API_BASE|ENDPOINT)$/i.test(it.name))
+    .filter(({ name }) => settings.some((pattern) => matchesGlob(pattern, name.toUpperCase())))
     .map(({ name }) => `${name} is withheld, so the agent may send its key to the vendor instead. Add --pass ${name}.`);
 }
 
-export const warningsFor = (decisions: readonly Decision[], ledger: Ledger, host: Host): string[] => [
+export const warningsFor = (
+  decisions: readonly Decision[],
+  ledger: Ledger,
+  { host, recognition }: Pick<LaunchFacts, "host" | "recognition">,
+): string[] => [
   ...decisions.flatMap(warningsAbout),
   ...withheldYetPassed(decisions, ledger, host),
-  ...keyWithoutItsGateway(decisions),
+  ...keyWithoutItsGateway(decisions, recognition?.agent.settings ?? []),
 ];

@@ -162,7 +162,8 @@ it("warns when an agent keeps its key and loses its gateway's URL", () => {
   world.agent("claude");
   const warned = (...flags) =>
     world.envgate(["run", ...flags, "--", "claude"]).stderr.match(/\w+(?= is withheld, so)/g);
-  expect(warned()).toEqual(["ANTHROPIC_BASE_URL"]);
+  for (const flags of [[], ["--pass", "ANTHROPIC_API_KEY"], ["--pass", "ANTHROPIC_*"]])
+    expect(warned(...flags)).toEqual(["ANTHROPIC_BASE_URL"]);
   expect(warned("--pass", "ANTHROPIC_BASE_URL")).toBeNull();
   expect(warned("--agent-key", "drop")).toBeNull();
 });
