@@ -36,8 +36,9 @@ export function isWebhook(words: string[], value: string): boolean {
   const segments = path.split(/[/?=&#]/).filter(Boolean);
   const isHookAddress = /(^|\.)(web)?hooks?\./.test(host) || segments.some((part) => /^(web)?hook(s|b2)?$/.test(part));
   const isHookName = words.includes("WEBHOOK") || words.includes("HOOK");
-  // A path that ends in the word is the application's own receiver.
-  const hasAddressee = segments.length >= 3 && !/^(web)?hooks?$/.test(segments.at(-1) ?? "");
+  // A path of plain words that ends in this one is the application's own receiver.
+  const isReceiver = !/hooks?\./.test(host) && /^(([a-z-]{1,12}|v\d)\/){1,6}(web)?hooks?\/?$/.test(path);
+  const hasAddressee = segments.length >= 3 && !isReceiver;
   return (isHookAddress && hasAddressee) || ((isHookAddress || isHookName) && segments.some(isGenerated));
 }
 

@@ -22,10 +22,10 @@ const WEAK = wordSet(`KEY KEYS TOKENS AUTH OAUTH PASS PWD PW PSW PSWD PAT COOKIE
 /** Names run together, as in PGPASSWORD, NGROK_AUTHTOKEN and SSHPASS. */
 const GLUED_STRONG = /(PASSWORD|PASSWD|PASSPHRASE|SECRET|TOKEN|CREDENTIALS)$/;
 const GLUED_WEAK =
-  /(API|ACCESS|SECRET|PRIVATE|PRIV|AUTH|APP|MASTER|LICEN[CS]E|ACCOUNT|SIGNING|ENCRYPTION|PASS)KEY$|^(SSH|DB|PG|KEY|STORE|SMTP|ROOT|USER|ADMIN|BIND)PASS$|..PWD?$/;
+  /(API|ACCESS|SECRET|PRIVATE|PRIV|AUTH|APP|MASTER|LICEN[CS]E|ACCOUNT|SIGNING|ENCRYPTION)KEY$|^(SSH|DB|PG|KEY|STORE|SMTP|ROOT|USER|ADMIN|BIND|RCON)(PASS|PWD?)$/;
 
 /** After a secret word, these still name the secret itself. */
-const TRAILING = wordSet(`VALUE CONTENT CONTENTS DATA STRING BASE BASE64 B64 JSON PEM HEX RAW PLAIN ENCODED PHRASE LIST
+const TRAILING = wordSet(`VALUE CONTENT CONTENTS DATA STRING BASE BASE64 B64 JSON PEM HEX RAW PLAIN ENCODED PHRASE
   PROD PRODUCTION DEV STAGING TEST LIVE OLD NEW BACKUP RO RW READONLY`);
 
 /** After a secret word, these make the variable a fact about a secret. */
@@ -34,7 +34,7 @@ const DESCRIPTIVE = wordSet(`FILE FILES FILENAME PATH DIR DIRECTORY FOLDER HOME 
   FORMAT ALGORITHM ALG PROVIDER BACKEND STORE STORAGE SOURCE HELPER COMMAND CMD PROGRAM SCOPE SCOPES AUDIENCE ISSUER
   USER USERNAME EMAIL OWNER REGION PROJECT VERSION TTL TIMEOUT EXPIRY EXPIRES EXPIRATION LIFETIME LIMIT BUDGET COUNT
   LENGTH SIZE POLICY ENABLED DISABLED REQUIRED FINGERPRINT THUMBPRINT ENV VAR VARIABLE BINDINGS PROMPT OPTS OPTIONS
-  HEADER SYMBOL HINT WITHIN`);
+  HEADER SYMBOL`);
 
 const isDescriptive = (word: string): boolean => DESCRIPTIVE.has(word) || DESCRIPTIVE.has(word.replace(/S$/, ""));
 
@@ -82,7 +82,7 @@ function endsInSecret(words: string[], at: number, value: string): boolean {
   if (isSwitch(value)) return isStrong && !words.some((other) => SWITCH_WORDS.has(other));
   if (/PASS(WORD|WD|PHRASE|CODE)/.test(word)) return !/^(\/run\/secrets\/|~\/)/.test(value);
   if (isPath(value) || isVersion(value) || isMarkup(value)) return false;
-  if (isStrong) return word !== "TOKEN" || before !== "PUBLISHABLE";
+  if (isStrong) return true;
   // A proxy passes requests to a URL, and an instance's signature only identifies it.
   if ((word === "PASS" && isUrl(value)) || (word === "SIGNATURE" && IDENTIFYING.has(before))) return false;
   if (word === "TOKENS" || word === "KEYS") return !isNumber(value) && !HARMLESS_KEY.has(before) && value.length >= 16;
@@ -107,6 +107,7 @@ function mentionsSecret(words: string[], at: number, value: string): boolean {
   if (isSwitch(value) || isNumber(value) || isPath(value) || isUrl(value) || isVersion(value)) return false;
   if (after.some((word) => IDENTIFYING.has(word)) || HARMLESS_KEY.has(words[at - 1] ?? "")) return false;
   if (after.some(isDescriptive)) return after.includes("HEADER") ? isGenerated(value) : isRandom(value);
+  if (words[at]?.startsWith("COOKIE") && /=./.test(value)) return true;
   const afterUser = value.slice(value.indexOf(":") + 1);
   return isGenerated(afterUser) || strengthOf(words[at] ?? "") === "strong" || /^(API|ACCESS|PRIVATE)_KEY/.test(phrase);
 }
@@ -130,19 +131,33 @@ export const isStrongName = (words: string[]): boolean =>
   /(API|ACCESS|ACCOUNT|PRIVATE)_?KEY$|^PWD$/.test(words.join("_"));
 
 /** Last words that make a generated value a secret, and say nothing of any other value. */
-const HINTING =
-  /^(LICEN[CS]E|SERIAL|DSN|WEBHOOK|SEED|API|PRIVATE|ACCESS|AK|SK|PK|CODE|LOGIN|HEADER|[CX]SRF)$|.(?<!PUB|PUBLIC|SITE|HOST|CACHE)KEY$/;
-
-/** A list's items, and of a URL the end of its path. JSON and pairs are judged by their keys instead. */
-function itemsOf(value: string): string[] {
-  if (/^[[{(]|-----BEGIN |(ssh|ecdsa)-/.test(value)) return [];
-  return value
-    .replace(/%(2B|2F|3D)/gi, "+")
-    .replace(/:\d{1,5}\//g, "/")
-    .split(/[\s,;:&|]+/)
-    .map((item) => (item.startsWith("//") ? (item.split("/").slice(3).findLast(Boolean) ?? "") : item))
-    .filter((item) => !/=[^=]/.test(item) && !isPath(item) && !isObjectId(item));
+function hintsAtSecret(word: string): boolean {
+  const kind = /^(.+)KEY$/.exec(word)?.[1];
+  if (kind) return !HARMLESS_KEY.has(kind) && !/(PUB|PUBLIC|HOST|GPG)$/.test(kind);
+  return /^(LICEN[CS]E|SERIAL|DSN|WEBHOOK|SEED|API|PRIVATE|ACCESS|AK|SK|PK|CODE|LOGIN|HEADER|[CX]SRF)$/.test(word);
 }
+
+/** Model names and versions mix cases and digits too, but in short pieces. */
+const isKeyLike = (text: string, shortest = 24): boolean => isRandom(text, shortest) && /[A-Za-z\d]{16}/.test(text);
+
+/** Hosted nodes and push services take their key as the end of the URL. */
+function endsInKey(words: string[], url: string): boolean {
+  const has = (pattern: RegExp): boolean => words.some((word) => pattern.test(word));
+  if (has(/^RPC$/) && isGenerated(url.split("/").findLast(Boolean) ?? "")) return true;
+  // The random part of a base URL or an issuer names a tenant, whose key travels apart.
+  if (/(^|_)(BASE_URL|API_BASE)$/.test(words.join("_")) || has(/^(OIDC|O?AUTH|SSO|ISSUER)$/)) return false;
+  const end = url.split(/[?#]/, 1)[0]?.split("/").slice(3).findLast(Boolean) ?? "";
+  return isKeyLike(end, 20) || (has(/^(NODE|PROVIDER|PUSH|PING)$/) && /^[\da-f-]{32,}$/.test(end));
+}
+
+/** The items of a list with no white space. Prose and flags are left alone, and pairs are judged by their keys. */
+const itemsOf = (value: string): string[] =>
+  /^[[{(-]|\s|:\/\//.test(value)
+    ? []
+    : value
+        .replace(/%(2B|2F|3D)/gi, "+")
+        .split(/[,;:&|]/)
+        .filter((item) => !/=[^=]/.test(item) && !isPath(item) && !isObjectId(item));
 
 /** A long random value under a name that does not call it an identifier. */
 export function isUnexplainedRandom(words: string[], value: string): boolean {
@@ -152,15 +167,8 @@ export function isUnexplainedRandom(words: string[], value: string): boolean {
   if (words.some((word) => IDENTIFYING.has(word))) return false;
   // Vendors call their key's header anything, as in `x-vendor-team=…`.
   if (last === "HEADERS") return value.split(/[\s=:,"]+/).some(isGenerated);
-  if (HINTING.test(last) && isGenerated(value)) return true;
-  if (words.includes("API") && /^[\da-f]{32,}$/.test(value)) return true;
-  // A base URL's random part names a tenant, whose key travels apart.
-  if (isUrl(value) && /(^|_)(BASE_URL|API_BASE|ENDPOINT)$/.test(words.join("_")) && !words.includes("RPC"))
-    return false;
-  // Hosted nodes and push services take their key as the end of the URL.
-  if (isUrl(value) && words.some((word) => /^(RPC|NODE|PROVIDER|PUSH|PING)$/.test(word)))
-    return itemsOf(value).some(isGenerated);
-  // Model names and versions mix cases and digits too, but in short pieces.
-  const shortest = isUrl(value) ? 20 : 24;
-  return [value, ...itemsOf(value)].some((item) => isRandom(item, shortest) && /[A-Za-z\d]{16}/.test(item));
+  if (isUrl(value)) return endsInKey(words, value);
+  if (hintsAtSecret(last) && isGenerated(value)) return true;
+  if (words.includes("API") && /^[\da-f]{32}$/.test(value)) return true;
+  return [value, ...itemsOf(value)].some((item) => isKeyLike(item));
 }
