@@ -1,7 +1,7 @@
 import http from "node:http";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { itWith } from "../support/extras";
-import { freePort, startSshd } from "../support/sshd";
+import { freePort, LOGIN_SHELL, startSshd } from "../support/sshd";
 import { fake, makeWorld } from "../support/world";
 
 async function doctor(world, id, flags) {
@@ -14,7 +14,7 @@ const variables = ({ findings }) => findings.map(({ variable }) => variable);
 const failure = (text) => ({ status: "fail", exitCode: 1, summary: expect.stringContaining(text) });
 
 describe("through a real sshd", () => {
-  const itWithSsh = itWith("sshd", "ssh", "ssh-keygen");
+  const itWithSsh = itWith("sshd", "ssh", "ssh-keygen", LOGIN_SHELL);
 
   itWithSsh("passes, and reports the latency", async () => {
     const world = makeWorld();

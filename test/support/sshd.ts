@@ -6,6 +6,17 @@ import path from "node:path";
 import { expect, onTestFinished, vi } from "vitest";
 import { findExtra } from "./extras";
 
+/** sshd runs each command through the account's shell. */
+export const LOGIN_SHELL = ["an account with a login shell", !/(nologin|false)$/.test(loginShell())];
+
+function loginShell() {
+  try {
+    return os.userInfo().shell ?? "";
+  } catch {
+    return "nologin";
+  }
+}
+
 export async function freePort() {
   const server = net.createServer();
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
