@@ -1,5 +1,5 @@
 import { UserError } from "../policy/errors";
-import { type Host, sameName } from "../policy/host";
+import type { Host } from "../policy/host";
 import { diagnose } from "../remote/diagnosis";
 import { makeProbe, readAnswer } from "../remote/probe";
 import { prepareTransport } from "../remote/transport";
@@ -9,6 +9,7 @@ import { withProgress } from "../report/progress";
 import { count, listOf } from "../report/text";
 import { MIB } from "../system/files";
 import type { HelperResult, HelperRunner } from "../system/helper";
+import { isIgnored, type Subject } from "./subject";
 
 const TIMEOUT_SECONDS = 15;
 const MOST_NAMES = 100;
@@ -53,14 +54,9 @@ function judgeExposure(latency: string, exposed: string[], forwarded: string[]):
 }
 
 /** Runs a marker through the user's own `ssh`, `docker exec` or the like. */
-export function checkRemote(
-  host: Host,
-  prefix: string,
-  ignored: readonly string[],
-  run: HelperRunner,
-): Promise<Verdict> {
+export function checkRemote(subject: Subject, prefix: string, run: HelperRunner): Promise<Verdict> {
   return waitFor("the remote shell", async () => {
-    const { invocation, forwarded } = await prepareTransport(host, prefix, run);
+    const { invocation, forwarded } = await prepareTransport(subject.host, prefix, run);
     const probe = makeProbe();
     const start = performance.now();
     const result = await run(invocation, { input: probe.script, timeoutSeconds: TIMEOUT_SECONDS, maxBytes: MIB });
@@ -68,7 +64,7 @@ export function checkRemote(
     const { hasMarker, credentials } = readAnswer(probe, result.stdout.toString());
     if (result.failure || !hasMarker) return explainFailure(result);
     if (!credentials) return warned(`${latency}, but its variables could not be listed`, "Put env on the remote PATH.");
-    const matters = (name: string): boolean => !ignored.some((other) => sameName(host, name, other));
+    const matters = (name: string): boolean => !isIgnored(subject, name);
     return judgeExposure(latency, credentials.filter(matters), forwarded.filter(matters));
   });
 }

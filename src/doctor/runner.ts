@@ -21,7 +21,7 @@ const CHECKS: readonly CheckDefinition[] = [
   ...ENVIRONMENT_CHECKS,
   {
     id: "leak.artefacts",
-    run: ({ host, launch, options: { leaks, ignore } }) => leaks && checkArtefacts(host, leaks, ignore, launch?.facts),
+    run: (subject) => subject.options.leaks && checkArtefacts(subject, subject.options.leaks),
   },
   ...BYPASS_CHECKS,
   signIn,
@@ -32,8 +32,10 @@ const CHECKS: readonly CheckDefinition[] = [
   boundary,
   {
     id: "roundtrip.remote",
-    run: ({ host, options: { remote, ignore } }) =>
-      remote === undefined ? undefined : supervise((it) => checkRemote(host, remote, ignore, it.runHelper)),
+    run(subject) {
+      const { remote } = subject.options;
+      return remote === undefined ? undefined : supervise((it) => checkRemote(subject, remote, it.runHelper));
+    },
   },
   {
     id: "roundtrip.webcodex",

@@ -1,9 +1,9 @@
-import type { LaunchFacts } from "../../policy/facts";
-import { expandPath, type Host, isWithin, sameName } from "../../policy/host";
+import { expandPath, type Host, isWithin } from "../../policy/host";
 import { type Finding, failed, passed, type Verdict, warned } from "../../report/check";
 import { withProgress } from "../../report/progress";
 import { count, listOf } from "../../report/text";
 import { realPathOf, statOf } from "../../system/files";
+import { isIgnored, type Subject } from "../subject";
 import { Searcher } from "./searcher";
 import { Survey } from "./survey";
 import { targetsOf } from "./targets";
@@ -39,14 +39,10 @@ function judge(survey: Survey, credentials: number, missing: Finding[], unsought
 }
 
 /** Searches files and folders for the values of the present credentials. */
-export async function checkArtefacts(
-  host: Host,
-  paths: readonly string[],
-  ignored: readonly string[],
-  facts?: LaunchFacts,
-): Promise<Verdict> {
-  const all = targetsOf(host, facts);
-  const targets = all.filter(({ variable }) => !ignored.some((name) => sameName(host, name, variable)));
+export async function checkArtefacts(subject: Subject, paths: readonly string[]): Promise<Verdict> {
+  const { host, launch } = subject;
+  const all = targetsOf(host, launch?.facts);
+  const targets = all.filter(({ variable }) => !isIgnored(subject, variable));
   const unsought = targets.flatMap(({ variable, gap }) =>
     gap ? [{ message: `${variable} was not fully searched for: ${gap}`, variable }] : [],
   );
