@@ -1,7 +1,7 @@
 // Who holds the lock, and whether that process is certainly gone.
 import { readFileSync, readlinkSync } from "node:fs";
 import { errorCode } from "../policy/errors";
-import { procStat } from "../system/host";
+import { hasOwnProc, procStat } from "../system/host";
 
 let self: string | undefined;
 
@@ -39,7 +39,6 @@ export function isGone(owner: string, lockedAt: number): boolean {
   } catch (error) {
     if (errorCode(error) === "ESRCH") return true;
   }
-  // A /proc that was mounted for another pid namespace describes other processes.
-  const stat = space !== "0" && readlinkSync("/proc/self") === String(process.pid) ? procStat(pid) : undefined;
+  const stat = space !== "0" && hasOwnProc() ? procStat(pid) : undefined;
   return stat !== undefined && (stat(22) !== start || stat(3) === "Z");
 }

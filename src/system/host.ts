@@ -1,4 +1,4 @@
-import { closeSync, openSync, readFileSync, writeSync } from "node:fs";
+import { closeSync, openSync, readFileSync, readlinkSync, writeSync } from "node:fs";
 import { UserError } from "../policy/errors";
 import { getVariable, type Host } from "../policy/host";
 
@@ -12,6 +12,15 @@ export function procStat(pid: number | "self"): ((field: number) => string) | un
     return (field) => fields[field - 3] ?? "";
   } catch {
     return undefined;
+  }
+}
+
+/** A /proc that was mounted for another pid namespace describes other processes. */
+export function hasOwnProc(): boolean {
+  try {
+    return readlinkSync("/proc/self") === String(process.pid);
+  } catch {
+    return false;
   }
 }
 

@@ -1,8 +1,8 @@
 // Finds what a helper started, even a daemon that left its process group and its parent: it inherits a mark in its
 // environment. Where there is no /proc, nothing is found.
 import { readFileSync } from "node:fs";
-import { listFolder, realPathOf } from "./files";
-import { procStat } from "./host";
+import { listFolder } from "./files";
+import { hasOwnProc, procStat } from "./host";
 import { randomHex } from "./random";
 import { signalProcess } from "./spawn";
 
@@ -52,8 +52,7 @@ function spread(all: Running[], seeds: Running[], leadsTo: (from: Running, to: R
 const isParentOf = (parent: Running, child: Running): boolean => child.parent === parent.pid;
 
 function findStrays(mark: string, root?: number): Running[] {
-  // The /proc of another PID namespace would give other processes' ids.
-  if (realPathOf("/proc/self") !== `/proc/${process.pid}`) return [];
+  if (!hasOwnProc()) return [];
   const [start = Number.NaN, terminal] = mark.split(".").map(Number);
   // The environment of an older process is never read.
   const younger = listFolder("/proc")

@@ -38,6 +38,7 @@ itWith(
   LINUX,
   ROOT_USER,
   "unshare",
+  "setsid",
 )("kills nothing by the ids of another namespace's /proc", () => {
   const world = makeWorld();
   // The inner ids lag behind the outer ones, so the stray's outer id is that of a bystander which starts after it.
