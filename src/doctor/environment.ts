@@ -1,4 +1,4 @@
-import { type Decision, reachesChild } from "../policy/decision";
+import { type Decision, isHandedOver, reachesChild } from "../policy/decision";
 import { holdsSecret } from "../policy/detect/classify";
 import { judgeFor } from "../policy/plan";
 import { type Finding, failed, passed } from "../report/check";
@@ -16,7 +16,7 @@ const note = (label: string, decisions: readonly Decision[]): string =>
   decisions.length > 0 ? `; ${label}: ${listOf(decisions.map((it) => it.name))}` : "";
 
 const environment = ofLaunch("leak.environment", ({ plan, facts }, subject) => {
-  const reaching = plan.decisions.filter((it) => holdsSecret(it) && reachesChild(it) && !it.withheld);
+  const reaching = plan.decisions.filter((it) => holdsSecret(it) && isHandedOver(it));
   const granted = reaching.filter((it) => it.class !== "admin" && isGranted(it));
   const ungranted = reaching.filter((it) => it.class === "admin" || !isGranted(it));
   const leaks = ungranted.filter((it) => !isIgnored(subject, it.name));

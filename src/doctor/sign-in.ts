@@ -1,4 +1,4 @@
-import { reachesChild } from "../policy/decision";
+import { isHandedOver } from "../policy/decision";
 import { agentContext } from "../policy/plan";
 import { passed, warned } from "../report/check";
 import { statOf } from "../system/files";
@@ -12,9 +12,7 @@ export const signIn = ofLaunch(
     if (!agent || !plan.home) return undefined;
     if (plan.broker) return passed(`${agent.id} signs in through the broker`);
     const names = agent.signIn(agentContext(facts));
-    const key = plan.decisions.find(
-      (it) => names.includes(it.name) && it.class !== "plain" && reachesChild(it) && !it.withheld,
-    );
+    const key = plan.decisions.find((it) => names.includes(it.name) && it.class !== "plain" && isHandedOver(it));
     if (key) return passed(`${agent.id} signs in with ${key.name}`);
     const inside = { ...facts.host, home: plan.home.path, env: new Map(Object.entries(plan.env)) };
     const saved = agent.subscription?.({ ...agentContext(facts), host: inside });

@@ -21,3 +21,6 @@ export interface Decision extends Ruling {
 }
 
 export const reachesChild = ({ action }: Ruling): boolean => action === "keep" || action === "set";
+
+/** The child gets its real value, and not a placeholder or a filler. */
+export const isHandedOver = (decision: Decision): boolean => reachesChild(decision) && !decision.withheld;

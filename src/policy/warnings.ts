@@ -1,4 +1,4 @@
-import { type Decision, reachesChild } from "./decision";
+import { type Decision, isHandedOver, reachesChild } from "./decision";
 import { holdsSecret } from "./detect/classify";
 import { SecretFinder } from "./detect/finder";
 import { isDistinctive } from "./detect/texture";
@@ -10,7 +10,7 @@ import type { Ledger } from "./ledger";
 function warningsAbout(decision: Decision): string[] {
   const { name, rule, source, beat } = decision;
   const warnings: string[] = [];
-  if (decision.class === "admin" && reachesChild(decision) && !decision.withheld) {
+  if (decision.class === "admin" && isHandedOver(decision)) {
     warnings.push(`passing ${name}, an admin credential.`);
   }
   if (decision.class === "own" && beat.some((it) => it.rule === "pass-exact" || it.action === "set")) {
@@ -53,7 +53,7 @@ function withheldYetPassed(decisions: readonly Decision[], ledger: Ledger, host:
 
 /** Without its base URL an agent goes to the vendor, and takes a gateway's key along. */
 function keyWithoutItsGateway(decisions: readonly Decision[], settings: readonly string[]): string[] {
-  if (!decisions.some((it) => holdsSecret(it) && reachesChild(it) && !it.withheld)) return [];
+  if (!decisions.some((it) => holdsSecret(it) && isHandedOver(it))) return [];
   return decisions
     .filter((it) => it.withheld && it.rule.startsWith("credential-") && /_(URL|API_BASE|ENDPOINT)$/i.test(it.name))
     .filter(({ name }) => settings.some((pattern) => matchesGlob(pattern, name.toUpperCase())))
