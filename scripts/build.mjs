@@ -127,7 +127,7 @@ function writeCodeCache() {
 
 rmSync("dist", { recursive: true, force: true });
 const lazyEntries = Object.entries(LAZY_BUNDLES).map(([path, name]) => ({
-  in: path.replace(/^\./, "./src/gateway"),
+  in: path.replace(/^\./, "./src/protections/tools/gate"),
   out: name,
 }));
 const inputs = await Promise.all([

@@ -1,8 +1,8 @@
 import { CommanderError } from "commander";
+import { errorCode, UserError } from "./base/errors";
 import { buildProgram } from "./commands/program";
-import { errorCode, UserError } from "./policy/errors";
-import { say } from "./report/text";
 import { startupVariables } from "./system/host";
+import { say } from "./system/messages";
 import { muteNodeDebugging } from "./system/terminal";
 
 const args = process.argv.slice(2);

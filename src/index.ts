@@ -1,8 +1,8 @@
 import { NO_PROGRAM_FACTS, recognise } from "./agents/recognise";
+import { UserError } from "./base/errors";
+import type { Host } from "./base/host";
+import { agentContext, planLaunch } from "./launch/plan";
 import type { Decision } from "./policy/decision";
-import { UserError } from "./policy/errors";
-import type { Host } from "./policy/host";
-import { agentContext, planLaunch } from "./policy/plan";
 import { type Layer, resolveProfile } from "./policy/profile";
 import { sha256 } from "./system/hash";
 

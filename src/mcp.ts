@@ -1,10 +1,10 @@
 // The MCP server that an agent starts. It holds no credential, and only carries messages to the supervisor's gate.
 import { connect, type Socket } from "node:net";
-import { MAX_REQUEST_BYTES, tooLarge } from "./gateway/limits";
-import { CAPABILITY } from "./policy/tools";
-import { say } from "./report/text";
+import { MAX_REQUEST_BYTES, tooLarge } from "./protections/tools/gate/limits";
+import { CAPABILITY } from "./protections/tools/plan";
 import { startupVariables } from "./system/host";
 import { idAtEdges, readLines } from "./system/lines";
+import { say } from "./system/messages";
 
 const [socketPath = "", server] = process.argv.slice(2);
 const MOST_RECONNECTS_IN_A_ROW = 3;

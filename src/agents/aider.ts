@@ -1,4 +1,4 @@
-import type { Agent } from "../policy/agent";
+import type { Agent } from "./agent";
 import { PROVIDER_KEYS, PROVIDER_SETTINGS } from "./clouds";
 
 export const aider: Agent = {

@@ -1,10 +1,10 @@
-import type { Agent, AgentContext, Hook, Setup, Wiring } from "../policy/agent";
-import { pathsOf } from "../policy/host";
+import { asList, asTable, asText, dig, isTable, merged, type Table } from "../base/data";
+import { pathsOf } from "../base/host";
+import type { Agent, AgentContext, AgentSetup, Hook, Integrations } from "./agent";
 import { claude, setUpClaude } from "./claude";
 import { flagSettings } from "./claude-config";
 import { claudeDialect, claudeHookEntry, hookPins } from "./claude-hook";
 import { variable, within } from "./context";
-import { asList, asTable, asText, dig, isTable, merged, type Table } from "./data";
 import { combined, jsonFile } from "./setup";
 
 const PLUGIN_FOLDERS = "CLAUDE_CODE_PLUGIN_DIRS";
@@ -15,7 +15,11 @@ function pinnedSettings(context: AgentContext, given: unknown, cwd: string): Tab
   return own && merged(own, { ...hookPins(context), enabledPlugins: { "envgate@inline": true } });
 }
 
-function rewriteSession(context: AgentContext, { method, params }: Table, { home, hook, servers }: Wiring): boolean {
+function rewriteSession(
+  context: AgentContext,
+  { method, params }: Table,
+  { home, hook, servers }: Integrations,
+): boolean {
   if (!/^session\/(new|load|resume|fork)$/.test(String(method)) || !isTable(params)) return false;
   const given = asTable(dig(params, "_meta", "claudeCode", "options"));
   const options = {
@@ -31,8 +35,8 @@ function rewriteSession(context: AgentContext, { method, params }: Table, { home
 }
 
 /** The adapter takes no flags, and a session may read no settings file. A plugin is loaded all the same. */
-function hookPlugin(context: AgentContext, hook: Hook, { kit, gets }: Wiring): Setup {
-  const folder = within(context, kit, "plugin");
+function hookPlugin(context: AgentContext, hook: Hook, { launchFilesDir, gets }: Integrations): AgentSetup {
+  const folder = within(context, launchFilesDir, "plugin");
   const others = gets(PLUGIN_FOLDERS) ? [variable(context, PLUGIN_FOLDERS)] : [];
   return {
     env: { [PLUGIN_FOLDERS]: [...others, folder].join(pathsOf(context.host).delimiter) },
@@ -54,11 +58,15 @@ export const claudeAcp: Agent = {
   ],
   hook: { ...claudeDialect, needsFlags: false },
   mcp: { through: "protocol" },
-  setUp: (context, wiring) =>
-    combined(setUpClaude(context, wiring), wiring.hook && hookPlugin(context, wiring.hook, wiring), {
-      rewrite:
-        wiring.home || wiring.hook || wiring.servers.length > 0
-          ? (message) => rewriteSession(context, message, wiring)
-          : undefined,
-    }),
+  setUp: (context, integrations) =>
+    combined(
+      setUpClaude(context, integrations),
+      integrations.hook && hookPlugin(context, integrations.hook, integrations),
+      {
+        rewrite:
+          integrations.home || integrations.hook || integrations.servers.length > 0
+            ? (message) => rewriteSession(context, message, integrations)
+            : undefined,
+      },
+    ),
 };

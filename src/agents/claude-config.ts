@@ -1,7 +1,7 @@
-import type { AgentContext } from "../policy/agent";
-import { expandPath } from "../policy/host";
+import { asText, dig, parseJson, type Table, tryJson } from "../base/data";
+import { expandPath } from "../base/host";
+import type { AgentContext } from "./agent";
 import { userFile, variable } from "./context";
-import { asText, dig, parseJson, type Table, tryJson } from "./data";
 import { flagValues } from "./flags";
 
 /** The value of `--settings`, which is JSON or a file's path. */

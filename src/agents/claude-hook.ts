@@ -1,7 +1,7 @@
-import type { AgentContext, Hook, HookDialect, Setup } from "../policy/agent";
+import { asList, dig, merged, type Table } from "../base/data";
+import type { AgentContext, AgentSetup, Hook, HookDialect } from "./agent";
 import { flagSettings, setting } from "./claude-config";
 import { within } from "./context";
-import { asList, dig, merged, type Table } from "./data";
 import { afterLastFlag, flagValues } from "./flags";
 import { claudeFormat, hooksOffWith } from "./hook-format";
 import { jsonFile } from "./setup";
@@ -17,9 +17,9 @@ export const hookPins = (context: AgentContext): Table => ({
   env: setting(context, SHELL_PREFIX) ? undefined : { [SHELL_PREFIX]: "" },
 });
 
-export const claudeHookEntry = ({ command, timeoutSeconds, isClosed }: Hook): Table => ({
+export const claudeHookEntry = ({ command, timeoutSeconds, failsClosed }: Hook): Table => ({
   matcher: SHELL_TOOLS,
-  hooks: [{ type: "command", command, timeout: timeoutSeconds, ...(isClosed && { onFailure: "block" }) }],
+  hooks: [{ type: "command", command, timeout: timeoutSeconds, ...(failsClosed && { onFailure: "block" }) }],
 });
 
 export const claudeDialect: HookDialect = {
@@ -34,14 +34,14 @@ export const claudeDialect: HookDialect = {
 };
 
 /** A later `--settings` replaces an earlier one, so the user's own is merged into envgate's, which goes last. */
-export function hookSetup(context: AgentContext, hook: Hook, kit: string): Setup {
+export function hookSetup(context: AgentContext, hook: Hook, launchFilesDir: string): AgentSetup {
   const given = flagValues(context, "--settings").at(-1);
   const own = given === undefined ? {} : (flagSettings(context, given) ?? {});
   const hooks = [...asList(dig(own, "hooks", "PreToolUse")), claudeHookEntry(hook)];
   const settings = merged(own, { ...hookPins(context), hooks: { PreToolUse: hooks } });
   if (given === undefined) return { args: ["--settings", JSON.stringify(settings)] };
   // The user's settings may hold a secret, which must not become an argument.
-  const path = within(context, kit, "settings.json");
+  const path = within(context, launchFilesDir, "settings.json");
   return {
     args: ["--settings", path],
     argsAt: afterLastFlag(context, "--settings"),

@@ -1,11 +1,12 @@
-import type { Agent, AgentContext, PlannedFile, Setup, Upstream, Wiring } from "../policy/agent";
-import { isOn } from "../policy/host";
-import { Secret } from "../policy/secret";
+import { asList, asText, dig } from "../base/data";
+import { isOn } from "../base/host";
+import type { PlannedFile } from "../base/planned-file";
+import { Secret } from "../base/secret";
+import type { Agent, AgentContext, AgentSetup, Integrations, Upstream } from "./agent";
 import { setting, userSettings, userState } from "./claude-config";
 import { claudeDialect, hookSetup } from "./claude-hook";
 import { AWS_SIGN_IN } from "./clouds";
 import { answersHere, userFile, within } from "./context";
-import { asList, asText, dig } from "./data";
 import { serverTable } from "./mcp-format";
 import { combined, jsonFile } from "./setup";
 
@@ -30,7 +31,7 @@ function upstreams(context: AgentContext): Upstream[] | string {
   return SIGN_IN.slice(0, 3).map((name) => ({ variable: name, api: "anthropic", baseUrl, mount: "", headers }));
 }
 
-function onboarding(context: AgentContext, home: string, { keys }: Wiring): PlannedFile {
+function onboarding(context: AgentContext, home: string, { keys }: Integrations): PlannedFile {
   const user = userState(context);
   const trusted = answersHere(context, user.projects).filter(([, it]) => dig(it, "hasTrustDialogAccepted") === true);
   // Claude asks about a key that it has not seen, and remembers it by its last 20 characters.
@@ -45,17 +46,17 @@ function onboarding(context: AgentContext, home: string, { keys }: Wiring): Plan
   }));
 }
 
-export function setUpClaude(context: AgentContext, wiring: Wiring): Setup {
-  const [key] = wiring.keys;
+export function setUpClaude(context: AgentContext, integrations: Integrations): AgentSetup {
+  const [key] = integrations.keys;
   return {
     // The second stops a project's settings from choosing another base URL.
     env: key ? { ANTHROPIC_BASE_URL: key.url, CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST: "1" } : {},
-    files: wiring.home ? [onboarding(context, wiring.home, wiring)] : [],
+    files: integrations.home ? [onboarding(context, integrations.home, integrations)] : [],
   };
 }
 
 /** Joined with `=`, or the flag would take the prompt for a second configuration. */
-const serversSetup = ({ servers }: Wiring): Setup => ({
+const serversSetup = ({ servers }: Integrations): AgentSetup => ({
   args: servers.length > 0 ? [`--mcp-config=${JSON.stringify({ mcpServers: serverTable(servers) })}`] : [],
 });
 
@@ -95,11 +96,11 @@ export const claude: Agent = {
   homes: { CLAUDE_CONFIG_DIR: ".claude" },
   upstreams,
   hook: claudeDialect,
-  setUp: (context, wiring) =>
+  setUp: (context, integrations) =>
     combined(
-      setUpClaude(context, wiring),
-      wiring.hook && hookSetup(context, wiring.hook, wiring.kit),
-      serversSetup(wiring),
+      setUpClaude(context, integrations),
+      integrations.hook && hookSetup(context, integrations.hook, integrations.launchFilesDir),
+      serversSetup(integrations),
     ),
   mcp: { through: "flags" },
 };

@@ -1,8 +1,8 @@
 import { parse } from "smol-toml";
-import type { AgentContext } from "../policy/agent";
-import { type TomlValue, tomlInline } from "../policy/quote";
+import { asTable, asText, dig, type Table } from "../base/data";
+import { type TomlValue, tomlInline } from "../base/quote";
+import type { AgentContext } from "./agent";
 import { userFile } from "./context";
-import { asTable, asText, dig, type Table } from "./data";
 import { flagValues } from "./flags";
 
 export const codexFile = (context: AgentContext, name: string): string =>

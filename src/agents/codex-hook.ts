@@ -1,5 +1,5 @@
-import type { AgentContext, Hook, HookDialect } from "../policy/agent";
-import type { TomlValue } from "../policy/quote";
+import type { TomlValue } from "../base/quote";
+import type { AgentContext, Hook, HookDialect } from "./agent";
 import { switchedOn } from "./context";
 import { flagValues } from "./flags";
 import { claudeFormat } from "./hook-format";

@@ -1,16 +1,9 @@
 import { stringify } from "smol-toml";
-import type {
-  Agent,
-  AgentContext,
-  BrokeredKey,
-  GatedServer,
-  PlannedFile,
-  Setup,
-  Upstream,
-  Wiring,
-} from "../policy/agent";
-import type { TomlValue } from "../policy/quote";
-import { Secret } from "../policy/secret";
+import { asTable, asText, dig, merged } from "../base/data";
+import type { PlannedFile } from "../base/planned-file";
+import type { TomlValue } from "../base/quote";
+import { Secret } from "../base/secret";
+import type { Agent, AgentContext, AgentSetup, BrokeredKey, GatedServer, Integrations, Upstream } from "./agent";
 import {
   codexFile,
   codexLayers,
@@ -22,7 +15,6 @@ import {
 } from "./codex-config";
 import { codexDialect, hookOverrides } from "./codex-hook";
 import { answersHere, variable, within } from "./context";
-import { asTable, asText, dig, merged } from "./data";
 import { afterLastFlag, hasFlag } from "./flags";
 
 function upstreams(context: AgentContext): Upstream[] | string {
@@ -101,7 +93,7 @@ const serverOverrides = (servers: readonly GatedServer[]): Record<string, TomlVa
     ]),
   );
 
-function setUp(context: AgentContext, { home, keys: [key], hook, servers }: Wiring): Setup {
+function setUp(context: AgentContext, { home, keys: [key], hook, servers }: Integrations): AgentSetup {
   const overrides = {
     ...(key && providerOverrides(key)),
     ...(hook && hookOverrides(context, hook)),

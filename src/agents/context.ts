@@ -1,8 +1,8 @@
 // Reading an agent's own variables and files. A file that the agent cannot parse counts as empty here.
 
-import type { AgentContext } from "../policy/agent";
-import { ancestors, expandPath, getVariable, isOn, isWithin, pathsOf } from "../policy/host";
-import { asTable, parseJson, type Table } from "./data";
+import { asTable, parseJson, type Table } from "../base/data";
+import { ancestors, expandPath, getVariable, isOn, isWithin, pathsOf } from "../base/host";
+import type { AgentContext } from "./agent";
 import { hasFlag } from "./flags";
 
 export const within = ({ host }: AgentContext, folder: string, ...parts: string[]): string =>

@@ -1,17 +1,9 @@
-import type {
-  Agent,
-  AgentContext,
-  GatedServer,
-  Hook,
-  HookDialect,
-  PlannedFile,
-  Setup,
-  Upstream,
-} from "../policy/agent";
-import { isWithin } from "../policy/host";
-import { Secret } from "../policy/secret";
+import { asList, dig, parseJson } from "../base/data";
+import { isWithin } from "../base/host";
+import type { PlannedFile } from "../base/planned-file";
+import { Secret } from "../base/secret";
+import type { Agent, AgentContext, AgentSetup, GatedServer, Hook, HookDialect, Upstream } from "./agent";
 import { projectJson, userFile, variable, within } from "./context";
-import { asList, dig, parseJson } from "./data";
 import { byReference, serverTable } from "./mcp-format";
 import { combined, jsonFile } from "./setup";
 
@@ -48,8 +40,8 @@ function trustAnswers(context: AgentContext, home: string): PlannedFile {
 }
 
 /** A plugin, because the only other place for a hook is the user's own home. */
-function hookPlugin(context: AgentContext, kit: string, { command, timeoutSeconds }: Hook): Setup {
-  const folder = within(context, kit, "plugin");
+function hookPlugin(context: AgentContext, launchFilesDir: string, { command, timeoutSeconds }: Hook): AgentSetup {
+  const folder = within(context, launchFilesDir, "plugin");
   const hooks = { preToolUse: [{ type: "command", bash: command, timeoutSec: timeoutSeconds }] };
   return {
     args: [`--plugin-dir=${folder}`],
@@ -80,7 +72,7 @@ const dialect: HookDialect = {
   },
 };
 
-function serversSetup(servers: readonly GatedServer[]): Setup {
+function serversSetup(servers: readonly GatedServer[]): AgentSetup {
   const mcpServers = serverTable(servers, (server) => ({ type: "local", tools: ["*"], env: byReference(server) }));
   return { args: [`--additional-mcp-config=${JSON.stringify({ mcpServers })}`] };
 }
@@ -103,13 +95,13 @@ export const copilot: Agent = {
   upstreams,
   hook: dialect,
   mcp: { through: "flags" },
-  setUp: (context, { home, keys: [key], kit, hook, servers }) =>
+  setUp: (context, { home, keys: [key], launchFilesDir, hook, servers }) =>
     combined(
       {
         env: key && { COPILOT_PROVIDER_BASE_URL: key.url },
         files: home ? [trustAnswers(context, home)] : [],
       },
-      hook && hookPlugin(context, kit, hook),
+      hook && hookPlugin(context, launchFilesDir, hook),
       servers.length > 0 && serversSetup(servers),
     ),
 };

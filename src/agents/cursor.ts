@@ -1,4 +1,4 @@
-import type { Agent } from "../policy/agent";
+import type { Agent } from "./agent";
 
 export const cursor: Agent = {
   id: "cursor",

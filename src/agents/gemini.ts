@@ -1,7 +1,8 @@
-import type { Agent, AgentContext, Hook, HookDialect, PlannedFile, Upstream, Wiring } from "../policy/agent";
-import { isOn } from "../policy/host";
+import { asList, asTable, dig, parseJson, type Table } from "../base/data";
+import { isOn } from "../base/host";
+import type { PlannedFile } from "../base/planned-file";
+import type { Agent, AgentContext, Hook, HookDialect, Integrations, Upstream } from "./agent";
 import { answersHere, dotenvSearch, dotenvValue, projectJson, userFile, variable, within } from "./context";
-import { asList, asTable, dig, parseJson, type Table } from "./data";
 import { claudeFormat } from "./hook-format";
 import { byReference, serversFile, serverTable } from "./mcp-format";
 import { jsonFile } from "./setup";
@@ -55,7 +56,7 @@ const dialect: HookDialect = {
   },
 };
 
-function homeFiles(context: AgentContext, home: string, { gets, hook, servers }: Wiring): PlannedFile[] {
+function homeFiles(context: AgentContext, home: string, { gets, hook, servers }: Integrations): PlannedFile[] {
   const user = parseJson(context.read(ownFile(context, "settings.json")));
   const answers = answersHere(context, parseJson(context.read(ownFile(context, "trustedFolders.json"))));
   return [
@@ -95,11 +96,11 @@ export const gemini: Agent = {
   upstreams,
   hook: dialect,
   mcp: { through: "home" },
-  setUp: (context, wiring) => ({
+  setUp: (context, integrations) => ({
     env: {
-      ...(wiring.keys[0] && { GOOGLE_GEMINI_BASE_URL: wiring.keys[0].url }),
-      ...(wiring.hook && { [HOOK_VARIABLE]: wiring.hook.command }),
+      ...(integrations.keys[0] && { GOOGLE_GEMINI_BASE_URL: integrations.keys[0].url }),
+      ...(integrations.hook && { [HOOK_VARIABLE]: integrations.hook.command }),
     },
-    files: wiring.home ? homeFiles(context, wiring.home, wiring) : [],
+    files: integrations.home ? homeFiles(context, integrations.home, integrations) : [],
   }),
 };

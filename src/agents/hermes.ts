@@ -1,4 +1,4 @@
-import type { Agent, GatedServer } from "../policy/agent";
+import type { Agent, GatedServer } from "./agent";
 import { PROVIDER_KEYS, PROVIDER_SETTINGS } from "./clouds";
 import { within } from "./context";
 import { byReference, isGated, serverTable } from "./mcp-format";

@@ -1,8 +1,8 @@
 // Claude's hook format, which Codex and Qwen share and Gemini half shares.
 
-import type { AgentContext, HookDialect } from "../policy/agent";
+import { dig } from "../base/data";
+import type { AgentContext, HookDialect } from "./agent";
 import { switchedOn } from "./context";
-import { dig } from "./data";
 
 const hookEventName = "PreToolUse";
 

@@ -1,4 +1,4 @@
-import type { Agent } from "../policy/agent";
+import type { Agent } from "./agent";
 import { within } from "./context";
 import { serversFile, serverTable } from "./mcp-format";
 

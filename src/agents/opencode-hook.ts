@@ -1,12 +1,12 @@
-import type { Hook, HookDialect } from "../policy/agent";
-import { dig } from "./data";
+import { dig } from "../base/data";
+import type { Hook, HookDialect } from "./agent";
 import { hooksOffWith } from "./hook-format";
 
 /** OpenCode's hooks are plugins. This one asks the same command as other agents do, and throws to block. */
 export const pluginSource = ({
   command,
   timeoutSeconds,
-  isClosed,
+  failsClosed,
 }: Hook): string => `import { execFile } from "node:child_process";
 const warnings = new Map();
 const ask = (call) => new Promise((resolve, reject) => {
@@ -17,7 +17,7 @@ const ask = (call) => new Promise((resolve, reject) => {
 export const Envgate = async () => ({
   async "tool.execute.before"({ tool, callID }, { args }) {
     if (tool !== "bash") return;
-    const failed = () => (${isClosed} ? { block: "envgate's hook failed, so the command did not run." } : {});
+    const failed = () => (${failsClosed} ? { block: "envgate's hook failed, so the command did not run." } : {});
     const { block, warn } = await ask({ tool, args }).then((text) => JSON.parse(text || "{}")).catch(failed);
     if (block) throw new Error(block);
     if (warn) warnings.set(callID, warn);

@@ -1,7 +1,7 @@
-import type { Agent, AgentContext, Setup, Upstream, Wiring } from "../policy/agent";
+import { asList, asTable, asText, dig, merged, type Table, tryJson } from "../base/data";
+import type { Agent, AgentContext, AgentSetup, Integrations, Upstream } from "./agent";
 import { PROVIDER_KEYS, PROVIDER_SETTINGS } from "./clouds";
 import { userFile, variable, within } from "./context";
-import { asList, asTable, asText, dig, merged, type Table, tryJson } from "./data";
 import { opencodeDialect, pluginSource } from "./opencode-hook";
 
 const CONTENT = "OPENCODE_CONFIG_CONTENT";
@@ -54,9 +54,9 @@ function upstreams(context: AgentContext): Upstream[] | string {
     });
 }
 
-function setUp(context: AgentContext, { home, keys, gets, kit, hook, servers }: Wiring): Setup {
+function setUp(context: AgentContext, { home, keys, gets, launchFilesDir, hook, servers }: Integrations): AgentSetup {
   const own = gets(CONTENT) ? tryJson(variable(context, CONTENT)) : {};
-  const plugin = within(context, kit, "plugin.mjs");
+  const plugin = within(context, launchFilesDir, "plugin.mjs");
   const files = hook ? [{ path: plugin, content: () => pluginSource(hook) }] : [];
   const pluginUrl = `file://${plugin.split("/").map(encodeURIComponent).join("/")}`;
   let config: Table = hook ? { plugin: [...asList(own?.plugin), pluginUrl] } : {};

@@ -1,7 +1,8 @@
-import type { Agent, AgentContext, Hook, PlannedFile, Setup, Upstream, Wiring } from "../policy/agent";
-import { WITHHELD_FILLER } from "../policy/detect/texture";
+import { asList, asTable, asText, dig, merged, parseJson, type Table, tryJson } from "../base/data";
+import type { PlannedFile } from "../base/planned-file";
+import { WITHHELD_FILLER } from "../policy/detect/value-shape";
+import type { Agent, AgentContext, AgentSetup, Hook, Integrations, Upstream } from "./agent";
 import { answersHere, dotenvSearch, dotenvValue, userFile, variable, within } from "./context";
-import { asList, asTable, asText, dig, merged, parseJson, type Table, tryJson } from "./data";
 import { AFTER_EVENTS, claudeFormat, hooksOffWith } from "./hook-format";
 import { byReference, serverTable } from "./mcp-format";
 import { combined, jsonFile } from "./setup";
@@ -33,7 +34,7 @@ function upstreams(context: AgentContext): Upstream[] | string {
   ];
 }
 
-function homeFiles(context: AgentContext, home: string, { gets, keys }: Wiring): PlannedFile[] {
+function homeFiles(context: AgentContext, home: string, { gets, keys }: Integrations): PlannedFile[] {
   const user = parseJson(context.read(ownFile(context, "settings.json")));
   const answers = answersHere(context, parseJson(context.read(ownFile(context, "trustedFolders.json"))));
   return [
@@ -64,13 +65,13 @@ function hookSettings(system: Table, { command, timeoutSeconds }: Hook): Table {
 }
 
 /** The system's settings are the one layer that can be swapped for a launch, and they beat the project's. */
-function systemSettings(context: AgentContext, { kit, hook, servers }: Wiring): Setup {
+function systemSettings(context: AgentContext, { launchFilesDir, hook, servers }: Integrations): AgentSetup {
   if (!hook && servers.length === 0) return {};
   const usual = context.host.platform === "darwin" ? "/Library/Application Support/QwenCode" : "/etc/qwen-code";
   const system = parseJson(context.read(variable(context, SYSTEM_SETTINGS) ?? `${usual}/settings.json`));
   const mcpServers = serverTable(servers, (server) => ({ env: byReference(server) }));
   const settings = merged(system, { ...(hook && hookSettings(system, hook)), mcpServers });
-  const path = within(context, kit, "settings.json");
+  const path = within(context, launchFilesDir, "settings.json");
   // A project's .env sets only what is unset or empty.
   const pins = hook && Object.fromEntries(HOOKS_OFF.map((name) => [name, "false"]));
   return { env: { ...pins, [SYSTEM_SETTINGS]: path }, files: [jsonFile(path, settings)] };
@@ -95,17 +96,17 @@ export const qwen: Agent = {
     obstacle: hooksOffWith("--bare", "--safe-mode", ...HOOKS_OFF),
   },
   mcp: { through: "environment" },
-  setUp(context, wiring) {
-    const [key] = wiring.keys;
+  setUp(context, integrations) {
+    const [key] = integrations.keys;
     return combined(
       {
         env: key && {
           OPENAI_BASE_URL: key.url,
           ...(key.variable !== "OPENAI_API_KEY" && { OPENAI_API_KEY: key.placeholder }),
         },
-        files: wiring.home ? homeFiles(context, wiring.home, wiring) : [],
+        files: integrations.home ? homeFiles(context, integrations.home, integrations) : [],
       },
-      systemSettings(context, wiring),
+      systemSettings(context, integrations),
     );
   },
 };

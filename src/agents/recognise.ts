@@ -1,5 +1,5 @@
-import type { Agent, Recognition } from "../policy/agent";
-import { AGENTS, agentById } from "./table";
+import type { Agent, Recognition } from "./agent";
+import { AGENTS, agentById } from "./index";
 
 /** What only the file system knows about a word of the command. */
 export interface ProgramFacts {

@@ -1,12 +1,12 @@
+import { UserError } from "../base/errors";
+import type { Host } from "../base/host";
+import { printable } from "../base/text";
 import { approve } from "../config/approvals";
 import { type Configuration, mergeDefinitions, type ProjectFile } from "../config/load";
 import { type Selection, unapproved } from "../launch/gather";
 import { maskerFor } from "../policy/detect/mask";
-import { UserError } from "../policy/errors";
-import type { Host } from "../policy/host";
 import { profileNames, resolveProfile } from "../policy/profile";
 import { looseningOf, reviewOf } from "../report/settings";
-import { printable } from "../report/text";
 import { confirm, isTerminal, write } from "../system/terminal";
 
 /** What applies here with the file and without it. A file can loosen a lot by naming one of the user's own profiles. */

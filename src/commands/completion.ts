@@ -1,10 +1,10 @@
 import type { Command } from "commander";
+import { UserError } from "../base/errors";
+import type { Host } from "../base/host";
+import { didYouMean } from "../base/spelling";
 import { loadConfiguration } from "../config/load";
 import { maskerFor } from "../policy/detect/mask";
-import { UserError } from "../policy/errors";
-import type { Host } from "../policy/host";
 import { profileNames } from "../policy/profile";
-import { didYouMean } from "../policy/spelling";
 import { SHELLS } from "../report/completions/shells";
 import { completionTable } from "../report/completions/table";
 import { print } from "../report/text";

@@ -1,12 +1,12 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { agentById } from "../agents/table";
+import { agentById } from "../agents";
+import { errorCode, UserError } from "../base/errors";
 import { namesIn, overridesFrom } from "../config/options";
 import { repositoryRoot } from "../config/project";
 import { requireKnownChecks, runChecks } from "../doctor/runner";
 import { type DoctorOptions, examine } from "../doctor/subject";
 import { maskerFor } from "../policy/detect/mask";
-import { errorCode, UserError } from "../policy/errors";
 import type { Check, DoctorReport } from "../report/check";
 import { toGithub } from "../report/formats/github";
 import { toJunit } from "../report/formats/junit";

@@ -1,9 +1,9 @@
 import { agentByCommand } from "../agents/recognise";
+import { sameName } from "../base/host";
 import type { LaunchOptions } from "../config/options";
 import { gather } from "../launch/gather";
+import { planLaunch, ruleEngineFor } from "../launch/plan";
 import { maskerFor } from "../policy/detect/mask";
-import { sameName } from "../policy/host";
-import { judgeFor, planLaunch } from "../policy/plan";
 import { explanationJson, overview, stories } from "../report/explain";
 import { print, toJson } from "../report/text";
 import { readHost } from "../system/host";
@@ -21,7 +21,7 @@ export async function explain(words: string[], afterDashes: string[], options: E
   const asked = [...new Set(names)].flatMap((name) => {
     const decision = plan.decisions.find((it) => sameName(host, it.name, name));
     if (decision) return { decision, isSet: true };
-    const supposed = judgeFor(facts).decide(new Map([[mask(name).replace(/=.*/s, ""), "a-supposed-value"]]));
+    const supposed = ruleEngineFor(facts).decide(new Map([[mask(name).replace(/=.*/s, ""), "a-supposed-value"]]));
     return supposed.map((it) => ({ decision: it, isSet: false }));
   });
 

@@ -164,7 +164,7 @@ export function buildProgram(args: readonly string[] = []): Command {
     .command("__tidy", { hidden: true })
     .argument("[marks...]")
     .option("--inventory <file>")
-    .action(async (marks, options) => (await import("./tidy")).tidy(marks, options));
+    .action(async (marks, options) => (await import("./cleanup")).tidy(marks, options));
 
   program
     .command("__names", { hidden: true })

@@ -1,8 +1,8 @@
+import { UserError } from "../base/errors";
+import { getVariable, isOn } from "../base/host";
 import type { LaunchOptions } from "../config/options";
 import { gather } from "../launch/gather";
 import { launch } from "../launch/launch";
-import { UserError } from "../policy/errors";
-import { getVariable, isOn } from "../policy/host";
 import { inheritedDescriptors } from "../system/descriptors";
 import { hasUndecodableArgument, readHost } from "../system/host";
 import { exitAs } from "../system/spawn";

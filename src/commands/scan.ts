@@ -1,20 +1,20 @@
-import { agentById } from "../agents/table";
+import { agentById } from "../agents";
+import type { HookDialect } from "../agents/agent";
+import { errorCode, UserError } from "../base/errors";
+import { getVariable, type Host } from "../base/host";
 import { loadConfiguration } from "../config/load";
 import { cacheFolder, stateFolder } from "../config/locations";
 import type { LaunchOptions } from "../config/options";
 import { selectProfile, unapproved } from "../launch/gather";
-import { Journal } from "../launch/journal";
-import { type Supervisor, supervise } from "../launch/supervisor";
-import type { HookDialect } from "../policy/agent";
 import { maskerFor } from "../policy/detect/mask";
-import { errorCode, UserError } from "../policy/errors";
-import { getVariable, type Host } from "../policy/host";
-import { blockedDocument } from "../policy/scan";
+import { AuditRecorder } from "../protections/audit/recorder";
+import { answerHook } from "../protections/scan/hook";
+import { blockedDocument } from "../protections/scan/plan";
+import { Scanner } from "../protections/scan/scanner";
 import { fold, print, toJson } from "../report/text";
-import { answerHook } from "../scanner/hook";
-import { Scanner } from "../scanner/scanner";
 import { readHost } from "../system/host";
 import { randomHex } from "../system/random";
+import { type Supervisor, supervise } from "../system/supervisor";
 import { write } from "../system/terminal";
 
 const EXIT_CODES = { allow: 0, block: 1, warn: 2 };
@@ -24,8 +24,11 @@ async function scannerFor(host: Host, options: LaunchOptions, supervisor: Superv
   const { project } = configuration;
   if (project && project.approval !== "approved") throw unapproved(project);
   const launch = /^[\da-f]{16}$/.exec(getVariable(host, "ENVGATE_LAUNCH") ?? "")?.[0] ?? randomHex(8);
-  const journal = new Journal({ profile, places: { cache: cacheFolder(host), state: stateFolder(host) } }, launch);
-  return new Scanner({ host, profile }, supervisor.runHelper, journal);
+  const recorder = new AuditRecorder(
+    { profile, places: { cache: cacheFolder(host), state: stateFolder(host) } },
+    launch,
+  );
+  return new Scanner({ host, profile }, supervisor.runHelper, recorder);
 }
 
 /** An agent takes a hook's failure for a pass, so a bad configuration must be answered as a block. */

@@ -1,7 +1,7 @@
 // An approval is a file named for the hash of the content, in a folder named for the hash of the path.
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import type { Host } from "../policy/host";
+import type { Host } from "../base/host";
 import { listFolder, statOf, writeAtomically } from "../system/files";
 import { sha256 } from "../system/hash";
 import { stateFolder } from "./locations";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Host } from "../policy/host";
+import type { Host } from "../base/host";
 import { profileNames } from "../policy/profile";
 import type { Binding } from "./bindings";
 import { type Configuration, readProjectFile } from "./load";

@@ -1,6 +1,6 @@
 import { basename, join } from "node:path";
-import { UserError } from "../policy/errors";
-import { expandPath, type Host } from "../policy/host";
+import { UserError } from "../base/errors";
+import { expandPath, type Host } from "../base/host";
 import { readBytes, realPathOf } from "../system/files";
 import { parseFile } from "./parse";
 import { bindingSchema, webcodexBindingSchema } from "./schema";

@@ -1,10 +1,10 @@
 // Turns one file of either format into layers.
 
 import { dirname } from "node:path";
-import { UserError } from "../policy/errors";
-import { expandPath, type Host } from "../policy/host";
+import { UserError } from "../base/errors";
+import { expandPath, type Host } from "../base/host";
+import { shellWord } from "../base/quote";
 import type { Layer, ProfileChoice, SettingsPatch } from "../policy/profile";
-import { shellWord } from "../policy/quote";
 import { parseFile } from "./parse";
 import { configSchema, webcodexSchema } from "./schema";
 

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { parse } from "smol-toml";
-import { tomlKey, tomlString } from "../policy/quote";
+import { tomlKey, tomlString } from "../base/quote";
 
 interface Document {
   profiles?: Record<string, { pass?: string[] }>;

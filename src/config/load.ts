@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { errorCode, UserError } from "../policy/errors";
-import { expandPath, getVariable, type Host, isWithin } from "../policy/host";
+import { errorCode, UserError } from "../base/errors";
+import { expandPath, getVariable, type Host, isWithin } from "../base/host";
 import type { Definitions, Layer, ProfileChoice } from "../policy/profile";
 import { isMissing, readBytes } from "../system/files";
 import { type Approval, approvalOf } from "./approvals";

@@ -1,4 +1,4 @@
-import { getVariable, type Host, pathsOf } from "../policy/host";
+import { getVariable, type Host, pathsOf } from "../base/host";
 
 function ownFolder(host: Host, xdg: string, fallback: string, windows: string): string {
   const paths = pathsOf(host);

@@ -1,6 +1,6 @@
-import { UserError } from "../policy/errors";
-import { isGlob } from "../policy/glob";
-import { getVariable, type Host, isOn, VARIABLE_NAME } from "../policy/host";
+import { UserError } from "../base/errors";
+import { isGlob } from "../base/glob";
+import { getVariable, type Host, isOn, VARIABLE_NAME } from "../base/host";
 import { FAIL_MODES, type Layer, type Settings } from "../policy/profile";
 
 /** The launch options, as commander names them. */

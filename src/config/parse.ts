@@ -1,8 +1,8 @@
 // smol-toml's messages quote the neighbouring lines and valibot's the value, so errors are built from their fields.
 import { parse, TomlError } from "smol-toml";
 import * as v from "valibot";
-import { UserError } from "../policy/errors";
-import { didYouMean } from "../policy/spelling";
+import { UserError } from "../base/errors";
+import { didYouMean } from "../base/spelling";
 import { decodeText } from "../system/files";
 
 function tomlRemedy(line: string): string {

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { ancestors, type Host } from "../policy/host";
+import { ancestors, type Host } from "../base/host";
 import { isMissing, statOf } from "../system/files";
 import { wasEverApproved } from "./approvals";
 

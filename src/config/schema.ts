@@ -1,7 +1,7 @@
 // The one definition of the configuration. docs/config.schema.json is generated from it.
 // A message here completes the sentence "KEY must be …", and never quotes the value.
 import * as v from "valibot";
-import { VARIABLE_NAME } from "../policy/host";
+import { VARIABLE_NAME } from "../base/host";
 import { AGENT_KEY_MODES, AUDIT_MODES, FAIL_MODES, HOME_MODES, INHERIT_MODES } from "../policy/profile";
 
 const described = <Schema extends v.GenericSchema>(schema: Schema, description: string) =>

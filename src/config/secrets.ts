@@ -1,8 +1,8 @@
-import { helperEnv, type Preparation } from "../policy/environment";
-import { UserError } from "../policy/errors";
-import { expandPath, getVariable } from "../policy/host";
+import { UserError } from "../base/errors";
+import { expandPath, getVariable } from "../base/host";
+import { Secret } from "../base/secret";
+import { helperEnv, type ProfileContext } from "../policy/environment";
 import type { SecretSource } from "../policy/profile";
-import { Secret } from "../policy/secret";
 import { decodeText, readBytes } from "../system/files";
 import type { HelperRunner } from "../system/helper";
 import { findProgram } from "../system/program";
@@ -15,7 +15,7 @@ const MAX_BYTES = 64 * 1024;
 
 async function fetchValue(
   source: SecretSource,
-  { host, root, profile }: Preparation,
+  { host, root, profile }: ProfileContext,
   run: HelperRunner,
   mark: string,
 ): Promise<string> {
@@ -48,14 +48,14 @@ async function fetchValue(
 /** One at a time, because each may prompt. */
 export async function resolveSecrets(
   sources: Readonly<Record<string, SecretSource>>,
-  preparation: Preparation,
+  context: ProfileContext,
   run: HelperRunner,
 ): Promise<Map<string, Secret>> {
   const secrets = new Map<string, Secret>();
   for (const [name, source] of Object.entries(sources)) {
     const mark = newMark();
     try {
-      const value = await fetchValue(source, preparation, run, mark);
+      const value = await fetchValue(source, context, run, mark);
       if (value.trim() === "") throw new UserError("its source is empty.", "");
       secrets.set(name, new Secret(value));
     } catch (error) {
@@ -63,7 +63,7 @@ export async function resolveSecrets(
       // Only after a failure: one that succeeds may have started the user's browser or gpg-agent.
       if (source.command) killStrays(mark);
       throw new UserError(
-        `profile ${preparation.profile.name} in ${preparation.root}: cannot resolve the secret ${name}: ${error.message}`,
+        `profile ${context.profile.name} in ${context.root}: cannot resolve the secret ${name}: ${error.message}`,
         source.command ? "Run its command yourself to see why." : "Mend its source under secrets.",
       );
     }

@@ -1,9 +1,9 @@
 // The envgate.toml that `profile init` writes.
 
 import { basename, join } from "node:path";
-import type { Host } from "../policy/host";
+import type { Host } from "../base/host";
+import { shellWord, tomlInline, tomlKey, tomlString } from "../base/quote";
 import { BUILT_INS } from "../policy/profile";
-import { shellWord, tomlInline, tomlKey, tomlString } from "../policy/quote";
 import { peekText, statOf } from "../system/files";
 import { findProgram } from "../system/program";
 import { randomHex } from "../system/random";

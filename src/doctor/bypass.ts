@@ -1,16 +1,16 @@
 // Ways round the filter. Each check gives one row, with names and paths only.
 
 import { join, resolve } from "node:path";
-import { AGENTS } from "../agents/table";
+import { AGENTS } from "../agents";
+import { tilde, type Variables } from "../base/host";
+import { count, listOf } from "../base/text";
 import { repositoryRoot } from "../config/project";
+import { agentContext, ruleEngineFor } from "../launch/plan";
 import { readDotenv, readShellStartup } from "../launch/reloads";
 import { classifyAll, holdsSecret, secretParts } from "../policy/detect/classify";
-import { isDotenvName } from "../policy/dotenv-names";
-import { tilde, type Variables } from "../policy/host";
-import { agentContext, judgeFor } from "../policy/plan";
-import { isVisible } from "../policy/sandbox";
+import { isDotenvName } from "../policy/detect/dotenv-names";
+import { isVisible } from "../protections/sandbox/plan";
 import { type Finding, passed, type Verdict, warned } from "../report/check";
-import { count, listOf } from "../report/text";
 import { listFolder, MIB, peekText, readHead, realPathOf, statOf } from "../system/files";
 import { walk } from "../system/walk";
 import { ofLaunch } from "./define";
@@ -163,7 +163,7 @@ const subscription = ofLaunch("bypass.subscription", ({ facts }, subject) => {
     const asAgent = { ...facts, recognition: facts.recognition ?? { agent, launcher: [], args: [] } };
     const saved = agent.subscription?.(agentContext(asAgent));
     if (!saved || facts.profile.home !== "real" || !statOf(saved.file)) return [];
-    return judgeFor(asAgent)
+    return ruleEngineFor(asAgent)
       .decide(subject.host.env)
       .filter(
         (it) =>

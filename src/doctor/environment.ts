@@ -1,8 +1,8 @@
+import { count, listOf } from "../base/text";
+import { ruleEngineFor } from "../launch/plan";
 import { type Decision, isHandedOver, reachesChild } from "../policy/decision";
 import { holdsSecret } from "../policy/detect/classify";
-import { judgeFor } from "../policy/plan";
 import { type Finding, failed, passed } from "../report/check";
-import { count, listOf } from "../report/text";
 import { ofLaunch } from "./define";
 import { type CheckDefinition, isIgnored } from "./subject";
 
@@ -40,7 +40,7 @@ const environment = ofLaunch("leak.environment", ({ plan, facts }, subject) => {
 const ambient = ofLaunch(
   "leak.ambient",
   ({ facts }, subject) => {
-    const present = judgeFor(facts).decide(subject.host.env).filter(holdsSecret);
+    const present = ruleEngineFor(facts).decide(subject.host.env).filter(holdsSecret);
     const unwanted = present.filter((it) => !reachesChild(it) || it.class === "admin");
     const leaks = unwanted.filter((it) => !isIgnored(subject, it.name));
     const allowed = present.filter((it) => !unwanted.includes(it));

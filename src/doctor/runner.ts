@@ -1,20 +1,20 @@
-import { supervise } from "../launch/supervisor";
-import { errorCode, UserError } from "../policy/errors";
-import { didYouMean } from "../policy/spelling";
+import { errorCode, UserError } from "../base/errors";
+import { didYouMean } from "../base/spelling";
+import { listOf } from "../base/text";
+import { auditCheck } from "../protections/audit/checks";
+import { signIn } from "../protections/home/checks";
+import { boundary } from "../protections/sandbox/checks";
+import { scanning } from "../protections/scan/checks";
+import { toolServers } from "../protections/tools/checks";
 import { type Check, failed, passed, skipped, type Verdict } from "../report/check";
-import { listOf } from "../report/text";
-import { auditCheck } from "./audit";
+import { supervise } from "../system/supervisor";
 import { BYPASS_CHECKS } from "./bypass";
 import { CONFIGURATION_CHECKS } from "./configuration";
 import { ENVIRONMENT_CHECKS } from "./environment";
 import { checkArtefacts } from "./leaks/check";
-import { localRoundtrip } from "./local";
-import { checkRemote, checkWebcodex } from "./remote";
-import { boundary } from "./sandbox";
-import { scanning } from "./scan";
-import { signIn } from "./sign-in";
+import { localRoundtrip } from "./local-roundtrip";
+import { checkRemote, checkWebcodex } from "./remote/checks";
 import type { CheckDefinition, Subject } from "./subject";
-import { toolServers } from "./tools";
 
 const CHECKS: readonly CheckDefinition[] = [
   ...CONFIGURATION_CHECKS,

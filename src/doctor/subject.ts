@@ -1,13 +1,13 @@
+import { UserError } from "../base/errors";
+import { type Host, sameName } from "../base/host";
 import { type Configuration, loadConfiguration } from "../config/load";
 import type { LaunchOptions } from "../config/options";
 import { gather } from "../launch/gather";
-import { prepare } from "../launch/prepare";
-import { supervise } from "../launch/supervisor";
-import { UserError } from "../policy/errors";
-import type { LaunchFacts } from "../policy/facts";
-import { type Host, sameName } from "../policy/host";
-import { type LaunchPlan, planLaunch } from "../policy/plan";
+import { prepare } from "../launch/init-script";
+import { type LaunchPlan, planLaunch } from "../launch/plan";
+import type { LaunchFacts } from "../protections/facts";
 import type { Verdict } from "../report/check";
+import { supervise } from "../system/supervisor";
 
 export interface DoctorOptions extends LaunchOptions {
   readonly ignore: readonly string[];

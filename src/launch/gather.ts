@@ -1,20 +1,20 @@
+import { AGENTS } from "../agents";
 import { type ProgramFacts, recognise } from "../agents/recognise";
-import { AGENTS } from "../agents/table";
+import { UserError } from "../base/errors";
+import type { Host } from "../base/host";
 import { type Configuration, loadConfiguration, type ProjectFile } from "../config/load";
 import { cacheFolder, configFolder, stateFolder } from "../config/locations";
 import { type LaunchOptions, overridesFrom } from "../config/options";
 import { repositoryRoot } from "../config/project";
 import { agentMarker, chooseProfile } from "../policy/choose";
-import { type Exports, type Preparation, settingsEnv } from "../policy/environment";
-import { UserError } from "../policy/errors";
-import type { LaunchFacts } from "../policy/facts";
-import type { Host } from "../policy/host";
-import { agentContext } from "../policy/plan";
+import { type ProfileContext, type ScriptExports, settingsEnv } from "../policy/environment";
 import { hasScript, type Profile, type ProfileChoice, resolveProfile } from "../policy/profile";
+import type { LaunchFacts } from "../protections/facts";
 import type { SnapshotCache } from "../snapshot/cache";
 import { listFolder, peekText, realPathOf, statOf } from "../system/files";
 import { sha256 } from "../system/hash";
 import { findProgram, isScript } from "../system/program";
+import { agentContext } from "./plan";
 import { readReloaded } from "./reloads";
 
 export interface Selection {
@@ -31,7 +31,7 @@ export interface Gathered extends Selection {
   /** The doctor's probe, which stores and logs nothing. */
   readonly isRehearsal?: boolean;
   /** The facts again, once `init_script` has run: its PATH may lead to another program. */
-  withExports(exports: Exports): Promise<LaunchFacts>;
+  withExports(exports: ScriptExports): Promise<LaunchFacts>;
 }
 
 export function choose(
@@ -58,10 +58,10 @@ export function unapproved({ path, approval }: ProjectFile): UserError {
   );
 }
 
-function programFacts(preparation: Preparation): ProgramFacts {
-  const context = { ...preparation.host, env: settingsEnv(preparation) };
+function programFacts(context: ProfileContext): ProgramFacts {
+  const searched = { ...context.host, env: settingsEnv(context) };
   const locate = (word: string): string | undefined =>
-    findProgram(word, context) ?? (word.includes("/") ? word : undefined);
+    findProgram(word, searched) ?? (word.includes("/") ? word : undefined);
   return { realPath: (word) => realPathOf(locate(word) ?? ""), isScript: (word) => isScript(locate(word) ?? "") };
 }
 
@@ -107,11 +107,11 @@ export async function gather(
     list: frozen((path) => (statOf(path)?.isDirectory() ? listFolder(path) : undefined)),
   };
 
-  async function withExports(exports: Exports | undefined): Promise<LaunchFacts> {
-    const preparation = { host, profile, root, exports };
+  async function withExports(exports: ScriptExports | undefined): Promise<LaunchFacts> {
+    const context = { host, profile, root, exports };
     const known = {
-      ...preparation,
-      ...recognise(command, options.agent, programFacts(preparation)),
+      ...context,
+      ...recognise(command, options.agent, programFacts(context)),
       command,
       ...surroundings,
     };
@@ -121,7 +121,7 @@ export async function gather(
     const facts = { ...known, warnings, refusals, reloaded: reloads ? await readReloaded(host, reloads) : [] };
     // Surveyed again after the script, which may have moved things.
     return profile.sandbox.enabled
-      ? (await import("../sandbox/survey")).withLayout(facts, ownPlaces(host, selection.configuration))
+      ? (await import("../protections/sandbox/survey")).withLayout(facts, ownPlaces(host, selection.configuration))
       : facts;
   }
 

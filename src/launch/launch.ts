@@ -1,16 +1,16 @@
-import type { LaunchFacts, Provisions } from "../policy/facts";
-import type { Host } from "../policy/host";
-import { type LaunchPlan, planLaunch } from "../policy/plan";
+import type { Host } from "../base/host";
+import { AuditRecorder, launchEvent } from "../protections/audit/recorder";
+import type { LaunchFacts, Resources } from "../protections/facts";
+import type { Jail } from "../protections/sandbox/runner";
 import { withheldNotice } from "../report/notice";
-import { say, warn } from "../report/text";
+import { say, warn } from "../system/messages";
 import { requireProgram } from "../system/program";
 import { randomHex } from "../system/random";
 import type { Invocation, Outcome } from "../system/spawn";
-import type { Jail } from "./confine";
+import { type Supervisor, supervise } from "../system/supervisor";
 import type { Gathered } from "./gather";
-import { Journal, launchEvent } from "./journal";
-import { prepare, saveSnapshot } from "./prepare";
-import { type Supervisor, supervise } from "./supervisor";
+import { prepare, saveSnapshot } from "./init-script";
+import { type LaunchPlan, planLaunch } from "./plan";
 
 export interface LaunchSettings {
   readonly quiet: boolean;
@@ -19,7 +19,7 @@ export interface LaunchSettings {
 
 export interface Staged {
   readonly plan: LaunchPlan;
-  readonly journal: Journal;
+  readonly recorder: AuditRecorder;
   readonly invocation: Invocation;
   /** With the sandbox, the only way to start the invocation. */
   readonly jail?: Jail;
@@ -31,8 +31,8 @@ export const childContext = ({ host }: LaunchFacts, { env }: LaunchPlan): Host =
   env: new Map(Object.entries(env)),
 });
 
-function planOrRefuse(facts: LaunchFacts, provisions: Provisions): LaunchPlan {
-  const plan = planLaunch(facts, provisions);
+function planOrRefuse(facts: LaunchFacts, resources: Resources): LaunchPlan {
+  const plan = planLaunch(facts, resources);
   if (plan.refusals[0]) throw plan.refusals[0];
   return plan;
 }
@@ -49,33 +49,33 @@ const needsProvisions = ({ profile }: LaunchFacts, draft: LaunchPlan): boolean =
 /** Does everything short of starting the command. */
 export async function stage(gathered: Gathered, supervisor: Supervisor): Promise<Staged> {
   const launchId = randomHex(8);
-  const journal = new Journal(gathered.facts, launchId);
+  const recorder = new AuditRecorder(gathered.facts, launchId);
   // Nothing runs for a launch that will be refused.
   let plan = planOrRefuse(gathered.facts, { launchId });
   const facts = await prepare(gathered, supervisor);
   if (facts !== gathered.facts) plan = planOrRefuse(facts, { launchId });
   const program = requireProgram(plan.command[0] ?? "", childContext(facts, plan));
-  let secrets: Provisions["secrets"];
-  let folder: Provisions["folder"];
+  let secrets: Resources["secrets"];
+  let folder: Resources["folder"];
   if (needsProvisions(facts, plan)) {
     const { provide } = await import("./provide");
-    ({ plan, secrets, folder } = await provide({ facts, supervisor, journal }, plan, (it) =>
+    ({ plan, secrets, folder } = await provide({ facts, supervisor, recorder }, plan, (it) =>
       planOrRefuse(facts, { ...it, launchId }),
     ));
   }
   if (facts !== gathered.facts) saveSnapshot(gathered, facts, [...(secrets?.values() ?? [])]);
-  journal.attempt(launchEvent(facts, plan, program));
+  recorder.attempt(launchEvent(facts, plan, program));
   const invocation = { program, argv: plan.command, env: plan.env };
-  if (!facts.profile.sandbox.enabled) return { plan, journal, invocation };
+  if (!facts.profile.sandbox.enabled) return { plan, recorder, invocation };
   if (!plan.mounts || folder === undefined) throw new Error("a sandboxed plan has mounts and a folder");
-  const jail = (await import("./confine")).confine(facts, plan.mounts, folder, supervisor);
-  return { plan, journal, invocation, jail };
+  const jail = (await import("../protections/sandbox/runner")).confine(facts, plan.mounts, folder, supervisor);
+  return { plan, recorder, invocation, jail };
 }
 
 /** Applies the plan. If envgate can become the command, this never returns. */
 export function launch(gathered: Gathered, { quiet, descriptors }: LaunchSettings): Promise<Outcome> {
   return supervise(async (supervisor) => {
-    const { plan, journal, invocation, jail } = await stage(gathered, supervisor);
+    const { plan, recorder, invocation, jail } = await stage(gathered, supervisor);
     const notice = withheldNotice(plan.decisions);
     if (notice && !quiet) say(notice);
     for (const warning of plan.warnings) warn(warning);
@@ -86,7 +86,7 @@ export function launch(gathered: Gathered, { quiet, descriptors }: LaunchSetting
     }
     const relay = plan.rewrite && (await import("./relay")).relayInput(plan.rewrite);
     const outcome = await (jail ?? supervisor).run(invocation, { descriptors, relay });
-    journal.note({ event: "exit", ...outcome });
+    recorder.note({ event: "exit", ...outcome });
     return outcome;
   });
 }

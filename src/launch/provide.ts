@@ -1,24 +1,24 @@
 // Brings about what a draft plan has stand-ins for. Each piece goes on the supervisor's stack.
 
 import { join } from "node:path";
-import type { Broker } from "../broker/server";
+import type { HookDialect } from "../agents/agent";
 import { resolveSecrets } from "../config/secrets";
-import type { Gate } from "../gateway/gate";
-import { furnish } from "../home/furnish";
-import { readGitEntries } from "../home/git";
-import { createLaunchFolder } from "../home/launch-folder";
-import type { HookDialect } from "../policy/agent";
-import type { LaunchFacts, Provisions } from "../policy/facts";
-import type { LaunchPlan } from "../policy/plan";
+import type { AuditRecorder } from "../protections/audit/recorder";
+import type { LaunchFacts, Resources } from "../protections/facts";
+import { readGitEntries } from "../protections/home/read-git-config";
+import type { Broker } from "../protections/proxy/broker/server";
+import type { Gate } from "../protections/tools/gate/gate";
+import { createLaunchFolder } from "../system/launch-folder";
 import { randomHex } from "../system/random";
-import type { Journal } from "./journal";
+import type { Supervisor } from "../system/supervisor";
+import type { LaunchPlan } from "./plan";
 import type { Handler } from "./socket";
-import type { Supervisor } from "./supervisor";
+import { writePlannedFiles } from "./write-files";
 
 export interface Underway {
   readonly facts: LaunchFacts;
   readonly supervisor: Supervisor;
-  readonly journal: Journal;
+  readonly recorder: AuditRecorder;
 }
 
 function makeFolder({ places }: LaunchFacts, supervisor: Supervisor): string {
@@ -28,31 +28,31 @@ function makeFolder({ places }: LaunchFacts, supervisor: Supervisor): string {
 }
 
 async function startBroker(supervisor: Supervisor): Promise<{ server: Broker; origin: string; nonce: string }> {
-  const server = new (await import("../broker/server")).Broker();
+  const server = new (await import("../protections/proxy/broker/server")).Broker();
   supervisor.defer(() => server.close());
   return { server, origin: await server.listen(), nonce: randomHex(24) };
 }
 
 /** Proves the scanner before it is relied on. */
-async function startScanner({ facts, supervisor, journal }: Underway, hook: HookDialect): Promise<Handler> {
-  const { Scanner } = await import("../scanner/scanner");
-  const { answerHook } = await import("../scanner/hook");
-  const scanner = new Scanner(facts, supervisor.runHelper, journal);
+async function startScanner({ facts, supervisor, recorder }: Underway, hook: HookDialect): Promise<Handler> {
+  const { Scanner } = await import("../protections/scan/scanner");
+  const { answerHook } = await import("../protections/scan/hook");
+  const scanner = new Scanner(facts, supervisor.runHelper, recorder);
   await scanner.proveOrRefuse();
   return async (socket) =>
     void socket.end(`${await answerHook(hook, scanner, socket.iterator({ destroyOnReturn: false }))}\n`);
 }
 
 async function openGate(
-  { facts, supervisor, journal }: Underway,
+  { facts, supervisor, recorder }: Underway,
   { tools }: LaunchPlan,
   folder: string,
 ): Promise<Gate> {
-  const { specFor } = await import("./tools");
+  const { specFor } = await import("../protections/tools/server-spec");
   const specs = [];
   for (const { name } of tools.servers)
     specs.push(await specFor(name, facts, tools.browser, folder, supervisor.runHelper));
-  const gate = new (await import("../gateway/gate")).Gate(specs, supervisor.watch, journal);
+  const gate = new (await import("../protections/tools/gate/gate")).Gate(specs, supervisor.watch, recorder);
   supervisor.defer(() => gate.close());
   return gate;
 }
@@ -60,13 +60,13 @@ async function openGate(
 export async function provide(
   given: Underway,
   draft: LaunchPlan,
-  planWith: (provisions: Provisions) => LaunchPlan,
-): Promise<Provisions & { plan: LaunchPlan }> {
+  planWith: (resources: Resources) => LaunchPlan,
+): Promise<Resources & { plan: LaunchPlan }> {
   const underway = {
     ...given,
-    facts: given.facts.layout ? (await import("./confine")).forHelpers(given.facts) : given.facts,
+    facts: given.facts.layout ? (await import("../protections/sandbox/runner")).forHelpers(given.facts) : given.facts,
   };
-  const { facts, supervisor, journal } = underway;
+  const { facts, supervisor, recorder } = underway;
   const { host, profile, places } = facts;
   const handlers = new Map<string, Handler>();
   const dialect = draft.scan.hook && facts.recognition?.agent.hook;
@@ -84,7 +84,7 @@ export async function provide(
   ]);
 
   const plan = planWith({ secrets, folder, git, broker, socket, capability: gate?.capability });
-  furnish(plan, [places.cache, places.state]);
-  if (plan.broker) broker?.server.serve(plan.broker, journal);
+  writePlannedFiles(plan, [places.cache, places.state]);
+  if (plan.broker) broker?.server.serve(plan.broker, recorder);
   return { plan, secrets, folder };
 }

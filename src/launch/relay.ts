@@ -1,8 +1,8 @@
 import { pipeline, type Writable } from "node:stream";
-import { isTable } from "../agents/data";
-import type { Setup } from "../policy/agent";
+import type { AgentSetup } from "../agents/agent";
+import { isTable } from "../base/data";
 
-type Rewrite = NonNullable<Setup["rewrite"]>;
+type Rewrite = NonNullable<AgentSetup["rewrite"]>;
 
 /** A line that needs no change goes on byte for byte. */
 function rewritten(line: Buffer, rewrite: Rewrite): Buffer {

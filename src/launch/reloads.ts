@@ -1,7 +1,7 @@
 // Reads the files from which an agent or its shell would take variables again.
 import { join } from "node:path";
-import type { Reloads } from "../policy/agent";
-import { getVariable, type Host, type Variables } from "../policy/host";
+import type { Reloads } from "../agents/agent";
+import { getVariable, type Host, type Variables } from "../base/host";
 import type { ReloadedFile } from "../policy/reloads";
 import { listFolder, MIB, peekText, statOf } from "../system/files";
 

@@ -2,9 +2,9 @@
 import { chmodSync, mkdtempSync, rmSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { join } from "node:path";
-import { errorCode, UserError } from "../policy/errors";
+import { errorCode, UserError } from "../base/errors";
 import { randomHex } from "../system/random";
-import type { Supervisor } from "./supervisor";
+import type { Supervisor } from "../system/supervisor";
 
 /** Takes over a connection whose first line named it. */
 export type Handler = (socket: Socket) => Promise<void>;

@@ -1,4 +1,4 @@
-import { wordSet } from "./glob";
+import { wordSet } from "../base/glob";
 
 export const PROXY_NAMES = wordSet("HTTP_PROXY HTTPS_PROXY ALL_PROXY");
 

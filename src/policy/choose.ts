@@ -1,5 +1,5 @@
-import type { Agent } from "./agent";
-import { getVariable, type Host } from "./host";
+import type { Agent } from "../agents/agent";
+import { getVariable, type Host } from "../base/host";
 import type { ProfileChoice } from "./profile";
 
 /** The variable that shows envgate was started from inside an agent, if one does. */

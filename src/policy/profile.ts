@@ -1,5 +1,5 @@
-import { UserError } from "./errors";
-import { didYouMean } from "./spelling";
+import { UserError } from "../base/errors";
+import { didYouMean } from "../base/spelling";
 
 export const INHERIT_MODES = ["all", "non-admin", "non-secret", "allowlist"] as const;
 export const AGENT_KEY_MODES = ["pass", "broker", "drop"] as const;

@@ -1,8 +1,9 @@
 // What was withheld must not come back through a file that the agent or its shell loads.
+
+import { tilde, type Variables } from "../base/host";
 import type { Decision } from "./decision";
-import { tilde, type Variables } from "./host";
-import type { Judge } from "./judge";
-import type { Ledger } from "./ledger";
+import type { EnvBuilder } from "./env-builder";
+import type { RuleEngine } from "./rule-engine";
 
 export interface ReloadedFile {
   readonly path: string;
@@ -19,26 +20,26 @@ const mustStayOut = (decision: Decision | undefined): boolean =>
   decision?.withheld === true && (decision.class !== "plain" || decision.rule.startsWith("drop-"));
 
 /** Closes the roads that can be closed, and returns a warning for each that cannot. */
-export function closeReloads(ledger: Ledger, judge: Judge, files: readonly ReloadedFile[]): string[] {
+export function blockReloads(builder: EnvBuilder, judge: RuleEngine, files: readonly ReloadedFile[]): string[] {
   const warnings: string[] = [];
   for (const { path, variables, filler, isDotenv, isUnreadable } of files) {
     const file = tilde(judge.host, path);
     if (isUnreadable) warnings.push(`cannot read ${file}, so ${judge.recipient?.id} may load credentials from it.`);
     if (filler === undefined) {
       const judged = new Map(isDotenv ? judge.decide(variables).map((it) => [it.name, it]) : []);
-      const names = [...variables.keys()].filter((name) => mustStayOut(ledger.decision(name) ?? judged.get(name)));
+      const names = [...variables.keys()].filter((name) => mustStayOut(builder.decision(name) ?? judged.get(name)));
       if (names.length === 0) continue;
       const them = names.length === 1 ? "it" : "them";
       warnings.push(`${file} sets ${names.join(", ")} again, so ${judge.recipient?.id} can still get ${them}.`);
       continue;
     }
     for (const decision of judge.decide(variables)) {
-      const given = ledger.value(decision.name);
-      const inherited = ledger.decision(decision.name);
+      const given = builder.value(decision.name);
+      const inherited = builder.decision(decision.name);
       if ((given !== undefined && given !== "") || !(mustStayOut(decision) || mustStayOut(inherited))) continue;
-      if (!inherited?.withheld) ledger.record(decision, undefined);
+      if (!inherited?.withheld) builder.record(decision, undefined);
       const reason = `blanked, or ${judge.recipient?.id} would load it from ${file}`;
-      ledger.impose(decision.name, filler, { rule: "dotenv-blanked", reason, source: path });
+      builder.override(decision.name, filler, { rule: "dotenv-blanked", reason, source: path });
     }
   }
   return warnings;

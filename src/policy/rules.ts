@@ -1,8 +1,8 @@
+import { isGlob, matchesGlob } from "../base/glob";
+import { nameKey } from "../base/host";
 import { isAllowlisted, PROXY_NAMES } from "./allowlist";
-import type { Ruling } from "./decision";
+import type { RuleMatch } from "./decision";
 import type { Classification } from "./detect/classify";
-import { isGlob, matchesGlob } from "./glob";
-import { nameKey } from "./host";
 import { BUILT_IN, type Profile, sourceOf } from "./profile";
 
 /** The recognised agent, as far as the rules care. */
@@ -17,7 +17,7 @@ export interface Candidate {
   readonly classification: Classification;
 }
 
-const ruling = (action: Ruling["action"], rule: string, reason: string, source = BUILT_IN): Ruling => ({
+const ruling = (action: RuleMatch["action"], rule: string, reason: string, source = BUILT_IN): RuleMatch => ({
   action,
   rule,
   reason,
@@ -25,11 +25,11 @@ const ruling = (action: Ruling["action"], rule: string, reason: string, source =
 });
 
 /** The nine rules. The function returned gives every one that matches, in order; the first wins. */
-export function rulesFor(profile: Profile, platform: string, recipient?: Recipient): (item: Candidate) => Ruling[] {
+export function rulesFor(profile: Profile, platform: string, recipient?: Recipient): (item: Candidate) => RuleMatch[] {
   const key = (name: string): string => nameKey(platform, name);
   const { inherit } = profile;
 
-  function listed(list: "pass" | "drop", kind: "exact" | "glob"): (item: Candidate) => Ruling | undefined {
+  function listed(list: "pass" | "drop", kind: "exact" | "glob"): (item: Candidate) => RuleMatch | undefined {
     const entries = profile[list].filter((entry) => isGlob(entry) === (kind === "glob"));
     if (entries.length === 0) return () => undefined;
     const byName = new Map(entries.map((entry) => [key(entry), entry]));
@@ -47,12 +47,12 @@ export function rulesFor(profile: Profile, platform: string, recipient?: Recipie
     };
   }
 
-  function dropClasses(classes: string[], applies: boolean): (item: Candidate) => Ruling | false {
+  function dropClasses(classes: string[], applies: boolean): (item: Candidate) => RuleMatch | false {
     return ({ classification: found }) =>
       applies && classes.includes(found.class) && ruling("drop", found.rule, found.reason);
   }
 
-  function signIn({ name, classification }: Candidate): Ruling | false {
+  function signIn({ name, classification }: Candidate): RuleMatch | false {
     if (classification.class === "plain") return false;
     const isProxy = PROXY_NAMES.has(name.toUpperCase());
     if (!isProxy && !recipient?.signIn.some((other) => key(other) === key(name))) return false;
@@ -67,7 +67,7 @@ export function rulesFor(profile: Profile, platform: string, recipient?: Recipie
     return ruling(action, isProxy ? "proxy-sign-in" : "agent-sign-in", reason, sourceOf(profile, "agent_key"));
   }
 
-  function allowed({ name }: Candidate): Ruling | false | undefined {
+  function allowed({ name }: Candidate): RuleMatch | false | undefined {
     if (isAllowlisted(name, profile.home === "real")) return ruling("keep", "allowlist", "it is on the allowlist");
     const isSetting = recipient?.settings.some((pattern) => matchesGlob(pattern, name.toUpperCase()));
     return isSetting && ruling("keep", "agent-setting", `it is a setting of ${recipient?.id}`);
@@ -90,5 +90,5 @@ export function rulesFor(profile: Profile, platform: string, recipient?: Recipie
     (item: Candidate) => passGlob(item) ?? allowed(item),
     () => rest,
   ];
-  return (item) => rules.map((rule) => rule(item)).filter(Boolean) as Ruling[];
+  return (item) => rules.map((rule) => rule(item)).filter(Boolean) as RuleMatch[];
 }

@@ -1,11 +1,11 @@
+import { matchesGlob } from "../base/glob";
+import type { Host } from "../base/host";
+import type { LaunchFacts } from "../protections/facts";
 import { type Decision, isHandedOver, reachesChild } from "./decision";
 import { holdsSecret } from "./detect/classify";
 import { SecretFinder } from "./detect/finder";
-import { isDistinctive } from "./detect/texture";
-import type { LaunchFacts } from "./facts";
-import { matchesGlob } from "./glob";
-import type { Host } from "./host";
-import type { Ledger } from "./ledger";
+import { isDistinctive } from "./detect/value-shape";
+import type { EnvBuilder } from "./env-builder";
 
 function warningsAbout(decision: Decision): string[] {
   const { name, rule, source, beat } = decision;
@@ -33,7 +33,7 @@ function warningsAbout(decision: Decision): string[] {
 }
 
 /** Two names for one token are ordinary. A token inside another value, or one dropped on purpose, is a surprise. */
-function withheldYetPassed(decisions: readonly Decision[], ledger: Ledger, host: Host): string[] {
+function withheldYetPassed(decisions: readonly Decision[], builder: EnvBuilder, host: Host): string[] {
   const secrets = decisions.filter(holdsSecret);
   const passed = secrets.filter(reachesChild);
   if (passed.length === 0) return [];
@@ -43,9 +43,9 @@ function withheldYetPassed(decisions: readonly Decision[], ledger: Ledger, host:
     if (isDistinctive(value)) finder.add(value, decision);
   }
   return passed.flatMap(({ name }) =>
-    [...finder.ownersIn(ledger.value(name) ?? "")]
+    [...finder.ownersIn(builder.value(name) ?? "")]
       .filter(
-        (it) => it.rule.startsWith("drop-") || it.action === "broker" || host.env.get(it.name) !== ledger.value(name),
+        (it) => it.rule.startsWith("drop-") || it.action === "broker" || host.env.get(it.name) !== builder.value(name),
       )
       .map((it) => `${name} is passed, and holds the value of the withheld ${it.name}.`),
   );
@@ -62,10 +62,10 @@ function keyWithoutItsGateway(decisions: readonly Decision[], settings: readonly
 
 export const warningsFor = (
   decisions: readonly Decision[],
-  ledger: Ledger,
+  builder: EnvBuilder,
   { host, recognition }: Pick<LaunchFacts, "host" | "recognition">,
 ): string[] => [
   ...decisions.flatMap(warningsAbout),
-  ...withheldYetPassed(decisions, ledger, host),
+  ...withheldYetPassed(decisions, builder, host),
   ...keyWithoutItsGateway(decisions, recognition?.agent.settings ?? []),
 ];

@@ -1,4 +1,5 @@
-import { count, fold, listOf, printable, WIDTH } from "./text";
+import { count, listOf, printable } from "../base/text";
+import { fold, WIDTH } from "./text";
 
 /** A record as it was read. The file may have been edited, so no field's type is taken on trust. */
 export type Row = { readonly time: string; readonly event: string } & Readonly<Record<string, unknown>>;

@@ -1,11 +1,12 @@
+import { tilde } from "../base/host";
+import { count, listOf, printable } from "../base/text";
+import type { LaunchPlan } from "../launch/plan";
 import { type Decision, reachesChild } from "../policy/decision";
-import type { LaunchFacts } from "../policy/facts";
-import { tilde } from "../policy/host";
-import type { LaunchPlan } from "../policy/plan";
 import { hasScript, type ProfileChoice } from "../policy/profile";
-import { isVisible, type Mount } from "../policy/sandbox";
+import type { LaunchFacts } from "../protections/facts";
+import { isVisible, type Mount } from "../protections/sandbox/plan";
 import { section, style } from "./style";
-import { count, fold, listOf, printable, table } from "./text";
+import { fold, table } from "./text";
 
 export interface Explanation {
   readonly facts: LaunchFacts;

@@ -1,5 +1,5 @@
+import { listOf } from "../base/text";
 import type { Decision } from "../policy/decision";
-import { listOf } from "./text";
 
 const MOST_NAMED = 30;
 

@@ -1,5 +1,6 @@
+import { printable } from "../base/text";
 import { isTerminal, write } from "../system/terminal";
-import { printable, WIDTH } from "./text";
+import { WIDTH } from "./text";
 
 const TICK_MS = 500;
 

@@ -1,10 +1,11 @@
 // A profile's settings as rows: sanitised for `profile show`, and in full for the review before an approval.
+
+import { shellWord } from "../base/quote";
+import { count, printable } from "../base/text";
 import { classify, holdsSecret, secretParts } from "../policy/detect/classify";
 import { maskValues } from "../policy/detect/mask";
-import { isRandom } from "../policy/detect/texture";
+import { isRandom } from "../policy/detect/value-shape";
 import type { Layer, Profile, SecretSource } from "../policy/profile";
-import { shellWord } from "../policy/quote";
-import { count, printable } from "./text";
 
 /** Each setting with its dotted key. A list of arguments and a secret's source are single settings. */
 export function flatten(table: object, prefix = ""): [string, unknown][] {

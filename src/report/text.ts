@@ -1,20 +1,7 @@
+import { printable } from "../base/text";
 import { write } from "../system/terminal";
 
 export const WIDTH = 80;
-
-/** Names and paths come from users and repositories; none may move the cursor, recolour or reorder the text. */
-export function printable(text: string): string {
-  // Compiling the Unicode classes takes milliseconds.
-  if (!/[^ -~]/.test(text)) return text;
-  return text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Cs}]/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`);
-}
-
-export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? "" : "s"}`;
-
-export function listOf(names: readonly string[], most = Number.POSITIVE_INFINITY): string {
-  const rest = names.length - most;
-  return rest > 1 ? `${names.slice(0, most).join(", ")} and ${rest} more` : names.join(", ");
-}
 
 /** Folds at spaces, for text that starts at column `indent`. */
 export function fold(text: string, indent: number): string {
@@ -50,10 +37,3 @@ export const toJson = (document: unknown): string =>
     /[\u007f-\u009f\u200e\u200f\u2028-\u202e\u2066-\u2069]/g,
     (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
-
-/** One line on standard error, with an optional second for the remedy. */
-export function say(message: string, remedy?: string): void {
-  write(2, `envgate: ${printable(message)}\n${remedy ? `  ${printable(remedy)}\n` : ""}`);
-}
-
-export const warn = (message: string): void => say(`warning: ${message}`);

@@ -1,11 +1,11 @@
 import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { expandPath } from "../base/host";
+import type { Secret } from "../base/secret";
 import type { Classification } from "../policy/detect/classify";
-import { type Exports, judgeExports, type Preparation, scriptInputs } from "../policy/environment";
-import { expandPath } from "../policy/host";
-import type { Judge } from "../policy/judge";
+import { decideExports, type ProfileContext, type ScriptExports, scriptInputs } from "../policy/environment";
 import { sourceOf } from "../policy/profile";
-import type { Secret } from "../policy/secret";
+import type { RuleEngine } from "../policy/rule-engine";
 import { listFolder, peekText, statOf, writeAtomically } from "../system/files";
 import { sha256 } from "../system/hash";
 
@@ -16,6 +16,7 @@ const MOST_ENTRIES = 8;
 interface Entry {
   readonly values: [string, string][];
   readonly unset: readonly string[];
+  /** The exports whose values are not stored. Version 1 of the format has this name for them. */
   readonly sealed: [string, Classification][];
 }
 
@@ -24,8 +25,8 @@ function stamp(path: string): string {
   return stats ? `${stats.ino} ${stats.size} ${stats.mtimeNs} ${stats.ctimeNs}` : "missing";
 }
 
-function inputsOf(preparation: Preparation): unknown {
-  const { host, profile, root } = preparation;
+function inputsOf(context: ProfileContext): unknown {
+  const { host, profile, root } = context;
   // What one launch passes changes nothing that the script does.
   const passed = profile.pass.filter((name) => !/^(--|ENVGATE_)/.test(sourceOf(profile, `pass.${name}`)));
   const { description, inherit, program, args, init_script, env, path_prepend } = profile;
@@ -53,27 +54,27 @@ export class SnapshotCache {
   readonly #folder: string;
   readonly #file: string;
 
-  constructor(cacheFolder: string, preparation: Preparation) {
-    this.#folder = join(cacheFolder, "snapshots", sha256(`${preparation.root}\0${preparation.profile.name}`));
-    this.#file = join(this.#folder, `${sha256(JSON.stringify(inputsOf(preparation)))}.json`);
+  constructor(cacheFolder: string, context: ProfileContext) {
+    this.#folder = join(cacheFolder, "snapshots", sha256(`${context.root}\0${context.profile.name}`));
+    this.#file = join(this.#folder, `${sha256(JSON.stringify(inputsOf(context)))}.json`);
   }
 
   /** A damaged entry is no entry. */
-  read(): Exports | undefined {
+  read(): ScriptExports | undefined {
     try {
       const { version, checksum, entry } = JSON.parse(peekText(this.#file) ?? "{}");
       if (version !== VERSION || checksum !== sha256(JSON.stringify(entry))) return undefined;
       const { values, unset, sealed }: Entry = entry;
-      return { values: new Map(values), unset, sealed: new Map(sealed) };
+      return { values: new Map(values), unset, uncachedExports: new Map(sealed) };
     } catch {
       return undefined;
     }
   }
 
   /** Of anything but a plain export that is kept, only the name and class are stored. */
-  write(exports: Exports, judge: Judge, secrets: readonly Secret[]): void {
+  write(exports: ScriptExports, judge: RuleEngine, secrets: readonly Secret[]): void {
     const entry: Entry = { values: [], unset: exports.unset, sealed: [] };
-    for (const { name, class: kind, classReason, action } of judgeExports(judge, exports)) {
+    for (const { name, class: kind, classReason, action } of decideExports(judge, exports)) {
       const value = exports.values.get(name) ?? "";
       const isStorable =
         kind === "plain" && action !== "drop" && !secrets.some((secret) => value.includes(secret.reveal()));

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
-import { type Exports, type Preparation, scriptLedger } from "../policy/environment";
-import { UserError } from "../policy/errors";
-import { wordSet } from "../policy/glob";
+import { UserError } from "../base/errors";
+import { wordSet } from "../base/glob";
+import { type ProfileContext, type ScriptExports, scriptEnv } from "../policy/environment";
 import { BUILT_IN } from "../policy/profile";
 import { withProgress } from "../report/progress";
 import type { HelperRunner } from "../system/helper";
@@ -22,8 +22,8 @@ const wrapper = (marker: string): string =>
   `set +x; printf %s ${marker}; /usr/bin/env -0; printf %s ${marker}`;
 
 /** Runs `init_script` and returns what it changed. */
-export async function captureExports(preparation: Preparation, run: HelperRunner): Promise<Exports> {
-  const { host, profile, root } = preparation;
+export async function captureExports(context: ProfileContext, run: HelperRunner): Promise<ScriptExports> {
+  const { host, profile, root } = context;
   const failure = (cause: string, remedy: string): UserError =>
     new UserError(`profile ${profile.name} in ${root}: ${cause}.`, remedy);
   if (NOT_POSIX.test(basename(profile.program))) {
@@ -32,11 +32,11 @@ export async function captureExports(preparation: Preparation, run: HelperRunner
   const program = findProgram(profile.program, { ...host, cwd: root });
   if (!program) throw failure(`its program ${profile.program} was not found`, "Install it, or change program.");
 
-  const ledger = scriptLedger(preparation);
-  const before = ledger.toEnv();
-  ledger.impose(CARRIER, profile.init_script, { rule: "script", reason: "it carries the script", source: BUILT_IN });
+  const builder = scriptEnv(context);
+  const before = builder.toEnv();
+  builder.override(CARRIER, profile.init_script, { rule: "script", reason: "it carries the script", source: BUILT_IN });
   const marker = randomHex(16);
-  const invocation = { program, argv: [program, ...profile.args, wrapper(marker)], env: ledger.toEnv(), cwd: root };
+  const invocation = { program, argv: [program, ...profile.args, wrapper(marker)], env: builder.toEnv(), cwd: root };
   const result = await withProgress(
     (seconds) => `preparing profile ${profile.name}… ${seconds} s`,
     () => run(invocation, { timeoutSeconds: profile.init_timeout }),
@@ -65,6 +65,6 @@ export async function captureExports(preparation: Preparation, run: HelperRunner
     values: new Map([...after.env].filter(([name, value]) => before[name] !== value && !SHELL_NOISE.has(name))),
     // Some shells leave out a name that they could not have assigned.
     unset: Object.keys(before).filter((name) => !after.env.has(name) && !SHELL_NOISE.has(name) && /^\w+$/.test(name)),
-    sealed: new Map(),
+    uncachedExports: new Map(),
   };
 }

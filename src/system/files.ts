@@ -15,7 +15,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname } from "node:path";
-import { errorCode, UserError } from "../policy/errors";
+import { errorCode, UserError } from "../base/errors";
 
 export const MIB = 2 ** 20;
 

@@ -1,6 +1,6 @@
 import { closeSync, openSync, readFileSync, readlinkSync, writeSync } from "node:fs";
-import { UserError } from "../policy/errors";
-import { getVariable, type Host } from "../policy/host";
+import { UserError } from "../base/errors";
+import { getVariable, type Host } from "../base/host";
 
 const REPLACEMENT = "\uFFFD";
 

@@ -1,6 +1,6 @@
 import { accessSync, constants } from "node:fs";
-import { UserError } from "../policy/errors";
-import { getVariable, type Host, pathsOf } from "../policy/host";
+import { UserError } from "../base/errors";
+import { getVariable, type Host, pathsOf } from "../base/host";
 import { readHead, statOf } from "./files";
 
 /** Where to search: envgate's own host, or that host with a child's environment. */

@@ -1,7 +1,7 @@
 // The only places where a process starts. Each takes a ChildEnv, so nothing inherits envgate's own environment.
 import type { ChildProcess, StdioOptions } from "node:child_process";
 import { writeFileSync } from "node:fs";
-import type { ChildEnv } from "../policy/ledger";
+import type { ChildEnv } from "../policy/env-builder";
 import { kernelCanRun } from "./program";
 import { throughCmd } from "./windows";
 
@@ -47,7 +47,7 @@ const LONGEST_STRING = 131_000;
 const LONGEST_WHOLE = 900_000;
 
 /** Becomes the program, if this Node can and the kernel is sure to agree. Otherwise it returns. */
-export function tryToBecome({ program, argv, env }: Invocation): void {
+export function tryExec({ program, argv, env }: Invocation): void {
   const { execve } = process as { execve?: (file: string, args: readonly string[], env: ChildEnv) => never };
   if (!execve || process.platform === "win32" || !kernelCanRun(program)) return;
   const sizes = [...argv, ...Object.entries(env).map((pair) => pair.join("="))].map((it) => Buffer.byteLength(it) + 9);

@@ -1,5 +1,5 @@
 import { readSync, writeSync } from "node:fs";
-import { errorCode } from "../policy/errors";
+import { errorCode } from "../base/errors";
 import { procStat } from "./host";
 
 export const sleepSync = (milliseconds: number): void =>

@@ -1,4 +1,4 @@
-import { UserError } from "../policy/errors";
+import { UserError } from "../base/errors";
 
 const escapeForCmd = (text: string): string => text.replace(/[()[\]%!^"`<>&|;, *?]/g, "^$&");
 

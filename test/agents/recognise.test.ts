@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
+import { AGENTS } from "../../src/agents";
 import { NO_PROGRAM_FACTS, recognise } from "../../src/agents/recognise";
-import { AGENTS } from "../../src/agents/table";
 import { filterEnv } from "../../src/index";
 
 const identify = (line) => recognise(line.split(" "), undefined, NO_PROGRAM_FACTS);

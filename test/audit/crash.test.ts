@@ -3,7 +3,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, it, onTestFinished } from "vitest";
-import { verifyLog } from "../../src/audit/verify";
+import { verifyLog } from "../../src/protections/audit/verify";
 import { itWith, LINUX } from "../support/extras";
 import { DAY, makeLog } from "./support";
 

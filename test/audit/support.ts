@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { buildSync } from "esbuild";
-import { appendEvent } from "../../src/audit/append";
+import { appendEvent } from "../../src/protections/audit/append";
 import { makeWorld, ROOT } from "../support/world";
 
 export const DAY = 86_400_000;
@@ -39,7 +39,7 @@ export function makeLog(records = 0, limits = undefined) {
       const contents = `import fs from "node:fs"; import { appendEvent } from "./append"; import { lock } from "./lock";
         const folder = ${JSON.stringify(folder)}; ${body}`;
       const outfile = path.join(fs.mkdtempSync(`${world.tmp}/`), "writer.cjs");
-      const stdin = { contents, resolveDir: path.join(ROOT, "src/audit") };
+      const stdin = { contents, resolveDir: path.join(ROOT, "src/protections/audit") };
       buildSync({ stdin, bundle: true, platform: "node", outfile });
       return outfile;
     },

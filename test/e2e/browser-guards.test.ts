@@ -2,7 +2,7 @@ import fs from "node:fs";
 import https from "node:https";
 import path from "node:path";
 import { expect, vi } from "vitest";
-import { BROWSER_TOOLS } from "../../src/policy/browser";
+import { BROWSER_TOOLS } from "../../src/protections/tools/browser/tool-list";
 import { browserProcesses, openBrowser, PLAYWRIGHT, site, textOf } from "../gateway/browser";
 import { serve } from "../support/broker";
 import { itWith, LINUX } from "../support/extras";

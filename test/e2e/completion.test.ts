@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, it } from "vitest";
-import { AGENT_IDS } from "../../src/agents/table";
+import { AGENT_IDS } from "../../src/agents";
 import { buildProgram } from "../../src/commands/program";
 import { SHELLS } from "../../src/report/completions/shells";
 import { completionTable } from "../../src/report/completions/table";

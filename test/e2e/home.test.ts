@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, it, vi } from "vitest";
-import { AGENTS } from "../../src/agents/table";
-import { planLaunch } from "../../src/policy/plan";
+import { AGENTS } from "../../src/agents";
+import { planLaunch } from "../../src/launch/plan";
 import { resolveProfile } from "../../src/policy/profile";
 import { itWith } from "../support/extras";
 import { fake, filesUnder, makeWorld } from "../support/world";

@@ -1,7 +1,7 @@
 import { inspect } from "node:util";
 import { describe, expect, it } from "vitest";
+import { Secret } from "../../src/base/secret";
 import { filterEnv } from "../../src/index";
-import { Secret } from "../../src/policy/secret";
 import { fake } from "../support/world";
 
 const ENV = {

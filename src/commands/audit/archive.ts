@@ -1,7 +1,7 @@
-import { AGENTS } from "../../agents/table";
-import { archiveLog } from "../../audit/archive";
+import { AGENTS } from "../../agents";
+import { tilde } from "../../base/host";
 import { agentMarker } from "../../policy/choose";
-import { tilde } from "../../policy/host";
+import { archiveLog } from "../../protections/audit/archive";
 import { fold, print } from "../../report/text";
 import { readHost } from "../../system/host";
 import { refuseInsideAgent } from "../approval";

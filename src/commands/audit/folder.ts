@@ -1,5 +1,5 @@
 import { join } from "node:path";
+import type { Host } from "../../base/host";
 import { stateFolder } from "../../config/locations";
-import type { Host } from "../../policy/host";
 
 export const auditFolder = (host: Host): string => join(stateFolder(host), "audit");

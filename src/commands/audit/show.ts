@@ -1,10 +1,12 @@
-import { ARCHIVE_REMEDY, knownBreak } from "../../audit/break";
-import { type Query, queryLog } from "../../audit/query";
-import { UserError } from "../../policy/errors";
+import { UserError } from "../../base/errors";
+import { count } from "../../base/text";
+import { ARCHIVE_REMEDY, knownBreak } from "../../protections/audit/break";
+import { type Query, queryLog } from "../../protections/audit/query";
 import { AUDIT_HEADING, auditRow } from "../../report/audit";
 import { style } from "../../report/style";
-import { count, say, toJson } from "../../report/text";
+import { toJson } from "../../report/text";
 import { readHost } from "../../system/host";
+import { say } from "../../system/messages";
 import { write } from "../../system/terminal";
 import { auditFolder } from "./folder";
 

@@ -1,6 +1,6 @@
-import { ARCHIVE_REMEDY } from "../../audit/break";
-import { verifyLog } from "../../audit/verify";
-import { tilde } from "../../policy/host";
+import { tilde } from "../../base/host";
+import { ARCHIVE_REMEDY } from "../../protections/audit/break";
+import { verifyLog } from "../../protections/audit/verify";
 import { intactSummary } from "../../report/audit";
 import { fold, print, toJson } from "../../report/text";
 import { readHost } from "../../system/host";

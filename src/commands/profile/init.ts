@@ -1,13 +1,14 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { errorCode, UserError } from "../../base/errors";
+import { isWithin } from "../../base/host";
+import { printable } from "../../base/text";
 import { approve } from "../../config/approvals";
 import { loadConfiguration } from "../../config/load";
 import { findProjectFile, PROJECT_FILE, repositoryRoot } from "../../config/project";
 import { projectTemplate } from "../../config/template";
 import { choose } from "../../launch/gather";
-import { errorCode, UserError } from "../../policy/errors";
-import { isWithin } from "../../policy/host";
-import { print, printable } from "../../report/text";
+import { print } from "../../report/text";
 import { readHost } from "../../system/host";
 
 export async function init(): Promise<void> {

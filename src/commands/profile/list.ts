@@ -1,9 +1,9 @@
+import { tilde } from "../../base/host";
 import { bindingStatus } from "../../config/binding-status";
 import { loadConfiguration } from "../../config/load";
 import type { LaunchOptions } from "../../config/options";
 import { choose } from "../../launch/gather";
 import { maskerFor } from "../../policy/detect/mask";
-import { tilde } from "../../policy/host";
 import { BUILT_INS, hasScript, profileNames, resolveProfile } from "../../policy/profile";
 import { section } from "../../report/style";
 import { fold, print, table, toJson } from "../../report/text";

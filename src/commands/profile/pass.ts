@@ -1,16 +1,18 @@
+import { UserError } from "../../base/errors";
+import { isGlob } from "../../base/glob";
+import { getVariable, type Host, tilde } from "../../base/host";
+import { printable } from "../../base/text";
 import { withGrant } from "../../config/grant";
 import { loadConfiguration } from "../../config/load";
 import { type LaunchOptions, namesIn } from "../../config/options";
 import { selectProfile, unapproved } from "../../launch/gather";
 import { classify } from "../../policy/detect/classify";
 import { maskerFor } from "../../policy/detect/mask";
-import { UserError } from "../../policy/errors";
-import { isGlob } from "../../policy/glob";
-import { getVariable, type Host, tilde } from "../../policy/host";
 import { type Profile, sourceOf } from "../../policy/profile";
-import { print, printable, warn } from "../../report/text";
+import { print } from "../../report/text";
 import { decodeText, encodeLike, readBytes, realPathOf, statOf, writeAtomically } from "../../system/files";
 import { readHost } from "../../system/host";
+import { warn } from "../../system/messages";
 import { refuseInsideAgent } from "../approval";
 
 function checkGrant(host: Host, profile: Profile, name: string): void {

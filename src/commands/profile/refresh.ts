@@ -1,9 +1,10 @@
+import { count, printable } from "../../base/text";
 import type { LaunchOptions } from "../../config/options";
 import { gather } from "../../launch/gather";
-import { runScript, saveSnapshot } from "../../launch/prepare";
-import { supervise } from "../../launch/supervisor";
-import { count, print, printable } from "../../report/text";
+import { runScript, saveSnapshot } from "../../launch/init-script";
+import { print } from "../../report/text";
 import { readHost } from "../../system/host";
+import { supervise } from "../../system/supervisor";
 
 export async function refresh(options: LaunchOptions): Promise<void> {
   const gathered = await gather(readHost(), options, []);

@@ -1,14 +1,15 @@
-import { AGENTS } from "../../agents/table";
+import { AGENTS } from "../../agents";
+import { tilde } from "../../base/host";
+import { printable } from "../../base/text";
 import { loadConfiguration } from "../../config/load";
 import { cacheFolder, stateFolder } from "../../config/locations";
-import { removeTree } from "../../home/remove";
 import { agentMarker } from "../../policy/choose";
-import { profileFolder } from "../../policy/home";
-import { tilde } from "../../policy/host";
 import { resolveProfile } from "../../policy/profile";
-import { print, printable } from "../../report/text";
+import { profileFolder } from "../../protections/home/plan";
+import { print } from "../../report/text";
 import { statOf } from "../../system/files";
 import { readHost } from "../../system/host";
+import { removeTree } from "../../system/remove";
 import { refuseInsideAgent } from "../approval";
 
 export async function reset(name: string): Promise<void> {

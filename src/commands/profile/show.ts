@@ -1,13 +1,15 @@
+import { tilde } from "../../base/host";
+import { printable } from "../../base/text";
 import { loadConfiguration } from "../../config/load";
 import type { LaunchOptions } from "../../config/options";
 import { selectProfile, unapproved } from "../../launch/gather";
 import { maskerFor } from "../../policy/detect/mask";
-import { tilde } from "../../policy/host";
 import { sourceOf } from "../../policy/profile";
 import { flatten, sanitised } from "../../report/settings";
 import { section } from "../../report/style";
-import { fold, print, printable, table, toJson, warn } from "../../report/text";
+import { fold, print, table, toJson } from "../../report/text";
 import { readHost } from "../../system/host";
+import { warn } from "../../system/messages";
 
 export async function show(asked: string | undefined, options: LaunchOptions & { json?: boolean }): Promise<void> {
   const host = readHost();

@@ -1,11 +1,12 @@
-import { AGENTS } from "../../agents/table";
+import { AGENTS } from "../../agents";
+import { UserError } from "../../base/errors";
+import { printable } from "../../base/text";
 import { approve, forgetApprovals, wasEverApproved } from "../../config/approvals";
 import { loadConfiguration } from "../../config/load";
 import { findProjectFile, PROJECT_FILE } from "../../config/project";
 import { agentMarker } from "../../policy/choose";
-import { UserError } from "../../policy/errors";
 import { resolveProfile } from "../../policy/profile";
-import { print, printable } from "../../report/text";
+import { print } from "../../report/text";
 import { readHost } from "../../system/host";
 import { refuseInsideAgent, review } from "../approval";
 

@@ -1,12 +1,13 @@
 // What the configuration files give away, and who can change them.
+
+import { tilde } from "../../base/host";
+import { count } from "../../base/text";
 import { assignmentsIn, codeLines } from "../../launch/reloads";
 import { classifyAll, holdsSecret } from "../../policy/detect/classify";
-import { isReference } from "../../policy/detect/texture";
 import { findTokens } from "../../policy/detect/tokens";
-import { tilde } from "../../policy/host";
+import { isReference } from "../../policy/detect/value-shape";
 import type { Layer } from "../../policy/profile";
 import { passed, warned } from "../../report/check";
-import { count } from "../../report/text";
 import { statOf } from "../../system/files";
 import type { CheckDefinition } from "../subject";
 

@@ -1,10 +1,11 @@
 // Whether the folders and programs that the configuration names exist.
+
+import { UserError } from "../../base/errors";
+import { expandPath } from "../../base/host";
+import { count } from "../../base/text";
 import { childContext } from "../../launch/launch";
-import { UserError } from "../../policy/errors";
-import { expandPath } from "../../policy/host";
 import { hasScript } from "../../policy/profile";
 import { failed, passed } from "../../report/check";
-import { count } from "../../report/text";
 import { statOf } from "../../system/files";
 import { findProgram } from "../../system/program";
 import type { CheckDefinition } from "../subject";

@@ -1,11 +1,12 @@
 // Whether `run` could use the configuration.
+
+import { UserError } from "../../base/errors";
+import { tilde } from "../../base/host";
+import { didYouMean } from "../../base/spelling";
+import { count } from "../../base/text";
 import { bindingStatus } from "../../config/binding-status";
-import { UserError } from "../../policy/errors";
-import { tilde } from "../../policy/host";
 import { hasScript, type Profile, profileNames, resolveProfile } from "../../policy/profile";
-import { didYouMean } from "../../policy/spelling";
 import { type Finding, failed, passed, skipped, warned } from "../../report/check";
-import { count } from "../../report/text";
 import { findingFrom, ofLaunch } from "../define";
 import type { CheckDefinition, Subject } from "../subject";
 

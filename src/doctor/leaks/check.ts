@@ -1,7 +1,7 @@
-import { expandPath, type Host, isWithin } from "../../policy/host";
+import { expandPath, type Host, isWithin } from "../../base/host";
+import { count, listOf } from "../../base/text";
 import { type Finding, failed, passed, type Verdict, warned } from "../../report/check";
 import { withProgress } from "../../report/progress";
-import { count, listOf } from "../../report/text";
 import { realPathOf, statOf } from "../../system/files";
 import { isIgnored, type Subject } from "../subject";
 import { Searcher } from "./searcher";

@@ -1,8 +1,8 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
 import { dirname } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { errorCode } from "../../policy/errors";
-import { type Host, isWithin } from "../../policy/host";
+import { errorCode } from "../../base/errors";
+import { type Host, isWithin } from "../../base/host";
 import type { Finding } from "../../report/check";
 import { realPathOf } from "../../system/files";
 import { isPacked } from "./packed";

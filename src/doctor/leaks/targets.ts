@@ -1,11 +1,11 @@
 // What to look for: each credential's secret parts, in each spelling that folding does not already cover.
 import { unescape as percentDecode } from "node:querystring";
+import type { Host, Variables } from "../../base/host";
 import { classifyAll, holdsSecret, secretParts } from "../../policy/detect/classify";
 import { decodings, findUrlSecrets } from "../../policy/detect/embedded";
-import { isDistinctive } from "../../policy/detect/texture";
 import { hasPrivateKey } from "../../policy/detect/tokens";
-import type { LaunchFacts } from "../../policy/facts";
-import type { Host, Variables } from "../../policy/host";
+import { isDistinctive } from "../../policy/detect/value-shape";
+import type { LaunchFacts } from "../../protections/facts";
 import { foldValue } from "./fold";
 import type { Needle } from "./needles";
 
@@ -89,8 +89,10 @@ export function targetsOf(host: Host, facts?: LaunchFacts): Target[] {
     ...targetsIn(new Map(Object.entries(facts?.profile.env ?? {}))),
     ...targetsIn(facts?.exports?.values ?? new Map()),
   ];
-  const sealed = [...(facts?.exports?.sealed ?? [])].flatMap(([name, it]) => (holdsSecret(it) ? name : []));
-  const unknown = [...sources, ...sealed].filter((name) => !known.some(({ variable }) => variable === name));
+  const uncachedExports = [...(facts?.exports?.uncachedExports ?? [])].flatMap(([name, it]) =>
+    holdsSecret(it) ? name : [],
+  );
+  const unknown = [...sources, ...uncachedExports].filter((name) => !known.some(({ variable }) => variable === name));
   const gap = "only a launch learns its value; export it for this command";
   return [...known, ...unknown.map((variable) => ({ variable, plain: [], folded: [], gap }))];
 }

@@ -1,6 +1,6 @@
 import { lstatSync, readdirSync, statSync } from "node:fs";
 import { sep } from "node:path";
-import { errorCode } from "../../policy/errors";
+import { errorCode } from "../../base/errors";
 
 export interface Entry {
   /** Bytes, since a name need not be UTF-8. */

@@ -1,11 +1,11 @@
+import { wordSet } from "../../base/glob";
+import type { Variables } from "../../base/host";
 import type { VariableClass } from "../decision";
-import { wordSet } from "../glob";
-import type { Variables } from "../host";
 import { decodings, findPairedSecrets, findUrlSecrets, isWebhook } from "./embedded";
 import { SecretFinder } from "./finder";
 import { isUnexplainedRandom, secretByName, wordsOf } from "./name";
-import { isBlank, isDistinctive, isInert, isUrl } from "./texture";
 import { findTokens, hasAdminToken, hasPrivateKey } from "./tokens";
+import { isBlank, isDistinctive, isInert, isUrl } from "./value-shape";
 
 export interface Classification {
   readonly class: VariableClass;

@@ -1,6 +1,6 @@
 // Secrets that are one part of a longer value. Each search looks at a character a bounded number of times.
 import { isStrongName, secretByName, wordsOf } from "./name";
-import { isBlank, isGenerated, isNumber, isPath, isReference, isSwitch } from "./texture";
+import { isBlank, isGenerated, isNumber, isPath, isReference, isSwitch } from "./value-shape";
 
 function secretInUrl(afterScheme: string): string | undefined {
   const authority = afterScheme.split("/", 1)[0] ?? "";

@@ -1,8 +1,8 @@
-import type { Variables } from "../host";
+import type { Variables } from "../../base/host";
 import { classifyAll, holdsSecret, secretParts } from "./classify";
 import { findUrlSecrets } from "./embedded";
-import { isDistinctive } from "./texture";
 import { findTokens } from "./tokens";
+import { isDistinctive } from "./value-shape";
 
 export function maskValues(text: string, secrets: readonly string[]): string {
   const longestFirst = secrets.filter(Boolean).sort((a, b) => b.length - a.length);

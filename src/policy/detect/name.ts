@@ -1,4 +1,4 @@
-import { wordSet } from "../glob";
+import { wordSet } from "../../base/glob";
 import {
   isBlank,
   isGenerated,
@@ -10,7 +10,7 @@ import {
   isSwitch,
   isUrl,
   isVersion,
-} from "./texture";
+} from "./value-shape";
 
 const STRONG = wordSet(`PASSWORD PASSWORDS PASSWD PASSPHRASE PASSCODE SECRET SECRETS TOKEN CREDENTIAL CREDENTIALS CREDS
   APIKEY BEARER AUTHORIZATION MNEMONIC JWT PSK MACAROON`);

@@ -7,7 +7,7 @@
 //
 // What is taken is "one" or "many", then a kind, then the choices if the kind is "words".
 import type { Argument, Command, Option } from "commander";
-import { AGENT_IDS } from "../../agents/table";
+import { AGENT_IDS } from "../../agents";
 
 export type Row = readonly [key: string, values: readonly string[]];
 

@@ -1,5 +1,5 @@
+import { printable } from "../../base/text";
 import type { DoctorReport, Status } from "../check";
-import { printable } from "../text";
 import { fromRoot, type Problem, problemsOf } from "./problems";
 
 const STATUSES: readonly Status[] = ["fail", "warn", "pass", "skip"];

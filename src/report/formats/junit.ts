@@ -1,5 +1,5 @@
+import { printable } from "../../base/text";
 import type { Check, DoctorReport } from "../check";
-import { printable } from "../text";
 import { describe, failsRun } from "./problems";
 
 /** Besides XML's own, this covers `::` and `##[`, which a CI runner obeys when the report is printed to its log. */

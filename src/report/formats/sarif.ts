@@ -1,8 +1,9 @@
 import { join, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import { version } from "../../../package.json";
+import { printable } from "../../base/text";
 import type { DoctorReport } from "../check";
-import { printable, toJson } from "../text";
+import { toJson } from "../text";
 import { fromRoot, type Problem, problemsOf } from "./problems";
 
 const SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";

@@ -1,6 +1,7 @@
+import { count } from "../../base/text";
 import type { Check, DoctorReport, Status } from "../check";
 import { style } from "../style";
-import { count, fold, toJson } from "../text";
+import { fold, toJson } from "../text";
 import { describe } from "./problems";
 
 const ORDER: Status[] = ["fail", "warn", "skip", "pass"];

@@ -20,7 +20,7 @@ do {
 
 export default function audit(bench) {
   const [filler, peak] = ["fill.cjs", "peak.cjs"].map((name) => path.join(bench.home, name));
-  const stdin = { contents: FILL, resolveDir: path.resolve(BIN, "../../src/audit") };
+  const stdin = { contents: FILL, resolveDir: path.resolve(BIN, "../../src/protections/audit") };
   buildSync({ stdin, bundle: true, platform: "node", outfile: filler });
   bench.write(peak, 'process.on("exit", () => require("fs").writeSync(2, String(process.resourceUsage().maxRSS)));');
   bench.write("off/envgate/config.toml", '[profiles.default]\naudit = "off"\n');

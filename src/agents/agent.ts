@@ -1,0 +1,135 @@
+import type { Host } from "../base/host";
+import type { PlannedFile } from "../base/planned-file";
+import type { Secret } from "../base/secret";
+
+/** What an agent's pure functions may know. */
+export interface AgentContext {
+  /** Its `env` includes what the profile sets, since that is what the agent will see. */
+  readonly host: Host;
+  /** The agent's own arguments, without any runner in front. */
+  readonly args: readonly string[];
+  /** The text of one of the user's files, fixed for the launch. */
+  readonly read: (path: string) => string | undefined;
+  readonly sha256: (text: string) => string;
+}
+
+/** Files from which an agent takes variables again after envgate has filtered them. */
+export interface Reloads {
+  /** `.env` files that leave a variable alone if it already holds `filler`. */
+  readonly yielding?: { readonly files: readonly string[]; readonly filler: string };
+  /** `.env` files that win over the environment. */
+  readonly overriding?: readonly string[];
+  /** Whether its shell reads the user's start-up files. */
+  readonly shellStartup?: boolean;
+}
+
+/** Where one of an agent's keys is meant to go. Only the user's own settings choose it. */
+export interface Upstream {
+  /** The variable that holds the key. */
+  readonly variable: string;
+  readonly api: "anthropic" | "openai" | "gemini";
+  /** As the agent would have used it. */
+  readonly baseUrl: string;
+  /** The part of the API's paths that this agent expects its base URL to include. */
+  readonly mount: "" | "/v1" | "/v1beta";
+  /** Further headers that a gateway wants, and the variables that they came from. */
+  readonly headers?: { readonly lines: Secret; readonly variables: readonly string[] };
+}
+
+export interface BrokeredKey extends Upstream {
+  readonly placeholder: string;
+  /** The base URL to give the agent. */
+  readonly url: string;
+}
+
+export interface Hook {
+  /** For a POSIX shell. */
+  readonly command: string;
+  readonly timeoutSeconds: number;
+  readonly failsClosed: boolean;
+}
+
+/** How an agent asks its hook about a tool call, and how it takes the answer. To pass, a hook prints nothing. */
+export interface HookDialect {
+  /** The shell command; undefined for another tool; anything else if the input makes no sense. */
+  commandIn(input: Record<string, unknown>): unknown;
+  block(reason: string): object;
+  warn(text: string): object;
+  /** Why the hook would not run in this launch. */
+  obstacle?(context: AgentContext, hasOwnHome: boolean): string | false | undefined;
+  /** Whether only flags can install it. */
+  readonly needsFlags?: boolean;
+  /** What is known to get past it. */
+  readonly holes?: string;
+}
+
+/** An MCP server for the agent to start: envgate's helper, which needs `variable` from the agent's environment. */
+export interface GatedServer {
+  readonly name: string;
+  readonly command: string;
+  readonly args: readonly string[];
+  readonly variable: string;
+}
+
+export interface McpSupport {
+  readonly through: "flags" | "home" | "environment" | "protocol";
+  readonly isUntested?: boolean;
+}
+
+/** What a launch has arranged, and the agent must be told of. */
+export interface Integrations {
+  /** A separate home. */
+  readonly home: string | undefined;
+  readonly keys: readonly BrokeredKey[];
+  /** A private folder for this launch's own files. */
+  readonly launchFilesDir: string;
+  readonly hook: Hook | undefined;
+  readonly servers: readonly GatedServer[];
+  /** Whether the child gets this variable. */
+  readonly gets: (name: string) => boolean;
+}
+
+export interface AgentSetup {
+  readonly env?: Readonly<Record<string, string>>;
+  readonly args?: readonly string[];
+  /** Where among the agent's own arguments those go; the front if left out. */
+  readonly argsAt?: number;
+  readonly files?: readonly PlannedFile[];
+  /** Changes a JSON-RPC message on its way to the agent, and says whether it did. */
+  readonly rewrite?: (message: Record<string, unknown>) => boolean;
+}
+
+export interface Agent {
+  readonly id: string;
+  readonly commands: readonly string[];
+  readonly packages: readonly string[];
+  /** The variable that it sets for its children. */
+  readonly marker?: string;
+  /** Its plain settings, as names or globs in capitals. */
+  readonly settings: readonly string[];
+  /** The variables that it signs in with. */
+  signIn(context: AgentContext): readonly string[];
+  /** The files and folders of a project that configure it, and so can make it run code. */
+  readonly projectSettings?: readonly string[];
+  /** Where a subscription's sign-in is saved, and the variables that silently win over it. */
+  subscription?(context: AgentContext): { readonly file: string; readonly beatenBy: readonly string[] };
+  reloads?(context: AgentContext): Reloads;
+  /** The variables that move its home, with their places in a separate one. */
+  readonly homes?: Readonly<Record<string, string>>;
+  /** The broker's recipe. A string says why there is none here. */
+  upstreams?(context: AgentContext): readonly Upstream[] | string;
+  /** Whether it can be pointed at the broker only by flags. */
+  readonly needsFlagsForBroker?: boolean;
+  readonly hook?: HookDialect;
+  readonly mcp?: McpSupport;
+  setUp?(context: AgentContext, integrations: Integrations): AgentSetup;
+  /** Flags without which the filter would not hold. */
+  filterFlags?(context: AgentContext): readonly string[];
+}
+
+export interface Recognition {
+  readonly agent: Agent;
+  /** The command up to where the agent's own arguments begin. Undefined if no flag can be handed to it. */
+  readonly launcher: readonly string[] | undefined;
+  readonly args: readonly string[];
+}

@@ -1,3 +1,0 @@
-import type { Happening } from "../policy/events";
-
-export type AuditEvent = { readonly launch: string } & Happening;

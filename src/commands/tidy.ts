@@ -1,8 +1,0 @@
-// What the watchdog runs for a launch that was killed outright.
-import { tidyFrom } from "../sandbox/quarantine";
-import { killStrays } from "../system/strays";
-
-export function tidy(marks: readonly string[], { inventory }: { inventory?: string }): void {
-  for (const mark of marks) killStrays(mark);
-  if (inventory !== undefined) tidyFrom(inventory);
-}

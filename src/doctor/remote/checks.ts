@@ -1,0 +1,74 @@
+import { UserError } from "../../base/errors";
+import type { Host } from "../../base/host";
+import { count, listOf } from "../../base/text";
+import { failed, passed, type Verdict, warned } from "../../report/check";
+import { withProgress } from "../../report/progress";
+import { MIB } from "../../system/files";
+import type { HelperResult, HelperRunner } from "../../system/helper";
+import { isIgnored, type Subject } from "../subject";
+import { diagnose } from "./diagnosis";
+import { makeProbe, readAnswer } from "./probe";
+import { prepareTransport } from "./transport";
+import { type WebcodexOptions, webcodexRoundtrip } from "./webcodex";
+
+const TIMEOUT_SECONDS = 15;
+const MOST_NAMES = 100;
+
+const cameBackIn = (milliseconds: number): string => `the marker came back in ${Math.round(milliseconds)} ms`;
+
+async function waitFor(what: string, roundtrip: () => Promise<Verdict>): Promise<Verdict> {
+  try {
+    return await withProgress((seconds) => `waiting for ${what} (${seconds} s)`, roundtrip);
+  } catch (error) {
+    if (error instanceof UserError) return failed(error.message.replace(/\.$/, ""), error.remedy);
+    throw error;
+  }
+}
+
+function explainFailure({ failure, stdout, stderr }: HelperResult): Verdict {
+  if (!failure)
+    return failed("the marker did not come back", "The prefix must pass on its input: docker and kubectl need -i.");
+  // Cutting a flood off breaks the pipe, and the complaint about that is not the cause.
+  if (failure.startsWith("printed more"))
+    return failed(`the remote command ${failure}`, "Check what the remote shell's start-up files print.");
+  const known = diagnose(`${stderr.subarray(-4096)}\n${stdout.subarray(-256)}`);
+  const remedy = known?.remedy ?? "Run the prefix by hand, followed by sh, to see what it says.";
+  return failed(`the remote command ${failure}${known ? `: ${known.cause}` : ""}`, remedy);
+}
+
+function judgeExposure(latency: string, exposed: string[], forwarded: string[]): Verdict {
+  const findings = [
+    ...exposed.slice(0, MOST_NAMES).map((variable) => ({ message: `the remote shell exposes ${variable}`, variable })),
+    ...forwarded.map((variable) => ({
+      message: `the prefix would send ${variable}; the doctor withheld it`,
+      variable,
+    })),
+  ];
+  if (findings.length === 0) return passed(latency);
+  const names = [...new Set([...exposed, ...forwarded])];
+  return warned(
+    `${latency}, but the remote shell gets ${count(names.length, "credential")}: ${listOf(names, 3)}`,
+    "Start agents there with envgate run, narrow any SendEnv, or accept one with --ignore NAME.",
+    findings,
+  );
+}
+
+/** Runs a marker through the user's own `ssh`, `docker exec` or the like. */
+export function checkRemote(subject: Subject, prefix: string, run: HelperRunner): Promise<Verdict> {
+  return waitFor("the remote shell", async () => {
+    const { invocation, forwarded } = await prepareTransport(subject.host, prefix, run);
+    const probe = makeProbe();
+    const start = performance.now();
+    const result = await run(invocation, { input: probe.script, timeoutSeconds: TIMEOUT_SECONDS, maxBytes: MIB });
+    const latency = cameBackIn(performance.now() - start);
+    const { hasMarker, credentials } = readAnswer(probe, result.stdout.toString());
+    if (result.failure || !hasMarker) return explainFailure(result);
+    if (!credentials) return warned(`${latency}, but its variables could not be listed`, "Put env on the remote PATH.");
+    const matters = (name: string): boolean => !isIgnored(subject, name);
+    return judgeExposure(latency, credentials.filter(matters), forwarded.filter(matters));
+  });
+}
+
+export function checkWebcodex(host: Host, options: WebcodexOptions): Promise<Verdict> {
+  return waitFor("the WebCodex server", async () => passed(cameBackIn(await webcodexRoundtrip(host, options))));
+}

@@ -1,0 +1,72 @@
+// The script that runs on the far side. It sends back each variable's name and one word for the shape of its value.
+import { classify, holdsSecret } from "../../policy/detect/classify";
+import { randomHex } from "../../system/random";
+
+/** In order: a shell pattern, and a made-up value of that shape to classify in place of the real one. */
+const SHAPES: readonly (readonly [shape: string, pattern: string, standIn: string | undefined])[] = [
+  ["blank", "''|[Tt]rue|TRUE|[Ff]alse|FALSE|none|null|withheld-by-envgate", ""],
+  ["switch", "0|1|yes|no|on|off|auto|enabled|disabled", "1"],
+  ["key", "*'PRIVATE KEY-----'*", undefined],
+  ["login", "*://*:?*@*", undefined],
+  ["login", "*[Pp]assword=[!\\;\\$]*|*PASSWORD=[!\\;\\$]*|*\\;[Pp][Ww][Dd]=[!\\;\\$]*|*AccountKey=?*", undefined],
+  ["token", "gh[pousr]_????????????????????*|github_pat_?*|glpat-?*|xox[abeoprs]-?*|[sr]k_live_?*", undefined],
+  [
+    "token",
+    "sk-????????????????????*|A[KS]IA????????????????|AIza??????????????????????????????*|eyJ*.eyJ*",
+    undefined,
+  ],
+  ["url", "*://*", "https://example.com/"],
+  ["path", "/*|./*|'~'/*", "/some/file"],
+  ["text", "*[!A-Za-z0-9_+/=.-]*", "some-text"],
+  ["long", "????????????????*", "0a1b".repeat(8)],
+  ["text", "*[!0-9]*", "some-text"],
+  ["number", "*", "4096"],
+];
+
+export interface Probe {
+  readonly script: string;
+  readonly marker: string;
+}
+
+/** The marker is sent in halves, so that something which only echoes its input does not pass. */
+export function makeProbe(): Probe {
+  const nonce = randomHex(8);
+  // A line of a multi-line value can look like NAME=…, so only a name that is really set is sent.
+  const script = `{
+set +avx
+printf '\\n%s%s\\n' envgate- ${nonce}
+env | while IFS= read -r eg_line; do
+  eg_name=\${eg_line%%=*}
+  case $eg_name in ''|[0-9]*|eg_*|*[!A-Za-z0-9_]*) continue ;; esac
+  eval "eg_set=\\\${$eg_name+yes} eg_value=\\\${$eg_name-}"
+  case $eg_set in '') continue ;; esac
+  case $eg_value in
+${SHAPES.map(([shape, pattern]) => `    ${pattern}) eg_shape=${shape} ;;`).join("\n")}
+  esac
+  printf '%s %s %s\\n' ${nonce} "$eg_name" "$eg_shape"
+done
+printf '%s%s\\n' envgate- ${nonce}-end
+exit 0
+} 2>/dev/null
+`;
+  return { script, marker: `envgate-${nonce}` };
+}
+
+export interface Answer {
+  readonly hasMarker: boolean;
+  /** Undefined if the variables could not be listed. */
+  readonly credentials: string[] | undefined;
+}
+
+export function readAnswer({ marker }: Probe, output: string): Answer {
+  const lines = output.split(/\r*\n/);
+  const variables = lines.flatMap((line) => {
+    const [, nonce, name = "", shape] = /^(\w+) (\w{1,200}) (\w+)$/.exec(line) ?? [];
+    const known = `envgate-${nonce}` === marker && SHAPES.find(([other]) => other === shape);
+    return known ? [{ name, standIn: known[2] }] : [];
+  });
+  const secret = variables.filter(({ name, standIn }) => standIn === undefined || holdsSecret(classify(name, standIn)));
+  const isComplete = variables.length > 0 && lines.includes(`${marker}-end`);
+  const credentials = isComplete ? [...new Set(secret.map(({ name }) => name))].sort() : undefined;
+  return { hasMarker: lines.includes(marker), credentials };
+}

@@ -1,0 +1,66 @@
+// Turns the user's prefix into a command that runs `sh` on the far side and carries no credential there.
+
+import { UserError } from "../../base/errors";
+import { matchesGlob } from "../../base/glob";
+import type { Host } from "../../base/host";
+import { classifyAll, holdsSecret, secretParts } from "../../policy/detect/classify";
+import { isDistinctive } from "../../policy/detect/value-shape";
+import { helperEnv } from "../../policy/environment";
+import type { HelperRunner } from "../../system/helper";
+import { findProgram, requireProgram } from "../../system/program";
+import type { Invocation } from "../../system/spawn";
+import { splitWords } from "./words";
+
+const SETTINGS_TIMEOUT_SECONDS = 5;
+
+export interface Transport {
+  readonly invocation: Invocation;
+  /** The credentials that the prefix would have sent on, had it been given them. */
+  readonly forwarded: readonly string[];
+}
+
+const isSsh = (word: string): boolean => /(^|[\\/])ssh(\.exe)?$/i.test(word);
+
+const holdsValue = (text: string, value: string): boolean =>
+  secretParts(value).some((part) => isDistinctive(part) && text.includes(part));
+
+/** What `ssh -G` prints, which connects to nothing. No option can undo a file's SendEnv, so ssh must be asked. */
+async function sshSettings(host: Host, words: string[], run: HelperRunner): Promise<string | undefined> {
+  const [ssh = "", ...args] = words.slice(words.findIndex(isSsh));
+  const program = findProgram(ssh, host);
+  if (!program) return undefined;
+  const invocation = { program, argv: [ssh, "-G", ...args], env: helperEnv(host, "permissive"), cwd: host.cwd };
+  const { failure, stdout } = await run(invocation, { timeoutSeconds: SETTINGS_TIMEOUT_SECONDS });
+  return failure ? undefined : stdout.toString();
+}
+
+function isSentBySsh(settings: string, name: string, value: string): boolean {
+  return [...settings.matchAll(/^(sendenv|setenv) (.*)$/gm)].some(([, key, text = ""]) =>
+    key === "sendenv" ? matchesGlob(text, name) : holdsValue(text, value),
+  );
+}
+
+export async function prepareTransport(host: Host, prefix: string, run: HelperRunner): Promise<Transport> {
+  const words = splitWords(prefix, host.platform);
+  const [first, ...rest] = words;
+  if (!first) throw new UserError("--remote names no command.", "Give one such as --remote 'ssh HOST'.");
+  const credentials = [...classifyAll(host.env)].flatMap(([name, it]) => (holdsSecret(it) ? [name] : []));
+  const valueIn = (name: string): string => host.env.get(name) ?? "";
+  const typed = credentials.find((name) => holdsValue(words.join(" "), valueIn(name)));
+  if (typed)
+    throw new UserError(`--remote holds the value of ${typed}.`, "Take it out: any process can read arguments.");
+  const program = requireProgram(first, host);
+
+  const permitted = helperEnv(host, "permissive");
+  const given = credentials.filter((name) => name in permitted);
+  const settings = words.some(isSsh) ? await sshSettings(host, words, run) : "";
+  // `docker exec -e NAME` copies a variable by name.
+  const named = rest.map((word) => word.replace(/^(-[a-z]*e=?|--env=)/, ""));
+  const forwarded = given.filter((name) => named.includes(name) || isSentBySsh(settings ?? "", name, valueIn(name)));
+  // A wrapper hides ssh's settings, and most systems ship with `SendEnv LC_*`.
+  const withheld = given.filter((name) => settings === undefined || name.startsWith("LC_") || forwarded.includes(name));
+  const narrowed = { ...host, env: new Map([...host.env].filter(([name]) => !withheld.includes(name))) };
+
+  const argv = [first, ...(isSsh(first) ? ["-o", "BatchMode=yes"] : []), ...rest, "sh"];
+  return { invocation: { program, argv, env: helperEnv(narrowed, "permissive"), cwd: host.cwd }, forwarded };
+}

@@ -1,0 +1,48 @@
+import { renameSync, rmSync } from "node:fs";
+import { basename } from "node:path";
+import { errorCode, UserError } from "../../base/errors";
+import { isMissing } from "../../system/files";
+import { appendEvent } from "./append";
+import { lockFile, witnessFile } from "./layout";
+import { lock, unlock } from "./lock";
+import { verifyLog } from "./verify";
+
+function setAside(folder: string, target: string): void {
+  lock(lockFile(folder));
+  let place = folder;
+  try {
+    // The witness goes first and the rest in one step, so that a crash leaves the old log or none.
+    rmSync(witnessFile(folder), { force: true });
+    renameSync(folder, target);
+    place = target;
+  } finally {
+    unlock(lockFile(place));
+  }
+}
+
+function isIntact(folder: string): boolean {
+  try {
+    return !verifyLog(folder).broken;
+  } catch {
+    // A log that cannot even be read is one to set aside.
+    return false;
+  }
+}
+
+/** Moves the log aside and starts one that says so. Returns where it went, or undefined if there is no log. */
+export function archiveLog(folder: string): string | undefined {
+  if (isMissing(folder) && isMissing(witnessFile(folder))) return undefined;
+  const intact = isIntact(folder);
+  const target = `${folder}-${new Date().toISOString().replace(/[-:]/g, "")}`;
+  try {
+    setAside(folder, target);
+  } catch (error) {
+    if (error instanceof UserError) throw error;
+    throw new UserError(
+      `cannot move ${folder} aside (${errorCode(error)}).`,
+      "Check its permissions, and those of the folder that holds it.",
+    );
+  }
+  appendEvent(folder, { event: "archive", launch: null, folder: basename(target), intact }, true);
+  return target;
+}

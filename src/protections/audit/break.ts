@@ -1,0 +1,33 @@
+// A break that was found is remembered, since an append looks only at the tail.
+import { UserError } from "../../base/errors";
+import { isMissing, peekText, writeAtomically } from "../../system/files";
+import { breakFile } from "./layout";
+
+export interface Break {
+  /** The first record that is wrong or missing, if that can be told. */
+  readonly record: number | null;
+  readonly reason: string;
+  readonly file?: string;
+  readonly line?: number;
+}
+
+export const ARCHIVE_REMEDY = "envgate audit archive sets this log aside and starts a new one.";
+
+export function knownBreak(folder: string): string | undefined {
+  if (isMissing(breakFile(folder))) return undefined;
+  return peekText(breakFile(folder))?.trim() || "its cause was not kept";
+}
+
+export function rememberBreak(folder: string, reason: string): void {
+  try {
+    writeAtomically(breakFile(folder), `${reason}\n`);
+  } catch {
+    // Nothing can be appended to such a folder either, and the caller reports the break.
+  }
+}
+
+export const brokenLogError = (reason: string): UserError =>
+  new UserError(
+    `the audit log is broken: ${reason}.`,
+    "envgate audit verify says where; envgate audit archive starts a new log.",
+  );

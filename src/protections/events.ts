@@ -1,0 +1,47 @@
+// What the audit log is told. No field can hold a value, an argument, a command's text or a query.
+
+interface ToolCall {
+  readonly id: number;
+  readonly server: string;
+  readonly tool: string;
+  readonly origin: string | null;
+}
+
+export type AuditEvent =
+  | {
+      readonly event: "launch";
+      readonly profile: string;
+      readonly agent: string | null;
+      readonly folder: string;
+      readonly program: string;
+      readonly passed: string[];
+      readonly brokered: string[];
+      readonly withheld: string[];
+      /** Hashes of the profile and of the scanner's settings. */
+      readonly policy: string;
+      readonly scan: string | null;
+    }
+  | { readonly event: "exit"; readonly code: number | null; readonly signal: string | null }
+  | {
+      readonly event: "scan";
+      readonly verdict: "allow" | "warn" | "block" | "failed";
+      readonly rules: string[];
+      readonly ran: boolean;
+    }
+  | { readonly event: "request"; readonly id: number; readonly route: string }
+  | {
+      readonly event: "response";
+      readonly id: number;
+      readonly route: string;
+      readonly status: number;
+      readonly ms: number;
+    }
+  | ({ readonly event: "call" } & ToolCall)
+  | ({ readonly event: "result"; readonly outcome: string; readonly ms: number } & ToolCall);
+
+export interface Recorder {
+  /** Call it before the effect. It throws if the effect must not happen unlogged. */
+  attempt(event: AuditEvent): void;
+  /** For what has already happened. It never throws. */
+  note(event: AuditEvent): void;
+}

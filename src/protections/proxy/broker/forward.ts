@@ -1,0 +1,80 @@
+import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from "node:http";
+import { pipeline, type Transform } from "node:stream";
+import { errorCode } from "../../../base/errors";
+import { redacting, type Swap, swapAll } from "./redact";
+import { endToEnd } from "./routes";
+import type { Transport } from "./transport";
+
+/** A model may think for minutes before its first byte. */
+const SILENCE_MS = 600_000;
+
+/** In the shape that all three APIs' clients can show. */
+export function refuse(response: ServerResponse, status: number, message: string): void {
+  if (response.headersSent) return void response.destroy();
+  response.writeHead(status, { "content-type": "application/json" });
+  response.end(
+    JSON.stringify({ type: "error", error: { type: "api_error", code: status, message: `envgate: ${message}` } }),
+  );
+}
+
+/** For an upstream that compresses although it was asked not to. Undefined if the encoding is unknown. */
+function decoders(encoding = "identity"): Transform[] | undefined {
+  if (encoding === "identity") return [];
+  const zlib = process.getBuiltinModule("node:zlib");
+  if (encoding === "br") return [zlib.createBrotliDecompress()];
+  return ["gzip", "deflate"].includes(encoding) ? [zlib.createUnzip()] : undefined;
+}
+
+function relayReply(reply: IncomingMessage, response: ServerResponse, swaps: readonly Swap[]): void {
+  const status = reply.statusCode ?? 502;
+  const decoding = decoders(reply.headers["content-encoding"]?.toLowerCase());
+  const isRedirect = status >= 300 && status < 400 && status !== 304;
+  if (!decoding || isRedirect || status < 200) {
+    reply.destroy();
+    const why = isRedirect ? "redirected, which the broker does not follow" : "sent an unknown status or encoding";
+    refuse(response, 502, `the upstream ${why}`);
+    return;
+  }
+  const kept = Object.entries(endToEnd(reply.headers)).filter(
+    ([name]) => !/^(content-(length|encoding)|set-cookie)$/.test(name),
+  );
+  response.writeHead(status, Object.fromEntries(kept.map(([name, value]) => [name, swapAll(String(value), swaps)])));
+  response.flushHeaders();
+  // If the upstream is cut off, so is the agent: a clean end would pass half an answer for a whole one.
+  pipeline([reply, ...decoding, redacting(swaps), response], () => {});
+}
+
+export interface Forwarding {
+  readonly transport: Transport;
+  readonly url: URL;
+  readonly headers: OutgoingHttpHeaders;
+  readonly swaps: readonly Swap[];
+}
+
+export function forward(
+  request: IncomingMessage,
+  response: ServerResponse,
+  { transport, url, headers, swaps }: Forwarding,
+): void {
+  // The agent can leave while the transport loads.
+  if (response.destroyed) return;
+  // Node does not frame a GET's body. The upstream would take it for a request of the agent's own making, whose body
+  // is whatever comes next on that connection: a real key.
+  const hasBody = request.method === "POST";
+  const { "content-length": _length, ...bodiless } = headers;
+  const options = { method: request.method, headers: hasBody ? headers : bodiless, timeout: SILENCE_MS };
+  const outgoing = transport.request(url, options);
+  outgoing.on("response", (reply) => relayReply(reply, response, swaps));
+  outgoing.on("upgrade", (reply) => relayReply(reply, response, swaps));
+  outgoing.on(
+    "error",
+    (error) => response.writableEnded || refuse(response, 502, `cannot reach ${url.host} (${errorCode(error)})`),
+  );
+  outgoing.on("timeout", () => {
+    refuse(response, 504, `${url.host} went silent`);
+    outgoing.destroy();
+  });
+  response.on("close", () => response.writableFinished || outgoing.destroy());
+  if (hasBody) request.pipe(outgoing);
+  else outgoing.end();
+}

@@ -1,0 +1,76 @@
+// The places that the rest of the survey starts from: the system, the home, the project and what the profile names.
+import { UserError } from "../../base/errors";
+import { expandPath } from "../../base/host";
+import { sourceOf } from "../../policy/profile";
+import { accountHome } from "../../system/host";
+import type { LaunchFacts } from "../facts";
+import { linkedRepository } from "./git";
+import { type Resolved, realPaths, resolveLinks } from "./links";
+import { isUnder, isUnderAny } from "./plan";
+
+export interface SandboxRoots {
+  readonly system: readonly Resolved[];
+  /** By `HOME` and by the account. */
+  readonly homes: readonly string[];
+  readonly project: string;
+  /** The project, and the repository of a linked worktree. */
+  readonly roots: readonly string[];
+  /** The roots and `sandbox.write`. */
+  readonly writable: readonly string[];
+  readonly toRead: readonly Resolved[];
+  readonly toWrite: readonly Resolved[];
+  readonly toHide: readonly string[];
+}
+
+const SYSTEM = [
+  ...["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/etc", "/opt", "/sys"],
+  ...["/nix", "/snap", "/run/current-system"],
+  // Often a link into /run.
+  "/etc/resolv.conf",
+];
+
+function chooseProject({ host, root }: LaunchFacts, homes: readonly string[], repository: string | undefined): string {
+  const holdsHome = (folder: string): boolean => folder === "/" || homes.some((home) => isUnder(folder, home));
+  const project = realPaths([repository, root, host.cwd]).find((folder) => !holdsHome(folder));
+  if (project !== undefined) return project;
+  throw new UserError(
+    `${host.cwd} is your home or above it, so a sandbox that shows it would hide nothing.`,
+    "Start in a project's folder.",
+  );
+}
+
+/** A link that the agent could have made must not decide what is opened to it. */
+function configured({ host, root, profile }: LaunchFacts, key: "read" | "write", roots: readonly string[]): Resolved[] {
+  const isOpen = (path: string): boolean => isUnderAny(roots, path);
+  return profile.sandbox[key].map((path) => {
+    const resolved = resolveLinks(expandPath(host, path, root));
+    const source = sourceOf(profile, `sandbox.${key}.${path}`);
+    if (!resolved) throw new UserError(`${source}: ${path} does not exist.`, "Create it, or take it out.");
+    if (resolved.links.some((link) => isOpen(link.path)) && !isOpen(resolved.real)) {
+      throw new UserError(
+        `${source}: ${path} leaves through a link that the agent can change.`,
+        "Name the real place.",
+      );
+    }
+    return resolved;
+  });
+}
+
+export function findRoots(facts: LaunchFacts, repository: string | undefined): SandboxRoots {
+  const { host, profile, root } = facts;
+  const homes = realPaths([host.home, accountHome()]).filter((home) => home !== "/" && !SYSTEM.includes(home));
+  const project = chooseProject(facts, homes, repository);
+  const linked = linkedRepository(project);
+  const roots = linked && !isUnder(project, linked) ? [project, linked] : [project];
+  const toWrite = configured(facts, "write", roots);
+  return {
+    system: SYSTEM.flatMap((path) => resolveLinks(path) ?? []),
+    homes,
+    project,
+    roots,
+    writable: [...roots, ...toWrite.map(({ real }) => real)],
+    toRead: configured(facts, "read", roots),
+    toWrite,
+    toHide: realPaths(profile.sandbox.hide.map((path) => expandPath(host, path, root))),
+  };
+}

@@ -1,0 +1,95 @@
+// A tool server's process as an MCP transport. The SDK's own would add to the environment that it is given.
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
+import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
+import { idAtEdges, readLines } from "../../../system/lines";
+import { type ChildProcess, type Invocation, signalProcess, startProcess, type Watch } from "../../../system/spawn";
+import { killStrays, MARK, noteStrays } from "../../../system/strays";
+import { MAX_REPLY_BYTES } from "./limits";
+
+export const REPLY_TOO_LARGE = -32090;
+/** The `data` of an error that the server sent. Its code may be one that the SDK uses for a timeout or a crash. */
+export const FROM_SERVER = Symbol("from the server");
+
+/** Time to save its state, as a browser saves its cookies. */
+const GRACE_MS = 3000;
+
+export class ServerProcess implements Transport {
+  onmessage?: (message: JSONRPCMessage) => void;
+  onclose?: () => void;
+  #child: ChildProcess | undefined;
+  #ended: Promise<void> = Promise.resolve();
+
+  constructor(
+    readonly invocation: Invocation,
+    readonly watch: Watch,
+  ) {}
+
+  async start(): Promise<void> {
+    const mark = this.invocation.env[MARK];
+    const isGroup = process.platform !== "win32";
+    // Its standard error may hold its secrets, so nobody reads it.
+    const child = startProcess(this.invocation, ["pipe", "pipe", "ignore"], isGroup);
+    const target = child.pid !== undefined && isGroup ? -child.pid : child.pid;
+    const forget = this.watch(target, mark);
+    this.#child = child;
+    this.#ended = new Promise<void>((resolve) => {
+      child.on("error", () => {
+        forget();
+        resolve();
+      });
+      child.on("exit", () => {
+        signalProcess(target, "SIGKILL");
+        if (mark) killStrays(mark);
+        forget();
+        // Its last answer may still be in the pipe.
+        if (child.stdout?.closed) resolve();
+        child.stdout?.on("close", resolve);
+        setTimeout(resolve, 100);
+      });
+    }).then(() => this.onclose?.());
+    child.stdin?.on("error", () => {});
+    if (child.stdout) readLines(child.stdout, MAX_REPLY_BYTES, this.#receive, this.#receiveOversized);
+  }
+
+  readonly #receive = (line: string): void => {
+    try {
+      const message = JSON.parse(line);
+      if (message.error) message.error.data = FROM_SERVER;
+      this.onmessage?.(message);
+    } catch {
+      // Many servers log to standard output by mistake.
+    }
+  };
+
+  readonly #receiveOversized = (edges: string): void => {
+    const id = idAtEdges(edges);
+    if (id === null) this.kill();
+    else this.onmessage?.({ jsonrpc: "2.0", id, error: { code: REPLY_TOO_LARGE, message: "too large" } });
+  };
+
+  async send(message: JSONRPCMessage): Promise<void> {
+    this.#child?.stdin?.write(`${JSON.stringify(message)}\n`);
+  }
+
+  #noteStrays(): (() => void) | undefined {
+    const mark = this.invocation.env[MARK];
+    const { pid, exitCode, signalCode } = this.#child ?? {};
+    return mark && pid !== undefined && exitCode === null && signalCode === null ? noteStrays(mark, pid) : undefined;
+  }
+
+  kill(): Promise<void> {
+    const killNoted = this.#noteStrays();
+    this.#child?.kill("SIGKILL");
+    killNoted?.();
+    return this.#ended;
+  }
+
+  async close(): Promise<void> {
+    const killNoted = this.#noteStrays();
+    this.#child?.stdin?.end();
+    await Promise.race([this.#ended, sleep(GRACE_MS, undefined, { ref: false })]);
+    await this.kill();
+    killNoted?.();
+  }
+}

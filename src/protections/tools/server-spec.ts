@@ -1,0 +1,61 @@
+// Turns the planned tools into servers that can be started.
+import { join } from "node:path";
+import { UserError } from "../../base/errors";
+import { resolveSecrets } from "../../config/secrets";
+import { helperEnv } from "../../policy/environment";
+import { makePrivateFolder } from "../../system/files";
+import type { HelperRunner } from "../../system/helper";
+import { findProgram } from "../../system/program";
+import { MARK, newMark } from "../../system/strays";
+import type { LaunchFacts } from "../facts";
+import { type BrowserSetup, browserServer } from "./browser/server";
+import { DEFAULT_TIMEOUT_SECONDS } from "./gate/limits";
+import type { ServerSpec } from "./gate/spec";
+import { BROWSER } from "./plan";
+
+/** `run` resolves the secrets. Without it the server gets none, as when the doctor only checks that it starts. */
+export async function specFor(
+  name: string,
+  facts: LaunchFacts,
+  browser: Omit<BrowserSetup, "scratch"> | undefined,
+  folder: string,
+  run?: HelperRunner,
+): Promise<ServerSpec> {
+  const { host, profile } = facts;
+  // Not the project, or `npx` would take the project's node_modules, which the agent can write.
+  const cwd = join(folder, "tools", name);
+  makePrivateFolder(cwd);
+  if (name === BROWSER && browser) {
+    makePrivateFolder(browser.downloads);
+    return browserServer(facts, { ...browser, scratch: cwd });
+  }
+
+  const {
+    command = [],
+    allow = [],
+    env: literals,
+    secrets: sources = {},
+    timeout = DEFAULT_TIMEOUT_SECONDS,
+  } = profile.tools[name] ?? {};
+  const argv = command.map((word) => word.replace(/^~(?=\/)/, () => host.home));
+  const program = findProgram(argv[0] ?? "", { ...host, cwd });
+  if (!program) {
+    throw new UserError(
+      `profile ${profile.name}: ${argv[0]?.split(" ")[0]}, the server of tools.${name}, was not found.`,
+      "Install it, or give its absolute path.",
+    );
+  }
+  const secrets = run ? await resolveSecrets(sources, facts, run) : new Map();
+  const env = helperEnv(host, "allowlist", {
+    ...literals,
+    ...Object.fromEntries([...secrets].map(([key, secret]) => [key, secret.reveal()])),
+    [MARK]: newMark(),
+  });
+  return {
+    name,
+    invocation: { program, argv, env, cwd },
+    allow,
+    secrets: [...secrets.values()],
+    timeoutSeconds: timeout,
+  };
+}
