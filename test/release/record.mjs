@@ -1,6 +1,8 @@
 // Writes the records that the tests in this folder compare with. See docs/compatibility.md.
 import path from "node:path";
+import { describePart, INTERFACE_FILE, PART_NAMES } from "./interface.mjs";
 import { describeScenario, planFile, SCENARIOS } from "./plans.mjs";
+import { recordStored } from "./record-stored.mjs";
 import { writeFile } from "./workspace.mjs";
 
 async function recordPlans(checkout) {
@@ -9,7 +11,13 @@ async function recordPlans(checkout) {
   }
 }
 
-const RECORDERS = { plans: recordPlans };
+async function recordInterface(checkout) {
+  const lines = [];
+  for (const name of PART_NAMES) lines.push(...(await describePart(checkout, name)));
+  writeFile(INTERFACE_FILE, `${lines.join("\n")}\n`);
+}
+
+const RECORDERS = { plans: recordPlans, stored: recordStored, interface: recordInterface };
 
 const [checkout, kind] = process.argv.slice(2);
 if (!Object.hasOwn(RECORDERS, kind)) {
