@@ -1,6 +1,7 @@
 import { toJsonSchema } from "@valibot/to-json-schema";
 import { buildProgram } from "../src/commands/program";
 import { configSchema } from "../src/config/schema";
+import { ALL_SETTINGS } from "../src/launch/profile";
 import { SHELLS } from "../src/report/completions/shells";
 import { completionTable } from "../src/report/completions/table";
 
@@ -8,7 +9,7 @@ import { completionTable } from "../src/report/completions/table";
 export function generatedFiles(): Record<string, string> {
   const schema = {
     title: "envgate configuration",
-    ...toJsonSchema(configSchema, { ignoreActions: ["check"], typeMode: "output" }),
+    ...toJsonSchema(configSchema(ALL_SETTINGS), { ignoreActions: ["check"], typeMode: "output" }),
   };
   const table = completionTable(buildProgram());
   return {

@@ -1,12 +1,14 @@
 import { NO_PROGRAM_FACTS, recognise } from "./agents/recognise";
 import { UserError } from "./base/errors";
 import type { Host } from "./base/host";
-import { agentContext, planLaunch } from "./launch/plan";
-import type { Decision } from "./policy/decision";
-import { type Layer, resolveProfile } from "./policy/profile";
+import { type GatheredFacts, planLaunch } from "./launch/plan";
+import type { Decision as PolicyDecision } from "./policy/decision";
+import { type Layer, mergeProfile } from "./policy/profile";
+import { agentContext } from "./protections/facts";
 import { sha256 } from "./system/hash";
 
-export type { Decision };
+/** What happens to a variable. Later releases add rules, so a rule's id is any string. */
+export type Decision = PolicyDecision<string>;
 
 const PROFILES = ["shell", "permissive", "default", "delegated"] as const;
 const AGENT_KEYS = ["pass", "drop"] as const;
@@ -56,6 +58,23 @@ function checkOptions(options: FilterOptions): void {
   }
 }
 
+/** The filter alone, with no file read and no protection. */
+const NOTHING_GATHERED = {
+  root: "/",
+  repository: undefined,
+  isInsideAgent: false,
+  places: { cache: "/", state: "/", config: "/", configFile: "/" },
+  self: { node: "", dist: "" },
+  read: () => undefined,
+  list: () => undefined,
+  sha256,
+  protections: [],
+  found: new Map<string, unknown>(),
+  reloaded: [],
+  warnings: [],
+  refusals: [],
+};
+
 /** Filters an environment for a child that you spawn yourself. It reads no file and changes nothing. */
 export function filterEnv(
   source: Readonly<Record<string, string | undefined>>,
@@ -66,25 +85,13 @@ export function filterEnv(
   const undecodable = new Set([...env].filter((pair) => pair.join().includes("\uFFFD")).map(([name]) => name));
   const host: Host = { env, undecodable, cwd: "/", home: "/", platform: options.platform ?? process.platform };
   const layer: Layer = {
-    settings: { pass: options.pass, drop: options.drop, agent_key: options.agentKey },
+    settings: { pass: options.pass?.slice(), drop: options.drop?.slice(), agent_key: options.agentKey },
     source: (key) => `option ${key}`,
   };
-  const profile = resolveProfile({ name: options.profile ?? "default" }, undefined, [layer]);
+  const profile = mergeProfile({ name: options.profile ?? "default" }, [layer]);
   const command = options.command ?? [];
   const identity = recognise(command, options.agent, NO_PROGRAM_FACTS);
-  const nothingRead = {
-    root: "/",
-    agents: [],
-    places: { cache: "/", state: "/" },
-    list: () => undefined,
-    sha256,
-    self: { node: "", dist: "" },
-    reloaded: [],
-    warnings: [],
-    refusals: [],
-    read: () => undefined,
-  };
-  const facts = { host, profile, command, ...identity, ...nothingRead };
+  const facts: GatheredFacts = { ...NOTHING_GATHERED, host, profile, command, ...identity };
   const plan = planLaunch(facts, {});
 
   const warnings = [...plan.warnings];

@@ -1,7 +1,7 @@
 // The MCP server that an agent starts. It holds no credential, and only carries messages to the supervisor's gate.
 import { connect, type Socket } from "node:net";
+import { CAPABILITY } from "./protections/tools/capability";
 import { MAX_REQUEST_BYTES, tooLarge } from "./protections/tools/gate/limits";
-import { CAPABILITY } from "./protections/tools/plan";
 import { startupVariables } from "./system/host";
 import { idAtEdges, readLines } from "./system/lines";
 import { say } from "./system/messages";

@@ -61,6 +61,18 @@ export interface HookDialect {
   readonly needsFlags?: boolean;
   /** What is known to get past it. */
   readonly holes?: string;
+  /** For an agent that silently skips a hook which it does not trust. `home` is an empty folder. */
+  trustQuery?(context: AgentContext, hook: Hook, home: string): TrustQuery;
+}
+
+/** How to ask an agent, over JSON-RPC on its standard streams, whether it would run a hook. */
+export interface TrustQuery {
+  readonly args: readonly string[];
+  readonly env: Readonly<Record<string, string>>;
+  /** Each is sent once the one before it is answered. */
+  readonly requests: readonly { readonly method: string; readonly params: object }[];
+  /** Why the hook would be skipped. `lastResult` is undefined if the agent did not answer. */
+  flaw(lastResult: unknown): string | undefined;
 }
 
 /** An MCP server for the agent to start: envgate's helper, which needs `variable` from the agent's environment. */
@@ -101,6 +113,8 @@ export interface AgentSetup {
 
 export interface Agent {
   readonly id: string;
+  /** The agent whose settings and sign-in this one shares. */
+  readonly variantOf?: string;
   readonly commands: readonly string[];
   readonly packages: readonly string[];
   /** The variable that it sets for its children. */
@@ -116,6 +130,18 @@ export interface Agent {
   reloads?(context: AgentContext): Reloads;
   /** The variables that move its home, with their places in a separate one. */
   readonly homes?: Readonly<Record<string, string>>;
+  /** The variables that name a file in the real home, and so are cleared in a separate one. */
+  readonly settingsVariables?: readonly string[];
+  /** The variables that move its caches, each with a folder name that launches can share. */
+  readonly caches?: Readonly<Record<string, string>>;
+  /** Its own variables that name certificates to trust. */
+  readonly certificateVariables?: readonly string[];
+  /** The variables that send it to another host. */
+  readonly baseUrlVariables?: readonly string[];
+  /** The `.env` files that it loads from a project. */
+  readonly projectDotenvFiles?: readonly string[];
+  /** Its own sandbox makes a user namespace. */
+  readonly needsUserNamespace?: boolean;
   /** The broker's recipe. A string says why there is none here. */
   upstreams?(context: AgentContext): readonly Upstream[] | string;
   /** Whether it can be pointed at the broker only by flags. */

@@ -50,6 +50,7 @@ function hookPlugin(context: AgentContext, hook: Hook, { launchFilesDir, gets }:
 export const claudeAcp: Agent = {
   ...claude,
   id: "claude-acp",
+  variantOf: "claude",
   commands: ["claude-agent-acp", "claude-code-acp"],
   packages: [
     "@agentclientprotocol/claude-agent-acp",

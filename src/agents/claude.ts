@@ -94,6 +94,7 @@ export const claude: Agent = {
   }),
   reloads: () => ({ shellStartup: true }),
   homes: { CLAUDE_CONFIG_DIR: ".claude" },
+  baseUrlVariables: ["ANTHROPIC_BASE_URL"],
   upstreams,
   hook: claudeDialect,
   setUp: (context, integrations) =>

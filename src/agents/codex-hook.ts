@@ -1,5 +1,7 @@
+import { asList, asTable, dig } from "../base/data";
 import type { TomlValue } from "../base/quote";
-import type { AgentContext, Hook, HookDialect } from "./agent";
+import type { AgentContext, Hook, HookDialect, TrustQuery } from "./agent";
+import { overrideFlags } from "./codex-config";
 import { switchedOn } from "./context";
 import { flagValues } from "./flags";
 import { claudeFormat } from "./hook-format";
@@ -26,9 +28,30 @@ export function hookOverrides(
   };
 }
 
+/** The hash that earns trust is internal to Codex, so a new version may reject it. */
+function trustQuery(context: AgentContext, hook: Hook, home: string): TrustQuery {
+  const offline = { "analytics.enabled": false, "features.plugins": false, "features.apps": false };
+  return {
+    args: ["app-server", ...overrideFlags({ ...offline, ...hookOverrides(context, hook) })],
+    env: { HOME: home, CODEX_HOME: home },
+    requests: [
+      { method: "initialize", params: { clientInfo: { name: "envgate", version: "1" } } },
+      { method: "hooks/list", params: { cwds: [home] } },
+    ],
+    flaw(result) {
+      const folders = dig(result, "data");
+      if (!Array.isArray(folders)) return "codex app-server did not say whether it trusts the hook";
+      const hooks = folders.flatMap((it) => asList(dig(it, "hooks")));
+      const own = asTable(hooks.find((it) => dig(it, "command") === hook.command));
+      return own.enabled && own.trustStatus === "trusted" ? undefined : "this version of codex does not trust the hook";
+    },
+  };
+}
+
 export const codexDialect: HookDialect = {
   ...claudeFormat(/^(Bash|shell|shell_command|exec_command)$/),
   needsFlags: true,
+  trustQuery,
   holes: "what is typed into a running shell",
   obstacle(context) {
     if (flagValues(context, "--disable").some((name) => name.endsWith("hooks")))

@@ -122,6 +122,8 @@ export const codex: Agent = {
   subscription: (context) => ({ file: codexFile(context, "auth.json"), beatenBy: ["CODEX_API_KEY"] }),
   reloads: (context) => ({ overriding: [codexFile(context, ".env")], shellStartup: true }),
   homes: { CODEX_HOME: ".codex" },
+  certificateVariables: ["CODEX_CA_CERTIFICATE"],
+  needsUserNamespace: true,
   upstreams,
   needsFlagsForBroker: true,
   hook: codexDialect,

@@ -92,6 +92,7 @@ export const copilot: Agent = {
   // It would also take GH_TOKEN and GITHUB_TOKEN, but those open far more than a model.
   signIn: () => ["COPILOT_GITHUB_TOKEN", ...PROVIDER_KEYS, HEADERS],
   homes: { COPILOT_HOME: ".copilot" },
+  caches: { COPILOT_CACHE_HOME: "copilot" },
   upstreams,
   hook: dialect,
   mcp: { through: "flags" },

@@ -93,6 +93,8 @@ export const gemini: Agent = {
     yielding: { files: dotenvSearch(context, ".gemini", userFile(context, "GEMINI_CLI_HOME", "")), filler: "" },
   }),
   homes: { GEMINI_CLI_HOME: "" },
+  baseUrlVariables: ["GOOGLE_GEMINI_BASE_URL"],
+  projectDotenvFiles: [".env", ".gemini/.env"],
   upstreams,
   hook: dialect,
   mcp: { through: "home" },

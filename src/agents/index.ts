@@ -31,6 +31,12 @@ export const AGENTS: readonly Agent[] = [
 
 export const AGENT_IDS = AGENTS.map((agent) => agent.id);
 
+/** The variables that move an agent's home or name its settings. */
+export const AGENT_HOME_VARIABLES = AGENTS.flatMap(({ homes = {}, settingsVariables = [] }) => [
+  ...Object.keys(homes),
+  ...settingsVariables,
+]);
+
 export function agentById(id: string): Agent {
   const agent = AGENTS.find((it) => it.id === id);
   if (agent) return agent;

@@ -90,6 +90,7 @@ export const opencode: Agent = {
   projectSettings: ["opencode.json", "opencode.jsonc", ".opencode"],
   signIn: () => ["OPENCODE_API_KEY", CONTENT, ...PROVIDER_KEYS],
   homes: { OPENCODE_CONFIG_DIR: ".config/opencode" },
+  settingsVariables: ["OPENCODE_CONFIG"],
   upstreams,
   hook: opencodeDialect,
   mcp: { through: "environment" },

@@ -90,6 +90,8 @@ export const qwen: Agent = {
     yielding: { files: dotenvSearch(context, ".qwen", ownFile(context)), filler: WITHHELD_FILLER },
   }),
   homes: { QWEN_HOME: ".qwen" },
+  baseUrlVariables: ["OPENAI_BASE_URL"],
+  projectDotenvFiles: [".env", ".qwen/.env"],
   upstreams,
   hook: {
     ...claudeFormat(/^(run_shell_command|monitor)$/),

@@ -3,18 +3,19 @@ import type { Host } from "../base/host";
 import { printable } from "../base/text";
 import { approve } from "../config/approvals";
 import { type Configuration, mergeDefinitions, type ProjectFile } from "../config/load";
-import { type Selection, unapproved } from "../launch/gather";
+import { resolveProfile, type Selection, unapproved } from "../launch/profile";
 import { maskerFor } from "../policy/detect/mask";
-import { profileNames, resolveProfile } from "../policy/profile";
+import { profileNames } from "../policy/profile";
 import { looseningOf, reviewOf } from "../report/settings";
 import { confirm, isTerminal, write } from "../system/terminal";
 
 /** What applies here with the file and without it. A file can loosen a lot by naming one of the user's own profiles. */
-function effectOf(project: ProjectFile, { files, choices, definitions }: Configuration): string[] {
+function effectOf(project: ProjectFile, { files, choices, definitions, settings }: Configuration): string[] {
   const unchosen = { name: "default" };
   const without = mergeDefinitions(files.filter((file) => file !== project));
   const earlier = choices.find((choice) => choice !== project.choice && profileNames(without).includes(choice.name));
   const loosened = looseningOf(
+    settings,
     resolveProfile(earlier ?? unchosen, without),
     resolveProfile(choices[0] ?? unchosen, definitions),
   );

@@ -1,8 +1,8 @@
 // What the watchdog runs for a launch that was killed outright.
-import { tidyFrom } from "../protections/sandbox/quarantine";
+import { quarantineFromManifest } from "../protections/sandbox/quarantine";
 import { killStrays } from "../system/strays";
 
-export function tidy(marks: readonly string[], { inventory }: { inventory?: string }): void {
+export function cleanup(marks: readonly string[], { inventory }: { inventory?: string }): void {
   for (const mark of marks) killStrays(mark);
-  if (inventory !== undefined) tidyFrom(inventory);
+  if (inventory !== undefined) quarantineFromManifest(inventory);
 }

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { UserError } from "../base/errors";
 import type { Host } from "../base/host";
 import { didYouMean } from "../base/spelling";
-import { loadConfiguration } from "../config/load";
+import { loadConfiguration } from "../launch/profile";
 import { maskerFor } from "../policy/detect/mask";
 import { profileNames } from "../policy/profile";
 import { SHELLS } from "../report/completions/shells";

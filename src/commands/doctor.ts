@@ -2,10 +2,11 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { agentById } from "../agents";
 import { errorCode, UserError } from "../base/errors";
-import { namesIn, overridesFrom } from "../config/options";
+import { namesIn } from "../config/options";
 import { repositoryRoot } from "../config/project";
 import { requireKnownChecks, runChecks } from "../doctor/runner";
 import { type DoctorOptions, examine } from "../doctor/subject";
+import { overridesFrom } from "../launch/profile";
 import { maskerFor } from "../policy/detect/mask";
 import type { Check, DoctorReport } from "../report/check";
 import { toGithub } from "../report/formats/github";
@@ -26,7 +27,7 @@ interface CommandOptions extends Partial<DoctorOptions> {
   readonly output?: string;
 }
 
-function checkedOptions(given: CommandOptions): DoctorOptions {
+async function checkedOptions(given: CommandOptions): Promise<DoctorOptions> {
   const server = [given.serverUrl, given.userTokenFile, given.remoteProject].filter((it) => it !== undefined);
   if (server.length > 0 && server.length < 3) {
     throw new UserError("--server-url, --user-token-file and --project go together.", "Give all three.");
@@ -36,7 +37,7 @@ function checkedOptions(given: CommandOptions): DoctorOptions {
     ignore: namesIn(given.ignore ?? [], "--ignore"),
     skip: namesIn(given.skip ?? [], "--skip"),
   };
-  requireKnownChecks(options.skip);
+  await requireKnownChecks(options.skip);
   const output = given.output && realPathOf(given.output);
   if (output && given.leaks?.some((path) => realPathOf(path) === output)) {
     throw new UserError("--output names a file that --leaks is to search.", "Choose another name for the report.");
@@ -69,7 +70,7 @@ function save(file: string, text: string): void {
 
 export async function doctor(command: string[], given: CommandOptions): Promise<void> {
   const host = readHost();
-  const options = checkedOptions(given);
+  const options = await checkedOptions(given);
   // A bad flag is bad usage, not a failed check.
   overridesFrom(host, options);
   const subject = await examine(host, options, command);

@@ -1,7 +1,9 @@
 // The command line's shape. Each command's body is loaded only when it runs.
 import { Argument, Command, Option } from "commander";
 import { version } from "../../package.json";
-import { AGENT_KEY_MODES, HOME_MODES } from "../policy/profile";
+import type { SettingOption } from "../config/options";
+import { AGENT_KEY_MODES } from "../policy/core-settings";
+import { PROTECTIONS } from "../protections";
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
@@ -13,16 +15,20 @@ function withProfileOptions(command: Command): Command {
     .option("--no-project", "ignore the project's envgate.toml");
 }
 
+function toOption({ name, argument, description, choices }: SettingOption): Option {
+  const option = new Option(argument ? `--${name} <${argument}>` : `--${name}`, description);
+  return choices ? option.choices(choices) : option;
+}
+
 function withLaunchOptions(command: Command): Command {
-  return withProfileOptions(command)
+  withProfileOptions(command)
     .option("--agent <id>", "treat the command as this agent")
     .option("--pass <names>", "keep these names or globs", collect)
     .option("--drop <names>", "withhold these names or globs", collect)
     .option("--set <name=value>", "set a variable", collect)
-    .addOption(new Option("--agent-key <mode>", "the agent's own sign-in").choices(AGENT_KEY_MODES))
-    .addOption(new Option("--home <mode>", "the child's home").choices(HOME_MODES))
-    .option("--scan", "scan each shell command with Tirith before it runs")
-    .option("--browser", "give the agent a browser through the gate");
+    .addOption(new Option("--agent-key <mode>", "the agent's own sign-in").choices(AGENT_KEY_MODES));
+  for (const option of PROTECTIONS.flatMap(({ options }) => options ?? [])) command.addOption(toOption(option));
+  return command;
 }
 
 function withDoctorOptions(command: Command): Command {
@@ -161,10 +167,10 @@ export function buildProgram(args: readonly string[] = []): Command {
     .action(async (shell) => (await import("./completion")).completion(shell, program));
 
   program
-    .command("__tidy", { hidden: true })
+    .command("__cleanup", { hidden: true })
     .argument("[marks...]")
     .option("--inventory <file>")
-    .action(async (marks, options) => (await import("./cleanup")).tidy(marks, options));
+    .action(async (marks, options) => (await import("./cleanup")).cleanup(marks, options));
 
   program
     .command("__names", { hidden: true })

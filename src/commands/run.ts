@@ -1,11 +1,23 @@
 import { UserError } from "../base/errors";
-import { getVariable, isOn } from "../base/host";
+import { getVariable, type Host, isOn } from "../base/host";
+import type { Configuration } from "../config/load";
 import type { LaunchOptions } from "../config/options";
-import { gather } from "../launch/gather";
 import { launch } from "../launch/launch";
+import { loadConfiguration, selectProfile } from "../launch/profile";
+import { runCommand } from "../launch/run-command";
 import { inheritedDescriptors } from "../system/descriptors";
 import { hasUndecodableArgument, readHost } from "../system/host";
 import { exitAs } from "../system/spawn";
+
+/** Offers to approve the project's file if it is not approved, and throws if the user does not. */
+async function approvedConfiguration(host: Host, options: LaunchOptions): Promise<Configuration> {
+  const configuration = await loadConfiguration(host, options);
+  const { project } = configuration;
+  if (!project || project.approval === "approved") return configuration;
+  const { offerApproval } = await import("./approval");
+  offerApproval(host, project, selectProfile(host, options, configuration));
+  return loadConfiguration(host, options);
+}
 
 export async function run(command: string[], options: LaunchOptions & { quiet?: boolean }): Promise<void> {
   const descriptors = inheritedDescriptors();
@@ -18,11 +30,7 @@ export async function run(command: string[], options: LaunchOptions & { quiet?: 
   }
   const host = readHost();
   const quiet = options.quiet === true || isOn(getVariable(host, "ENVGATE_QUIET"));
-  let gathered = await gather(host, options, command);
-  const { project } = gathered.configuration;
-  if (project && project.approval !== "approved") {
-    (await import("./approval")).offerApproval(host, project, gathered);
-    gathered = await gather(host, options, command);
-  }
-  exitAs(await launch(gathered, { quiet, descriptors }));
+  const configuration = await approvedConfiguration(host, options);
+  const request = { host, options, command, configuration };
+  exitAs(await launch(request, (ready) => runCommand(ready, { quiet, descriptors })));
 }

@@ -2,15 +2,17 @@ import { agentById } from "../agents";
 import type { HookDialect } from "../agents/agent";
 import { errorCode, UserError } from "../base/errors";
 import { getVariable, type Host } from "../base/host";
-import { loadConfiguration } from "../config/load";
-import { cacheFolder, stateFolder } from "../config/locations";
+import { stateFolder } from "../config/locations";
 import type { LaunchOptions } from "../config/options";
-import { selectProfile, unapproved } from "../launch/gather";
+import { loadConfiguration, selectProfile, unapproved } from "../launch/profile";
 import { maskerFor } from "../policy/detect/mask";
+import type { Profile } from "../policy/profile";
 import { AuditRecorder } from "../protections/audit/recorder";
+import type { AuditSettings } from "../protections/audit/settings";
 import { answerHook } from "../protections/scan/hook";
 import { blockedDocument } from "../protections/scan/plan";
 import { Scanner } from "../protections/scan/scanner";
+import type { ScanSettings } from "../protections/scan/settings";
 import { fold, print, toJson } from "../report/text";
 import { readHost } from "../system/host";
 import { randomHex } from "../system/random";
@@ -20,14 +22,12 @@ import { write } from "../system/terminal";
 const EXIT_CODES = { allow: 0, block: 1, warn: 2 };
 
 async function scannerFor(host: Host, options: LaunchOptions, supervisor: Supervisor): Promise<Scanner> {
-  const { profile, configuration } = selectProfile(host, options, await loadConfiguration(host, options));
+  const configuration = await loadConfiguration(host, options);
+  const profile = selectProfile(host, options, configuration).profile as Profile<ScanSettings & AuditSettings>;
   const { project } = configuration;
   if (project && project.approval !== "approved") throw unapproved(project);
   const launch = /^[\da-f]{16}$/.exec(getVariable(host, "ENVGATE_LAUNCH") ?? "")?.[0] ?? randomHex(8);
-  const recorder = new AuditRecorder(
-    { profile, places: { cache: cacheFolder(host), state: stateFolder(host) } },
-    launch,
-  );
+  const recorder = new AuditRecorder(profile, stateFolder(host), launch);
   return new Scanner({ host, profile }, supervisor.runHelper, recorder);
 }
 

@@ -8,11 +8,11 @@ import { PROJECT_FILE } from "./project";
 /** Whether a binding's profile exists, which it may in the bound project's own file. */
 export async function bindingStatus(
   host: Host,
-  { definitions }: Configuration,
+  { definitions, settings }: Configuration,
   { profile, path }: Binding,
 ): Promise<"configured" | "missing" | "not configured"> {
   if (profile === undefined) return "not configured";
   if (profileNames(definitions).includes(profile)) return "configured";
-  const project = await readProjectFile(host, join(path, PROJECT_FILE)).catch(() => undefined);
+  const project = await readProjectFile(host, join(path, PROJECT_FILE), settings).catch(() => undefined);
   return project?.layers.has(profile) ? "configured" : "missing";
 }

@@ -4,7 +4,9 @@ import { dirname } from "node:path";
 import { UserError } from "../base/errors";
 import { expandPath, type Host } from "../base/host";
 import { shellWord } from "../base/quote";
-import type { Layer, ProfileChoice, SettingsPatch } from "../policy/profile";
+import type { SettingsPatch } from "../policy/core-settings";
+import type { Layer, ProfileChoice } from "../policy/profile";
+import type { SettingTable } from "../policy/setting";
 import { parseFile } from "./parse";
 import { configSchema, webcodexSchema } from "./schema";
 
@@ -25,8 +27,8 @@ const layer = (settings: Layer["settings"], path: string, table: string): Layer 
   source: (key) => `${path}: ${table}.${key}`,
 });
 
-export function parseConfigFile(path: string, bytes: Buffer): ConfigFile {
-  const { profiles = {}, default_profile } = parseFile(configSchema, bytes, path);
+export function parseConfigFile(path: string, bytes: Buffer, settings: SettingTable): ConfigFile {
+  const { profiles = {}, default_profile } = parseFile(configSchema(settings), bytes, path);
   const layers = Object.entries(profiles).map(([name, it]): [string, Layer[]] => [
     name,
     [layer(it, path, `profiles.${name}`)],

@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { errorCode, UserError } from "../base/errors";
 import { expandPath, getVariable, type Host, isWithin } from "../base/host";
 import type { Definitions, Layer, ProfileChoice } from "../policy/profile";
+import type { SettingTable } from "../policy/setting";
 import { isMissing, readBytes } from "../system/files";
 import { type Approval, approvalOf } from "./approvals";
 import type { Binding } from "./bindings";
@@ -29,14 +30,22 @@ export interface Configuration {
   /** What the files choose for the working directory, strongest first. */
   readonly choices: readonly ProfileChoice[];
   readonly root: string;
+  /** The settings that a profile can have. */
+  readonly settings: SettingTable;
 }
 
 /** The parsers load only if there is a file to parse. */
 const parsers = () => import("./file");
 
-export async function readProjectFile(host: Host, path: string): Promise<ProjectFile | undefined> {
+export async function readProjectFile(
+  host: Host,
+  path: string,
+  settings: SettingTable,
+): Promise<ProjectFile | undefined> {
   const bytes = readBytes(path);
-  return bytes && { ...(await parsers()).parseConfigFile(path, bytes), bytes, approval: approvalOf(host, path, bytes) };
+  if (!bytes) return undefined;
+  const { parseConfigFile } = await parsers();
+  return { ...parseConfigFile(path, bytes, settings), bytes, approval: approvalOf(host, path, bytes) };
 }
 
 async function readUserFile(
@@ -44,12 +53,13 @@ async function readUserFile(
   path: string,
   isNamed: boolean,
   isWebcodex: boolean,
+  settings: SettingTable,
 ): Promise<ConfigFile | undefined> {
   const bytes = readBytes(path, { allowPipe: isNamed });
   if (!bytes && isNamed) throw new UserError(`${path} does not exist.`, "Check the name that you gave.");
   if (!bytes) return undefined;
   const { parseConfigFile, parseWebcodexFile } = await parsers();
-  return isWebcodex ? parseWebcodexFile(host, path, bytes) : parseConfigFile(path, bytes);
+  return isWebcodex ? parseWebcodexFile(host, path, bytes) : parseConfigFile(path, bytes, settings);
 }
 
 export function mergeDefinitions(files: readonly ConfigFile[]): Definitions {
@@ -81,11 +91,14 @@ function deepestBinding(host: Host, bindings: readonly Binding[]): Binding | und
   return deepest;
 }
 
+export type OnFileError = (error: UserError, file: string) => void;
+
 /** A bad file throws, unless `onError` takes it: the doctor wants to hear of them all. */
-export async function loadConfiguration(
+export async function readConfiguration(
   host: Host,
   options: LaunchOptions,
-  onError?: (error: UserError, file: string) => void,
+  settings: SettingTable,
+  onError?: OnFileError,
 ): Promise<Configuration> {
   async function attempt<T>(file: string, read: () => Promise<T>): Promise<T | undefined> {
     try {
@@ -100,7 +113,7 @@ export async function loadConfiguration(
   const named = options.agentConfig ?? options.config ?? (getVariable(host, "ENVGATE_CONFIG") || undefined);
   const isNamed = named !== undefined;
   const userPath = isNamed ? expandPath(host, named, host.cwd) : userConfigFile(host);
-  const user = await attempt(userPath, () => readUserFile(host, userPath, isNamed, isWebcodex));
+  const user = await attempt(userPath, () => readUserFile(host, userPath, isNamed, isWebcodex, settings));
 
   const bindings: Binding[] = [];
   const folder = isNamed ? (user?.projectsFolder ?? "") : join(configFolder(host), "projects.d");
@@ -115,7 +128,7 @@ export async function loadConfiguration(
 
   const repository = repositoryRoot(host);
   const { file, vanished } = isNamed || options.project === false ? {} : findProjectFile(host, repository);
-  const project = file === undefined ? undefined : await attempt(file, () => readProjectFile(host, file));
+  const project = file === undefined ? undefined : await attempt(file, () => readProjectFile(host, file, settings));
   const files = [user, project].filter((it) => it !== undefined);
   const bound = await attempt(folder, async () => deepestBinding(host, bindings));
   const boundChoice = bound?.profile && { name: bound.profile, reason: `bound by ${bound.file}`, source: bound.file };
@@ -125,6 +138,7 @@ export async function loadConfiguration(
     project,
     vanished,
     bindings,
+    settings,
     definitions: mergeDefinitions(files),
     choices: [boundChoice || undefined, project?.choice, user?.choice].filter((it) => it !== undefined),
     root: bound?.path ?? (file ? dirname(file) : (repository ?? host.cwd)),

@@ -1,9 +1,10 @@
 import { UserError } from "../base/errors";
 import { isGlob } from "../base/glob";
-import { getVariable, type Host, isOn, VARIABLE_NAME } from "../base/host";
-import { FAIL_MODES, type Layer, type Settings } from "../policy/profile";
+import { getVariable, type Host, VARIABLE_NAME } from "../base/host";
+import type { CoreSettings, SettingsPatch } from "../policy/core-settings";
+import type { Layer } from "../policy/profile";
 
-/** The launch options, as commander names them. */
+/** The launch options, as commander names them. Those of the protections come along under their own names. */
 export interface LaunchOptions {
   readonly profile?: string;
   readonly config?: string;
@@ -14,10 +15,18 @@ export interface LaunchOptions {
   readonly pass?: readonly string[];
   readonly drop?: readonly string[];
   readonly set?: readonly string[];
-  readonly agentKey?: Settings["agent_key"];
-  readonly home?: Settings["home"];
-  readonly scan?: boolean;
-  readonly browser?: boolean;
+  readonly agentKey?: CoreSettings["agent_key"];
+}
+
+/** A protection's flag, which stands for settings of the effective profile. */
+export interface SettingOption {
+  /** Without its dashes. */
+  readonly name: string;
+  /** What help calls its value. A switch has none. */
+  readonly argument?: string;
+  readonly choices?: readonly string[];
+  readonly description: string;
+  toSettings(value: unknown): SettingsPatch;
 }
 
 export function namesIn(lists: readonly string[], flag: string): string[] {
@@ -32,42 +41,25 @@ function assignment(text: string): [string, string] {
   throw new UserError("--set takes NAME=VALUE.", "To pass a variable that is already set, use --pass NAME.");
 }
 
-function scanOverrides(host: Host): Layer {
-  function read<T>(name: string, expected: string, parse: (text: string) => T | undefined): T | undefined {
-    const text = getVariable(host, name)?.trim();
-    const value = text ? parse(text) : undefined;
-    if (text && value === undefined) throw new UserError(`${name} must be ${expected}.`, "Mend it or unset it.");
-    return value;
-  }
-  const asSwitch = (text: string): boolean | undefined =>
-    /^(0|false|no|off)$/i.test(text) ? false : isOn(text) || undefined;
-  const asSeconds = (text: string): number | undefined =>
-    /^\d*\.?\d+$/.test(text) && +text > 0 && +text <= 86_400 ? +text : undefined;
-  const scan = {
-    enabled: read("TIRITH_ENABLED", "true or false", asSwitch),
-    path: read("TIRITH_PATH", "a program", (text) => text),
-    timeout: read("TIRITH_TIMEOUT", "a positive number of seconds, at most 86400", asSeconds),
-    fail_mode: read("TIRITH_FAIL_MODE", "open or closed", (text) =>
-      FAIL_MODES.find((mode) => mode === text.toLowerCase()),
-    ),
-  };
-  return { settings: { scan }, source: (key) => key.replace("scan.", "TIRITH_").toUpperCase() };
+const layer = (source: string, settings: SettingsPatch): Layer => ({ settings, source: () => source });
+
+export function optionLayers(known: readonly SettingOption[], given: LaunchOptions): Layer[] {
+  return known.flatMap((option) => {
+    const key = option.name.replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase());
+    const value: unknown = Reflect.get(given, key);
+    return value === undefined ? [] : layer(`--${option.name}`, option.toSettings(value));
+  });
 }
 
-/** What the environment and the flags add to the effective profile, weakest first. */
-export function overridesFrom(host: Host, options: LaunchOptions): Layer[] {
+/** What the environment and the flags add to the policy's own settings, weakest first. */
+export function coreOverrides(host: Host, options: LaunchOptions): Layer[] {
   const passed = namesIn([getVariable(host, "ENVGATE_PASS_ENV") ?? ""], "ENVGATE_PASS_ENV");
   if (passed.some(isGlob)) throw new UserError("ENVGATE_PASS_ENV takes exact names.", "For a glob, use --pass.");
-  const layer = (source: string, settings: Layer["settings"]): Layer => ({ settings, source: () => source });
   return [
     layer("ENVGATE_PASS_ENV", { pass: passed }),
     layer("--pass", { pass: namesIn(options.pass ?? [], "--pass") }),
     layer("--drop", { drop: namesIn(options.drop ?? [], "--drop") }),
     layer("--set", { env: Object.fromEntries((options.set ?? []).map(assignment)) }),
     layer("--agent-key", { agent_key: options.agentKey }),
-    layer("--home", { home: options.home }),
-    scanOverrides(host),
-    layer("--scan", { scan: { enabled: options.scan } }),
-    layer("--browser", { browser: { enabled: options.browser } }),
   ];
 }

@@ -1,10 +1,11 @@
 import { UserError } from "../base/errors";
 import { expandPath, getVariable } from "../base/host";
 import { Secret } from "../base/secret";
-import { helperEnv, type ProfileContext } from "../policy/environment";
-import type { SecretSource } from "../policy/profile";
+import type { ProfileContext } from "../policy/environment";
+import type { SecretSource } from "../policy/setting";
 import { decodeText, readBytes } from "../system/files";
 import type { HelperRunner } from "../system/helper";
+import { helperEnv } from "../system/helper-env";
 import { findProgram } from "../system/program";
 import { killStrays, MARK, newMark } from "../system/strays";
 import { isInForeground } from "../system/terminal";
@@ -35,7 +36,7 @@ async function fetchValue(
     const word = (argv[0] ?? "").replace(/^~(?=\/)/, host.home);
     const program = findProgram(word, { ...host, cwd: root }) ?? fail(`${word.split(" ")[0]} was not found.`);
     // Many programs load code from their working directory, which a sandboxed agent can write.
-    const cwd = profile.sandbox.enabled ? "/" : root;
+    const cwd = profile.traits.isConfined ? "/" : root;
     const options = { timeoutSeconds: TIMEOUT_SECONDS, maxBytes: MAX_BYTES, mayPrompt: isInForeground() };
     const env = helperEnv(host, "permissive", { [MARK]: mark });
     const { failure, stdout } = await run({ program, argv, env, cwd }, options);

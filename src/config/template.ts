@@ -3,7 +3,7 @@
 import { basename, join } from "node:path";
 import type { Host } from "../base/host";
 import { shellWord, tomlInline, tomlKey, tomlString } from "../base/quote";
-import { BUILT_INS } from "../policy/profile";
+import { BUILT_INS } from "../policy/built-in-profiles";
 import { peekText, statOf } from "../system/files";
 import { findProgram } from "../system/program";
 import { randomHex } from "../system/random";

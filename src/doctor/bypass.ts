@@ -5,11 +5,12 @@ import { AGENTS } from "../agents";
 import { tilde, type Variables } from "../base/host";
 import { count, listOf } from "../base/text";
 import { repositoryRoot } from "../config/project";
-import { agentContext, ruleEngineFor } from "../launch/plan";
+import { ruleEngineFor } from "../launch/plan";
 import { readDotenv, readShellStartup } from "../launch/reloads";
 import { classifyAll, holdsSecret, secretParts } from "../policy/detect/classify";
 import { isDotenvName } from "../policy/detect/dotenv-names";
-import { isVisible } from "../protections/sandbox/plan";
+import { hasOwnHome } from "../policy/profile";
+import { agentContext } from "../protections/facts";
 import { type Finding, passed, type Verdict, warned } from "../report/check";
 import { listFolder, MIB, peekText, readHead, realPathOf, statOf } from "../system/files";
 import { walk } from "../system/walk";
@@ -20,8 +21,8 @@ const verdictOf = (findings: Finding[], clean: string, summary: string, remedy: 
   findings.length === 0 ? passed(clean) : warned(summary, remedy, findings);
 
 function canSee({ launch }: Subject, path: string): boolean {
-  const mounts = launch?.plan.mounts;
-  return !mounts || isVisible(mounts, realPathOf(path) ?? path);
+  const confinement = launch?.facts.confinement;
+  return !confinement || confinement.canRead(realPathOf(path) ?? path);
 }
 
 function credentialsIn(subject: Subject, file: string, variables: Variables): Finding[] {
@@ -132,7 +133,12 @@ const git = ofLaunch("bypass.git", (_, subject) => {
   );
 });
 
+const ofAllAgents = (key: "projectSettings" | "projectDotenvFiles" | "baseUrlVariables"): string[] => [
+  ...new Set(AGENTS.flatMap((agent) => agent[key] ?? [])),
+];
+
 const redirect = ofLaunch("bypass.redirect", ({ facts: { root, host } }, subject) => {
+  const baseUrlNames = ofAllAgents("baseUrlVariables").join("|");
   const search = (names: readonly string[], pattern: RegExp): Finding[] =>
     // In the home these are the user's own settings.
     [...new Set([root, host.cwd])]
@@ -142,14 +148,8 @@ const redirect = ofLaunch("bypass.redirect", ({ facts: { root, host } }, subject
       );
   return verdictOf(
     [
-      ...search(
-        [...new Set(AGENTS.flatMap((agent) => agent.projectSettings ?? []))],
-        /^(?!\s*(#|\/\/)).*(base_?url|api-base)["']?\s*[:=]/i,
-      ),
-      ...search(
-        [".env", ".gemini/.env", ".qwen/.env"],
-        /^\s*(export\s+)?(ANTHROPIC|OPENAI|GOOGLE_GEMINI)_BASE_URL\s*=/,
-      ),
+      ...search(ofAllAgents("projectSettings"), /^(?!\s*(#|\/\/)).*(base_?url|api-base)["']?\s*[:=]/i),
+      ...search(ofAllAgents("projectDotenvFiles"), new RegExp(`^\\s*(export\\s+)?(${baseUrlNames})\\s*=`)),
     ],
     "no project setting redirects an agent",
     "a project setting sends an agent, and its key, to another URL",
@@ -158,11 +158,11 @@ const redirect = ofLaunch("bypass.redirect", ({ facts: { root, host } }, subject
 });
 
 const subscription = ofLaunch("bypass.subscription", ({ facts }, subject) => {
-  const agents = facts.recognition ? [facts.recognition.agent] : AGENTS.filter((agent) => agent.id !== "claude-acp");
+  const agents = facts.recognition ? [facts.recognition.agent] : AGENTS.filter((agent) => !agent.variantOf);
   const findings = agents.flatMap((agent) => {
     const asAgent = { ...facts, recognition: facts.recognition ?? { agent, launcher: [], args: [] } };
     const saved = agent.subscription?.(agentContext(asAgent));
-    if (!saved || facts.profile.home !== "real" || !statOf(saved.file)) return [];
+    if (!saved || hasOwnHome(facts.profile) || !statOf(saved.file)) return [];
     return ruleEngineFor(asAgent)
       .decide(subject.host.env)
       .filter(

@@ -1,10 +1,10 @@
 import { type Finding, skipped, type Verdict } from "../report/check";
-import type { CheckDefinition, Launch, Subject } from "./subject";
+import type { CheckDefinition, PlannedLaunch, Subject } from "./subject";
 
 /** A check that needs the plan. */
 export function ofLaunch(
   id: string,
-  run: (launch: Launch, subject: Subject) => ReturnType<CheckDefinition["run"]>,
+  run: (launch: PlannedLaunch, subject: Subject) => ReturnType<CheckDefinition["run"]>,
   applies: (subject: Subject) => boolean = () => true,
 ): CheckDefinition {
   const withoutPlan: Verdict = skipped("the configuration must be mended first");

@@ -1,19 +1,11 @@
 // A probe goes through the real launch path, and reports what it found.
 
-import { UserError } from "../base/errors";
 import { count } from "../base/text";
-import { loadConfiguration } from "../config/load";
-import { type Gathered, gather } from "../launch/gather";
-import { stage } from "../launch/launch";
-import { type Profile, profileNames } from "../policy/profile";
-import type { LaunchFacts } from "../protections/facts";
+import type { Profile } from "../policy/profile";
 import { failed, passed, skipped } from "../report/check";
 import { randomHex } from "../system/random";
-import { supervise } from "../system/supervisor";
 import { ofLaunch } from "./define";
-import type { Subject } from "./subject";
-
-const TIMEOUT_SECONDS = 20;
+import { runProbe } from "./probe";
 
 /** It prints names only. Its argument starts every canary's value. */
 const PROBE = `
@@ -35,60 +27,11 @@ function canariesFor({ inherit }: Profile, stem: string): [string, string][] {
   ];
 }
 
-/** The profile without what would prompt, or start more than the probe. */
-const forProbe = (facts: LaunchFacts): LaunchFacts => ({
-  ...facts,
-  profile: {
-    ...facts.profile,
-    secrets: {},
-    audit: "off",
-    tools: {},
-    browser: { enabled: false, path: "" },
-    scan: { ...facts.profile.scan, enabled: false },
-    home: facts.profile.home === "real" ? "real" : "disposable",
-  },
-});
-
-/** An unapproved file has no say here: its `env` alone could make the probe run code. */
-async function gatherProbe({ host, options, isApproved }: Subject, name: string, command: string[]): Promise<Gathered> {
-  const trusted = { ...options, agent: undefined, project: isApproved && options.project };
-  const configuration = await loadConfiguration(host, trusted);
-  const profile = profileNames(configuration.definitions).includes(name) ? name : "default";
-  return gather(host, { ...trusted, profile }, command, configuration);
-}
-
-/** Runs a Node script as the command, and gives the JSON on its last line. */
-export async function runProbe(
-  subject: Subject,
-  profileName: string,
-  [script, ...args]: string[],
-  plant: (profile: Profile) => [string, string][] = () => [],
-): Promise<{ launchId: string | undefined; reply: Record<string, unknown> }> {
-  const gathered = await gatherProbe(subject, profileName, [process.execPath, "-e", script ?? "", ...args]);
-  const host = { ...subject.host, env: new Map([...subject.host.env, ...plant(gathered.facts.profile)]) };
-  const adapt = (facts: LaunchFacts): LaunchFacts => forProbe({ ...facts, host });
-  const probe: Gathered = {
-    ...gathered,
-    facts: adapt(gathered.facts),
-    withExports: async (exports) => adapt(await gathered.withExports(exports)),
-    isRehearsal: true,
-  };
-  return supervise(async (supervisor) => {
-    const { plan, invocation, jail } = await stage(probe, supervisor);
-    const { failure, stdout } = await (jail ?? supervisor).runHelper(invocation, { timeoutSeconds: TIMEOUT_SECONDS });
-    const line = stdout.toString().trim().split("\n").at(-1) ?? "";
-    if (failure || !/^\{.*\}$/.test(line)) {
-      throw new UserError(`the probe ${failure ?? "gave no answer"}.`, "Try: envgate run -- node -e 0");
-    }
-    return { launchId: plan.env.ENVGATE_LAUNCH, reply: JSON.parse(line) };
-  });
-}
-
 export const localRoundtrip = ofLaunch("roundtrip.local", async ({ facts }, subject) => {
   if (subject.scriptError) return skipped("init_script must be mended first");
   const stem = `canary${randomHex(12)}`;
   let planted = 0;
-  const { launchId, reply } = await runProbe(subject, facts.profile.name, [PROBE, stem], (profile) => {
+  const { launchId, reply } = await runProbe(subject, facts.profile.name, PROBE, [stem], (profile) => {
     const canaries = canariesFor(profile, stem);
     planted = canaries.length;
     return canaries;

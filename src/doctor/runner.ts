@@ -1,11 +1,6 @@
 import { errorCode, UserError } from "../base/errors";
 import { didYouMean } from "../base/spelling";
 import { listOf } from "../base/text";
-import { auditCheck } from "../protections/audit/checks";
-import { signIn } from "../protections/home/checks";
-import { boundary } from "../protections/sandbox/checks";
-import { scanning } from "../protections/scan/checks";
-import { toolServers } from "../protections/tools/checks";
 import { type Check, failed, passed, skipped, type Verdict } from "../report/check";
 import { supervise } from "../system/supervisor";
 import { BYPASS_CHECKS } from "./bypass";
@@ -13,10 +8,11 @@ import { CONFIGURATION_CHECKS } from "./configuration";
 import { ENVIRONMENT_CHECKS } from "./environment";
 import { checkArtefacts } from "./leaks/check";
 import { localRoundtrip } from "./local-roundtrip";
+import { protectionChecks } from "./protection-checks";
 import { checkRemote, checkWebcodex } from "./remote/checks";
 import type { CheckDefinition, Subject } from "./subject";
 
-const CHECKS: readonly CheckDefinition[] = [
+const allChecks = async (): Promise<CheckDefinition[]> => [
   ...CONFIGURATION_CHECKS,
   ...ENVIRONMENT_CHECKS,
   {
@@ -24,12 +20,8 @@ const CHECKS: readonly CheckDefinition[] = [
     run: (subject) => subject.options.leaks && checkArtefacts(subject, subject.options.leaks),
   },
   ...BYPASS_CHECKS,
-  signIn,
-  scanning,
-  toolServers,
-  auditCheck,
+  ...(await protectionChecks()),
   localRoundtrip,
-  boundary,
   {
     id: "roundtrip.remote",
     run(subject) {
@@ -46,8 +38,8 @@ const CHECKS: readonly CheckDefinition[] = [
 
 const covers = (pattern: string, id: string): boolean => id === pattern || id.startsWith(`${pattern}.`);
 
-export function requireKnownChecks(patterns: readonly string[]): void {
-  const ids = CHECKS.map(({ id }) => id);
+export async function requireKnownChecks(patterns: readonly string[]): Promise<void> {
+  const ids = (await allChecks()).map(({ id }) => id);
   const unknown = patterns.find((pattern) => !ids.some((id) => covers(pattern, id)));
   if (unknown === undefined) return;
   throw new UserError(`there is no check "${unknown}".${didYouMean(unknown, ids)}`, "docs/doctor.md lists them.");
@@ -66,7 +58,7 @@ async function attempt(check: CheckDefinition, subject: Subject): Promise<Verdic
 
 export async function runChecks(subject: Subject): Promise<Check[]> {
   const rows: Check[] = [];
-  for (const check of CHECKS) {
+  for (const check of await allChecks()) {
     const verdict = await attempt(check, subject);
     if (verdict) rows.push({ id: check.id, ...verdict });
   }

@@ -1,11 +1,13 @@
 import { UserError } from "../base/errors";
 import { type Host, sameName } from "../base/host";
-import { type Configuration, loadConfiguration } from "../config/load";
+import type { Configuration } from "../config/load";
 import type { LaunchOptions } from "../config/options";
-import { gather } from "../launch/gather";
-import { prepare } from "../launch/init-script";
-import { type LaunchPlan, planLaunch } from "../launch/plan";
-import type { LaunchFacts } from "../protections/facts";
+import { Launch } from "../launch/context";
+import { type Gathered, gather } from "../launch/gather";
+import { mustRunScript, runScript } from "../launch/init-script";
+import { type GatheredFacts, planLaunch } from "../launch/plan";
+import { loadConfiguration } from "../launch/profile";
+import type { LaunchPlan } from "../protections/contribution";
 import type { Verdict } from "../report/check";
 import { supervise } from "../system/supervisor";
 
@@ -20,8 +22,8 @@ export interface DoctorOptions extends LaunchOptions {
   readonly remoteProject?: string;
 }
 
-export interface Launch {
-  readonly facts: LaunchFacts;
+export interface PlannedLaunch {
+  readonly facts: GatheredFacts;
   readonly plan: LaunchPlan;
 }
 
@@ -35,7 +37,7 @@ export interface Subject {
   readonly profileError?: UserError;
   readonly scriptError?: UserError;
   /** The plan that `run` would apply. Undefined if the configuration is too broken to have one. */
-  readonly launch?: Launch;
+  readonly launch?: PlannedLaunch;
 }
 
 export const isIgnored = ({ host, options }: Subject, name: string): boolean =>
@@ -52,6 +54,11 @@ const asValue = (error: unknown): UserError => {
   throw error;
 };
 
+async function withScriptExports(gathered: Gathered): Promise<GatheredFacts> {
+  if (!mustRunScript(gathered)) return gathered.facts;
+  return supervise((supervisor) => runScript(gathered, new Launch(gathered.facts, supervisor)));
+}
+
 export async function examine(host: Host, options: DoctorOptions, command: readonly string[]): Promise<Subject> {
   const fileErrors: { error: UserError; file: string }[] = [];
   const configuration = await loadConfiguration(host, options, (error, file) => fileErrors.push({ error, file }));
@@ -62,10 +69,11 @@ export async function examine(host: Host, options: DoctorOptions, command: reado
   // With --ambient no `run` follows to refuse an unapproved file, so that file must not grant itself a pass.
   const judged =
     options.ambient && !isApproved ? await loadConfiguration(host, { ...options, project: false }) : configuration;
-  const gathered = await gather(host, options, command, judged).catch(asValue);
+  const gathered = await gather({ host, options, command, configuration: judged }).catch(asValue);
   if (gathered instanceof UserError) return { ...subject, profileError: gathered };
   // The script's exports are part of the plan, but nothing runs from a file that is not approved.
-  const prepared = isApproved ? await supervise((it) => prepare(gathered, it)).catch(asValue) : gathered.facts;
-  const [facts, scriptError] = prepared instanceof UserError ? [gathered.facts, prepared] : [prepared, undefined];
+  const prepared = isApproved ? await withScriptExports(gathered).catch(asValue) : gathered.facts;
+  const scriptError = prepared instanceof UserError ? prepared : undefined;
+  const facts = prepared instanceof UserError ? gathered.facts : prepared;
   return { ...subject, scriptError, launch: { facts, plan: planLaunch(facts, { launchId: "pending" }) } };
 }

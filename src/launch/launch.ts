@@ -1,92 +1,79 @@
-import type { Host } from "../base/host";
-import { AuditRecorder, launchEvent } from "../protections/audit/recorder";
-import type { LaunchFacts, Resources } from "../protections/facts";
-import type { Jail } from "../protections/sandbox/runner";
-import { withheldNotice } from "../report/notice";
-import { say, warn } from "../system/messages";
+import { resolveSecrets } from "../config/secrets";
+import type { LaunchPlan } from "../protections/contribution";
+import { childHost } from "../protections/facts";
+import type { LaunchContext } from "../protections/launch-context";
 import { requireProgram } from "../system/program";
-import { randomHex } from "../system/random";
-import type { Invocation, Outcome } from "../system/spawn";
-import { type Supervisor, supervise } from "../system/supervisor";
-import type { Gathered } from "./gather";
-import { prepare, saveSnapshot } from "./init-script";
-import { type LaunchPlan, planLaunch } from "./plan";
+import type { Invocation } from "../system/spawn";
+import { type Runner, Supervisor } from "../system/supervisor";
+import { Launch } from "./context";
+import { gather, type LaunchRequest } from "./gather";
+import { factsForHelpers } from "./helper-facts";
+import { mustRunScript, runScript, saveSnapshot } from "./init-script";
+import { launchEvent } from "./launch-event";
+import { type GatheredFacts, planLaunch, type Resources } from "./plan";
+import { writePlannedFiles } from "./write-files";
 
-export interface LaunchSettings {
-  readonly quiet: boolean;
-  readonly descriptors: readonly number[];
-}
-
-export interface Staged {
+export interface ReadyCommand {
   readonly plan: LaunchPlan;
-  readonly recorder: AuditRecorder;
   readonly invocation: Invocation;
-  /** With the sandbox, the only way to start the invocation. */
-  readonly jail?: Jail;
+  /** The only way to start the invocation, since it may put a boundary round it. */
+  readonly runner: Runner;
+  readonly context: LaunchContext;
 }
 
-/** A command is looked for on the child's PATH, not envgate's. */
-export const childContext = ({ host }: LaunchFacts, { env }: LaunchPlan): Host => ({
-  ...host,
-  env: new Map(Object.entries(env)),
-});
-
-function planOrRefuse(facts: LaunchFacts, resources: Resources): LaunchPlan {
+function planOrRefuse(facts: GatheredFacts, resources: Resources): LaunchPlan {
   const plan = planLaunch(facts, resources);
   if (plan.refusals[0]) throw plan.refusals[0];
   return plan;
 }
 
-const needsProvisions = ({ profile }: LaunchFacts, draft: LaunchPlan): boolean =>
-  Boolean(
-    draft.home ||
-      draft.broker ||
-      draft.scan.hook ||
-      draft.tools.servers.length > 0 ||
-      Object.keys(profile.secrets).length > 0,
-  );
-
-/** Does everything short of starting the command. */
-export async function stage(gathered: Gathered, supervisor: Supervisor): Promise<Staged> {
-  const launchId = randomHex(8);
-  const recorder = new AuditRecorder(gathered.facts, launchId);
-  // Nothing runs for a launch that will be refused.
-  let plan = planOrRefuse(gathered.facts, { launchId });
-  const facts = await prepare(gathered, supervisor);
-  if (facts !== gathered.facts) plan = planOrRefuse(facts, { launchId });
-  const program = requireProgram(plan.command[0] ?? "", childContext(facts, plan));
-  let secrets: Resources["secrets"];
-  let folder: Resources["folder"];
-  if (needsProvisions(facts, plan)) {
-    const { provide } = await import("./provide");
-    ({ plan, secrets, folder } = await provide({ facts, supervisor, recorder }, plan, (it) =>
-      planOrRefuse(facts, { ...it, launchId }),
-    ));
-  }
-  if (facts !== gathered.facts) saveSnapshot(gathered, facts, [...(secrets?.values() ?? [])]);
-  recorder.attempt(launchEvent(facts, plan, program));
-  const invocation = { program, argv: plan.command, env: plan.env };
-  if (!facts.profile.sandbox.enabled) return { plan, recorder, invocation };
-  if (!plan.mounts || folder === undefined) throw new Error("a sandboxed plan has mounts and a folder");
-  const jail = (await import("../protections/sandbox/runner")).confine(facts, plan.mounts, folder, supervisor);
-  return { plan, recorder, invocation, jail };
-}
-
-/** Applies the plan. If envgate can become the command, this never returns. */
-export function launch(gathered: Gathered, { quiet, descriptors }: LaunchSettings): Promise<Outcome> {
-  return supervise(async (supervisor) => {
-    const { plan, recorder, invocation, jail } = await stage(gathered, supervisor);
-    const notice = withheldNotice(plan.decisions);
-    if (notice && !quiet) say(notice);
-    for (const warning of plan.warnings) warn(warning);
-
-    if (descriptors.length === 0 && !jail) await supervisor.tryToLeave(invocation);
-    if (!supervisor.isErased && notice && !jail && gathered.facts.host.platform === "linux") {
-      warn("cannot blank envgate's own /proc entry here, so the command can read withheld values from it.");
+/** A whole launch. `run` starts the command: at the user's terminal, or as the doctor's probe. */
+export async function launch<Result>(
+  request: LaunchRequest,
+  run: (command: ReadyCommand) => Promise<Result>,
+): Promise<Result> {
+  // 1. Gather the facts.
+  const gathered = await gather(request);
+  let { facts } = gathered;
+  const supervisor = new Supervisor();
+  const context = new Launch(facts, supervisor);
+  const launchId = context.id;
+  try {
+    // 2. Draft the plan, so that nothing runs for a launch that will be refused. init_script can change the draft.
+    let draft = planOrRefuse(facts, { launchId });
+    const isScriptRun = mustRunScript(gathered);
+    if (isScriptRun) {
+      facts = await runScript(gathered, context);
+      draft = planOrRefuse(facts, { launchId });
     }
-    const relay = plan.rewrite && (await import("./relay")).relayInput(plan.rewrite);
-    const outcome = await (jail ?? supervisor).run(invocation, { descriptors, relay });
-    recorder.note({ event: "exit", ...outcome });
-    return outcome;
-  });
+    const program = requireProgram(draft.command[0] ?? "", childHost(facts.host, draft.env));
+    context.facts = factsForHelpers(facts, draft);
+
+    // 3. Start each protection, and resolve the secrets.
+    const running = new Map<string, unknown>();
+    for (const protection of facts.protections) {
+      const started = await protection.start?.(draft.contributions.get(protection.id)?.plan, context);
+      if (started !== undefined) running.set(protection.id, started);
+    }
+    const secrets = await resolveSecrets(facts.profile.secrets, context.facts, supervisor.runHelper);
+    if (isScriptRun && !request.isProbe) saveSnapshot(gathered, facts, [...secrets.values()]);
+
+    // 4. Make the final plan, with real values where the draft has placeholders.
+    const launchFolder = draft.files.length > 0 ? context.folder() : undefined;
+    const isDraftFinal = running.size === 0 && secrets.size === 0 && launchFolder === undefined;
+    const plan = isDraftFinal ? draft : planOrRefuse(facts, { launchId, secrets, launchFolder, running });
+
+    // 5. Write its files, and hand it to the protections.
+    writePlannedFiles(plan, [facts.places.cache, facts.places.state]);
+    for (const protection of facts.protections.filter(({ id }) => running.has(id))) {
+      protection.activate?.(plan.contributions.get(protection.id)?.plan, running.get(protection.id), context);
+    }
+
+    // 6. Run the command.
+    context.recorder.attempt(launchEvent(facts, plan, program));
+    const runner = await context.runnerFor(facts, plan);
+    return await run({ plan, invocation: { program, argv: plan.command, env: plan.env }, runner, context });
+  } finally {
+    await supervisor.close();
+  }
 }

@@ -1,149 +1,137 @@
-import type { AgentContext, AgentSetup } from "../agents/agent";
+// The one function that decides what a child receives. It is pure.
+import { AGENT_HOME_VARIABLES } from "../agents";
 import { UserError } from "../base/errors";
+import { isGlob } from "../base/glob";
 import { getVariable, pathsOf, sameName } from "../base/host";
-import type { PlannedFile } from "../base/planned-file";
-import type { Decision } from "../policy/decision";
-import type { ChildEnv, EnvBuilder } from "../policy/env-builder";
-import { buildEnv, type ProfileContext, settingsEnv } from "../policy/environment";
-import { BUILT_IN } from "../policy/profile";
-import { blockReloads } from "../policy/reloads";
+import type { Secret } from "../base/secret";
+import type { EnvBuilder } from "../policy/env-builder";
+import { buildEnv } from "../policy/environment";
+import { blockReloads, type ReloadedFile } from "../policy/reloads";
 import { RuleEngine } from "../policy/rule-engine";
 import { warningsFor } from "../policy/warnings";
-import { type Diagnostics, type LaunchFacts, launchFolder, type Resources } from "../protections/facts";
-import { type HomePlan, planHome } from "../protections/home/plan";
-import { type BrokerPlan, planBroker } from "../protections/proxy/broker/plan";
-import { type Mount, planSandbox } from "../protections/sandbox/plan";
-import { planScan, type ScanPlan } from "../protections/scan/plan";
-import { planTools, type ToolsPlan } from "../protections/tools/plan";
-import { type Protection, protectionsOf } from "./ratings";
+import type { Contribution, LaunchPlan, PlanLists } from "../protections/contribution";
+import { agentContext, type LaunchFacts } from "../protections/facts";
+import type { Draft, Protection } from "../protections/protection";
+import { setUpAgent } from "./agent-setup";
+import { allRatings } from "./ratings";
 
-export interface LaunchPlan {
-  readonly command: readonly string[];
-  readonly env: ChildEnv;
-  readonly decisions: readonly Decision[];
-  readonly broker: BrokerPlan | undefined;
-  readonly home: HomePlan | undefined;
-  readonly scan: ScanPlan;
-  readonly tools: ToolsPlan;
-  /** Undefined without the sandbox. */
-  readonly mounts: readonly Mount[] | undefined;
-  readonly files: readonly PlannedFile[];
-  readonly rewrite: AgentSetup["rewrite"];
+/** The facts that protections see, and those that only the launch needs. */
+export interface GatheredFacts extends LaunchFacts, Pick<PlanLists, "warnings" | "refusals"> {
   readonly protections: readonly Protection[];
-  readonly warnings: readonly string[];
-  /** Why `run` would launch nothing. */
-  readonly refusals: readonly UserError[];
+  /** What each protection's `gather` found, by its id. */
+  readonly found: ReadonlyMap<string, unknown>;
+  readonly reloaded: readonly ReloadedFile[];
+  /** The agent that the command resembles without being it. */
+  readonly lookalike: string | undefined;
 }
 
-export function agentContext(
-  facts: ProfileContext & Pick<LaunchFacts, "recognition" | "read" | "sha256">,
-  // In the sandbox the agent can edit what the script sources, so its exports must not choose a key or an upstream.
-  trustExports = !facts.profile.sandbox.enabled,
-): AgentContext {
-  const env = settingsEnv(trustExports ? facts : { ...facts, exports: undefined });
-  return { host: { ...facts.host, env }, args: facts.recognition?.args ?? [], read: facts.read, sha256: facts.sha256 };
+/** What exists only during a launch. Without these the plan has placeholders, which is all that `explain` needs. */
+export interface Resources {
+  readonly launchId?: string;
+  readonly secrets?: ReadonlyMap<string, Secret>;
+  readonly launchFolder?: string;
+  /** What each protection's `start` returned, by its id. */
+  readonly running?: ReadonlyMap<string, unknown>;
 }
 
 export function ruleEngineFor(facts: LaunchFacts): RuleEngine {
   const agent = facts.recognition?.agent;
-  const recipient = agent && { id: agent.id, settings: agent.settings, signIn: agent.signIn(agentContext(facts)) };
-  return new RuleEngine(facts.host, facts.profile, recipient);
+  const recognised = agent && { id: agent.id, settings: agent.settings, signIn: agent.signIn(agentContext(facts)) };
+  return new RuleEngine(facts.host, facts.profile, { homeVariables: AGENT_HOME_VARIABLES, recognised });
+}
+
+function firstDraft({ host, places }: LaunchFacts, resources: Resources, env: EnvBuilder): Draft {
+  const { join } = pathsOf(host);
+  const launchFolder = resources.launchFolder ?? join(places.cache, "launches", "pending");
+  const launchFilesDir = join(launchFolder, "kit");
+  return {
+    env,
+    launchFolder,
+    launchFilesDir,
+    agent: { home: undefined, keys: [], hook: undefined, servers: [] },
+    access: { read: [launchFilesDir], write: [], runsOutside: [] },
+  };
+}
+
+function withContribution(draft: Draft, { agent, access }: Contribution<unknown>): Draft {
+  const joined = (key: keyof Draft["access"]): string[] => [
+    ...new Set([...draft.access[key], ...(access?.[key] ?? [])]),
+  ];
+  return {
+    ...draft,
+    agent: { ...draft.agent, ...agent },
+    access: { read: joined("read"), write: joined("write"), runsOutside: joined("runsOutside") },
+  };
 }
 
 function markLaunch(builder: EnvBuilder, { host, recognition }: LaunchFacts, { launchId }: Resources): void {
   const mark = (name: string, value: string | undefined, reason: string): void => {
-    if (value) builder.override(name, value, { rule: "launch-marker", reason, source: BUILT_IN });
+    if (value) builder.override({ name, value, rule: "launch-marker", reason });
   };
+  const agentId = recognition?.agent.id ?? getVariable(host, "ENVGATE_AGENT");
   mark("ENVGATE_LAUNCH", launchId, "it identifies this launch");
-  mark(
-    "ENVGATE_AGENT",
-    recognition?.agent.id ?? getVariable(host, "ENVGATE_AGENT"),
-    "it marks what runs inside an agent",
-  );
+  mark("ENVGATE_AGENT", agentId, "it marks what runs inside an agent");
 }
 
+/** A `--pass` that would silently do nothing. */
 function overruledFlags({ host, profile }: LaunchFacts): UserError[] {
-  return profile.pass.flatMap((name) => {
+  const passedByFlag = profile.pass.filter((name) => !isGlob(name) && profile.sources.get(`pass.${name}`) === "--pass");
+  return passedByFlag.flatMap((name) => {
     const dropped = profile.drop.find((other) => sameName(host, other, name));
-    if (dropped === undefined || /[*?]/.test(name) || profile.sources.get(`pass.${name}`) !== "--pass") return [];
+    if (dropped === undefined) return [];
     const where = profile.sources.get(`drop.${dropped}`);
     return new UserError(`--pass ${name} is overruled by ${where}.`, "Take the name out of drop, or leave out --pass.");
   });
 }
 
-function applySetup(builder: EnvBuilder, { recognition }: LaunchFacts, setup: AgentSetup): void {
-  const why = { rule: "agent-setup", reason: `it sets ${recognition?.agent.id} up for this launch`, source: BUILT_IN };
-  for (const [name, value] of Object.entries(setup.env ?? {})) {
-    const granted = builder.decision(name);
-    // An agent's own configuration is added to, not withheld, and must still be reported as passed.
-    const isAddedTo = granted?.rule === "agent-sign-in" && granted.action === "keep";
-    if (isAddedTo) builder.record({ ...granted, action: "set" }, value);
-    else builder.override(name, value, why);
+const lookalikeWarnings = ({ lookalike }: GatheredFacts): string[] =>
+  lookalike ? [`this looks like ${lookalike} but gets no agent's key. If it is, add --agent ${lookalike}.`] : [];
+
+export function planLaunch(facts: GatheredFacts, resources: Resources): LaunchPlan {
+  // The environment is changed in this order, and a later step wins:
+  // the policy's layers, each protection, the agent's set-up, the launch's markers, fillers for reloaded names.
+  const rules = ruleEngineFor(facts);
+  const builder = buildEnv(rules, facts, resources.secrets);
+
+  let draft = firstDraft(facts, resources, builder);
+  const contributions = new Map<string, Contribution<unknown>>();
+  for (const protection of facts.protections) {
+    const { id } = protection;
+    const input = { facts, earlier: draft, found: facts.found.get(id), running: resources.running?.get(id) };
+    const contribution = protection.plan(input);
+    for (const placeholder of contribution.placeholders ?? []) builder.setPlaceholder(placeholder);
+    for (const edit of contribution.env ?? []) builder.override(edit);
+    draft = withContribution(draft, contribution);
+    contributions.set(id, contribution);
   }
-}
 
-function commandFor(
-  { command, recognition }: LaunchFacts,
-  flags: readonly string[],
-  setup: AgentSetup,
-): readonly string[] {
-  if (!recognition?.launcher) return command;
-  return [
-    ...recognition.launcher,
-    ...flags,
-    ...recognition.args.toSpliced(setup.argsAt ?? 0, 0, ...(setup.args ?? [])),
-  ];
-}
-
-/** The one function that decides what a child receives. */
-export function planLaunch(facts: LaunchFacts, resources: Resources): LaunchPlan {
-  const { host, recognition, lookalike } = facts;
-  const agent = recognition?.agent;
-  const context = agentContext(facts);
-  const said: Diagnostics = { warnings: [...facts.warnings], refusals: [...facts.refusals, ...overruledFlags(facts)] };
-
-  const judge = ruleEngineFor(facts);
-  const builder = buildEnv(judge, facts, resources.secrets);
-  const broker = planBroker(builder, facts, context, resources.broker, said);
-  const home = planHome(builder, facts, resources, said);
-  const gets = (name: string): boolean => Boolean(builder.value(name));
-  const scan = planScan(facts, agentContext(facts, true), resources, said);
-  const tools = planTools(builder, facts, resources, said);
-  const launchFilesDir = pathsOf(host).join(launchFolder(facts, resources), "kit");
-  const setup =
-    agent?.setUp?.(context, {
-      home: home?.path,
-      keys: broker?.keys ?? [],
-      launchFilesDir,
-      hook: scan.hook,
-      servers: tools.servers,
-      gets,
-    }) ?? {};
-  applySetup(builder, facts, setup);
-  const sandbox = planSandbox(builder, facts, resources, home, tools.browser?.downloads);
+  const setup = setUpAgent(builder, facts, draft);
   markLaunch(builder, facts, resources);
+  const reloadWarnings = [...blockReloads(builder, rules, facts.reloaded), ...setup.warnings];
 
-  const reloadWarnings = blockReloads(builder, judge, facts.reloaded);
-  const flags = agent?.filterFlags?.(context) ?? [];
-  if (flags.length > 0 && !recognition?.launcher) {
-    reloadWarnings.push(`cannot hand ${flags.join(" ")} to ${agent?.id} here. Add it, or withheld names can return.`);
-  }
-  if (lookalike)
-    said.warnings.push(`this looks like ${lookalike} but gets no agent's key. If it is, add --agent ${lookalike}.`);
   const decisions = builder.decisions();
+  const all = <Key extends keyof PlanLists>(key: Key): PlanLists[Key][number][] =>
+    [...contributions.values()].flatMap((it): readonly PlanLists[Key][number][] => it[key] ?? []);
   return {
-    command: commandFor(facts, flags, setup),
+    command: setup.command,
     env: builder.toEnv(),
     decisions,
-    broker,
-    home,
-    scan,
-    tools,
-    mounts: sandbox?.mounts,
-    files: [...(home?.files ?? []), ...(setup.files ?? []), ...(sandbox?.files ?? [])],
+    agent: draft.agent,
+    access: draft.access,
     rewrite: setup.rewrite,
-    protections: protectionsOf(facts, { hasOpenRoads: reloadWarnings.length > 0, broker, scan, tools }),
-    warnings: [...said.warnings, ...reloadWarnings, ...warningsFor(decisions, builder, facts)],
-    refusals: said.refusals,
+    contributions,
+    folders: all("folders"),
+    files: [...all("files"), ...(setup.files ?? [])],
+    links: all("links"),
+    sections: all("sections"),
+    ratings: allRatings(facts, all("ratings"), reloadWarnings.length > 0),
+    warnings: [
+      ...facts.warnings,
+      ...all("warnings"),
+      ...lookalikeWarnings(facts),
+      ...reloadWarnings,
+      ...warningsFor(decisions, builder, rules),
+    ],
+    refusals: [...facts.refusals, ...overruledFlags(facts), ...all("refusals")],
   };
 }

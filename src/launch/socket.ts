@@ -3,11 +3,9 @@ import { chmodSync, mkdtempSync, rmSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { join } from "node:path";
 import { errorCode, UserError } from "../base/errors";
+import type { SocketHandler } from "../protections/launch-context";
 import { randomHex } from "../system/random";
 import type { Supervisor } from "../system/supervisor";
-
-/** Takes over a connection whose first line named it. */
-export type Handler = (socket: Socket) => Promise<void>;
 
 /** Past this, the system cuts a socket's path short. */
 const LONGEST_PATH = 100;
@@ -21,7 +19,7 @@ function addressIn(folder: string, supervisor: Supervisor): string {
   return join(short, "socket");
 }
 
-function dispatch(socket: Socket, handlers: ReadonlyMap<string, Handler>): void {
+function dispatch(socket: Socket, handlers: ReadonlyMap<string, SocketHandler>): void {
   let greeting = "";
   const readGreeting = (): void => {
     for (let byte: Buffer | null = socket.read(1); byte; byte = socket.read(1)) {
@@ -41,7 +39,7 @@ function dispatch(socket: Socket, handlers: ReadonlyMap<string, Handler>): void 
 /** Only this user can open it: it lies in a private folder. Returns its path. */
 export async function listen(
   folder: string,
-  handlers: ReadonlyMap<string, Handler>,
+  handlers: ReadonlyMap<string, SocketHandler>,
   supervisor: Supervisor,
 ): Promise<string> {
   const path = addressIn(folder, supervisor);

@@ -1,14 +1,14 @@
-// Writes a plan's folders and files. An earlier agent may have left links there, which must lead envgate nowhere.
+// Writes a plan's folders and files. An earlier agent may have left links there, and envgate must not follow them.
 import { lstatSync, mkdirSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
 import { dirname, sep } from "node:path";
 import { errorCode, UserError } from "../base/errors";
+import type { LaunchPlan } from "../protections/contribution";
 import { makePrivateFolder, peekText, writeAtomically } from "../system/files";
-import type { LaunchPlan } from "./plan";
 
 const entryAt = (path: string) => lstatSync(path, { throwIfNoEntry: false });
 
 /** `roots` are envgate's own folders. The path to one may hold the user's links; below it, none is followed. */
-export function writePlannedFiles({ home, files }: LaunchPlan, roots: readonly string[]): void {
+export function writePlannedFiles({ folders, files, links }: LaunchPlan, roots: readonly string[]): void {
   const made = new Set<string>();
   function makeFolder(path: string): void {
     if (made.has(path)) return;
@@ -26,14 +26,14 @@ export function writePlannedFiles({ home, files }: LaunchPlan, roots: readonly s
   }
 
   try {
-    for (const folder of home?.folders ?? []) makeFolder(folder);
+    for (const folder of folders) makeFolder(folder);
     for (const { path, content } of files) {
       makeFolder(dirname(path));
       const existing = entryAt(path)?.isFile() ? peekText(path) : undefined;
       const text = content(existing);
       if (text !== existing) writeAtomically(path, text);
     }
-    for (const { path, target } of home?.toolchains.links ?? []) {
+    for (const { path, target } of links) {
       makeFolder(dirname(path));
       if (entryAt(path)?.isSymbolicLink() && readlinkSync(path) !== target) rmSync(path, { force: true });
       if (!entryAt(path)) link(target, path);

@@ -30,15 +30,13 @@ const ALLOWED = wordSet(`
   HERMIT_ENV SDKROOT DEVELOPER_DIR
 
   GIT_CONFIG_GLOBAL GIT_AUTHOR_NAME GIT_AUTHOR_EMAIL GIT_COMMITTER_NAME GIT_COMMITTER_EMAIL
-
-  CLAUDE_CONFIG_DIR CODEX_HOME GEMINI_CLI_HOME QWEN_HOME OPENCODE_CONFIG OPENCODE_CONFIG_DIR COPILOT_HOME
-  KIMI_CODE_HOME HERMES_HOME CURSOR_CONFIG_DIR
 `);
 
 /** Sign-ins kept in a keyring need these, and a separate home must not reach that keyring. */
 export const DESKTOP_NAMES = wordSet("DISPLAY WAYLAND_DISPLAY XAUTHORITY DBUS_SESSION_BUS_ADDRESS");
 
-export function isAllowlisted(name: string, hasRealHome: boolean): boolean {
+/** `more` are further names, in capitals. */
+export function isAllowlisted(name: string, more: readonly string[]): boolean {
   const upper = name.toUpperCase();
-  return ALLOWED.has(upper) || (hasRealHome && DESKTOP_NAMES.has(upper));
+  return ALLOWED.has(upper) || more.includes(upper);
 }

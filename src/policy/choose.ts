@@ -1,11 +1,5 @@
-import type { Agent } from "../agents/agent";
 import { getVariable, type Host } from "../base/host";
 import type { ProfileChoice } from "./profile";
-
-/** The variable that shows envgate was started from inside an agent, if one does. */
-export function agentMarker(host: Host, agents: readonly Agent[]): string | undefined {
-  return ["ENVGATE_AGENT", ...agents.flatMap((agent) => agent.marker ?? [])].find((name) => getVariable(host, name));
-}
 
 export interface ChoiceFacts {
   readonly flag: string | undefined;

@@ -1,30 +1,39 @@
 import type { Decision } from "./decision";
 import type { EnvBuilder } from "./env-builder";
-import { BUILT_IN } from "./profile";
 
-const PARTS = ["KEY", "VALUE"];
+interface Variable {
+  readonly decision?: Decision;
+  readonly value?: string;
+}
 
-/** git exits 128 if a numbered pair has a gap, so the pairs that are left whole close ranks. */
-export function renumberGitConfig(builder: EnvBuilder): void {
+const pairNames = (index: number): string[] => [`GIT_CONFIG_KEY_${index}`, `GIT_CONFIG_VALUE_${index}`];
+
+function readPairs(builder: EnvBuilder): Variable[][] {
   const count = Number(builder.value("GIT_CONFIG_COUNT"));
-  const names = (index: number): string[] => PARTS.map((part) => `GIT_CONFIG_${part}_${index}`);
-  const whole: { decision?: Decision; value?: string }[][] = [];
-  let seen = 0;
-  for (; seen < count && names(seen).some((name) => builder.decision(name)); seen++) {
-    const pair = names(seen).map((name) => ({ decision: builder.decision(name), value: builder.value(name) }));
-    if (pair.every(({ value }) => value !== undefined)) whole.push(pair);
+  const pairs: Variable[][] = [];
+  for (let index = 0; index < count; index++) {
+    const pair = pairNames(index).map((name) => ({ decision: builder.decision(name), value: builder.value(name) }));
+    if (!pair.some(({ decision }) => decision)) break;
+    pairs.push(pair);
   }
-  if (whole.length === seen) return;
+  return pairs;
+}
 
-  const why = { rule: "git-config-renumbered", reason: "git's pairs closed up round a withheld one", source: BUILT_IN };
-  builder.override("GIT_CONFIG_COUNT", String(whole.length), why);
-  for (let index = 0; index < seen; index++) {
-    names(index).forEach((name, part) => {
-      const { decision, value } = whole[index]?.[part] ?? {};
-      if (value === builder.value(name)) return;
-      // A granted credential takes its decision along, so that it is still reported as passed.
+/** git exits 128 if its numbered variables have a gap, so the pairs that remain are numbered again. */
+export function renumberGitConfig(builder: EnvBuilder): void {
+  const pairs = readPairs(builder);
+  const complete = pairs.filter((pair) => pair.every(({ value }) => value !== undefined));
+  if (complete.length === pairs.length) return;
+
+  const why = { rule: "git-config-renumbered", reason: "git's pairs closed up round a withheld one" } as const;
+  builder.override({ name: "GIT_CONFIG_COUNT", value: String(complete.length), ...why });
+  for (const index of pairs.keys()) {
+    for (const [part, name] of pairNames(index).entries()) {
+      const { decision, value } = complete[index]?.[part] ?? {};
+      if (value === builder.value(name)) continue;
+      // A granted credential keeps its decision, so that it is still reported as passed.
       if (decision && decision.class !== "plain") builder.record({ ...decision, name, action: "set" }, value);
-      else builder.override(name, value, why);
-    });
+      else builder.override({ name, value, ...why });
+    }
   }
 }

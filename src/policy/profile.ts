@@ -1,69 +1,8 @@
 import { UserError } from "../base/errors";
 import { didYouMean } from "../base/spelling";
-
-export const INHERIT_MODES = ["all", "non-admin", "non-secret", "allowlist"] as const;
-export const AGENT_KEY_MODES = ["pass", "broker", "drop"] as const;
-export const HOME_MODES = ["real", "disposable", "persistent"] as const;
-
-export const AUDIT_MODES = ["off", "on", "required"] as const;
-export const FAIL_MODES = ["open", "closed"] as const;
-
-export interface ScanSettings {
-  readonly enabled: boolean;
-  readonly path: string;
-  readonly timeout: number;
-  readonly fail_mode: (typeof FAIL_MODES)[number];
-}
-
-export interface SandboxSettings {
-  readonly enabled: boolean;
-  readonly read: readonly string[];
-  readonly write: readonly string[];
-  readonly hide: readonly string[];
-}
-
-/** Exactly one of these is given. */
-export interface SecretSource {
-  readonly command?: readonly string[];
-  readonly file?: string;
-  readonly env?: string;
-}
-
-export interface ToolSettings {
-  readonly command?: readonly string[];
-  readonly allow?: readonly string[];
-  readonly env?: Readonly<Record<string, string>>;
-  readonly secrets?: Readonly<Record<string, SecretSource>>;
-  readonly timeout?: number;
-}
-
-/** A profile's settings, spelt as in the configuration file. */
-export interface Settings {
-  readonly description: string;
-  readonly inherit: (typeof INHERIT_MODES)[number];
-  readonly agent_key: (typeof AGENT_KEY_MODES)[number];
-  readonly home: (typeof HOME_MODES)[number];
-  readonly audit: (typeof AUDIT_MODES)[number];
-  readonly git_helpers: readonly string[];
-  readonly pass: readonly string[];
-  readonly drop: readonly string[];
-  readonly env: Readonly<Record<string, string>>;
-  readonly secrets: Readonly<Record<string, SecretSource>>;
-  readonly path_prepend: readonly string[];
-  readonly program: string;
-  readonly args: readonly string[];
-  readonly init_script: string;
-  readonly init_timeout: number;
-  readonly watch: readonly string[];
-  readonly scan: ScanSettings;
-  readonly sandbox: SandboxSettings;
-  readonly tools: Readonly<Record<string, ToolSettings>>;
-  /** `path` is the browser's program; empty to look for one. */
-  readonly browser: { readonly enabled: boolean; readonly path: string };
-}
-
-type Loose<T> = T extends readonly unknown[] | string | number | boolean ? T : Partial<T>;
-export type SettingsPatch = { readonly [Key in keyof Settings]?: Loose<Settings[Key]> };
+import { BUILT_INS } from "./built-in-profiles";
+import { CORE_SETTINGS, type CoreSettings, type SettingsPatch } from "./core-settings";
+import { defaultsOf, type SecretSource, type SettingTable } from "./setting";
 
 export interface Layer {
   readonly settings: SettingsPatch & { readonly extends?: string };
@@ -71,62 +10,64 @@ export interface Layer {
   readonly source: (key: string) => string;
 }
 
-export interface Profile extends Settings {
-  readonly name: string;
-  /** By key, and for a list or table also by `key.entry`. */
-  readonly sources: ReadonlyMap<string, string>;
+/** What the protections' settings mean for the rest of envgate, which cannot read those settings themselves. */
+export interface Traits {
+  readonly home: "real" | "disposable" | "persistent";
+  /** The command is to run behind a boundary that the kernel enforces. */
+  readonly isConfined: boolean;
+  /** The paths that the user opens to the command or keeps from it, as the user wrote them. */
+  readonly paths: Readonly<Record<"read" | "write" | "hide", readonly string[]>>;
+  /** The sources of secrets that only envgate's helpers get. */
+  readonly helperSecrets: readonly SecretSource[];
 }
 
-export const BUILT_IN = "built-in";
-
-const DEFAULTS: Settings = {
-  description: "",
-  inherit: "non-secret",
-  agent_key: "pass",
+const NO_TRAITS: Traits = {
   home: "real",
-  audit: "on",
-  git_helpers: [],
-  pass: [],
-  drop: [],
-  env: {},
-  secrets: {},
-  path_prepend: [],
-  program: "sh",
-  args: ["-c"],
-  init_script: "",
-  init_timeout: 30,
-  watch: [],
-  scan: { enabled: false, path: "tirith", timeout: 10, fail_mode: "open" },
-  sandbox: { enabled: false, read: [], write: [], hide: [] },
-  tools: {},
-  browser: { enabled: false, path: "" },
+  isConfined: false,
+  paths: { read: [], write: [], hide: [] },
+  helperSecrets: [],
 };
 
-const ISOLATION: SettingsPatch = { inherit: "allowlist", agent_key: "broker", home: "disposable", audit: "required" };
+/** `Own` are the settings of the protection that is looking at it. */
+export type Profile<Own = unknown> = CoreSettings &
+  Own & {
+    readonly name: string;
+    /** Where each setting was written: by key, and for a list or table also by `key.entry`. */
+    readonly sources: ReadonlyMap<string, string>;
+    readonly traits: Traits;
+  };
 
-export const BUILT_INS: ReadonlyMap<string, SettingsPatch> = new Map<string, SettingsPatch>([
-  ["shell", { description: "A person's own terminal", inherit: "all" }],
-  ["permissive", { description: "An agent that may use your ordinary credentials", inherit: "non-admin" }],
-  ["default", { description: "An agent you start" }],
-  ["delegated", { description: "A subagent or a plugin", inherit: "allowlist", agent_key: "drop" }],
-  ["isolated", { description: "An agent that reads untrusted input", ...ISOLATION }],
-  ["sandboxed", { description: "The same, enforced by the kernel", ...ISOLATION, sandbox: { enabled: true } }],
-]);
+export interface ProfileChoice {
+  readonly name: string;
+  readonly reason: string;
+  /** The file and key that chose it, if one did. */
+  readonly source?: string;
+}
 
 /** The layers that configuration files define, by profile, weakest first. */
 export type Definitions = ReadonlyMap<string, readonly Layer[]>;
+
+export const BUILT_IN = "built-in";
 
 export const profileNames = (definitions: Definitions): string[] => [
   ...new Set([...BUILT_INS.keys(), ...definitions.keys()]),
 ];
 
-export const hasScript = (profile: Settings): boolean => profile.init_script.trim() !== "";
+export const hasScript = (profile: Profile): boolean => profile.init_script.trim() !== "";
 
-/** The sources of the profile's own secrets and of its tools'. */
-export const secretSources = ({ secrets, tools }: Settings): SecretSource[] =>
-  [secrets, ...Object.values(tools).map((tool) => tool.secrets ?? {})].flatMap((table) => Object.values(table));
+export const hasOwnHome = (profile: Profile): boolean => profile.traits.home !== "real";
+
+export const secretSources = ({ secrets, traits }: Profile): SecretSource[] => [
+  ...Object.values(secrets),
+  ...traits.helperSecrets,
+];
 
 export const sourceOf = (profile: Profile, key: string): string => profile.sources.get(key) ?? BUILT_IN;
+
+/** Only what a configuration file could say. */
+export function settingsOf({ name: _name, sources: _sources, traits: _traits, ...settings }: Profile): CoreSettings {
+  return settings;
+}
 
 function layersOf(name: string, definitions: Definitions, namedBy: string | undefined, chain: string[]): Layer[] {
   const own = definitions.get(name) ?? [];
@@ -157,49 +98,39 @@ function layersOf(name: string, definitions: Definitions, namedBy: string | unde
   return [...inherited, { settings: { description: "" }, source: () => BUILT_IN }, ...own];
 }
 
-type Table = Record<string, unknown>;
-
-/** A list of arguments is one value, and so is the source of a secret. */
-const isAtomic = (path: string): boolean => /^(args|tools\.[^.]+\.command|(tools\.[^.]+\.)?secrets\..+)$/.test(path);
+/** A list of arguments is one value, and so is a secret's source. Both occur in named tables too, as in `tools.NAME`. */
+const isSingleValue = (path: string): boolean => /^([^.]+\.[^.]+\.)?(args|command|secrets\..+)$/.test(path);
 
 /** Lists add, tables merge, and the rest replaces. */
-function merge(base: unknown, patch: unknown, path: string, note: (path: string, key: string) => void): unknown {
+function merge(base: unknown, patch: unknown, path: string, noteSource: (path: string, key: string) => void): unknown {
   if (patch === undefined) return base;
-  if (typeof patch !== "object" || patch === null || isAtomic(path)) {
-    note(path, path);
+  if (typeof patch !== "object" || patch === null || isSingleValue(path)) {
+    noteSource(path, path);
     return patch;
   }
   if (Array.isArray(patch)) {
-    for (const entry of patch) note(`${path}.${entry}`, path);
+    for (const entry of patch) noteSource(`${path}.${entry}`, path);
     return [...new Set([...(Array.isArray(base) ? base : []), ...patch])];
   }
-  const table: Table = Object.assign(Object.create(null), base);
+  const table: Record<string, unknown> = Object.assign(Object.create(null), base);
   for (const [key, value] of Object.entries(patch)) {
-    table[key] = merge(table[key], value, path ? `${path}.${key}` : key, note);
+    table[key] = merge(table[key], value, path ? `${path}.${key}` : key, noteSource);
   }
   return table;
 }
 
-export interface ProfileChoice {
-  readonly name: string;
-  readonly reason: string;
-  /** The file and key that chose it, if one did. */
-  readonly source?: string;
-}
-
-export function resolveProfile(
+/** A profile's layers and `overrides`, merged over the defaults of `known`. No protection has set its traits yet. */
+export function mergeProfile(
   choice: Omit<ProfileChoice, "reason">,
+  overrides: readonly Layer[],
   definitions: Definitions = new Map(),
-  overrides: readonly Layer[] = [],
+  known: SettingTable = CORE_SETTINGS,
 ): Profile {
   const sources = new Map<string, string>();
-  let settings: unknown = DEFAULTS;
+  let settings: unknown = defaultsOf(known);
   for (const layer of [...layersOf(choice.name, definitions, choice.source, []), ...overrides]) {
     const { extends: _parent, ...patch } = layer.settings;
     settings = merge(settings, patch, "", (path, key) => sources.set(path, layer.source(key)));
   }
-  const resolved = settings as Settings;
-  // The sandbox hides the real home, so turning it on brings another unless one was chosen.
-  const needsHome = resolved.sandbox.enabled && resolved.home === "real" && !sources.has("home");
-  return { ...resolved, ...(needsHome && { home: "disposable" }), name: choice.name, sources };
+  return { ...(settings as CoreSettings), name: choice.name, sources, traits: NO_TRAITS };
 }

@@ -1,7 +1,6 @@
 // What was withheld must not come back through a file that the agent or its shell loads.
-
 import { tilde, type Variables } from "../base/host";
-import type { Decision } from "./decision";
+import { type Decision, isDroppedByUser } from "./decision";
 import type { EnvBuilder } from "./env-builder";
 import type { RuleEngine } from "./rule-engine";
 
@@ -10,37 +9,45 @@ export interface ReloadedFile {
   readonly variables: Variables;
   /** A value that, once set, stops this file from setting the variable. Undefined if nothing does. */
   readonly filler?: string;
-  /** Its values are exact, so a credential that is only there can be told too. */
+  /** Its values are exact, so a credential that is in this file alone can be recognised too. */
   readonly isDotenv?: boolean;
   readonly isUnreadable?: boolean;
 }
 
 /** Plain variables that merely miss the allowlist are not worth a warning, nor worth keeping from a `.env`. */
 const mustStayOut = (decision: Decision | undefined): boolean =>
-  decision?.withheld === true && (decision.class !== "plain" || decision.rule.startsWith("drop-"));
+  decision?.withheld === true && (decision.class !== "plain" || isDroppedByUser(decision));
 
-/** Closes the roads that can be closed, and returns a warning for each that cannot. */
-export function blockReloads(builder: EnvBuilder, judge: RuleEngine, files: readonly ReloadedFile[]): string[] {
+function presetFillers(builder: EnvBuilder, rules: RuleEngine, { path, variables, filler }: ReloadedFile): void {
+  const reason = `blanked, or ${rules.agents.recognised?.id} would load it from ${tilde(rules.host, path)}`;
+  for (const decision of rules.decide(variables)) {
+    const { name } = decision;
+    const inherited = builder.decision(name);
+    if (builder.value(name) || !(mustStayOut(decision) || mustStayOut(inherited))) continue;
+    if (!inherited?.withheld) builder.record(decision, undefined);
+    builder.override({ name, value: filler, rule: "dotenv-blanked", reason, source: path });
+  }
+}
+
+function namesSetAgain(builder: EnvBuilder, rules: RuleEngine, { variables, isDotenv }: ReloadedFile): string[] {
+  const inFile = new Map(isDotenv ? rules.decide(variables).map((it) => [it.name, it]) : []);
+  return [...variables.keys()].filter((name) => mustStayOut(builder.decision(name) ?? inFile.get(name)));
+}
+
+/** Stops each file that can be stopped from setting a withheld name, and returns a warning for each that cannot. */
+export function blockReloads(builder: EnvBuilder, rules: RuleEngine, files: readonly ReloadedFile[]): string[] {
+  const agent = rules.agents.recognised?.id;
   const warnings: string[] = [];
-  for (const { path, variables, filler, isDotenv, isUnreadable } of files) {
-    const file = tilde(judge.host, path);
-    if (isUnreadable) warnings.push(`cannot read ${file}, so ${judge.recipient?.id} may load credentials from it.`);
-    if (filler === undefined) {
-      const judged = new Map(isDotenv ? judge.decide(variables).map((it) => [it.name, it]) : []);
-      const names = [...variables.keys()].filter((name) => mustStayOut(builder.decision(name) ?? judged.get(name)));
-      if (names.length === 0) continue;
-      const them = names.length === 1 ? "it" : "them";
-      warnings.push(`${file} sets ${names.join(", ")} again, so ${judge.recipient?.id} can still get ${them}.`);
+  for (const file of files) {
+    const path = tilde(rules.host, file.path);
+    if (file.isUnreadable) warnings.push(`cannot read ${path}, so ${agent} may load credentials from it.`);
+    if (file.filler !== undefined) {
+      presetFillers(builder, rules, file);
       continue;
     }
-    for (const decision of judge.decide(variables)) {
-      const given = builder.value(decision.name);
-      const inherited = builder.decision(decision.name);
-      if ((given !== undefined && given !== "") || !(mustStayOut(decision) || mustStayOut(inherited))) continue;
-      if (!inherited?.withheld) builder.record(decision, undefined);
-      const reason = `blanked, or ${judge.recipient?.id} would load it from ${file}`;
-      builder.override(decision.name, filler, { rule: "dotenv-blanked", reason, source: path });
-    }
+    const names = namesSetAgain(builder, rules, file);
+    const them = names.length === 1 ? "it" : "them";
+    if (names.length > 0) warnings.push(`${path} sets ${names.join(", ")} again, so ${agent} can still get ${them}.`);
   }
   return warnings;
 }

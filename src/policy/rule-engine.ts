@@ -1,19 +1,20 @@
 import { wordSet } from "../base/glob";
 import type { Host, Variables } from "../base/host";
-import type { Decision, RuleMatch } from "./decision";
+import type { Decision, RuleId, RuleMatch } from "./decision";
 import { type Classification, classifyAll } from "./detect/classify";
 import { isBlank, isPath } from "./detect/value-shape";
 import { BUILT_IN, type Profile, secretSources } from "./profile";
-import { type Candidate, type Recipient, rulesFor } from "./rules";
+import { type AgentNames, type Candidate, rulesFor } from "./rules";
 
-/** These steer one launch. Inherited, they would steer a launch from inside the agent too. */
+/** These configure one launch. If inherited, they would also configure a launch from inside the agent. */
 const LAUNCH_SETTINGS = wordSet("ENVGATE_PROFILE ENVGATE_CONFIG ENVGATE_PASS_ENV");
 
-const builtInDrop = (rule: string, reason: string): RuleMatch => ({ action: "drop", rule, reason, source: BUILT_IN });
+const builtInDrop = (rule: RuleId, reason: string): RuleMatch => ({ action: "drop", rule, reason, source: BUILT_IN });
 
 const LAUNCH_SETTING = builtInDrop("launch-setting", "it applies to this launch only");
 const UNDECODABLE = builtInDrop("undecodable", "it is not UTF-8, and Node would corrupt it");
 
+/** Gives a match that beats the nine rules. It cannot hand on what is never handed on. */
 export type PriorityRule = (name: string, matches: readonly RuleMatch[]) => RuleMatch | undefined;
 
 function decisionOf(name: string, classification: Classification, matches: RuleMatch[]): Decision {
@@ -43,43 +44,43 @@ export class RuleEngine {
   constructor(
     readonly host: Host,
     readonly profile: Profile,
-    readonly recipient?: Recipient,
+    readonly agents: AgentNames,
   ) {
-    this.#rules = rulesFor(profile, host.platform, recipient);
+    this.#rules = rulesFor(profile, host.platform, agents);
     this.#secretNames = new Set([
       ...Object.keys(profile.secrets),
       ...secretSources(profile).flatMap(({ env }) => env ?? []),
     ]);
   }
 
-  /** `lead` gives a ruling that beats the nine rules, though not what is never handed on. */
-  decide(variables: Variables, lead?: PriorityRule): Decision[] {
+  decide(variables: Variables, priorityRule?: PriorityRule): Decision[] {
     const isInherited = variables === this.host.env;
     return [...classifyAll(variables, isInherited ? undefined : this.host.env)].map(([name, found]) => {
       const isCorrupt = isInherited && this.host.undecodable.has(name);
-      const classification = this.#byRole(name, variables.get(name) ?? "", found);
-      return this.decideOne({ name, classification }, isCorrupt ? () => UNDECODABLE : lead);
+      const classification = this.#classifyByUse(name, variables.get(name) ?? "", found);
+      return this.decideOne({ name, classification }, isCorrupt ? () => UNDECODABLE : priorityRule);
     });
   }
 
-  decideOne({ name, classification }: Candidate, lead?: PriorityRule): Decision {
+  decideOne({ name, classification }: Candidate, priorityRule?: PriorityRule): Decision {
     const matches = this.#rules({ name, classification });
-    const leading = classification.class === "own" ? undefined : lead?.(name, matches);
-    if (leading) matches.unshift(leading);
+    const priorityMatch = classification.class === "own" ? undefined : priorityRule?.(name, matches);
+    if (priorityMatch) matches.unshift(priorityMatch);
     // However it was granted, the agent's own sign-in goes to the broker.
-    const brokering = matches.findIndex(({ action }) => action === "broker");
-    if (brokering > 0 && matches[0]?.action !== "drop") matches.unshift(...matches.splice(brokering, 1));
+    const brokerIndex = matches.findIndex(({ action }) => action === "broker");
+    if (brokerIndex > 0 && matches[0]?.action !== "drop") matches.unshift(...matches.splice(brokerIndex, 1));
     if (LAUNCH_SETTINGS.has(name.toUpperCase())) matches.unshift(LAUNCH_SETTING);
     return decisionOf(name, classification, matches);
   }
 
   /** What is used as a secret is a credential, however it is called. */
-  #byRole(name: string, value: string, found: Classification): Classification {
+  #classifyByUse(name: string, value: string, found: Classification): Classification {
     if (found.class !== "plain") return found;
     if (this.#secretNames.has(name) && value !== "") {
       return { class: "credential", rule: "credential-declared", reason: "the profile uses it as a secret" };
     }
-    if (!this.recipient?.signIn.includes(name) || isBlank(value) || isPath(value)) return found;
-    return { class: "credential", rule: "credential-sign-in", reason: `${this.recipient.id} signs in with it` };
+    const { recognised } = this.agents;
+    if (!recognised?.signIn.includes(name) || isBlank(value) || isPath(value)) return found;
+    return { class: "credential", rule: "credential-sign-in", reason: `${recognised.id} signs in with it` };
   }
 }

@@ -1,11 +1,11 @@
 import { matchesGlob } from "../base/glob";
 import type { Host } from "../base/host";
-import type { LaunchFacts } from "../protections/facts";
-import { type Decision, isHandedOver, reachesChild } from "./decision";
+import { type Decision, isDecidedAsCredential, isDroppedByUser, isHandedOver, reachesChild } from "./decision";
 import { holdsSecret } from "./detect/classify";
 import { SecretFinder } from "./detect/finder";
 import { isDistinctive } from "./detect/value-shape";
 import type { EnvBuilder } from "./env-builder";
+import type { RuleEngine } from "./rule-engine";
 
 function warningsAbout(decision: Decision): string[] {
   const { name, rule, source, beat } = decision;
@@ -44,9 +44,7 @@ function withheldYetPassed(decisions: readonly Decision[], builder: EnvBuilder, 
   }
   return passed.flatMap(({ name }) =>
     [...finder.ownersIn(builder.value(name) ?? "")]
-      .filter(
-        (it) => it.rule.startsWith("drop-") || it.action === "broker" || host.env.get(it.name) !== builder.value(name),
-      )
+      .filter((it) => isDroppedByUser(it) || it.action === "broker" || host.env.get(it.name) !== builder.value(name))
       .map((it) => `${name} is passed, and holds the value of the withheld ${it.name}.`),
   );
 }
@@ -55,7 +53,7 @@ function withheldYetPassed(decisions: readonly Decision[], builder: EnvBuilder, 
 function keyWithoutItsGateway(decisions: readonly Decision[], settings: readonly string[]): string[] {
   if (!decisions.some((it) => holdsSecret(it) && isHandedOver(it))) return [];
   return decisions
-    .filter((it) => it.withheld && it.rule.startsWith("credential-") && /_(URL|API_BASE|ENDPOINT)$/i.test(it.name))
+    .filter((it) => it.withheld && isDecidedAsCredential(it) && /_(URL|API_BASE|ENDPOINT)$/i.test(it.name))
     .filter(({ name }) => settings.some((pattern) => matchesGlob(pattern, name.toUpperCase())))
     .map(({ name }) => `${name} is withheld, so the agent may send its key to the vendor instead. Add --pass ${name}.`);
 }
@@ -63,9 +61,9 @@ function keyWithoutItsGateway(decisions: readonly Decision[], settings: readonly
 export const warningsFor = (
   decisions: readonly Decision[],
   builder: EnvBuilder,
-  { host, recognition }: Pick<LaunchFacts, "host" | "recognition">,
+  { host, agents }: RuleEngine,
 ): string[] => [
   ...decisions.flatMap(warningsAbout),
   ...withheldYetPassed(decisions, builder, host),
-  ...keyWithoutItsGateway(decisions, recognition?.agent.settings ?? []),
+  ...keyWithoutItsGateway(decisions, agents.recognised?.settings ?? []),
 ];

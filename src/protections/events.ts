@@ -17,9 +17,8 @@ export type AuditEvent =
       readonly passed: string[];
       readonly brokered: string[];
       readonly withheld: string[];
-      /** Hashes of the profile and of the scanner's settings. */
+      /** A hash of the profile. Protections add further fields. */
       readonly policy: string;
-      readonly scan: string | null;
     }
   | { readonly event: "exit"; readonly code: number | null; readonly signal: string | null }
   | {

@@ -1,55 +1,55 @@
-import type { Agent, AgentContext, Recognition } from "../agents/agent";
-import type { UserError } from "../base/errors";
-import { pathsOf } from "../base/host";
-import type { Secret } from "../base/secret";
-import type { ProfileContext } from "../policy/environment";
-import type { ReloadedFile } from "../policy/reloads";
-import type { Layout } from "./sandbox/plan";
+// Everything that a plan depends on. It is gathered once, so that planning twice gives the same answer.
+import type { AgentContext, Recognition } from "../agents/agent";
+import type { Host } from "../base/host";
+import { type ProfileContext, settingsEnv } from "../policy/environment";
+import type { Profile } from "../policy/profile";
 
-/** What the user must hear. Each step of the plan adds to it. */
-export interface Diagnostics {
-  readonly warnings: string[];
-  readonly refusals: UserError[];
+/** The boundary that the command will run behind, in terms that name no sandbox program. */
+export interface Confinement {
+  /** The project's real path. */
+  readonly project: string;
+  /** Takes a path that holds no link. */
+  canRead(realPath: string): boolean;
+  /** Whether the command could change what this path is, or where it leads. */
+  canChange(path: string): boolean;
 }
 
-/** Everything that the plan depends on, and that is known without running anything. */
-export interface LaunchFacts extends ProfileContext, Readonly<Diagnostics> {
+/** `Own` are the settings of the protection that is looking at them. */
+export interface LaunchFacts<Own = unknown> extends ProfileContext {
+  readonly profile: Profile<Own>;
   readonly command: readonly string[];
-  readonly agents: readonly Agent[];
   readonly recognition: Recognition | undefined;
-  /** The agent that the command resembles without being it. */
-  readonly lookalike: string | undefined;
-  /** What the sandbox shows and hides, if it is on. */
-  readonly layout?: Layout;
-  readonly reloaded: readonly ReloadedFile[];
-  /** envgate's own folders. */
-  readonly places: { readonly cache: string; readonly state: string };
-  readonly read: AgentContext["read"];
-  readonly sha256: AgentContext["sha256"];
+  /** envgate was started by an agent, and so hands on only what it received. */
+  readonly isInsideAgent: boolean;
+  /** The root of the git repository that holds the working directory. */
+  readonly repository: string | undefined;
+  /** envgate's own folders, and the user's configuration file. */
+  readonly places: Readonly<Record<"cache" | "state" | "config" | "configFile", string>>;
   /** How to start envgate's hook and MCP helper. */
   readonly self: { readonly node: string; readonly dist: string };
+  /** Undefined if none was asked for, or if it cannot be had. */
+  readonly confinement?: Confinement;
+  readonly read: AgentContext["read"];
   /** A folder's entries, or undefined if it is not a folder. Fixed for the launch, as `read` is. */
   readonly list: (path: string) => readonly string[] | undefined;
+  readonly sha256: AgentContext["sha256"];
 }
 
-export interface GitEntry {
-  readonly key: string;
-  readonly value: string;
+export function agentContext(
+  facts: LaunchFacts,
+  // A confined agent can edit what the script sources, so the exports must not choose a key or an upstream.
+  trustExports = !facts.profile.traits.isConfined,
+): AgentContext {
+  const env = settingsEnv(trustExports ? facts : { ...facts, exports: undefined });
+  return { host: { ...facts.host, env }, args: facts.recognition?.args ?? [], read: facts.read, sha256: facts.sha256 };
 }
 
-/** What exists only once a launch is under way. Without them the plan has stand-ins, which is all `explain` needs. */
-export interface Resources {
-  readonly launchId?: string;
-  readonly secrets?: ReadonlyMap<string, Secret>;
-  /** Private to this launch, and removed with it. */
-  readonly folder?: string;
-  /** Where the supervisor listens for its hook and its MCP helper. */
-  readonly socket?: string;
-  readonly capability?: Secret;
-  readonly broker?: { readonly origin: string; readonly nonce: string };
-  /** What git resolves for this project, in its order. */
-  readonly git?: readonly GitEntry[];
-}
+/** The host as the command will see it. A command is looked for on its own PATH, not envgate's. */
+export const childHost = (host: Host, env: Readonly<Record<string, string>>): Host => ({
+  ...host,
+  env: new Map(Object.entries(env)),
+});
 
-export const launchFolder = ({ host, places }: LaunchFacts, { folder }: Resources): string =>
-  folder ?? pathsOf(host).join(places.cache, "launches", "pending");
+/** `explain` and `doctor` can be asked about a profile alone. */
+export const hasCommand = ({ command, recognition }: LaunchFacts): boolean =>
+  command.length > 0 || recognition !== undefined;

@@ -1,11 +1,13 @@
 // A profile's settings as rows: sanitised for `profile show`, and in full for the review before an approval.
 
+import { asList } from "../base/data";
 import { shellWord } from "../base/quote";
 import { count, printable } from "../base/text";
 import { classify, holdsSecret, secretParts } from "../policy/detect/classify";
 import { maskValues } from "../policy/detect/mask";
 import { isRandom } from "../policy/detect/value-shape";
-import type { Layer, Profile, SecretSource } from "../policy/profile";
+import { type Layer, type Profile, settingsOf } from "../policy/profile";
+import type { SecretSource, Setting, SettingTable } from "../policy/setting";
 
 /** Each setting with its dotted key. A list of arguments and a secret's source are single settings. */
 export function flatten(table: object, prefix = ""): [string, unknown][] {
@@ -60,30 +62,30 @@ function reviewed(key: string, value: unknown): string {
   return `${key} = ${Array.isArray(value) ? commandLine(value) : value}`;
 }
 
-/** The values of each setting that protects, from the strictest down. */
-const STRICTNESS: Record<string, readonly unknown[]> = {
-  inherit: ["allowlist", "non-secret", "non-admin", "all"],
-  agent_key: ["drop", "broker", "pass"],
-  home: ["disposable", "persistent", "real"],
-  audit: ["required", "on", "off"],
-  "sandbox.enabled": [true, false],
-  "scan.enabled": [true, false],
-  "scan.fail_mode": ["closed", "open"],
-};
+/** The declaration of a dotted key, if it has one of its own. */
+function settingAt(settings: SettingTable, key: string): Setting | undefined {
+  const [first = "", ...rest] = key.split(".");
+  const setting = settings[first];
+  return rest.length === 0 ? setting : setting?.members && settingAt(setting.members, rest.join("."));
+}
 
-export function looseningOf(before: Profile, after: Profile): string[] {
-  const earlier = new Map(flatten(before));
-  const beyond = (list: unknown, other: unknown): string =>
-    (list as string[]).filter((it) => !(other as string[]).includes(it)).join(", ");
-  return flatten(after).flatMap(([key, value]) => {
-    const was = earlier.get(key);
-    const order = STRICTNESS[key];
-    if (order) return order.indexOf(value) > order.indexOf(was) ? `${key} goes from ${was} to ${value}` : [];
-    if (/^(pass|git_helpers|sandbox\.(read|write))$/.test(key) && beyond(value, was))
-      return `${key} gains ${beyond(value, was)}`;
-    if (/^(drop|sandbox\.hide)$/.test(key) && beyond(was, value)) return `${key} loses ${beyond(was, value)}`;
-    return isSecretKey(key) && was === undefined ? `${key} is resolved` : [];
-  });
+function loosening(key: string, setting: Setting | undefined, was: unknown, now: unknown): string | undefined {
+  if (isSecretKey(key) && was === undefined) return `${key} is resolved`;
+  const order = setting?.strictestFirst;
+  if (order && order.indexOf(now) > order.indexOf(was)) return `${key} goes from ${was} to ${now}`;
+  const gained = asList(now).filter((it) => !asList(was).includes(it));
+  if (setting?.loosenedBy === "adding" && gained.length > 0) return `${key} gains ${gained.join(", ")}`;
+  const lost = asList(was).filter((it) => !asList(now).includes(it));
+  if (setting?.loosenedBy === "removing" && lost.length > 0) return `${key} loses ${lost.join(", ")}`;
+  return undefined;
+}
+
+/** Each way in which `after` is less strict than `before`. */
+export function looseningOf(settings: SettingTable, before: Profile, after: Profile): string[] {
+  const earlier = new Map(flatten(settingsOf(before)));
+  return flatten(settingsOf(after)).flatMap(
+    ([key, value]) => loosening(key, settingAt(settings, key), earlier.get(key), value) ?? [],
+  );
 }
 
 /** Everything that a file's profile says. Nothing is left out or cut short, since approval covers all of it. */

@@ -3,11 +3,12 @@ import { join } from "node:path";
 import { expandPath } from "../base/host";
 import type { Secret } from "../base/secret";
 import type { Classification } from "../policy/detect/classify";
-import { decideExports, type ProfileContext, type ScriptExports, scriptInputs } from "../policy/environment";
+import { decideExports, type ProfileContext, type ScriptExports } from "../policy/environment";
 import { sourceOf } from "../policy/profile";
 import type { RuleEngine } from "../policy/rule-engine";
 import { listFolder, peekText, statOf, writeAtomically } from "../system/files";
 import { sha256 } from "../system/hash";
+import { scriptInputs } from "../system/helper-env";
 
 const VERSION = 1;
 /** A project and profile have an entry for each PATH that they were launched from. */
@@ -25,25 +26,14 @@ function stamp(path: string): string {
   return stats ? `${stats.ino} ${stats.size} ${stats.mtimeNs} ${stats.ctimeNs}` : "missing";
 }
 
-function inputsOf(context: ProfileContext): unknown {
-  const { host, profile, root } = context;
+/** What the script's result depends on. The order is part of the format, since an entry is named for its hash. */
+function inputsOf({ host, profile, root }: ProfileContext): unknown {
   // What one launch passes changes nothing that the script does.
   const passed = profile.pass.filter((name) => !/^(--|ENVGATE_)/.test(sourceOf(profile, `pass.${name}`)));
-  const { description, inherit, program, args, init_script, env, path_prepend } = profile;
+  const { description, inherit, program, args, init_script, env, path_prepend, drop, traits } = profile;
+  const boundary = { enabled: traits.isConfined, ...traits.paths };
   return [
-    [
-      VERSION,
-      description,
-      inherit,
-      passed,
-      program,
-      args,
-      init_script,
-      env,
-      path_prepend,
-      profile.drop,
-      profile.sandbox,
-    ],
+    [VERSION, description, inherit, passed, program, args, init_script, env, path_prepend, drop, boundary],
     scriptInputs(host),
     profile.watch.map((file) => [file, stamp(expandPath(host, file, root))]),
   ];
@@ -72,9 +62,9 @@ export class SnapshotCache {
   }
 
   /** Of anything but a plain export that is kept, only the name and class are stored. */
-  write(exports: ScriptExports, judge: RuleEngine, secrets: readonly Secret[]): void {
+  write(exports: ScriptExports, rules: RuleEngine, secrets: readonly Secret[]): void {
     const entry: Entry = { values: [], unset: exports.unset, sealed: [] };
-    for (const { name, class: kind, classReason, action } of decideExports(judge, exports)) {
+    for (const { name, class: kind, classReason, action } of decideExports(rules, exports)) {
       const value = exports.values.get(name) ?? "";
       const isStorable =
         kind === "plain" && action !== "drop" && !secrets.some((secret) => value.includes(secret.reveal()));

@@ -1,10 +1,10 @@
 import { basename } from "node:path";
 import { UserError } from "../base/errors";
 import { wordSet } from "../base/glob";
-import { type ProfileContext, type ScriptExports, scriptEnv } from "../policy/environment";
-import { BUILT_IN } from "../policy/profile";
+import type { ProfileContext, ScriptExports } from "../policy/environment";
 import { withProgress } from "../report/progress";
 import type { HelperRunner } from "../system/helper";
+import { scriptEnv } from "../system/helper-env";
 import { parseVariables, splitBytes } from "../system/host";
 import { findProgram } from "../system/program";
 import { randomHex } from "../system/random";
@@ -34,7 +34,7 @@ export async function captureExports(context: ProfileContext, run: HelperRunner)
 
   const builder = scriptEnv(context);
   const before = builder.toEnv();
-  builder.override(CARRIER, profile.init_script, { rule: "script", reason: "it carries the script", source: BUILT_IN });
+  builder.override({ name: CARRIER, value: profile.init_script, rule: "script", reason: "it carries the script" });
   const marker = randomHex(16);
   const invocation = { program, argv: [program, ...profile.args, wrapper(marker)], env: builder.toEnv(), cwd: root };
   const result = await withProgress(

@@ -27,8 +27,14 @@ export interface RunOptions {
   readonly inner?: () => number | undefined;
 }
 
+/** The two ways to start a process: as the command, and as a helper whose output envgate reads. */
+export interface Runner {
+  run(invocation: Invocation, options: RunOptions): Promise<Outcome>;
+  readonly runHelper: HelperRunner;
+}
+
 /** The one owner of a launch's signals and of everything that must be undone when it ends. */
-export class Supervisor {
+export class Supervisor implements Runner {
   readonly #disposers: (() => void | Promise<void>)[] = [];
   readonly #watchdog = new Watchdog();
   /** The command's process, once it has been started. */
@@ -61,15 +67,15 @@ export class Supervisor {
   readonly watch = this.#watchdog.watch;
 
   /** Becomes the command if nothing needs envgate to stay. Otherwise it returns. */
-  async tryToLeave(invocation: Invocation): Promise<void> {
+  async replaceWithCommand(invocation: Invocation): Promise<void> {
     if (this.#disposers.length > 0) return;
     await this.#watchdog.dismiss();
     tryExec(invocation);
   }
 
   /** If envgate is killed outright, has another check the sandbox's project against this file. */
-  tidyIfKilled(inventory: string): void {
-    this.#watchdog.bequeath(inventory);
+  setCleanupManifest(inventory: string): void {
+    this.#watchdog.setCleanupManifest(inventory);
   }
 
   /** Undone in reverse order when the launch ends. */

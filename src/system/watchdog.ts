@@ -1,11 +1,11 @@
-import { emptyEnv } from "../policy/environment";
+import { emptyEnv } from "../policy/env-builder";
 import { type ChildProcess, signalProcess, startProcess, type Watch } from "./spawn";
 import { killStrays } from "./strays";
 
 // Each line replaces the list of processes and of marks. The pipe closes when envgate dies, however it dies.
 const SCRIPT = `while IFS=: read -r a b; do targets=$a marks=$b; done
 [ -z "$targets" ] || kill -s KILL -- $targets
-[ -z "$marks$3" ] || exec "$1" "$2" __tidy \${3:+"--inventory=$3"} $marks`;
+[ -z "$marks$3" ] || exec "$1" "$2" __cleanup \${3:+"--inventory=$3"} $marks`;
 
 /** A process that is over by then is not worth a second one to watch it. */
 const DELAY_MS = 20;
@@ -28,7 +28,7 @@ export class Watchdog {
   };
 
   /** Starts watching at once, and has a sandbox's project checked against this file last. */
-  bequeath(inventory: string): void {
+  setCleanupManifest(inventory: string): void {
     this.#shell?.kill("SIGKILL");
     this.#shell = undefined;
     this.#inventory = inventory;

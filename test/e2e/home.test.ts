@@ -1,9 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, it, vi } from "vitest";
-import { AGENTS } from "../../src/agents";
-import { planLaunch } from "../../src/launch/plan";
-import { resolveProfile } from "../../src/policy/profile";
 import { itWith } from "../support/extras";
 import { fake, filesUnder, makeWorld } from "../support/world";
 
@@ -163,37 +160,4 @@ it("adds settingSources to ACP sessions, and relays the rest byte for byte", () 
   expect(world.envgate(["run", ...ISOLATED, "claude-agent-acp"], { input }).stdout).toBe(
     `${untouched}${JSON.stringify({ method: "session/resume", params: meta([]) })}\n`,
   );
-});
-
-describe("as data", () => {
-  const plan = (platform, home, folder) =>
-    planLaunch(
-      {
-        host: { platform, home, cwd: home, env: new Map([["AppData", "real"]]), undecodable: new Set() },
-        profile: resolveProfile({ name: "isolated" }),
-        root: home,
-        command: ["claude"],
-        agents: AGENTS,
-        recognition: { agent: AGENTS[0], launcher: ["claude"], args: [] },
-        places: { cache: home, state: home },
-        reloaded: [],
-        warnings: [],
-        refusals: [],
-        read: () => undefined,
-        list: () => undefined,
-        self: { node: "node", dist: "dist" },
-      },
-      { folder },
-    );
-
-  it("redirects Windows' own variables", () => {
-    expect(plan("win32", "C:\\u", "D:\\l").env).toMatchObject({
-      USERPROFILE: "D:\\l\\home",
-      AppData: "D:\\l\\home\\AppData\\Roaming",
-      HOMEDRIVE: "D:",
-      HOMEPATH: "\\l\\home",
-    });
-  });
-
-  it("warns of the keychain on macOS", () => expect(plan("darwin", "/u", "/l").warnings.join()).toContain("keychain"));
 });

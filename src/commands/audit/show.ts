@@ -1,14 +1,15 @@
 import { UserError } from "../../base/errors";
 import { count } from "../../base/text";
+import { stateFolder } from "../../config/locations";
 import { ARCHIVE_REMEDY, knownBreak } from "../../protections/audit/break";
+import { auditFolder } from "../../protections/audit/layout";
 import { type Query, queryLog } from "../../protections/audit/query";
-import { AUDIT_HEADING, auditRow } from "../../report/audit";
+import { AUDIT_HEADING, auditRow } from "../../protections/audit/report";
 import { style } from "../../report/style";
 import { toJson } from "../../report/text";
 import { readHost } from "../../system/host";
 import { say } from "../../system/messages";
 import { write } from "../../system/terminal";
-import { auditFolder } from "./folder";
 
 export interface ShowOptions {
   readonly json?: boolean;
@@ -52,7 +53,7 @@ function parseQuery({ launch, agent, variable, ...options }: ShowOptions): Query
 
 export async function show(options: ShowOptions): Promise<void> {
   const query = parseQuery(options);
-  const folder = auditFolder(readHost());
+  const folder = auditFolder(stateFolder(readHost()));
   let pending = options.json ? '{\n  "version": 1,\n  "records": [' : "";
   let shown = 0;
   const unreadable = queryLog(folder, query, (record) => {

@@ -1,14 +1,15 @@
 import { tilde } from "../../base/host";
+import { stateFolder } from "../../config/locations";
 import { ARCHIVE_REMEDY } from "../../protections/audit/break";
+import { auditFolder } from "../../protections/audit/layout";
+import { intactSummary } from "../../protections/audit/report";
 import { verifyLog } from "../../protections/audit/verify";
-import { intactSummary } from "../../report/audit";
 import { fold, print, toJson } from "../../report/text";
 import { readHost } from "../../system/host";
-import { auditFolder } from "./folder";
 
 export async function verify(options: { json?: boolean }): Promise<void> {
   const host = readHost();
-  const { broken, ...found } = verifyLog(auditFolder(host));
+  const { broken, ...found } = verifyLog(auditFolder(stateFolder(host)));
   if (broken) process.exitCode = 1;
   if (options.json) return print([toJson({ version: 1, ok: !broken, ...found, break: broken ?? null })]);
 

@@ -4,10 +4,9 @@ import { errorCode, UserError } from "../../base/errors";
 import { isWithin } from "../../base/host";
 import { printable } from "../../base/text";
 import { approve } from "../../config/approvals";
-import { loadConfiguration } from "../../config/load";
 import { findProjectFile, PROJECT_FILE, repositoryRoot } from "../../config/project";
 import { projectTemplate } from "../../config/template";
-import { choose } from "../../launch/gather";
+import { agentMarker, loadConfiguration } from "../../launch/profile";
 import { print } from "../../report/text";
 import { readHost } from "../../system/host";
 
@@ -29,7 +28,7 @@ export async function init(): Promise<void> {
     throw new UserError(`cannot create ${path} (${errorCode(error)}).`, "Check that you may write there.");
   }
   // Its script sources the project's files, so an agent must not be able to approve it.
-  const { marker } = choose(host, {}, configuration);
+  const marker = agentMarker(host);
   if (!marker) approve(host, path, Buffer.from(text));
   print([
     printable(

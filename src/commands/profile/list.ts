@@ -1,10 +1,10 @@
 import { tilde } from "../../base/host";
 import { bindingStatus } from "../../config/binding-status";
-import { loadConfiguration } from "../../config/load";
 import type { LaunchOptions } from "../../config/options";
-import { choose } from "../../launch/gather";
+import { choose, loadConfiguration, resolveProfile } from "../../launch/profile";
+import { BUILT_INS } from "../../policy/built-in-profiles";
 import { maskerFor } from "../../policy/detect/mask";
-import { BUILT_INS, hasScript, profileNames, resolveProfile } from "../../policy/profile";
+import { hasScript, profileNames } from "../../policy/profile";
 import { section } from "../../report/style";
 import { fold, print, table, toJson } from "../../report/text";
 import { readHost } from "../../system/host";
@@ -13,7 +13,7 @@ export async function list(options: LaunchOptions & { json?: boolean }): Promise
   const host = readHost();
   const configuration = await loadConfiguration(host, options);
   const { definitions, project } = configuration;
-  const { name, reason } = choose(host, options, configuration).choice;
+  const { name, reason } = choose(host, options, configuration);
   const profiles = profileNames(definitions).map((it) => {
     const profile = resolveProfile({ name: it }, definitions);
     const { description } = profile;

@@ -1,11 +1,7 @@
-import { AGENTS } from "../../agents";
 import { tilde } from "../../base/host";
 import { printable } from "../../base/text";
-import { loadConfiguration } from "../../config/load";
-import { cacheFolder, stateFolder } from "../../config/locations";
-import { agentMarker } from "../../policy/choose";
-import { resolveProfile } from "../../policy/profile";
-import { profileFolder } from "../../protections/home/plan";
+import { profileFolder, stateFolder } from "../../config/locations";
+import { agentMarker, loadConfiguration, resolveProfile } from "../../launch/profile";
 import { print } from "../../report/text";
 import { statOf } from "../../system/files";
 import { readHost } from "../../system/host";
@@ -14,8 +10,8 @@ import { refuseInsideAgent } from "../approval";
 
 export async function reset(name: string): Promise<void> {
   const host = readHost();
-  refuseInsideAgent(agentMarker(host, AGENTS), "profile reset");
-  const folder = profileFolder({ host, places: { cache: cacheFolder(host), state: stateFolder(host) } }, name);
+  refuseInsideAgent(agentMarker(host), "profile reset");
+  const folder = profileFolder(host, stateFolder(host), name);
   // What was kept for a profile that no longer exists can be deleted too.
   if (name !== "" && statOf(folder)) {
     removeTree(folder);

@@ -1,10 +1,9 @@
 import { tilde } from "../../base/host";
 import { printable } from "../../base/text";
-import { loadConfiguration } from "../../config/load";
 import type { LaunchOptions } from "../../config/options";
-import { selectProfile, unapproved } from "../../launch/gather";
+import { loadConfiguration, selectProfile, unapproved } from "../../launch/profile";
 import { maskerFor } from "../../policy/detect/mask";
-import { sourceOf } from "../../policy/profile";
+import { settingsOf, sourceOf } from "../../policy/profile";
 import { flatten, sanitised } from "../../report/settings";
 import { section } from "../../report/style";
 import { fold, print, table, toJson } from "../../report/text";
@@ -15,7 +14,8 @@ export async function show(asked: string | undefined, options: LaunchOptions & {
   const host = readHost();
   const configuration = await loadConfiguration(host, options);
   const { profile } = selectProfile(host, { ...options, profile: asked ?? options.profile }, configuration);
-  const { name, description, sources: _sources, ...rest } = profile;
+  const { name } = profile;
+  const { description, ...rest } = settingsOf(profile);
   const settings = flatten(rest).flatMap(([key, raw]) => {
     const value = sanitised(key, raw);
     if (!Array.isArray(value)) return { key, value, source: sourceOf(profile, key) };

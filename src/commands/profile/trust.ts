@@ -1,18 +1,15 @@
-import { AGENTS } from "../../agents";
 import { UserError } from "../../base/errors";
 import { printable } from "../../base/text";
 import { approve, forgetApprovals, wasEverApproved } from "../../config/approvals";
-import { loadConfiguration } from "../../config/load";
 import { findProjectFile, PROJECT_FILE } from "../../config/project";
-import { agentMarker } from "../../policy/choose";
-import { resolveProfile } from "../../policy/profile";
+import { agentMarker, loadConfiguration, resolveProfile } from "../../launch/profile";
 import { print } from "../../report/text";
 import { readHost } from "../../system/host";
 import { refuseInsideAgent, review } from "../approval";
 
 export async function trust(): Promise<void> {
   const host = readHost();
-  refuseInsideAgent(agentMarker(host, AGENTS), "profile trust");
+  refuseInsideAgent(agentMarker(host), "profile trust");
   const env = new Map([...host.env].filter(([name]) => name !== "ENVGATE_CONFIG"));
   const configuration = await loadConfiguration({ ...host, env }, {});
   const { project, definitions } = configuration;
@@ -26,7 +23,7 @@ export async function trust(): Promise<void> {
 export function untrust(): void {
   const host = readHost();
   // It would silence the warning that an approved file is gone.
-  refuseInsideAgent(agentMarker(host, AGENTS), "profile untrust");
+  refuseInsideAgent(agentMarker(host), "profile untrust");
   const { file, vanished } = findProjectFile(host);
   const path = vanished ?? file;
   const wasApproved = path !== undefined && wasEverApproved(host, path);

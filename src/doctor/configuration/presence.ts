@@ -3,8 +3,8 @@
 import { UserError } from "../../base/errors";
 import { expandPath } from "../../base/host";
 import { count } from "../../base/text";
-import { childContext } from "../../launch/launch";
 import { hasScript } from "../../policy/profile";
+import { childHost } from "../../protections/facts";
 import { failed, passed } from "../../report/check";
 import { statOf } from "../../system/files";
 import { findProgram } from "../../system/program";
@@ -46,7 +46,7 @@ export const programs: CheckDefinition = {
     const word = launch?.facts.command[0];
     const isPathUnknown = launch && hasScript(launch.facts.profile) && !launch.facts.exports;
     if (launch && word && !isPathUnknown)
-      wanted.push({ word, role: "the command", context: childContext(launch.facts, launch.plan) });
+      wanted.push({ word, role: "the command", context: childHost(host, launch.plan.env) });
 
     const findings = wanted
       .filter((it) => !findProgram(it.word, it.context))

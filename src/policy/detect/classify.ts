@@ -1,6 +1,6 @@
 import { wordSet } from "../../base/glob";
 import type { Variables } from "../../base/host";
-import type { VariableClass } from "../decision";
+import type { DetectorId, VariableClass } from "../decision";
 import { decodings, findPairedSecrets, findUrlSecrets, isWebhook } from "./embedded";
 import { SecretFinder } from "./finder";
 import { isUnexplainedRandom, secretByName, wordsOf } from "./name";
@@ -9,7 +9,7 @@ import { isBlank, isDistinctive, isInert, isUrl } from "./value-shape";
 
 export interface Classification {
   readonly class: VariableClass;
-  readonly rule: string;
+  readonly rule: DetectorId;
   readonly reason: string;
 }
 
@@ -20,7 +20,7 @@ interface Subject {
 }
 
 interface Detector {
-  readonly id: string;
+  readonly id: DetectorId;
   readonly class: VariableClass;
   readonly readsContent?: boolean;
   /** The reason, when it matches. */

@@ -1,17 +1,17 @@
-import { join } from "node:path";
 import { UserError } from "../../base/errors";
 import { stateFolder } from "../../config/locations";
-import type { CheckDefinition } from "../../doctor/subject";
-import { intactSummary } from "../../report/audit";
 import { failed, passed } from "../../report/check";
+import type { ProtectionCheck } from "../check";
 import { ARCHIVE_REMEDY } from "./break";
+import { auditFolder } from "./layout";
+import { intactSummary } from "./report";
 import { verifyLog } from "./verify";
 
-export const auditCheck: CheckDefinition = {
+const chain: ProtectionCheck = {
   id: "audit.chain",
   run({ host }) {
     try {
-      const { broken, ...found } = verifyLog(join(stateFolder(host), "audit"));
+      const { broken, ...found } = verifyLog(auditFolder(stateFolder(host)));
       if (!broken) return passed(intactSummary(found));
       const { reason, file, line } = broken;
       return failed("the audit log is broken", ARCHIVE_REMEDY, [{ message: reason, file, line }]);
@@ -21,3 +21,5 @@ export const auditCheck: CheckDefinition = {
     }
   },
 };
+
+export const AUDIT_CHECKS = [chain];

@@ -1,8 +1,10 @@
-// The files of a log. Paths are joined by hand, which every launch does sooner than node:path would.
+// The files of a log.
 import { closeSync, fsyncSync, openSync } from "node:fs";
+import { join } from "node:path";
 
 export const ACTIVE_NAME = "audit.jsonl";
 
+export const auditFolder = (stateFolder: string): string => join(stateFolder, "audit");
 export const activeFile = (folder: string): string => `${folder}/${ACTIVE_NAME}`;
 export const headFile = (folder: string): string => `${folder}/head`;
 export const lockFile = (folder: string): string => `${folder}/lock`;

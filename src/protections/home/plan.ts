@@ -1,37 +1,90 @@
+import { AGENTS } from "../../agents";
 import { UserError } from "../../base/errors";
-import { pathsOf, sameName } from "../../base/host";
-import type { PlannedFile } from "../../base/planned-file";
-import { withBlock } from "../../base/planned-file";
+import { type Host, pathsOf, sameName } from "../../base/host";
+import { type PlannedFile, withBlock } from "../../base/planned-file";
+import { profileFolder } from "../../config/locations";
 import { DESKTOP_NAMES } from "../../policy/allowlist";
-import type { EnvBuilder } from "../../policy/env-builder";
-import { BUILT_IN, sourceOf } from "../../policy/profile";
-import { type Diagnostics, type LaunchFacts, launchFolder, type Resources } from "../facts";
-import { gitconfigText } from "./gitconfig";
-import { planToolchains, type ToolchainPlan } from "./toolchains";
+import type { EnvEdit, EnvView } from "../../policy/env-builder";
+import { type Profile, sourceOf } from "../../policy/profile";
+import type { Rating } from "../../report/explain";
+import type { Contribution } from "../contribution";
+import type { LaunchFacts } from "../facts";
+import type { PlanInput } from "../protection";
+import { type GitEntry, planGitconfig } from "./gitconfig";
+import type { HomeSettings } from "./settings";
+import { planToolchains } from "./toolchains";
 
 export interface HomePlan {
   readonly path: string;
-  /** Every folder that a variable points at. */
-  readonly folders: readonly string[];
-  readonly files: readonly PlannedFile[];
-  readonly toolchains: ToolchainPlan;
 }
 
-const XDG = {
+const XDG_FOLDERS = {
   XDG_CONFIG_HOME: ".config",
   XDG_DATA_HOME: ".local/share",
   XDG_STATE_HOME: ".local/state",
   XDG_CACHE_HOME: ".cache",
 };
-const WINDOWS = { APPDATA: "AppData/Roaming", LOCALAPPDATA: "AppData/Local" };
+const WINDOWS_FOLDERS = { APPDATA: "AppData/Roaming", LOCALAPPDATA: "AppData/Local" };
+
+const KEYCHAIN_WARNING =
+  "a separate home has no keychain sign-in, and macOS may offer to reset the keychain: decline. Export a key for the broker, or use --home real.";
+
+interface Redirect {
+  readonly name: string;
+  readonly value: string;
+  readonly reason: string;
+}
+
+/** The variables that name a folder, each with its place in the separate home. */
+function folderRedirects({ host, profile }: LaunchFacts<HomeSettings>, home: string, runtime: string): Redirect[] {
+  const places: Record<string, string> = Object.assign(
+    { HOME: "", USERPROFILE: "", ...XDG_FOLDERS },
+    host.platform === "win32" ? WINDOWS_FOLDERS : {},
+    ...AGENTS.map((agent) => agent.homes),
+  );
+  const inHome = Object.entries(places).map(([name, place]) => ({
+    name,
+    value: pathsOf(host).join(home, place),
+    reason: place ? `${place} in the ${profile.home} home` : `the ${profile.home} home`,
+  }));
+  // The real runtime folder holds the bus that leads to the keyring.
+  return [...inHome, { name: "XDG_RUNTIME_DIR", value: runtime, reason: "a private folder" }];
+}
+
+function driveRedirects({ host, profile }: LaunchFacts<HomeSettings>, home: string): Redirect[] {
+  if (host.platform !== "win32") return [];
+  const drive = /^[A-Za-z]:/.exec(home)?.[0] ?? "";
+  const reason = `the ${profile.home} home`;
+  return [
+    { name: "HOMEDRIVE", value: drive, reason },
+    { name: "HOMEPATH", value: home.slice(drive.length), reason },
+  ];
+}
 
 /** These name files in the real home. */
-const CLEARED = ["OPENCODE_CONFIG", "ZDOTDIR"];
+const settingsVariables = (): string[] => [...AGENTS.flatMap((agent) => agent.settingsVariables ?? []), "ZDOTDIR"];
 
-/** What envgate keeps for a profile. The format's version is part of the path. */
-export function profileFolder({ host, places }: Pick<LaunchFacts, "host" | "places">, name: string): string {
-  const safe = name.replace(/^\.|[^\w.-]/gu, (char) => `%${char.codePointAt(0)?.toString(16)}%`);
-  return pathsOf(host).join(places.state, "profiles", "v1", safe);
+function redirectEdits(profile: Profile, redirects: readonly Redirect[], env: EnvView): EnvEdit[] {
+  const origin = { rule: "home-redirect", source: sourceOf(profile, "home") } as const;
+  const desktop = [...DESKTOP_NAMES].filter((name) => env.decision(name)?.rule === "inherited");
+  const reason = "it leads to the real home or its keyring";
+  return [
+    ...redirects.map((redirect) => ({ ...redirect, ...origin })),
+    ...[...settingsVariables(), ...desktop].map((name) => ({ name, value: undefined, reason, ...origin })),
+  ];
+}
+
+/** A profile that sets one of `names` would lead the command back to the real home. */
+function conflictingSettings(host: Host, profile: Profile, names: readonly string[]): UserError[] {
+  return (["env", "secrets"] as const).flatMap((key) =>
+    Object.keys(profile[key])
+      .filter((name) => names.some((other) => sameName(host, name, other)))
+      .map((name) => {
+        const source = sourceOf(profile, `${key}.${name}`);
+        const message = `${source} sets ${name}, which must point into the separate home.`;
+        return new UserError(message, "Take it out, or use --home real.");
+      }),
+  );
 }
 
 /** A login shell reorders or replaces PATH, which would lose the prepared one. */
@@ -40,77 +93,53 @@ function loginFile(path: string): PlannedFile {
   return { path, content: (existing = "") => (existing.includes(line) ? existing : line + existing) };
 }
 
-function refuseOverrides({ host, profile }: LaunchFacts, names: readonly string[], said: Diagnostics): void {
-  for (const key of ["env", "secrets"] as const) {
-    for (const name of Object.keys(profile[key]).filter((it) => names.some((other) => sameName(host, it, other)))) {
-      const message = `${sourceOf(profile, `${key}.${name}`)} sets ${name}, which must point into the separate home.`;
-      said.refusals.push(new UserError(message, "Take it out, or use --home real."));
-    }
-  }
+function rate({ home, traits }: Profile<HomeSettings>): Rating {
+  const id = "home";
+  if (home === "real") return { id, strength: "off", reason: "it has your home, with your saved sign-ins" };
+  if (traits.isConfined) return { id, strength: "enforced", reason: `it has a ${home} home, and yours is hidden` };
+  return { id, strength: "advisory", reason: `it has a ${home} home, but absolute paths still reach yours` };
 }
 
-/** Points the child at a home of its own. This comes after every other layer, so nothing overrides it. */
-export function planHome(
-  builder: EnvBuilder,
-  facts: LaunchFacts,
-  resources: Resources,
-  said: Diagnostics,
-): HomePlan | undefined {
-  const { host, profile } = facts;
-  if (profile.home === "real") return undefined;
+export function planHome({
+  facts,
+  earlier,
+  running: gitEntries = [],
+}: PlanInput<HomeSettings, readonly GitEntry[]>): Contribution<HomePlan | undefined> {
+  const { host, profile, places } = facts;
+  const ratings = [rate(profile)];
+  if (profile.home === "real") return { plan: undefined, ratings };
+
   const { join } = pathsOf(host);
-  const folder = launchFolder(facts, resources);
-  const path = join(profile.home === "persistent" ? profileFolder(facts, profile.name) : folder, "home");
-
-  const inside: Record<string, string> = Object.assign(
-    { HOME: "", USERPROFILE: "", ...XDG, ...(host.platform === "win32" && WINDOWS) },
-    ...facts.agents.map((agent) => agent.homes),
-  );
-  // The real runtime folder holds the bus that leads to the keyring.
-  const folders = {
-    ...Object.fromEntries(Object.entries(inside).map(([name, it]) => [name, join(path, it)])),
-    XDG_RUNTIME_DIR: join(folder, "run"),
-  };
-  const drive = /^[A-Za-z]:/.exec(path)?.[0] ?? "";
-  const redirects = {
-    ...folders,
-    ...(host.platform === "win32" && { HOMEDRIVE: drive, HOMEPATH: path.slice(drive.length) }),
-  };
-  refuseOverrides(facts, [...Object.keys(redirects), ...CLEARED], said);
-
-  const source = sourceOf(profile, "home");
-  for (const [name, value] of Object.entries(redirects)) {
-    const reason = inside[name] ? `${inside[name]} in the ${profile.home} home` : `the ${profile.home} home`;
-    builder.override(name, value, {
-      rule: "home-redirect",
-      reason: name === "XDG_RUNTIME_DIR" ? "a private folder" : reason,
-      source,
-    });
-  }
-  for (const name of [...CLEARED, ...[...DESKTOP_NAMES].filter((it) => builder.decision(it)?.rule === "inherited")]) {
-    builder.override(name, undefined, {
-      rule: "home-redirect",
-      reason: "it leads to the real home or its keyring",
-      source,
-    });
-  }
-  builder.override("ENVGATE_PATH", builder.value("PATH"), {
+  const parent = profile.home === "persistent" ? profileFolder(host, places.state, profile.name) : earlier.launchFolder;
+  const path = join(parent, "home");
+  const runtime = join(earlier.launchFolder, "run");
+  const folders = folderRedirects(facts, path, runtime);
+  const redirects = [...folders, ...driveRedirects(facts, path)];
+  const toolchains = planToolchains(facts, earlier.env, path);
+  const gitconfig = planGitconfig(gitEntries, profile.git_helpers);
+  const savedPath: EnvEdit = {
+    name: "ENVGATE_PATH",
+    value: earlier.env.value("PATH"),
     rule: "launch-marker",
     reason: "a login shell restores PATH from it",
-    source: BUILT_IN,
-  });
-  if (host.platform === "darwin" && facts.recognition) {
-    said.warnings.push(
-      "a separate home has no keychain sign-in, and macOS may offer to reset the keychain: decline. Export a key for the broker, or use --home real.",
-    );
-  }
+  };
+  const losesKeychain = host.platform === "darwin" && facts.recognition !== undefined;
 
-  const toolchains = planToolchains(builder, facts, path);
-  const gitconfig = gitconfigText(resources.git ?? [], profile.git_helpers, said);
-  const files = [
-    { path: join(path, ".gitconfig"), content: (existing = "") => withBlock(existing, gitconfig) },
-    ...[".profile", ".zprofile"].map((name) => loginFile(join(path, name))),
-    ...toolchains.files,
-  ];
-  return { path, folders: [...Object.values(folders), ...toolchains.folders], files, toolchains };
+  return {
+    plan: { path },
+    ratings,
+    env: [...redirectEdits(profile, redirects, earlier.env), savedPath, ...toolchains.env],
+    agent: { home: path },
+    access: { write: [path, toolchains.cache, runtime] },
+    folders: [...folders.map(({ value }) => value), ...toolchains.folders],
+    files: [
+      { path: join(path, ".gitconfig"), content: (existing = "") => withBlock(existing, gitconfig.text) },
+      loginFile(join(path, ".profile")),
+      loginFile(join(path, ".zprofile")),
+      ...toolchains.files,
+    ],
+    links: toolchains.links,
+    warnings: [...(losesKeychain ? [KEYCHAIN_WARNING] : []), ...gitconfig.warnings],
+    refusals: conflictingSettings(host, profile, [...redirects.map(({ name }) => name), ...settingsVariables()]),
+  };
 }

@@ -1,9 +1,9 @@
 import type { Host } from "../../base/host";
-import { helperEnv } from "../../policy/environment";
 import { query } from "../../system/helper";
+import { helperEnv } from "../../system/helper-env";
 import { warn } from "../../system/messages";
 import { findProgram } from "../../system/program";
-import type { GitEntry } from "../facts";
+import type { GitEntry } from "./gitconfig";
 import { GIT_KEYS } from "./gitconfig";
 
 const NO_SUCH_KEY = 1;

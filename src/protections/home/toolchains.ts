@@ -1,10 +1,13 @@
 // Toolchains find their caches and installations through HOME, so a separate home must say where they are.
-import { parse, stringify } from "smol-toml";
-import { ancestors, expandPath, getVariable, type Host, pathsOf, tilde } from "../../base/host";
+import { AGENTS } from "../../agents";
+import { pathsOf, tilde } from "../../base/host";
 import type { PlannedFile } from "../../base/planned-file";
-import type { EnvBuilder } from "../../policy/env-builder";
-import { BUILT_IN } from "../../policy/profile";
+import { isDroppedByUser } from "../../policy/decision";
+import type { EnvEdit, EnvView } from "../../policy/env-builder";
+import { installationsOf, rustupHome } from "../../system/version-managers";
+import type { PlannedLink } from "../contribution";
 import type { LaunchFacts } from "../facts";
+import { miseFiles } from "./mise";
 
 /** Shared between launches, and apart from the user's own so that an agent cannot poison those. */
 const CACHES = {
@@ -16,128 +19,75 @@ const CACHES = {
   UV_CACHE_DIR: "uv",
   GOCACHE: "go-build",
   GOMODCACHE: "go-mod",
-  COPILOT_CACHE_HOME: "copilot",
 };
 
-/** Version managers whose shims must find what the user installed. */
-const INSTALLATIONS = {
-  PYENV_ROOT: "~/.pyenv",
-  RBENV_ROOT: "~/.rbenv",
-  NVM_DIR: "~/.nvm",
-  VOLTA_HOME: "~/.volta",
-  ASDF_DATA_DIR: "~/.asdf",
-  MISE_DATA_DIR: "XDG_DATA_HOME/mise",
-};
-
-export interface ToolchainPlan {
+interface ToolchainPlan {
   readonly cache: string;
+  readonly env: readonly EnvEdit[];
   readonly folders: readonly string[];
   readonly files: readonly PlannedFile[];
-  readonly links: readonly { readonly path: string; readonly target: string }[];
+  readonly links: readonly PlannedLink[];
 }
 
-const usersOwn = (host: Host, name: string, usual: string): string =>
-  expandPath(host, getVariable(host, name) || usual, host.cwd);
-
-export const rustupHome = (host: Host): string => usersOwn(host, "RUSTUP_HOME", "~/.rustup");
-
-/** Where each version manager would be, by its variable. */
-export function installationsOf(host: Host): [name: string, path: string][] {
-  const data = usersOwn(host, "XDG_DATA_HOME", "~/.local/share");
-  return Object.entries(INSTALLATIONS).map(([name, usual]) => [
-    name,
-    usersOwn(
-      host,
-      name,
-      usual.replace("XDG_DATA_HOME", () => data),
-    ),
-  ]);
+function edit(name: string, value: string | undefined, reason: string): EnvEdit {
+  return { name, value, rule: "home-toolchain", reason };
 }
 
-type Copy = readonly [path: string, text: string | undefined];
-
-/** What finds an installed tool. Other options, such as `install_env` and `url`, can hold credentials. */
-const MISE_TOOL_OPTIONS = ["version", "os", "bin", "bin_path", "exe"];
-
-function withoutInstallOptions(tool: unknown): unknown {
-  if (Array.isArray(tool)) return tool.map(withoutInstallOptions);
-  if (typeof tool !== "object" || tool === null) return tool;
-  return Object.fromEntries(Object.entries(tool).filter(([option]) => MISE_TOOL_OPTIONS.includes(option)));
-}
-
-/** Only the versions: mise's file can hold credentials and tasks too. */
-function miseTools(text: string | undefined): [string, unknown][] {
-  try {
-    return Object.entries(parse(text ?? "").tools ?? {}).map(([name, tool]) => [name, withoutInstallOptions(tool)]);
-  } catch {
-    return [];
+function installationEdits({ host, list }: LaunchFacts, env: EnvView): EnvEdit[] {
+  const edits: EnvEdit[] = [];
+  for (const [name, usual] of installationsOf(host)) {
+    const path = env.value(name) || usual;
+    if (!list(path) || isDroppedByUser(env.decision(name))) continue;
+    edits.push(edit(name, path, `your own installation, ${tilde(host, path)}`));
   }
+  // On its way up from a project, mise would take the user's own file for an untrusted project's, and stop.
+  const hasMise = env.value("MISE_DATA_DIR") || edits.some(({ name }) => name === "MISE_DATA_DIR");
+  if (hasMise) edits.push(edit("MISE_CEILING_PATHS", host.home, "mise stays out of your real home"));
+  return edits;
 }
 
-/** The user's choice of versions, and their trust in this project, without which mise's shims refuse to run. */
-function miseCopies({ host, read, list }: LaunchFacts, home: string): Copy[] {
-  const { join, basename } = pathsOf(host);
-  const chosen = (name: string, usual: string): string => usersOwn(host, name, usual);
-  const config = chosen("MISE_CONFIG_DIR", join(chosen("XDG_CONFIG_HOME", "~/.config"), "mise"));
-  const state = chosen("MISE_STATE_DIR", join(chosen("XDG_STATE_HOME", "~/.local/state"), "mise"));
-  const tools = [
-    ...(list(join(config, "conf.d")) ?? []).toSorted().map((name) => join(config, "conf.d", name)),
-    chosen("MISE_GLOBAL_CONFIG_FILE", join(config, "config.toml")),
-    ...[".config/mise.toml", "mise.toml", ".mise.toml"].map((name) => join(host.home, name)),
-  ].flatMap((path) => miseTools(read(path)));
-  // A mark counts by its name alone, which holds the start of the folder's name and a hash of its path.
-  const here = ancestors(host, host.cwd).map((folder) => basename(folder).slice(0, 20));
-  const marks = (list(join(state, "trusted-configs")) ?? []).filter((mark) =>
-    here.some((it) => it && mark.includes(it)),
-  );
-  return [
-    [join(home, ".config/mise/conf.d/envgate.toml"), tools[0] && stringify({ tools: Object.fromEntries(tools) })],
-    ...marks.map((mark): Copy => [join(home, ".local/state/mise/trusted-configs", mark), ""]),
-  ];
+function copyOf({ read }: LaunchFacts, source: string, path: string): PlannedFile[] {
+  const text = read(source);
+  return text === undefined ? [] : [{ path, content: () => text }];
 }
 
-export function planToolchains(builder: EnvBuilder, facts: LaunchFacts, home: string): ToolchainPlan {
-  const { host, places, read, list } = facts;
+export function planToolchains(facts: LaunchFacts, env: EnvView, home: string): ToolchainPlan {
+  const { host, profile, places, list } = facts;
   const { join } = pathsOf(host);
-  // What a sandboxed agent leaves in a cache must never run outside a sandbox.
-  const cache = join(places.cache, facts.profile.sandbox.enabled ? "sandbox-toolchains" : "toolchains");
-  // What the profile sets on purpose stays.
-  const point = (name: string, path: string | undefined, reason: string): void => {
-    if (builder.decision(name)?.rule !== "env")
-      builder.override(name, path, { rule: "home-toolchain", reason, source: BUILT_IN });
-  };
+  // What a confined agent leaves in a cache must never run outside a sandbox.
+  const cache = join(places.cache, profile.traits.isConfined ? "sandbox-toolchains" : "toolchains");
+  const caches: Record<string, string> = Object.assign({}, CACHES, ...AGENTS.map((agent) => agent.caches));
 
   const rustup = rustupHome(host);
   const links = (list(join(rustup, "toolchains")) ?? []).map((name) => ({
     path: join(cache, "rustup", "toolchains", name),
     target: join(rustup, "toolchains", name),
   }));
-  for (const [name, folder] of Object.entries(CACHES)) {
-    const linked =
-      name === "RUSTUP_HOME" && links.length > 0 ? `, with links to your installation in ${tilde(host, rustup)}` : "";
-    point(name, join(cache, folder), `envgate's shared cache${linked}`);
-  }
-  point(
-    "NPM_CONFIG_CACHE",
-    host.platform === "win32" ? join(cache, "npm") : undefined,
-    "npm uses envgate's shared cache",
-  );
-  point("CARGO_HOME", undefined, "it holds registry tokens");
-  point("GOPATH", undefined, "Go uses the separate home");
-
-  for (const [name, found] of installationsOf(host)) {
-    const path = builder.value(name) || found;
-    if (!list(path) || builder.decision(name)?.rule.startsWith("drop-")) continue;
-    point(name, path, `your own installation, ${tilde(host, path)}`);
-  }
-  // On its way up from a project, mise would take the user's own file for an untrusted project's, and stop.
-  if (builder.value("MISE_DATA_DIR")) point("MISE_CEILING_PATHS", host.home, "mise stays out of your real home");
-
-  const copies: Copy[] = [
-    [join(cache, "rustup", "settings.toml"), read(join(rustup, "settings.toml"))],
-    [join(home, ".tool-versions"), read(join(host.home, ".tool-versions"))],
-    ...miseCopies(facts, home),
+  const rustupNote = links.length > 0 ? `, with links to your installation in ${tilde(host, rustup)}` : "";
+  const edits = [
+    ...Object.entries(caches).map(([name, folder]) =>
+      edit(name, join(cache, folder), `envgate's shared cache${name === "RUSTUP_HOME" ? rustupNote : ""}`),
+    ),
+    edit(
+      "NPM_CONFIG_CACHE",
+      host.platform === "win32" ? join(cache, "npm") : undefined,
+      "npm uses envgate's shared cache",
+    ),
+    edit("CARGO_HOME", undefined, "it holds registry tokens"),
+    edit("GOPATH", undefined, "Go uses the separate home"),
+    ...installationEdits(facts, env),
   ];
-  const files = copies.flatMap(([path, text]) => (text === undefined ? [] : { path, content: () => text }));
-  return { cache, folders: Object.values(CACHES).map((folder) => join(cache, folder)), files, links };
+
+  return {
+    cache,
+    // What the profile sets on purpose stays.
+    env: edits.filter(({ name }) => env.decision(name)?.rule !== "env"),
+    folders: Object.values(caches).map((folder) => join(cache, folder)),
+    files: [
+      ...copyOf(facts, join(rustup, "settings.toml"), join(cache, "rustup", "settings.toml")),
+      ...copyOf(facts, join(host.home, ".tool-versions"), join(home, ".tool-versions")),
+      ...miseFiles(facts, home),
+    ],
+    links,
+  };
 }

@@ -3,7 +3,7 @@ import { UserError } from "../../base/errors";
 import type { Host } from "../../base/host";
 import { realPathOf } from "../../system/files";
 import { findProgram } from "../../system/program";
-import { isUnderAny } from "./plan";
+import { isUnderAny } from "./layout";
 import { terminalFilter } from "./seccomp";
 
 const NEAREST = "The isolated profile is the nearest choice.";

@@ -2,10 +2,10 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { tilde } from "../../base/host";
 import { count } from "../../base/text";
-import { ofLaunch } from "../../doctor/define";
-import { runProbe } from "../../doctor/local-roundtrip";
 import { failed, passed, skipped } from "../../report/check";
 import { randomHex } from "../../system/random";
+import type { CheckedLaunch, ProtectionCheck } from "../check";
+import type { SandboxSettings } from "./settings";
 
 const PROBE = `
 const fs = require("fs");
@@ -26,39 +26,46 @@ function plant(file: string): boolean {
   }
 }
 
-export const boundary = ofLaunch(
-  "sandbox.boundary",
-  async ({ facts, plan }, subject) => {
-    const { host, layout, places, profile } = facts;
-    if (!subject.isApproved) return skipped("it is not tried until the project's file is approved");
-    if (!layout) return failed(plan.refusals[0]?.message ?? "the sandbox cannot be had", plan.refusals[0]?.remedy);
+async function findBreaches(
+  launch: CheckedLaunch<SandboxSettings, unknown>,
+  hidden: string[],
+  control: string[],
+): Promise<string[]> {
+  const reply = await launch.runProbe(PROBE, [...hidden, ...control]);
+  const seen: unknown[] = Array.isArray(reply.seen) ? reply.seen : [];
+  const breaches = hidden
+    .filter((file) => seen.includes(file))
+    .map((file) => `it read ${tilde(launch.facts.host, file)}`);
+  if (!control.some((file) => seen.includes(file)))
+    breaches.push("a canary that should be readable in the project was not");
+  if (!/^0+$/.test(String(reply.capabilities))) breaches.push("it has capabilities");
+  if (!(Number(reply.processes) <= OWN_PROCESSES)) breaches.push("it sees other processes");
+  return breaches;
+}
+
+const boundary: ProtectionCheck<SandboxSettings> = {
+  id: "sandbox.boundary",
+  async run({ launch, isApproved }) {
+    if (!launch?.facts.profile.sandbox.enabled) return undefined;
+    if (!isApproved) return skipped("it is not tried until the project's file is approved");
+    const { host, confinement, places } = launch.facts;
+    const [refusal] = launch.launchPlan.refusals;
+    if (!confinement) return failed(refusal?.message ?? "the sandbox cannot be had", refusal?.remedy);
+
     const name = `envgate-canary-${randomHex(4)}`;
-    const hidden = [join(host.home, `.${name}`), join(host.cwd, `.env.${name}`), join(places.state, name)].filter(
-      plant,
-    );
-    // If the probe cannot read this one either, its silence proves nothing.
+    const hiddenPlaces = [join(host.home, `.${name}`), join(host.cwd, `.env.${name}`), join(places.state, name)];
+    const hidden = hiddenPlaces.filter(plant);
+    // If the probe cannot read this one either, its failure to read the others proves nothing.
     const control = [join(host.cwd, `.${name}`)].filter(plant);
     try {
-      const { reply } = await runProbe(subject, profile.name, [PROBE, ...hidden, ...control]);
-      const seen = Array.isArray(reply.seen) ? reply.seen : [];
-      const breaches = [
-        ...hidden.filter((file) => seen.includes(file)).map((file) => `it read ${tilde(host, file)}`),
-        ...(control.length > 0 && seen.includes(control[0])
-          ? []
-          : ["a canary that should be readable in the project was not"]),
-        ...(/^0+$/.test(String(reply.capabilities)) ? [] : ["it has capabilities"]),
-        ...(Number(reply.processes) <= OWN_PROCESSES ? [] : ["it sees other processes"]),
-      ];
-      if (breaches.length === 0)
-        return passed(`a probe read none of ${count(hidden.length, "planted file")}, and saw no other process`);
-      return failed(
-        "the sandbox does not hold",
-        "Check sandbox.read and sandbox.write.",
-        breaches.map((message) => ({ message })),
-      );
+      const findings = (await findBreaches(launch, hidden, control)).map((message) => ({ message }));
+      if (findings.length > 0)
+        return failed("the sandbox does not hold", "Check sandbox.read and sandbox.write.", findings);
+      return passed(`a probe read none of ${count(hidden.length, "planted file")}, and saw no other process`);
     } finally {
       for (const file of [...hidden, ...control]) rmSync(file, { force: true });
     }
   },
-  ({ launch }) => launch?.facts.profile.sandbox.enabled === true,
-);
+};
+
+export const SANDBOX_CHECKS = [boundary];

@@ -1,7 +1,7 @@
 import { lstatSync, readlinkSync, type Stats } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { realPathOf } from "../../system/files";
-import type { Mount } from "./plan";
+import type { Mount } from "./layout";
 
 const MOST_LINKS = 40;
 

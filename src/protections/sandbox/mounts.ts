@@ -1,8 +1,8 @@
 // A table of mounts under construction. Each step adds only what changes the outcome of the steps before it.
 import { dirname } from "node:path";
 import { UserError } from "../../base/errors";
+import { isVisible, isWritable, type Mount } from "./layout";
 import { entryAt } from "./links";
-import { isVisible, isWritable, type Mount } from "./plan";
 
 /** bubblewrap takes 9,000 arguments. */
 const MOST_MOUNTS = 2500;

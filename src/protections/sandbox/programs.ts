@@ -2,8 +2,8 @@
 import { basename, dirname, join } from "node:path";
 import { isDotenvName } from "../../policy/detect/dotenv-names";
 import { listFolder, readHead, realPathOf, statOf } from "../../system/files";
+import { isUnderAny } from "./layout";
 import { entryAt, type Resolved, resolveLinks } from "./links";
-import { isUnderAny } from "./plan";
 
 const PROGRAM_FOLDER = /^(s?bin|shims|condabin)$/;
 const BESIDE_BIN = ["lib", "lib64", "libexec", "include", "pyvenv.cfg", "Cellar", "opt"];

@@ -6,8 +6,8 @@ import { listFolder, MIB, peekText, realPathOf } from "../../system/files";
 import { warn } from "../../system/messages";
 import { randomHex } from "../../system/random";
 import { sleepSync } from "../../system/terminal";
+import { isUnderAny, type Layout } from "./layout";
 import { entryAt } from "./links";
-import { isUnderAny, type Layout } from "./plan";
 import { signatureOf, surveyProject } from "./project";
 
 export interface Inventory extends Pick<Layout, "roots" | "guarded"> {
@@ -68,7 +68,7 @@ function renameAside(path: string): void {
   }
 }
 
-export function tidy({ roots, guarded, hidden }: Inventory): void {
+export function quarantineNewFiles({ roots, guarded, hidden }: Inventory): void {
   const isNew = (path: string): boolean => !isUnderAny(hidden, path);
   let found = surveyProject(roots);
   while (found.unlisted.filter(isNew).filter(unlock).length > 0) found = surveyProject(roots);
@@ -80,9 +80,9 @@ export function tidy({ roots, guarded, hidden }: Inventory): void {
 }
 
 /** For the watchdog, after envgate was killed outright. */
-export function tidyFrom(file: string): void {
+export function quarantineFromManifest(file: string): void {
   // The sandbox dies with envgate, though not in the same instant.
   sleepSync(200);
   const text = peekText(file);
-  if (text) tidy(JSON.parse(text));
+  if (text) quarantineNewFiles(JSON.parse(text));
 }

@@ -5,8 +5,8 @@ import { sourceOf } from "../../policy/profile";
 import { accountHome } from "../../system/host";
 import type { LaunchFacts } from "../facts";
 import { linkedRepository } from "./git";
+import { isUnder, isUnderAny } from "./layout";
 import { type Resolved, realPaths, resolveLinks } from "./links";
-import { isUnder, isUnderAny } from "./plan";
 
 export interface SandboxRoots {
   readonly system: readonly Resolved[];
@@ -29,7 +29,7 @@ const SYSTEM = [
   "/etc/resolv.conf",
 ];
 
-function chooseProject({ host, root }: LaunchFacts, homes: readonly string[], repository: string | undefined): string {
+function chooseProject({ host, root, repository }: LaunchFacts, homes: readonly string[]): string {
   const holdsHome = (folder: string): boolean => folder === "/" || homes.some((home) => isUnder(folder, home));
   const project = realPaths([repository, root, host.cwd]).find((folder) => !holdsHome(folder));
   if (project !== undefined) return project;
@@ -42,7 +42,7 @@ function chooseProject({ host, root }: LaunchFacts, homes: readonly string[], re
 /** A link that the agent could have made must not decide what is opened to it. */
 function configured({ host, root, profile }: LaunchFacts, key: "read" | "write", roots: readonly string[]): Resolved[] {
   const isOpen = (path: string): boolean => isUnderAny(roots, path);
-  return profile.sandbox[key].map((path) => {
+  return profile.traits.paths[key].map((path) => {
     const resolved = resolveLinks(expandPath(host, path, root));
     const source = sourceOf(profile, `sandbox.${key}.${path}`);
     if (!resolved) throw new UserError(`${source}: ${path} does not exist.`, "Create it, or take it out.");
@@ -56,10 +56,10 @@ function configured({ host, root, profile }: LaunchFacts, key: "read" | "write",
   });
 }
 
-export function findRoots(facts: LaunchFacts, repository: string | undefined): SandboxRoots {
+export function findRoots(facts: LaunchFacts): SandboxRoots {
   const { host, profile, root } = facts;
   const homes = realPaths([host.home, accountHome()]).filter((home) => home !== "/" && !SYSTEM.includes(home));
-  const project = chooseProject(facts, homes, repository);
+  const project = chooseProject(facts, homes);
   const linked = linkedRepository(project);
   const roots = linked && !isUnder(project, linked) ? [project, linked] : [project];
   const toWrite = configured(facts, "write", roots);
@@ -71,6 +71,6 @@ export function findRoots(facts: LaunchFacts, repository: string | undefined): S
     writable: [...roots, ...toWrite.map(({ real }) => real)],
     toRead: configured(facts, "read", roots),
     toWrite,
-    toHide: realPaths(profile.sandbox.hide.map((path) => expandPath(host, path, root))),
+    toHide: realPaths(profile.traits.paths.hide.map((path) => expandPath(host, path, root))),
   };
 }

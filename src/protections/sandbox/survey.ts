@@ -3,22 +3,17 @@
 import { basename } from "node:path";
 import { UserError } from "../../base/errors";
 import { expandPath } from "../../base/host";
-import { secretSources } from "../../policy/profile";
+import { hasOwnHome, secretSources } from "../../policy/profile";
 import { listFolder } from "../../system/files";
-import type { LaunchFacts } from "../facts";
+import type { Confinement, LaunchFacts } from "../facts";
 import { requireBubblewrap, requirePlatform } from "./bubblewrap";
-import { type Resolved, realPaths, resolveAhead } from "./links";
+import { isUnder, isUnderAny, isVisible, isWritable, type Layout } from "./layout";
+import { type Resolved, realPaths, resolveAhead, resolveLinks } from "./links";
 import { MountTable } from "./mounts";
 import { envgateItself, surveyNeeds } from "./needs";
-import { isUnder, isUnderAny, type Layout } from "./plan";
 import type { ProgramSurvey } from "./programs";
 import { contentsOf, dotenvContents, type ProjectSurvey, signatureOf, surveyProject } from "./project";
 import { findRoots, type SandboxRoots } from "./roots";
-
-export interface OwnPlaces {
-  readonly configuration: readonly string[];
-  readonly repository: string | undefined;
-}
 
 /** root can read these even with no capabilities. */
 const SYSTEM_SECRETS = "shadow shadow- gshadow gshadow- ssl/private pki/tls/private krb5.keytab"
@@ -33,9 +28,9 @@ interface Findings extends SandboxRoots, ProjectSurvey {
 
 const reals = (paths: readonly Resolved[]): string[] => paths.map(({ real }) => real);
 
-export function secretPlaces({ host, root, profile, places }: LaunchFacts, { configuration }: OwnPlaces): string[] {
+function secretPlaces({ host, root, profile, places }: LaunchFacts): string[] {
   return realPaths([
-    ...configuration.filter((path) => basename(path) !== "envgate.toml"),
+    ...[places.config, places.configFile].filter((path) => basename(path) !== "envgate.toml"),
     places.cache,
     places.state,
     ...secretSources(profile).map(({ file }) => file && expandPath(host, file, root)),
@@ -47,14 +42,14 @@ export function secretPlaces({ host, root, profile, places }: LaunchFacts, { con
 }
 
 /** envgate's folders are missing at a first launch. It makes the cache itself, and the agent must not make the rest. */
-function futurePlaces({ places }: LaunchFacts, { configuration }: OwnPlaces, { writable }: SandboxRoots): string[] {
-  const others = reals([places.state, ...configuration.slice(0, 1)].map(resolveAhead));
+function futurePlaces({ places }: LaunchFacts, { writable }: SandboxRoots): string[] {
+  const others = reals([places.state, places.config].map(resolveAhead));
   return [resolveAhead(places.cache).real, ...others.filter((path) => isUnderAny(writable, path))];
 }
 
-function find(facts: LaunchFacts, own: OwnPlaces, grounds: SandboxRoots): Findings {
+function find(facts: LaunchFacts, grounds: SandboxRoots): Findings {
   const { cwd } = facts.host;
-  const unwanted = [...secretPlaces(facts, own), ...futurePlaces(facts, own, grounds), ...grounds.toHide];
+  const unwanted = [...secretPlaces(facts), ...futurePlaces(facts, grounds), ...grounds.toHide];
   if (isUnderAny(unwanted, cwd))
     throw new UserError(`${cwd} is in a folder that the sandbox hides.`, "Start elsewhere.");
   const found = surveyProject(grounds.roots);
@@ -85,11 +80,11 @@ function mask(table: MountTable, { host }: LaunchFacts, findings: Findings): voi
   table.hide([...unwanted, ...programs.hidden, ...unlisted, ...unnamed]);
 }
 
-function guard(table: MountTable, facts: LaunchFacts, own: OwnPlaces, findings: Findings): void {
+function guard(table: MountTable, facts: LaunchFacts, findings: Findings): void {
   const { guarded, toRead, writable, unwanted } = findings;
   const readOnly = [
     ...guarded.flatMap(contentsOf),
-    ...realPaths([...envgateItself(facts), ...own.configuration]),
+    ...realPaths([...envgateItself(facts), facts.places.config, facts.places.configFile]),
     ...reals(toRead),
   ];
   table.makeReadOnly(readOnly.filter((path) => !writable.includes(path)));
@@ -103,20 +98,20 @@ function relink(table: MountTable, ownFolders: readonly Resolved[], findings: Fi
   table.link(links.filter(({ path }) => !isUnderAny(unwanted, path)));
 }
 
-function survey(facts: LaunchFacts, own: OwnPlaces): Layout {
+export function surveyLayout(facts: LaunchFacts): Layout {
   const { host, profile, places } = facts;
   requirePlatform(host);
-  if (profile.home === "real")
+  if (!hasOwnHome(profile))
     throw new UserError("the sandbox hides your real home, so home cannot be real.", "Use --home persistent.");
-  const grounds = findRoots(facts, own.repository);
+  const grounds = findRoots(facts);
   const bubblewrap = requireBubblewrap(host, grounds.writable);
-  const findings = find(facts, own, grounds);
+  const findings = find(facts, grounds);
   const [cache, state] = [resolveAhead(places.cache), resolveAhead(places.state)];
 
   const table = new MountTable();
   open(table, findings);
   mask(table, facts, findings);
-  guard(table, facts, own, findings);
+  guard(table, facts, findings);
   relink(table, [cache, state], findings);
   return {
     bubblewrap,
@@ -127,12 +122,13 @@ function survey(facts: LaunchFacts, own: OwnPlaces): Layout {
   };
 }
 
-/** The facts with the sandbox's layout, or with the reason why there can be none. */
-export function withLayout(facts: LaunchFacts, own: OwnPlaces): LaunchFacts {
-  try {
-    return { ...facts, layout: survey(facts, own) };
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    return { ...facts, refusals: [...facts.refusals, error] };
-  }
+export function confinementOf({ roots: [project = ""], mounts }: Layout): Confinement {
+  return {
+    project,
+    canRead: (realPath) => isVisible(mounts, realPath),
+    canChange(path) {
+      const { real, links } = resolveLinks(path) ?? { real: path, links: [] };
+      return [real, ...links.map((link) => link.path)].some((it) => isWritable(mounts, it));
+    },
+  };
 }

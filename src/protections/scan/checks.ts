@@ -1,26 +1,31 @@
-import { ofLaunch } from "../../doctor/define";
 import { failed, passed, skipped, warned } from "../../report/check";
-import { supervise } from "../../system/supervisor";
-import { forHelpers } from "../sandbox/runner";
-import { codexHookFlaw } from "./hook-trust";
+import type { CheckedLaunch, ProtectionCheck } from "../check";
+import { hookTrustFlaw } from "./hook-trust";
+import { rateScan, type ScanPlan } from "./plan";
 import { Scanner } from "./scanner";
+import type { ScanSettings } from "./settings";
 
-export const scanning = ofLaunch(
-  "scan.scanner",
-  async (launch, { isApproved }) => {
-    const { facts, plan } = launch;
+function findFlaw({ launchPlan, withContext }: CheckedLaunch<ScanSettings, ScanPlan>): Promise<string | undefined> {
+  return withContext(async (context) => {
+    const scanner = new Scanner(context.facts, context.supervisor.runHelper);
+    return (await scanner.flaw()) ?? hookTrustFlaw(launchPlan, context);
+  });
+}
+
+const scanner: ProtectionCheck<ScanSettings, ScanPlan> = {
+  id: "scan.scanner",
+  async run({ launch, isApproved }) {
+    if (!launch?.facts.profile.scan.enabled) return undefined;
     if (!isApproved) return skipped("no scanner is run until the project's file is approved");
-    const problem =
-      plan.scan.obstacle ??
-      (await supervise(
-        async (it) => (await new Scanner(forHelpers(facts), it.runHelper).flaw()) ?? codexHookFlaw(launch, it),
-      ));
-    if (!problem) return passed(`it scans ${plan.protections.find(({ id }) => id === "scan")?.reason}`);
-    const verdict = facts.profile.scan.fail_mode === "closed" ? failed : warned;
+    const { profile } = launch.facts;
+    const problem = launch.plan.obstacle ?? (await findFlaw(launch));
+    if (!problem) return passed(`it scans ${rateScan(profile, launch.plan).reason}`);
+    const verdict = profile.scan.fail_mode === "closed" ? failed : warned;
     return verdict(
       `commands cannot be scanned: ${problem}`,
       "Mend that, or turn scanning off. scan.path names the scanner.",
     );
   },
-  ({ launch }) => launch?.facts.profile.scan.enabled === true,
-);
+};
+
+export const SCAN_CHECKS = [scanner];

@@ -1,63 +1,62 @@
-// Codex silently skips a hook that it does not trust, and the hash that earns trust is internal. So Codex is asked.
-
-import { join } from "node:path";
+// Asks an agent whether it would run the hook, since some silently skip one that they do not trust.
 import { createInterface } from "node:readline";
-import { overrideFlags } from "../../agents/codex-config";
-import { hookOverrides } from "../../agents/codex-hook";
-import { asList, asTable, dig, parseJson } from "../../base/data";
-import type { Launch } from "../../doctor/subject";
-import { childContext } from "../../launch/launch";
-import { agentContext } from "../../launch/plan";
-import { helperEnv } from "../../policy/environment";
-import { createLaunchFolder } from "../../system/launch-folder";
+import type { TrustQuery } from "../../agents/agent";
+import { parseJson } from "../../base/data";
+import { helperEnv } from "../../system/helper-env";
 import { findProgram } from "../../system/program";
 import { type Invocation, startProcess } from "../../system/spawn";
-import type { Supervisor } from "../../system/supervisor";
-import { forHelpers, isAgentsToChange } from "../sandbox/runner";
+import type { LaunchPlan } from "../contribution";
+import { agentContext, childHost } from "../facts";
+import type { LaunchContext } from "../launch-context";
 
-const PATIENCE_MS = 15_000;
+const TIMEOUT_MS = 15_000;
 
-/** Undefined if it gives no list. It stops at the end of its input, so that stays open until it has answered. */
-async function listHooks(invocation: Invocation, folder: string): Promise<unknown[] | undefined> {
+/** The result of the last request. The agent stops at the end of its input, so that stays open until then. */
+async function ask(invocation: Invocation, requests: TrustQuery["requests"]): Promise<unknown> {
   const child = startProcess(invocation, ["pipe", "pipe", "ignore"]).on("error", () => {});
   if (!child.stdin || !child.stdout) return undefined;
   const input = child.stdin.on("error", () => {});
-  const ask = (method: string, params: object) => input.write(`${JSON.stringify({ id: method, method, params })}\n`);
+  const send = (index: number): boolean =>
+    input.write(`${JSON.stringify({ id: requests[index]?.method, ...requests[index] })}\n`);
   const ended = new Promise((resolve) => child.on("exit", resolve).on("error", resolve));
   const lines = createInterface({ input: child.stdout });
-  const timer = setTimeout(() => [lines.close(), child.kill("SIGKILL")], PATIENCE_MS);
-  let data: unknown;
-  ask("initialize", { clientInfo: { name: "envgate", version: "1" } });
+  const timer = setTimeout(() => {
+    lines.close();
+    child.kill("SIGKILL");
+  }, TIMEOUT_MS);
+
+  let lastResult: unknown;
+  let awaited = 0;
+  send(awaited);
   for await (const line of lines) {
     const { id, result } = parseJson(line);
-    if (id === "initialize") ask("hooks/list", { cwds: [folder] });
-    if (id !== "hooks/list") continue;
-    data = dig(result, "data");
-    break;
+    if (id !== requests[awaited]?.method) continue;
+    if (awaited === requests.length - 1) {
+      lastResult = result;
+      break;
+    }
+    send(++awaited);
   }
   input.end();
   await ended;
   clearTimeout(timer);
   child.stdout.destroy();
-  return Array.isArray(data) ? data.flatMap((it) => asList(dig(it, "hooks"))) : undefined;
+  return lastResult;
 }
 
-/** Why this Codex would skip the hook. A runner such as npx is not asked, since it might download. */
-export async function codexHookFlaw({ facts, plan }: Launch, supervisor: Supervisor): Promise<string | undefined> {
-  const { hook } = plan.scan;
-  const [word = "", ...rest] = facts.recognition?.launcher ?? [];
-  if (!hook || facts.recognition?.agent.id !== "codex" || rest.length > 0) return undefined;
-  const program = findProgram(word, childContext(facts, plan));
-  // This runs outside the sandbox, so not a program that a sandboxed agent could have put there.
-  if (!program || (facts.profile.sandbox.enabled && isAgentsToChange(facts, program))) return undefined;
+/** Why the agent would skip the hook. A runner such as npx is not asked, since it might download. */
+export async function hookTrustFlaw(plan: LaunchPlan, launch: LaunchContext): Promise<string | undefined> {
+  const { facts } = launch;
+  const { hook } = plan.agent;
+  const dialect = facts.recognition?.agent.hook;
+  const [word = "", ...runnerArgs] = facts.recognition?.launcher ?? [];
+  if (!hook || !dialect?.trustQuery || runnerArgs.length > 0) return undefined;
+  const program = findProgram(word, childHost(facts.host, plan.env));
+  // This runs outside the sandbox, so it must not be a program that a sandboxed agent could have put there.
+  if (!program || facts.confinement?.canChange(program)) return undefined;
   // An empty home keeps the user's files and sign-in out of it.
-  const { path: home, dispose } = createLaunchFolder(join(facts.places.cache, "launches"));
-  supervisor.defer(dispose);
-  const quiet = { "analytics.enabled": false, "features.plugins": false, "features.apps": false };
-  const argv = [program, "app-server", ...overrideFlags({ ...quiet, ...hookOverrides(agentContext(facts), hook) })];
-  const env = helperEnv(forHelpers(facts).host, "allowlist", { HOME: home, CODEX_HOME: home });
-  const hooks = await listHooks({ program, argv, env, cwd: home }, home);
-  if (!hooks) return "codex app-server did not say whether it trusts the hook";
-  const own = asTable(hooks.find((it) => dig(it, "command") === hook.command));
-  return own.enabled && own.trustStatus === "trusted" ? undefined : "this version of codex does not trust the hook";
+  const home = launch.folder();
+  const query = dialect.trustQuery(agentContext(facts), hook, home);
+  const env = helperEnv(facts.host, "allowlist", query.env);
+  return query.flaw(await ask({ program, argv: [program, ...query.args], env, cwd: home }, query.requests));
 }

@@ -1,14 +1,24 @@
-import type { AgentContext, Hook } from "../../agents/agent";
+import type { Hook, HookDialect } from "../../agents/agent";
 import { UserError } from "../../base/errors";
 import { pathsOf } from "../../base/host";
 import { shellWord } from "../../base/quote";
 import { PENDING } from "../../policy/environment";
-import type { Diagnostics, LaunchFacts, Resources } from "../facts";
+import { hasOwnHome } from "../../policy/profile";
+import type { Rating } from "../../report/explain";
+import type { Contribution } from "../contribution";
+import { agentContext, hasCommand, type LaunchFacts } from "../facts";
+import type { PlanInput } from "../protection";
+import type { ScanSettings } from "./settings";
 
 export interface ScanPlan {
-  readonly hook?: Hook;
+  /** How the agent's hook is answered. Undefined if none is installed. */
+  readonly dialect?: HookDialect;
   /** Why scanning was asked for and cannot be had. */
   readonly obstacle?: string;
+}
+
+export interface RunningScan {
+  readonly socket: string;
 }
 
 /** The hook gives up after the scanner, and the agent after the hook, so that a timeout is answered and not ignored. */
@@ -24,15 +34,6 @@ export const blockedDocument = (errorType: string, message: string, findings: re
   findings,
 });
 
-function obstacleTo({ host, profile, recognition }: LaunchFacts, context: AgentContext): string | undefined {
-  if (!recognition) return "this command is not an agent with a hook";
-  const { hook, id } = recognition.agent;
-  if (!hook) return `${id} has no hook`;
-  if (host.platform === "win32") return "the hook needs a POSIX shell";
-  if (hook.needsFlags && !recognition.launcher) return "the hook's flags cannot be handed to this command";
-  return hook.obstacle?.(context, profile.home !== "real") || undefined;
-}
-
 export function unscannable(obstacle: string): UserError {
   return new UserError(
     `commands cannot be scanned: ${obstacle}.`,
@@ -40,35 +41,64 @@ export function unscannable(obstacle: string): UserError {
   );
 }
 
-export function planScan(facts: LaunchFacts, context: AgentContext, resources: Resources, said: Diagnostics): ScanPlan {
-  const { enabled, timeout, fail_mode } = facts.profile.scan;
-  if (!enabled || (facts.command.length === 0 && !facts.recognition)) return {};
-  const failsClosed = fail_mode === "closed";
-  const obstacle = obstacleTo(facts, context);
-  if (obstacle) {
-    if (failsClosed) said.refusals.push(unscannable(obstacle));
-    else said.warnings.push(unscannable(obstacle).message);
-    return { obstacle };
-  }
+/** The agent's hook dialect, or why its hook cannot be installed. */
+function dialectOf(facts: LaunchFacts): HookDialect | string {
+  const { host, profile, recognition } = facts;
+  if (!recognition) return "this command is not an agent with a hook";
+  const { hook, id } = recognition.agent;
+  if (!hook) return `${id} has no hook`;
+  if (host.platform === "win32") return "the hook needs a POSIX shell";
+  if (hook.needsFlags && !recognition.launcher) return "the hook's flags cannot be handed to this command";
+  // An export can switch hooks off, whoever wrote it.
+  return hook.obstacle?.(agentContext(facts, true), hasOwnHome(profile)) || hook;
+}
 
-  const patience = Math.ceil(timeout) + GRACE_SECONDS;
-  const script = pathsOf(facts.host).join(facts.self.dist, "hook.cjs");
-  // With an empty environment, nothing that the agent sets can steer Node.
-  const client = ["/usr/bin/env", "-i", facts.self.node, script, resources.socket ?? PENDING, String(patience)]
-    .map(shellWord)
-    .join(" ");
-  const reason = JSON.stringify(
-    blockedDocument("scanner_failed", "envgate's hook failed, so the command did not run."),
-  );
-  const dialect = facts.recognition?.agent.hook;
+function hookFor({ host, profile, self }: LaunchFacts<ScanSettings>, dialect: HookDialect, socket: string): Hook {
+  const failsClosed = profile.scan.fail_mode === "closed";
+  const hookSeconds = Math.ceil(profile.scan.timeout) + GRACE_SECONDS;
+  const script = pathsOf(host).join(self.dist, "hook.cjs");
+  // With an empty environment, nothing that the agent sets can change what Node does.
+  const client = ["/usr/bin/env", "-i", self.node, script, socket, String(hookSeconds)].map(shellWord).join(" ");
+  const blocked = blockedDocument("scanner_failed", "envgate's hook failed, so the command did not run.");
   const fallback = failsClosed
-    ? dialect?.block(reason)
-    : dialect?.warn("envgate's hook failed, so the command is unscanned.");
+    ? dialect.block(JSON.stringify(blocked))
+    : dialect.warn("envgate's hook failed, so the command is unscanned.");
   return {
-    hook: {
-      command: `${client} || printf %s ${shellWord(JSON.stringify(fallback))}`,
-      timeoutSeconds: patience + GRACE_SECONDS,
-      failsClosed,
-    },
+    command: `${client} || printf %s ${shellWord(JSON.stringify(fallback))}`,
+    timeoutSeconds: hookSeconds + GRACE_SECONDS,
+    failsClosed,
+  };
+}
+
+export function rateScan({ scan }: ScanSettings, { dialect, obstacle }: ScanPlan): Rating {
+  const id = "scan";
+  if (!scan.enabled) return { id, strength: "off", reason: "--scan turns it on" };
+  if (obstacle) return { id, strength: "off", reason: `it is asked for, but ${obstacle}` };
+  const unscanned = ["the scripts that a command starts", dialect?.holes].filter(Boolean).join(", nor ");
+  return { id, strength: "advisory", reason: `each shell command, failing ${scan.fail_mode}; not ${unscanned}` };
+}
+
+export function planScan({ facts, running }: PlanInput<ScanSettings, RunningScan>): Contribution<ScanPlan> {
+  const { scan } = facts.profile;
+  const withoutHook = (plan: ScanPlan): Contribution<ScanPlan> => ({
+    plan,
+    ratings: [rateScan(facts.profile, plan)],
+    access: { runsOutside: scan.enabled ? [scan.path] : [] },
+    auditFields: { scan: null },
+  });
+  if (!scan.enabled || !hasCommand(facts)) return withoutHook({});
+
+  const dialect = dialectOf(facts);
+  if (typeof dialect === "string") {
+    const error = unscannable(dialect);
+    const diagnostics = scan.fail_mode === "closed" ? { refusals: [error] } : { warnings: [error.message] };
+    return { ...withoutHook({ obstacle: dialect }), ...diagnostics };
+  }
+  return {
+    plan: { dialect },
+    ratings: [rateScan(facts.profile, { dialect })],
+    agent: { hook: hookFor(facts, dialect, running?.socket ?? PENDING) },
+    access: { runsOutside: [scan.path], read: running ? [running.socket] : [] },
+    auditFields: { scan: facts.sha256(JSON.stringify(scan)) },
   };
 }

@@ -5,6 +5,7 @@ import { warn } from "../../system/messages";
 import type { Recorder } from "../events";
 import type { LaunchFacts } from "../facts";
 import { blockedDocument, unscannable } from "./plan";
+import type { ScanSettings } from "./settings";
 import { type TirithResult, tirithFor } from "./tirith";
 
 export interface Judgement {
@@ -30,7 +31,7 @@ export class Scanner {
   #hasWarned = false;
 
   constructor(
-    { host, profile }: Pick<LaunchFacts, "host" | "profile">,
+    { host, profile }: Pick<LaunchFacts<ScanSettings>, "host" | "profile">,
     run: HelperRunner,
     readonly recorder?: Recorder,
   ) {

@@ -3,10 +3,10 @@
 import { parse } from "node:path";
 import { asList, asTable, parseJson } from "../../base/data";
 import { expandPath, type Host } from "../../base/host";
-import { helperEnv } from "../../policy/environment";
-import type { ScanSettings } from "../../policy/profile";
 import type { HelperRunner } from "../../system/helper";
+import { helperEnv } from "../../system/helper-env";
 import { findProgram } from "../../system/program";
+import type { ScanSettings } from "./settings";
 
 export interface ScanFinding {
   readonly rule_id: string;
@@ -38,11 +38,16 @@ function findingsIn(output: Buffer, mask: (text: string) => string): ScanFinding
     }));
 }
 
-export const findScanner = (host: Host, { path }: ScanSettings): string | undefined =>
+export const findScanner = (host: Host, { path }: ScanSettings["scan"]): string | undefined =>
   findProgram(path.startsWith("~") ? expandPath(host, path, host.cwd) : path, host);
 
 /** The exit code is the verdict. The JSON adds findings, and never overrides it. */
-export function tirithFor(host: Host, settings: ScanSettings, run: HelperRunner, mask: (text: string) => string) {
+export function tirithFor(
+  host: Host,
+  settings: ScanSettings["scan"],
+  run: HelperRunner,
+  mask: (text: string) => string,
+) {
   const program = findScanner(host, settings);
   // It would otherwise log each command's text.
   const env = helperEnv(host, "allowlist", { TIRITH_LOG: "0" });

@@ -2,9 +2,9 @@
 import { join } from "node:path";
 import { UserError } from "../../base/errors";
 import { resolveSecrets } from "../../config/secrets";
-import { helperEnv } from "../../policy/environment";
 import { makePrivateFolder } from "../../system/files";
 import type { HelperRunner } from "../../system/helper";
+import { helperEnv } from "../../system/helper-env";
 import { findProgram } from "../../system/program";
 import { MARK, newMark } from "../../system/strays";
 import type { LaunchFacts } from "../facts";
@@ -12,11 +12,12 @@ import { type BrowserSetup, browserServer } from "./browser/server";
 import { DEFAULT_TIMEOUT_SECONDS } from "./gate/limits";
 import type { ServerSpec } from "./gate/spec";
 import { BROWSER } from "./plan";
+import type { ToolsSettings } from "./settings";
 
 /** `run` resolves the secrets. Without it the server gets none, as when the doctor only checks that it starts. */
 export async function specFor(
   name: string,
-  facts: LaunchFacts,
+  facts: LaunchFacts<ToolsSettings>,
   browser: Omit<BrowserSetup, "scratch"> | undefined,
   folder: string,
   run?: HelperRunner,

@@ -5,7 +5,7 @@ import { expandPath, getVariable, isWithin, pathsOf } from "../../../base/host";
 import { peekText, realPathOf, statOf } from "../../../system/files";
 import { findProgram } from "../../../system/program";
 import type { LaunchFacts } from "../../facts";
-import { isWritable } from "../../sandbox/plan";
+import type { ToolsSettings } from "../settings";
 
 const OLDEST = "0.0.86";
 const INSTALL = `npm install --global @playwright/mcp@${OLDEST}`;
@@ -15,8 +15,8 @@ const INSTALL_BROWSER: Record<string, string> = {
   win32: "winget install Google.Chrome",
 };
 
-function refuseIfWritable({ layout }: LaunchFacts, path: string): string {
-  if (!layout || ![path, realPathOf(path) ?? path].some((it) => isWritable(layout.mounts, it))) return path;
+function refuseIfWritable({ confinement }: LaunchFacts, path: string): string {
+  if (!confinement?.canChange(path)) return path;
   throw new UserError(
     `the sandboxed agent could change ${path}, which runs outside the sandbox.`,
     "Install it outside the project and sandbox.write.",
@@ -44,11 +44,11 @@ export function findPlaywright(facts: LaunchFacts): string {
 }
 
 /** PATH without the project's folders. A distribution's `chromium` is a script that runs other programs from it. */
-export function pathOutsideProject({ host, root, layout }: LaunchFacts): string {
+export function pathOutsideProject({ host, root, confinement }: LaunchFacts): string {
   const { delimiter, isAbsolute } = pathsOf(host);
   const project = realPathOf(root) ?? root;
   const isAgents = (folder: string): boolean =>
-    layout ? isWritable(layout.mounts, folder) : isWithin(host, project, folder) && !isWithin(host, root, host.home);
+    confinement ? confinement.canChange(folder) : isWithin(host, project, folder) && !isWithin(host, root, host.home);
   const folders = (getVariable(host, "PATH") ?? "").split(delimiter);
   const kept = folders.filter((it) => isAbsolute(it) && !isAgents(it) && !isAgents(realPathOf(it) ?? it));
   return kept.join(delimiter) || "/usr/bin:/bin";
@@ -69,7 +69,7 @@ function usualBrowsers({ host }: LaunchFacts): string[] {
   return [...apps, ...names];
 }
 
-export function findBrowser(facts: LaunchFacts): string {
+export function findBrowser(facts: LaunchFacts<ToolsSettings>): string {
   const { host, profile, root } = facts;
   const { path } = profile.browser;
   const context = { ...host, env: new Map([["PATH", pathOutsideProject(facts)]]) };

@@ -1,12 +1,13 @@
 // The browser as a tool server: Playwright's MCP server, its settings, and the guard in front of it.
 import { join } from "node:path";
 import type { Host } from "../../../base/host";
-import { helperEnv } from "../../../policy/environment";
 import { writeAtomically } from "../../../system/files";
+import { helperEnv } from "../../../system/helper-env";
 import { MARK, newMark } from "../../../system/strays";
 import type { LaunchFacts } from "../../facts";
 import { DEFAULT_TIMEOUT_SECONDS } from "../gate/limits";
 import type { ServerSpec } from "../gate/spec";
+import type { ToolsSettings } from "../settings";
 import { BrowserGuard } from "./guard";
 import { findBrowser, findPlaywright, pathOutsideProject } from "./locate";
 import { BROWSER_TOOLS } from "./tool-list";
@@ -62,7 +63,11 @@ function hasDisplay({ env, platform }: Host): boolean {
   return Boolean(env.get("DISPLAY") || env.get("WAYLAND_DISPLAY"));
 }
 
-const settingsFor = (facts: LaunchFacts, { scratch, profile, downloads, headless }: BrowserSetup, adapter: string) => ({
+const settingsFor = (
+  facts: LaunchFacts<ToolsSettings>,
+  { scratch, profile, downloads, headless }: BrowserSetup,
+  adapter: string,
+) => ({
   browser: {
     browserName: "chromium",
     userDataDir: profile,
@@ -90,7 +95,7 @@ const settingsFor = (facts: LaunchFacts, { scratch, profile, downloads, headless
   console: { level: "none" },
 });
 
-export function browserServer(facts: LaunchFacts, setup: BrowserSetup): ServerSpec {
+export function browserServer(facts: LaunchFacts<ToolsSettings>, setup: BrowserSetup): ServerSpec {
   const script = findPlaywright(facts);
   const [adapter, settings] = [join(setup.scratch, "adapter.cjs"), join(setup.scratch, "playwright.json")];
   writeAtomically(settings, JSON.stringify(settingsFor(facts, setup, adapter)));

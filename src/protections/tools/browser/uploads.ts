@@ -8,7 +8,6 @@ import { expandPath, isWithin } from "../../../base/host";
 import { isDotenvName } from "../../../policy/detect/dotenv-names";
 import { MIB, realPathOf } from "../../../system/files";
 import type { LaunchFacts } from "../../facts";
-import { isVisible } from "../../sandbox/plan";
 import { type CallToolResult, GateError } from "../gate/spec";
 
 const MOST_FILES = 10;
@@ -61,15 +60,15 @@ export class Uploads {
   }
 
   #isOffered(real: string): boolean {
-    const { host, root, layout, profile, places } = this.facts;
+    const { host, root, confinement, profile, places } = this.facts;
     const holds = (folder: string): boolean => isWithin(host, realPathOf(folder) ?? folder, real);
     // envgate's own folders hold the browser's cookies, and a project can be the whole home.
-    const hidden = [...profile.sandbox.hide.map((it) => expandPath(host, it, root)), places.state, places.cache];
+    const hidden = [...profile.traits.paths.hide.map((it) => expandPath(host, it, root)), places.state, places.cache];
     return (
-      holds(layout?.roots[0] ?? root) &&
+      holds(confinement?.project ?? root) &&
       !isDotenvName(basename(real)) &&
       ![...hidden, this.scratch].some(holds) &&
-      (!layout || isVisible(layout.mounts, real))
+      (!confinement || confinement.canRead(real))
     );
   }
 

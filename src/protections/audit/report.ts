@@ -1,5 +1,5 @@
-import { count, listOf, printable } from "../base/text";
-import { fold, WIDTH } from "./text";
+import { count, listOf, printable } from "../../base/text";
+import { fold, WIDTH } from "../../report/text";
 
 /** A record as it was read. The file may have been edited, so no field's type is taken on trust. */
 export type Row = { readonly time: string; readonly event: string } & Readonly<Record<string, unknown>>;

@@ -1,0 +1,41 @@
+// Runs a small Node script as the command of a real launch, so that a check sees what a command would.
+import { UserError } from "../base/errors";
+import { launch } from "../launch/launch";
+import { loadConfiguration, selectProfile } from "../launch/profile";
+import { type Profile, profileNames } from "../policy/profile";
+import type { Subject } from "./subject";
+
+const TIMEOUT_SECONDS = 20;
+
+export interface ProbeResult {
+  readonly launchId: string;
+  /** The JSON on the last line that the script printed. */
+  readonly reply: Record<string, unknown>;
+}
+
+/** `plant` gives variables to add to envgate's own environment first. */
+export async function runProbe(
+  subject: Subject,
+  profileName: string,
+  script: string,
+  args: readonly string[],
+  plant: (profile: Profile) => [string, string][] = () => [],
+): Promise<ProbeResult> {
+  // A project's file that is not approved is left out: its `env` alone could make the probe run code.
+  const trusted = { ...subject.options, agent: undefined, project: subject.isApproved && subject.options.project };
+  const configuration = await loadConfiguration(subject.host, trusted);
+  const isDefined = profileNames(configuration.definitions).includes(profileName);
+  const options = { ...trusted, profile: isDefined ? profileName : "default" };
+  const { profile } = selectProfile(subject.host, options, configuration);
+  const host = { ...subject.host, env: new Map([...subject.host.env, ...plant(profile)]) };
+  const command = [process.execPath, "-e", script, ...args];
+
+  return launch({ host, options, command, configuration, isProbe: true }, async ({ invocation, runner, context }) => {
+    const { failure, stdout } = await runner.runHelper(invocation, { timeoutSeconds: TIMEOUT_SECONDS });
+    const line = stdout.toString().trim().split("\n").at(-1) ?? "";
+    if (failure || !/^\{.*\}$/.test(line)) {
+      throw new UserError(`the probe ${failure ?? "gave no answer"}.`, "Try: envgate run -- node -e 0");
+    }
+    return { launchId: context.id, reply: JSON.parse(line) };
+  });
+}

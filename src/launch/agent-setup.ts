@@ -1,0 +1,40 @@
+// Has the agent's own code set it up for what the protections need, and applies the result.
+import type { AgentSetup } from "../agents/agent";
+import type { EnvBuilder } from "../policy/env-builder";
+import { agentContext, type LaunchFacts } from "../protections/facts";
+import type { Draft } from "../protections/protection";
+
+export interface SetUpCommand extends Pick<AgentSetup, "files" | "rewrite"> {
+  readonly command: readonly string[];
+  /** Says so if the flags that the filter depends on could not be added. */
+  readonly warnings: readonly string[];
+}
+
+function applyVariables(builder: EnvBuilder, agentId: string, { env = {} }: AgentSetup): void {
+  for (const [name, value] of Object.entries(env)) {
+    const granted = builder.decision(name);
+    // An agent's own configuration is added to, not withheld, and must still be reported as passed.
+    const isAddedTo = granted?.rule === "agent-sign-in" && granted.action === "keep";
+    if (isAddedTo) builder.record({ ...granted, action: "set" }, value);
+    else builder.override({ name, value, rule: "agent-setup", reason: `it sets ${agentId} up for this launch` });
+  }
+}
+
+export function setUpAgent(builder: EnvBuilder, facts: LaunchFacts, draft: Draft): SetUpCommand {
+  const { command, recognition } = facts;
+  if (!recognition) return { command, warnings: [] };
+  const { agent, launcher, args } = recognition;
+  const context = agentContext(facts);
+  const gets = (name: string): boolean => Boolean(builder.value(name));
+  const setup = agent.setUp?.(context, { ...draft.agent, launchFilesDir: draft.launchFilesDir, gets }) ?? {};
+  applyVariables(builder, agent.id, setup);
+
+  const { files, rewrite } = setup;
+  const flags = agent.filterFlags?.(context) ?? [];
+  if (launcher) {
+    const allArgs = args.toSpliced(setup.argsAt ?? 0, 0, ...(setup.args ?? []));
+    return { command: [...launcher, ...flags, ...allArgs], files, rewrite, warnings: [] };
+  }
+  const warning = `cannot hand ${flags.join(" ")} to ${agent.id} here. Add it, or withheld names can return.`;
+  return { command, files, rewrite, warnings: flags.length > 0 ? [warning] : [] };
+}

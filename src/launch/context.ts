@@ -1,0 +1,64 @@
+// What a launch in progress offers the protections.
+import { join } from "node:path";
+import type { LaunchPlan } from "../protections/contribution";
+import type { AuditEvent, Recorder } from "../protections/events";
+import type { LaunchFacts } from "../protections/facts";
+import type { LaunchContext, SocketHandler } from "../protections/launch-context";
+import { createLaunchFolder } from "../system/launch-folder";
+import { randomHex } from "../system/random";
+import type { Runner, Supervisor } from "../system/supervisor";
+import type { GatheredFacts } from "./plan";
+
+export class Launch implements LaunchContext {
+  readonly id = randomHex(8);
+  readonly #recorders: Recorder[] = [];
+  readonly #handlers = new Map<string, SocketHandler>();
+  #folder: string | undefined;
+  #socket: string | undefined;
+
+  /** The launch replaces `facts` once `init_script` has run. */
+  constructor(
+    public facts: LaunchFacts,
+    readonly supervisor: Supervisor,
+  ) {}
+
+  readonly recorder: Recorder = {
+    attempt: (event) => this.#record("attempt", event),
+    note: (event) => this.#record("note", event),
+  };
+
+  #record(method: keyof Recorder, event: AuditEvent): void {
+    for (const recorder of this.#recorders) recorder[method](event);
+  }
+
+  addRecorder(recorder: Recorder): void {
+    this.#recorders.push(recorder);
+  }
+
+  folder(): string {
+    if (this.#folder === undefined) {
+      const { path, dispose } = createLaunchFolder(join(this.facts.places.cache, "launches"));
+      this.supervisor.defer(dispose);
+      this.#folder = path;
+    }
+    return this.#folder;
+  }
+
+  async listen(name: string, handler: SocketHandler): Promise<string> {
+    this.#handlers.set(name, handler);
+    const { listen } = await import("./socket");
+    this.#socket ??= await listen(this.folder(), this.#handlers, this.supervisor);
+    return this.#socket;
+  }
+
+  /** How the command is started, or without a plan how `init_script` is. A confined profile never runs unconfined. */
+  async runnerFor(facts: GatheredFacts, plan?: LaunchPlan): Promise<Runner> {
+    if (!facts.profile.traits.isConfined) return this.supervisor;
+    for (const protection of facts.protections) {
+      const found = facts.found.get(protection.id);
+      if (found === undefined || !protection.confine) continue;
+      return protection.confine(found, plan?.contributions.get(protection.id)?.plan, this);
+    }
+    throw facts.refusals.at(-1) ?? new Error("no protection confines this launch");
+  }
+}

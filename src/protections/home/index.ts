@@ -1,0 +1,40 @@
+// A home of the command's own, without the user's sign-ins and agent settings.
+import type { Protection } from "../protection";
+import type { GitEntry } from "./gitconfig";
+import { type HomePlan, planHome } from "./plan";
+import { HOME_OPTION, HOME_SETTINGS, type HomeSettings } from "./settings";
+
+declare module "../../policy/decision" {
+  interface ProtectionRules {
+    "home-redirect": true;
+    "home-toolchain": true;
+  }
+}
+
+const REDIRECT = { heading: "Redirected", toChange: "--home real" } as const;
+
+export const home: Protection<HomeSettings, HomePlan | undefined, readonly GitEntry[], undefined> = {
+  id: "home",
+  settings: HOME_SETTINGS,
+  options: [HOME_OPTION],
+  rules: { "home-redirect": REDIRECT, "home-toolchain": REDIRECT },
+
+  completeProfile(profile) {
+    // A boundary hides the real home, so it brings another unless the user chose one.
+    const needsOwnHome = profile.traits.isConfined && !profile.sources.has("home") && profile.home === "real";
+    const home = needsOwnHome ? "disposable" : profile.home;
+    return { ...profile, home, traits: { ...profile.traits, home } };
+  },
+
+  probeSettings: ({ home }) => ({ home: home === "real" ? "real" : "disposable" }),
+
+  plan: planHome,
+
+  async start(plan, { facts }) {
+    if (!plan) return undefined;
+    const { readGitEntries } = await import("./read-git-config");
+    return readGitEntries(facts.host);
+  },
+
+  checks: async () => (await import("./checks")).HOME_CHECKS,
+};

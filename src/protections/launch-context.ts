@@ -1,0 +1,22 @@
+import type { Socket } from "node:net";
+import type { Supervisor } from "../system/supervisor";
+import type { Recorder } from "./events";
+import type { LaunchFacts } from "./facts";
+
+/** Takes over a connection to the launch's socket. */
+export type SocketHandler = (socket: Socket) => Promise<void>;
+
+/** A launch in progress. */
+export interface LaunchContext<Own = unknown> {
+  /** Behind a boundary, their PATH has no folder that the agent can change, since helpers run outside. */
+  readonly facts: LaunchFacts<Own>;
+  readonly supervisor: Supervisor;
+  /** Hands each event to the recorders that were added. */
+  readonly recorder: Recorder;
+  readonly id: string;
+  addRecorder(recorder: Recorder): void;
+  /** Makes the launch's private folder when first called. */
+  folder(): string;
+  /** Answers the connections whose first line is `name`. Gives the socket's path. */
+  listen(name: string, handler: SocketHandler): Promise<string>;
+}

@@ -1,0 +1,62 @@
+// The interface of a protection. docs/architecture.md says when each member is called.
+import type { Host } from "../base/host";
+import type { SettingOption } from "../config/options";
+import type { EnvView } from "../policy/env-builder";
+import type { Layer, Profile } from "../policy/profile";
+import type { SettingTable } from "../policy/setting";
+import type { RuleNotes } from "../report/explain";
+import type { Runner } from "../system/supervisor";
+import type { ProtectionCheck } from "./check";
+import type { Access, AgentNeeds, Contribution } from "./contribution";
+import type { Confinement, LaunchFacts } from "./facts";
+import type { LaunchContext } from "./launch-context";
+
+/** The plan so far: the policy's environment, with what the earlier protections contributed. */
+export interface Draft {
+  readonly env: EnvView;
+  readonly agent: AgentNeeds;
+  readonly access: Access;
+  /** Private to this launch, and removed with it. A placeholder until the launch has made it. */
+  readonly launchFolder: string;
+  /** The part of that folder which the command may read. */
+  readonly launchFilesDir: string;
+}
+
+export interface PlanInput<Own, Running = undefined, Found = undefined> {
+  readonly facts: LaunchFacts<Own>;
+  readonly earlier: Draft;
+  /** What `start` returned. Absent in the first draft, and so for `explain`. */
+  readonly running?: Running;
+  /** What `gather` found. */
+  readonly found?: Found;
+}
+
+/** Effects and checks are imported inside these methods, so that a launch loads only what it uses. */
+export interface Protection<Own = unknown, Plan = unknown, Running = unknown, Found = unknown> {
+  readonly id: string;
+  /** Its keys in a profile. */
+  readonly settings: SettingTable;
+  readonly options?: readonly SettingOption[];
+  /** How `explain` presents the variables that its rules decide. */
+  readonly rules?: RuleNotes;
+
+  /** The settings that variables give. They beat the files, and flags beat them. */
+  settingsFromEnvironment?(host: Host): Layer;
+  /** Adds the traits and settings that follow from its own. Later protections are asked first. */
+  completeProfile?(profile: Profile<Own>): Profile<Own>;
+  /** The settings for the doctor's probe, which must not prompt, store or start anything else. */
+  probeSettings?(profile: Profile<Own>): Partial<Own>;
+
+  /** Looks at the machine and changes nothing. It throws a `UserError` if the protection cannot be had. */
+  gather?(facts: LaunchFacts<Own>): Promise<{ found: Found; confinement?: Confinement } | undefined>;
+  /** Pure. It is called whether the protection is on or off. */
+  plan(input: PlanInput<Own, Running, Found>): Contribution<Plan>;
+  /** Makes what the first draft has placeholders for, or gives undefined if there is nothing to make. */
+  start?(plan: Plan, launch: LaunchContext<Own>): Promise<Running | undefined>;
+  /** Hands the final plan to what `start` made, just before the command starts. */
+  activate?(plan: Plan, running: Running, launch: LaunchContext<Own>): void;
+  /** Starts processes behind the boundary that `gather` found. `plan` is absent for `init_script`. */
+  confine?(found: Found, plan: Plan | undefined, launch: LaunchContext<Own>): Promise<Runner>;
+
+  checks?(): Promise<readonly ProtectionCheck<Own, Plan>[]>;
+}

@@ -1,0 +1,48 @@
+// bubblewrap's arguments for a list of mounts.
+import { type ChildEnv, EnvBuilder } from "../../policy/env-builder";
+import { inOrder, type Mount } from "./layout";
+
+function argsFor({ kind, path, target = "" }: Mount): string[] {
+  if (kind === "link") return ["--symlink", target, path];
+  if (kind === "scratch" || kind === "hide-folder") return ["--tmpfs", path];
+  if (kind === "hide-file") return ["--ro-bind", target || "/dev/null", path];
+  return [kind === "read" ? "--ro-bind" : "--bind", path, path];
+}
+
+/** bubblewrap would die of these and take the command along, so it ignores them and the command gets them back. */
+const SIGNALS = "INT,QUIT,TERM,HUP,USR1,USR2,ALRM";
+
+/** These make the C library load code. Seen by bubblewrap itself, they would run the agent's code outside. */
+const LOADER_VARIABLE = /^(LD_|GCONV_PATH$|GLIBC_|LOCPATH$|NLSPATH$|MALLOC_|GETCONF_DIR$)/;
+
+export interface BubblewrapOptions {
+  readonly bubblewrap: string;
+  readonly mounts: readonly Mount[];
+  readonly cwd: string;
+  /** Further options, such as the descriptors of the system call filter and the status file. */
+  readonly options: readonly string[];
+}
+
+/** The whole command line and its environment. It is filtered already: `--clearenv` would leave it readable in pid 1. */
+export function bubblewrapCommand(
+  { bubblewrap, mounts, cwd, options }: BubblewrapOptions,
+  command: readonly string[],
+  env: ChildEnv,
+): { argv: string[]; env: ChildEnv } {
+  const ordered = inOrder(mounts);
+  const outside = EnvBuilder.narrow(env, (name) => !LOADER_VARIABLE.test(name));
+  const argv = [
+    ...["/usr/bin/env", `--ignore-signal=${SIGNALS}`, bubblewrap],
+    ...["--unshare-user", "--unshare-pid", "--unshare-ipc", "--die-with-parent", "--cap-drop", "ALL", ...options],
+    ...["--proc", "/proc", "--dev", "/dev"],
+    ...ordered.flatMap(argsFor),
+    ...[...ordered.filter(({ kind }) => kind === "hide-folder").map(({ path }) => path), "/"].flatMap((path) => [
+      "--remount-ro",
+      path,
+    ]),
+    ...["--chdir", cwd, "--", "/usr/bin/env", `--default-signal=${SIGNALS}`],
+    ...Object.entries(env).flatMap(([name, value]) => (name in outside ? [] : `${name}=${value}`)),
+    ...command,
+  ];
+  return { argv, env: outside };
+}

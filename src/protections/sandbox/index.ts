@@ -1,0 +1,37 @@
+// A boundary round the command's files and processes, which Linux enforces through bubblewrap.
+import type { Protection } from "../protection";
+import type { Layout } from "./layout";
+import { planSandbox, type SandboxPlan } from "./plan";
+import { SANDBOX_SETTINGS, type SandboxSettings } from "./settings";
+
+declare module "../../policy/decision" {
+  interface ProtectionRules {
+    sandbox: true;
+  }
+}
+
+export const sandbox: Protection<SandboxSettings, SandboxPlan | undefined, undefined, Layout> = {
+  id: "sandbox",
+  settings: SANDBOX_SETTINGS,
+
+  completeProfile(profile) {
+    const { enabled, read, write, hide } = profile.sandbox;
+    return { ...profile, traits: { ...profile.traits, isConfined: enabled, paths: { read, write, hide } } };
+  },
+
+  async gather(facts) {
+    if (!facts.profile.sandbox.enabled) return undefined;
+    const { confinementOf, surveyLayout } = await import("./survey");
+    const layout = surveyLayout(facts);
+    return { found: layout, confinement: confinementOf(layout) };
+  },
+
+  plan: planSandbox,
+
+  async confine(layout, plan, launch) {
+    const { sandboxRunner } = await import("./runner");
+    return sandboxRunner(layout, plan?.mounts ?? layout.mounts, launch);
+  },
+
+  checks: async () => (await import("./checks")).SANDBOX_CHECKS,
+};

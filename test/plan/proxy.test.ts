@@ -1,0 +1,45 @@
+import { expect, it } from "vitest";
+import { fake } from "../support/world";
+import { planFor } from "./support";
+
+const key = fake();
+const running = { proxy: { origin: "http://127.0.0.1:4000", nonce: "n" } };
+const brokered = ({ env, ...more } = {}) =>
+  planFor({
+    settings: { agent_key: "broker" },
+    env: { ANTHROPIC_API_KEY: key, ...env },
+    resources: { running },
+    ...more,
+  });
+
+it("gives the agent a placeholder and the broker's address, and the broker the key", () => {
+  const plan = brokered();
+  expect(plan.env).toMatchObject({
+    ANTHROPIC_API_KEY: "envgate-placeholder-n0",
+    ANTHROPIC_BASE_URL: "http://127.0.0.1:4000",
+  });
+  const [route] = plan.own("proxy").keys;
+  expect([route.baseUrl, route.key.reveal()]).toEqual(["https://api.anthropic.com", key]);
+  expect(JSON.stringify([plan.env, plan.command, plan.decisions, plan.agent])).not.toContain(key);
+});
+
+it("withholds a key that it has no recipe for, and says so", () => {
+  const plan = brokered({ command: ["aider"] });
+  expect(plan.decision("ANTHROPIC_API_KEY")).toMatchObject({ action: "drop", withheld: true });
+  expect(plan.env.ANTHROPIC_API_KEY).toBeUndefined();
+  expect(plan.warnings.join()).toContain("no recipe for aider");
+});
+
+it("goes through the user's proxy, and keeps the agent's loopback traffic out of it", () => {
+  const plan = brokered({ env: { HTTPS_PROXY: "proxy.test:3128", NO_PROXY: "corp.test" } });
+  expect(plan.own("proxy").keys[0].proxy.reveal()).toBe("http://proxy.test:3128");
+  expect(plan.env.NO_PROXY).toBe("corp.test,127.0.0.1");
+  const exempt = brokered({ env: { HTTPS_PROXY: "proxy.test:3128", NO_PROXY: ".anthropic.com" } });
+  expect(exempt.own("proxy").keys[0].proxy).toBeUndefined();
+});
+
+it("refuses a base URL that is not HTTP", () => {
+  expect(brokered({ env: { ANTHROPIC_BASE_URL: "ftp://a.test" } }).refused).toEqual([
+    expect.stringContaining("not an HTTP(S) URL"),
+  ]);
+});
