@@ -169,6 +169,7 @@ describe("never falls back to passing the key", () => {
     world.write(".codex/config.toml", "broken");
     const { status, stdout, stderr } = world.envgate(["run", ...ISOLATED, world.agent(name)]);
     expect(status).toBe(0);
+    expect(stdout).toContain("ENVGATE_LAUNCH");
     expect(stdout + stderr).not.toContain(KEY);
     expect(stderr).toMatch(new RegExp(`starts without a key: .*${why}.*--agent-key pass`));
   });

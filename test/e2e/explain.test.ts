@@ -79,6 +79,8 @@ it("keeps a secret out of errors, wherever it is typed by mistake", () => {
   const slip = fc.constantFrom(SECRET, `A=${SECRET}`, `--x=${SECRET}`, `--${SECRET}`);
   const property = fc.property(fc.constantFrom("run", "explain", SECRET), fc.option(word), slip, (...args) => {
     const { stdout, stderr } = world.envgate(args.filter(Boolean));
+    // Each of these is answered, with an error or an explanation.
+    expect(stdout + stderr).toMatch(/^envgate: |profile default|"version": 1/);
     expect(stdout + stderr).not.toContain(SECRET);
   });
   fc.assert(property, { seed: 2, numRuns: 40 });

@@ -64,7 +64,9 @@ describe("a persistent home", () => {
     const world = makeWorld();
     const real = world.write(".profile", "PRIVATE");
     shell(world, `ln -sf ${real} ~/.profile`, PERSISTENT);
-    expect(shell(world, "cat ~/.profile", PERSISTENT).stdout).not.toContain("PRIVATE");
+    const { stdout } = shell(world, "cat ~/.profile", PERSISTENT);
+ expect(stdout).toContain("ENVGATE_PATH");
+ expect(stdout).not.toContain("PRIVATE");
     shell(world, `rm -r ~/.claude; ln -s ${world.home} ~/.claude`, PERSISTENT);
     expect(shell(world, "true", PERSISTENT).status).toBe(125);
     expect(world.read(real)).toBe("PRIVATE");

@@ -131,5 +131,7 @@ it("reads a WebCodex agent.toml and its projects", () => {
   world.write("p.d/x.toml", `id = "x"\npath = "${world.project}"\nshell_profile = "shell"\nallow_patch = true`);
   const env = world.childEnv(flags, { env: { GH_TOKEN: fake() } });
   expect([env.C, env.PLAIN, env.GH_TOKEN]).toEqual(["shell profile", undefined, undefined]);
-  expect(world.envgate(["profile", "show", ...flags]).stdout).not.toContain(token);
+  const shown = world.envgate(["profile", "show", ...flags]).stdout;
+ expect(shown).toContain("env.C");
+ expect(shown).not.toContain(token);
 });

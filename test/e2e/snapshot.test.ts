@@ -100,7 +100,9 @@ describe("the cache", () => {
     const world = scripted('export ARG="$(cat ~/pg)"', 'secrets.PGPASSWORD.file = "~/pg"');
     world.write("pg", "made up words");
     world.childEnv();
-    expect(filesUnder(world.cache).map(world.read).join()).not.toContain("made up");
+    const cached = filesUnder(world.cache).map(world.read).join();
+ expect(cached).toContain("ARG");
+ expect(cached).not.toContain("made up");
   });
 
   it("survives launches that start together", async () => {

@@ -14,8 +14,23 @@ export interface DriveOptions extends MachineOptions {
   terminal?: boolean;
 }
 
-/** Starts a real agent behind `envgate run` for one prompt. `env` and `files` add to the agent's recipe. */
-export function driveAgent(agent: string, options: DriveOptions = {}) {
+/**
+ * Starts a real agent behind `envgate run` for one prompt. `env` and `files` add to the agent's recipe.
+ * Agents have races of their own, so one that talked to the model and then failed gets a second try. What leaked in
+ * the first try still counts.
+ */
+export async function driveAgent(agent: string, options: DriveOptions = {}) {
+  const first = await driveOnce(agent, options);
+  if (first.exit === 0 || first.requests.length === 0) return first;
+  const second = await driveOnce(agent, options);
+  return {
+    ...second,
+    output: first.output + second.output,
+    leaked: [...new Set([...first.leaked, ...second.leaked])],
+  };
+}
+
+function driveOnce(agent: string, options: DriveOptions = {}) {
   const recipe = RECIPES[agent];
   const { flags = [], envgate = "this Node", argv = recipe.argv, extraArgs = [], terminal } = options;
   const driver = terminal ? ["node", "/mnt/machine/prompt-in-terminal.mjs"] : [];
