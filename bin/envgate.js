@@ -10,8 +10,10 @@ process.on("SIGUSR1", () => {});
 
 const dist = join(__dirname, "..", "dist");
 
+const isLaunch = process.argv[2] === "run";
+
 // A launch with a home of its own runs far more code, which a plain one should not have to load.
-const kind = process.argv.includes("isolated") || process.argv.includes("sandboxed") ? "apart" : "plain";
+const kind = process.argv.includes("isolated") || process.argv.includes("sandboxed") ? "own-home" : "plain";
 
 /** @type {Map<string, { exports: unknown }>} */
 const bundles = new Map();
@@ -38,7 +40,7 @@ function load(id) {
   const cachedData = existsSync(cacheFile) ? readFileSync(cacheFile) : undefined;
   const source = `(function(module,exports,require,__dirname){${readFileSync(filename, "utf8")}\n})`;
   const script = new Script(source, { filename, cachedData });
-  if (!cachedData && process.argv[2] === "run") saveCacheAtExit(script, cacheFile);
+  if (!cachedData && isLaunch) saveCacheAtExit(script, cacheFile);
   const bundle = { exports: {} };
   bundles.set(id, bundle);
   script.runInThisContext()(bundle, bundle.exports, load, dist);
@@ -46,7 +48,7 @@ function load(id) {
 }
 
 if (existsSync(dist)) {
-  load("./cli.cjs");
+  load(isLaunch ? "./cli-run.cjs" : "./cli.cjs");
 } else {
   process.stderr.write("envgate: this copy has not been built. Run `npm ci` in its folder.\n");
   process.exitCode = 125;

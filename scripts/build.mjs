@@ -109,7 +109,7 @@ function writeCodeCache() {
   };
   /** @param {string} kind */
   const forget = (kind) => {
-    for (const name of readdirSync("dist")) if (name.startsWith(`cli.cjs.${kind}`)) rmSync(join("dist", name));
+    for (const name of readdirSync("dist")) if (name.startsWith(`cli-run.cjs.${kind}`)) rmSync(join("dist", name));
   };
   try {
     // The first also caches the libraries that a cold snapshot needs; the second is a warm launch.
@@ -117,7 +117,7 @@ function writeCodeCache() {
     forget("plain");
     if (!launch()) throw new Error("the envgate that was just built cannot launch a command");
     if (!launch("-p", "sandboxed", "--agent", "claude")) {
-      forget("apart");
+      forget("own-home");
       launch("-p", "isolated", "--agent", "claude");
     }
   } finally {
@@ -132,6 +132,8 @@ const lazyEntries = Object.entries(LAZY_BUNDLES).map(([path, name]) => ({
 }));
 const inputs = await Promise.all([
   bundle({ entryPoints: ["src/cli.ts", "src/index.ts", "src/hook.ts", "src/mcp.ts"] }),
+  // Only the doctor loads a protection's checks.
+  bundle({ entryPoints: ["src/cli-run.ts"], external: ["./checks"] }),
   bundle({ entryPoints: lazyEntries }),
   bundle({ entryPoints: ["src/index.ts"], format: "esm", outExtension: { ".js": ".mjs" } }),
 ]);

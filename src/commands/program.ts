@@ -1,35 +1,7 @@
-// The command line's shape. Each command's body is loaded only when it runs.
-import { Argument, Command, Option } from "commander";
-import { version } from "../../package.json";
-import type { SettingOption } from "../config/options";
-import { AGENT_KEY_MODES } from "../policy/core-settings";
-import { PROTECTIONS } from "../protections";
-
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
-
-function withProfileOptions(command: Command): Command {
-  return command
-    .option("-p, --profile <name>", "the profile (or ENVGATE_PROFILE)")
-    .option("--config <file>", "use this file alone (or ENVGATE_CONFIG)")
-    .addOption(new Option("--agent-config <file>", "use a WebCodex agent.toml alone").conflicts("config"))
-    .option("--no-project", "ignore the project's envgate.toml");
-}
-
-function toOption({ name, argument, description, choices }: SettingOption): Option {
-  const option = new Option(argument ? `--${name} <${argument}>` : `--${name}`, description);
-  return choices ? option.choices(choices) : option;
-}
-
-function withLaunchOptions(command: Command): Command {
-  withProfileOptions(command)
-    .option("--agent <id>", "treat the command as this agent")
-    .option("--pass <names>", "keep these names or globs", collect)
-    .option("--drop <names>", "withhold these names or globs", collect)
-    .option("--set <name=value>", "set a variable", collect)
-    .addOption(new Option("--agent-key <mode>", "the agent's own sign-in").choices(AGENT_KEY_MODES));
-  for (const option of PROTECTIONS.flatMap(({ options }) => options ?? [])) command.addOption(toOption(option));
-  return command;
-}
+// The whole command line. Each command's body is loaded only when it runs.
+import { Argument, type Command, Option } from "commander";
+import { collect, withLaunchOptions, withProfileOptions } from "./options";
+import { buildRunProgram } from "./run-program";
 
 function withDoctorOptions(command: Command): Command {
   const formats = ["text", "json", "sarif", "junit", "github"];
@@ -115,24 +87,7 @@ export function buildProgram(args: readonly string[] = []): Command {
   // commander mixes what follows `--` with a command's other operands.
   const afterDashes = args.includes("--") ? args.slice(args.indexOf("--") + 1) : [];
   const before = (operands: string[]): string[] => operands.slice(0, operands.length - afterDashes.length);
-  const program = new Command("envgate")
-    .description("Launch AI agent CLIs with only the environment they need.")
-    .version(version)
-    .enablePositionalOptions()
-    .exitOverride()
-    .configureOutput({ outputError: () => {} })
-    .addHelpText("after", "\nStart with:\n  envgate explain -- claude\n  envgate run -- claude");
-
-  withLaunchOptions(program.command("run"))
-    .description("run a command with a filtered environment")
-    .usage("[options] [--] COMMAND [ARG...]")
-    .argument("[command...]")
-    .option("-q, --quiet", "do not name what was withheld (or ENVGATE_QUIET=1)")
-    .passThroughOptions()
-    .action(async (command, options) => (await import("./run")).run(command, options));
-
-  // Defining the rest would cost each launch two milliseconds.
-  if (args[0] === "run") return program;
+  const program = buildRunProgram();
 
   withLaunchOptions(program.command("explain"))
     .description("say why each variable is kept or withheld")

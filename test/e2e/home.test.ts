@@ -65,8 +65,8 @@ describe("a persistent home", () => {
     const real = world.write(".profile", "PRIVATE");
     shell(world, `ln -sf ${real} ~/.profile`, PERSISTENT);
     const { stdout } = shell(world, "cat ~/.profile", PERSISTENT);
- expect(stdout).toContain("ENVGATE_PATH");
- expect(stdout).not.toContain("PRIVATE");
+    expect(stdout).toContain("ENVGATE_PATH");
+    expect(stdout).not.toContain("PRIVATE");
     shell(world, `rm -r ~/.claude; ln -s ${world.home} ~/.claude`, PERSISTENT);
     expect(shell(world, "true", PERSISTENT).status).toBe(125);
     expect(world.read(real)).toBe("PRIVATE");

@@ -101,8 +101,8 @@ describe("the cache", () => {
     world.write("pg", "made up words");
     world.childEnv();
     const cached = filesUnder(world.cache).map(world.read).join();
- expect(cached).toContain("ARG");
- expect(cached).not.toContain("made up");
+    expect(cached).toContain("ARG");
+    expect(cached).not.toContain("made up");
   });
 
   it("survives launches that start together", async () => {

@@ -1,7 +1,8 @@
 import { atMost, BIN, milliseconds, nodes, printRow, times, variables } from "../harness.mjs";
 import { installPeer } from "../peers.mjs";
 
-const TARGET = 1.7;
+/** The most that a launch may take, as a share of dotenv-cli's time. */
+const TARGET = 0.8;
 
 const PEERS = [
   { name: "dotenv-cli", range: "11", command: "dotenv", args: ["--", "true"] },
@@ -18,16 +19,18 @@ export default function launch(bench) {
   });
   const rows = [
     { label: "node -e 0", args: ["-e", "0"] },
-    { label: "envgate run -- true", args: [BIN, "run", "--", "true"], target: TARGET },
+    { label: "envgate run -- true", args: [BIN, "run", "--", "true"] },
     ...peers,
   ];
 
   for (const { node, version } of nodes()) {
     console.log(`Node ${version}`);
     const medians = bench.time(rows.map(({ args }) => ({ argv: [node, ...args], env })));
-    for (const [index, { label, target }] of rows.entries()) {
-      const ratio = medians[index] / medians[0];
-      printRow(label, milliseconds(medians[index]), times(ratio), ...(target ? [atMost(ratio, target, "x")] : []));
+    for (const [index, { label }] of rows.entries()) {
+      printRow(label, milliseconds(medians[index]), times(medians[index] / medians[0]));
     }
+    const dotenv = rows.findIndex(({ label }) => label.startsWith("dotenv-cli"));
+    const share = medians[1] / medians[dotenv];
+    if (dotenv >= 0) printRow("envgate against dotenv-cli", "", times(share), atMost(share, TARGET, "x"));
   }
 }

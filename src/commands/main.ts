@@ -1,0 +1,42 @@
+// Runs the command line, and turns any failure into a message with no stack trace and no secret.
+import { type Command, CommanderError } from "commander";
+import { errorCode, UserError } from "../base/errors";
+import { maskerFor } from "../policy/detect/mask";
+import { startupVariables } from "../system/host";
+import { say } from "../system/messages";
+import { muteNodeDebugging } from "../system/terminal";
+
+function usageError(error: CommanderError, subcommand: string, mask: (text: string) => string): UserError {
+  const message = mask(error.message)
+    .replace(/^error: /, "")
+    .replace(/('--[\w-]+)=[^\n]*'/, "$1'")
+    .replaceAll("\n", " ");
+  const isKnown = /^[a-z]+$/.test(subcommand) && error.code !== "commander.unknownCommand";
+  return new UserError(message, `envgate ${isKnown ? `${subcommand} ` : ""}--help lists what it takes.`);
+}
+
+function asUserError(error: unknown, subcommand: string, mask: (text: string) => string): UserError {
+  if (error instanceof UserError) return error;
+  if (error instanceof CommanderError) return usageError(error, subcommand, mask);
+  const place = error instanceof Error && "path" in error ? ` at ${String(error.path)}` : "";
+  const message = `unexpected failure (${errorCode(error)}${place}).`;
+  return new UserError(message, "If the cause is not plain, please report it.");
+}
+
+function fail(error: unknown, subcommand = ""): never {
+  // `run` and `scan` keep the small exit codes for the command and the verdict.
+  const failureCode = subcommand === "run" || subcommand === "scan" ? 125 : 2;
+  if (error instanceof CommanderError && /help|version/.test(error.code)) process.exit(error.exitCode && failureCode);
+  const mask = maskerFor(startupVariables().env);
+  const { message, remedy, exitCode } = asUserError(error, subcommand, mask);
+  say(mask(message), mask(remedy));
+  process.exit(exitCode ?? failureCode);
+}
+
+export function main(buildProgram: (args: readonly string[]) => Command): void {
+  const args = process.argv.slice(2);
+  const onError = (error: unknown): never => fail(error, args[0]);
+  muteNodeDebugging();
+  process.on("uncaughtException", onError);
+  buildProgram(args).parseAsync(args, { from: "user" }).catch(onError);
+}

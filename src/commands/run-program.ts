@@ -1,0 +1,25 @@
+import { Command } from "commander";
+import { version } from "../../package.json";
+import { withLaunchOptions } from "./options";
+import { run } from "./run";
+
+/** The command line with `run` alone, which is all that a launch needs. */
+export function buildRunProgram(): Command {
+  const program = new Command("envgate")
+    .description("Launch AI agent CLIs with only the environment they need.")
+    .version(version)
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureOutput({ outputError: () => {} })
+    .addHelpText("after", "\nStart with:\n  envgate explain -- claude\n  envgate run -- claude");
+
+  withLaunchOptions(program.command("run"))
+    .description("run a command with a filtered environment")
+    .usage("[options] [--] COMMAND [ARG...]")
+    .argument("[command...]")
+    .option("-q, --quiet", "do not name what was withheld (or ENVGATE_QUIET=1)")
+    .passThroughOptions()
+    .action(run);
+
+  return program;
+}
