@@ -2,7 +2,7 @@ import { matchesGlob } from "../base/glob";
 import type { Host } from "../base/host";
 import { type Decision, isDecidedAsCredential, isDroppedByUser, isHandedOver, reachesChild } from "./decision";
 import { holdsSecret } from "./detect/classify";
-import { SecretFinder } from "./detect/finder";
+import { copyFinder } from "./detect/copies";
 import { isDistinctive } from "./detect/value-shape";
 import type { EnvBuilder } from "./env-builder";
 import type { RuleEngine } from "./rule-engine";
@@ -37,16 +37,17 @@ function withheldYetPassed(decisions: readonly Decision[], builder: EnvBuilder, 
   const secrets = decisions.filter(holdsSecret);
   const passed = secrets.filter(reachesChild);
   if (passed.length === 0) return [];
-  const finder = new SecretFinder<Decision>();
-  for (const decision of secrets.filter((it) => !reachesChild(it))) {
-    const value = host.env.get(decision.name) ?? "";
-    if (isDistinctive(value)) finder.add(value, decision);
-  }
-  return passed.flatMap(({ name }) =>
-    [...finder.ownersIn(builder.value(name) ?? "")]
-      .filter((it) => isDroppedByUser(it) || it.action === "broker" || host.env.get(it.name) !== builder.value(name))
-      .map((it) => `${name} is passed, and holds the value of the withheld ${it.name}.`),
+  const withheld = secrets.filter((it) => !reachesChild(it));
+  const originalsIn = copyFinder(
+    withheld.map((owner) => ({ owner, texts: [host.env.get(owner.name) ?? ""].filter(isDistinctive) })),
   );
+  return passed.flatMap(({ name }) => {
+    const value = builder.value(name) ?? "";
+    const isSurprise = (original: Decision): boolean =>
+      isDroppedByUser(original) || original.action === "broker" || host.env.get(original.name) !== value;
+    const originals = originalsIn(value).filter(isSurprise);
+    return originals.map((it) => `${name} is passed, and holds the value of the withheld ${it.name}.`);
+  });
 }
 
 /** Without its base URL an agent goes to the vendor, and takes a gateway's key along. */

@@ -5,7 +5,7 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { Searcher } from "../../src/doctor/leaks/searcher";
 import { targetsOf } from "../../src/doctor/leaks/targets";
-import { CHUNK } from "../../src/doctor/leaks/window";
+import { CHUNK } from "../../src/policy/matcher/window";
 import { fake, makeWorld } from "../support/world";
 
 function search(world, paths, flags = []) {

@@ -132,6 +132,6 @@ it("reads a WebCodex agent.toml and its projects", () => {
   const env = world.childEnv(flags, { env: { GH_TOKEN: fake() } });
   expect([env.C, env.PLAIN, env.GH_TOKEN]).toEqual(["shell profile", undefined, undefined]);
   const shown = world.envgate(["profile", "show", ...flags]).stdout;
-  expect(shown).toContain("env.C");
+  expect(shown).toContain("env.A");
   expect(shown).not.toContain(token);
 });

@@ -4,8 +4,8 @@ import { type Finding, failed, passed, type Verdict, warned } from "../../report
 import { withProgress } from "../../report/progress";
 import { realPathOf, statOf } from "../../system/files";
 import { isIgnored, type Subject } from "../subject";
+import { FileSearch } from "./file-search";
 import { Searcher } from "./searcher";
-import { Survey } from "./survey";
 import { targetsOf } from "./targets";
 
 const sizeOf = (bytes: number): string => (bytes < 1e6 ? count(bytes, "byte") : `${(bytes / 1e6).toFixed(1)} MB`);
@@ -19,8 +19,8 @@ function outermost(host: Host, paths: readonly string[]): string[] {
     .map(([, path]) => path);
 }
 
-function judge(survey: Survey, credentials: number, missing: Finding[], unsought: Finding[]): Verdict {
-  const { leaks, gaps, files, bytes } = survey;
+function verdictOf(search: FileSearch, credentials: number, missing: Finding[], unsought: Finding[]): Verdict {
+  const { leaks, gaps, files, bytes } = search;
   const findings = [...leaks.list(), ...missing, ...unsought, ...gaps.list()];
   if (leaks.total > 0) {
     const remedy = "Rotate each credential, then delete these files or keep them from being published.";
@@ -46,7 +46,7 @@ export async function checkArtefacts(subject: Subject, paths: readonly string[])
   const unsought = targets.flatMap(({ variable, gap }) =>
     gap ? [{ message: `${variable} was not fully searched for: ${gap}`, variable }] : [],
   );
-  const wanted = new Set(targets.filter(({ plain }) => plain.length > 0).map(({ variable }) => variable));
+  const wanted = new Set(targets.filter(({ texts }) => texts.length > 0).map(({ variable }) => variable));
   if (wanted.size === 0) {
     const remedy = "Run this where the credentials are set: in CI, give this step the job's secrets.";
     return failed("there is no credential to search for", remedy, unsought);
@@ -58,10 +58,10 @@ export async function checkArtefacts(subject: Subject, paths: readonly string[])
   const missing = roots
     .filter((root) => !statOf(root))
     .map((root) => ({ message: `${searcher.maskPath(root) || "an empty path"} does not exist or cannot be reached` }));
-  const survey = new Survey(host, searcher, wanted);
+  const search = new FileSearch(host, searcher, wanted);
   await withProgress(
-    () => `searched ${sizeOf(survey.bytes)} in ${count(survey.files, "file")}`,
-    () => survey.search(outermost(host, roots.filter(statOf))),
+    () => `searched ${sizeOf(search.bytes)} in ${count(search.files, "file")}`,
+    () => search.search(outermost(host, roots.filter(statOf))),
   );
-  return judge(survey, wanted.size, missing, unsought);
+  return verdictOf(search, wanted.size, missing, unsought);
 }

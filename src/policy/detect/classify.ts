@@ -1,8 +1,8 @@
 import { wordSet } from "../../base/glob";
 import type { Variables } from "../../base/host";
 import type { DetectorId, VariableClass } from "../decision";
+import { copyFinder } from "./copies";
 import { decodings, findPairedSecrets, findUrlSecrets, isWebhook } from "./embedded";
-import { SecretFinder } from "./finder";
 import { isUnexplainedRandom, secretByName, wordsOf } from "./name";
 import { findTokens, hasAdminToken, hasPrivateKey } from "./tokens";
 import { isBlank, isDistinctive, isInert, isUrl } from "./value-shape";
@@ -165,14 +165,13 @@ interface Original {
 }
 
 function markCopies(classes: Map<string, Classification>, variables: Variables, originals: Original[]): void {
-  const finder = new SecretFinder<Original>();
   originals.sort((a, b) => GRAVITY[b.class] - GRAVITY[a.class] || (a.name < b.name ? -1 : 1));
-  for (const original of originals) for (const part of original.parts) finder.add(part, original);
+  const originalsIn = copyFinder(originals.map((owner) => ({ owner, texts: owner.parts })));
   const fitsInertValue = originals.some(({ parts }) => parts.some((part) => isInert(part.replace(/:$/, ""))));
 
   variables.forEach((value, name) => {
     if (!fitsInertValue && isInert(value)) return;
-    for (const original of [value, ...decodings(value)].flatMap((text) => [...finder.ownersIn(text)])) {
+    for (const original of [value, ...decodings(value)].flatMap(originalsIn)) {
       if (GRAVITY[original.class] <= GRAVITY[classes.get(name)?.class ?? "plain"]) continue;
       classes.set(name, {
         class: original.class,

@@ -85,14 +85,15 @@ export function findPairedSecrets(text: string): string[] {
   return found;
 }
 
+/** Unlike `decodeURIComponent`, this leaves a stray `%` as it is. */
+export const percentDecoded = (text: string): string =>
+  text.replace(/(%[\da-f]{2})+/gi, (run) => Buffer.from(run.replaceAll("%", ""), "hex").toString());
+
 /** The readable text hidden in a value by base64 or percent-encoding. */
 export function decodings(text: string): string[] {
   const decoded = (text.match(/[\w+/-]{16,}/g) ?? [])
     .map((run) => Buffer.from(run, "base64").toString("latin1"))
     .filter((bytes) => /^[\t\n\r -~]+$/.test(bytes));
   if (!/%[\da-f]{2}/i.test(text)) return decoded;
-  return [
-    ...decoded,
-    text.replace(/%([\da-f]{2})/gi, (_, hex: string) => String.fromCharCode(Number.parseInt(hex, 16))),
-  ];
+  return [...decoded, percentDecoded(text)];
 }

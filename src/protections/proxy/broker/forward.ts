@@ -1,7 +1,8 @@
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from "node:http";
-import { pipeline, type Transform } from "node:stream";
+import { pipeline, Transform } from "node:stream";
 import { errorCode } from "../../../base/errors";
-import { redacting, type Swap, swapAll } from "./redact";
+import type { SecretMatcher } from "../../../policy/matcher/matcher";
+import { StreamReplacer } from "../../../policy/matcher/stream-replacer";
 import { endToEnd } from "./routes";
 import type { Transport } from "./transport";
 
@@ -25,7 +26,18 @@ function decoders(encoding = "identity"): Transform[] | undefined {
   return ["gzip", "deflate"].includes(encoding) ? [zlib.createUnzip()] : undefined;
 }
 
-function relayReply(reply: IncomingMessage, response: ServerResponse, swaps: readonly Swap[]): void {
+/** Finds the real keys, and reports each by its placeholder. */
+type KeyMatcher = SecretMatcher<string>;
+
+function withPlaceholders(keys: KeyMatcher): Transform {
+  const replacer = new StreamReplacer(keys, String);
+  return new Transform({
+    transform: (chunk: Buffer, _encoding, done) => done(null, replacer.push(chunk)),
+    flush: (done) => done(null, replacer.end()),
+  });
+}
+
+function relayReply(reply: IncomingMessage, response: ServerResponse, keys: KeyMatcher): void {
   const status = reply.statusCode ?? 502;
   const decoding = decoders(reply.headers["content-encoding"]?.toLowerCase());
   const isRedirect = status >= 300 && status < 400 && status !== 304;
@@ -38,23 +50,26 @@ function relayReply(reply: IncomingMessage, response: ServerResponse, swaps: rea
   const kept = Object.entries(endToEnd(reply.headers)).filter(
     ([name]) => !/^(content-(length|encoding)|set-cookie)$/.test(name),
   );
-  response.writeHead(status, Object.fromEntries(kept.map(([name, value]) => [name, swapAll(String(value), swaps)])));
+  response.writeHead(
+    status,
+    Object.fromEntries(kept.map(([name, value]) => [name, keys.replace(String(value), String)])),
+  );
   response.flushHeaders();
   // If the upstream is cut off, so is the agent: a clean end would pass half an answer for a whole one.
-  pipeline([reply, ...decoding, redacting(swaps), response], () => {});
+  pipeline([reply, ...decoding, withPlaceholders(keys), response], () => {});
 }
 
 export interface Forwarding {
   readonly transport: Transport;
   readonly url: URL;
   readonly headers: OutgoingHttpHeaders;
-  readonly swaps: readonly Swap[];
+  readonly keys: KeyMatcher;
 }
 
 export function forward(
   request: IncomingMessage,
   response: ServerResponse,
-  { transport, url, headers, swaps }: Forwarding,
+  { transport, url, headers, keys }: Forwarding,
 ): void {
   // The agent can leave while the transport loads.
   if (response.destroyed) return;
@@ -64,8 +79,8 @@ export function forward(
   const { "content-length": _length, ...bodiless } = headers;
   const options = { method: request.method, headers: hasBody ? headers : bodiless, timeout: SILENCE_MS };
   const outgoing = transport.request(url, options);
-  outgoing.on("response", (reply) => relayReply(reply, response, swaps));
-  outgoing.on("upgrade", (reply) => relayReply(reply, response, swaps));
+  outgoing.on("response", (reply) => relayReply(reply, response, keys));
+  outgoing.on("upgrade", (reply) => relayReply(reply, response, keys));
   outgoing.on(
     "error",
     (error) => response.writableEnded || refuse(response, 502, `cannot reach ${url.host} (${errorCode(error)})`),

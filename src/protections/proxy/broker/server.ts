@@ -1,27 +1,24 @@
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { errorCode, UserError } from "../../../base/errors";
+import { SecretMatcher } from "../../../policy/matcher/matcher";
 import type { Recorder } from "../../events";
 import { forward, refuse } from "./forward";
 import type { BrokerPlan, Route } from "./plan";
-import type { Swap } from "./redact";
 import { authenticate, isModelRoute, upstreamHeaders, upstreamUrl } from "./routes";
 import { type Transport, transportFor } from "./transport";
 
-/** Shorter than this is no real key, and swapping it would garble replies. */
-const SHORTEST_SWAPPED = 8;
+/** Shorter than this is no real key, and replacing it would garble replies. */
+const SHORTEST_KEY = 8;
+/** A shorter header or query value is a setting, and no key. */
+const SHORTEST_EXTRA = 16;
 
-function swapsFor({ keys }: BrokerPlan): Swap[] {
-  return keys.flatMap(({ key, placeholder, headers, baseUrl }) => {
-    const extras = [...(headers?.lines.reveal().matchAll(/(\S{16,})\s*$/gm) ?? [])].map(([, value = ""]) => value);
-    const secrets = [
-      key.reveal().trim(),
-      ...extras,
-      ...[...new URL(baseUrl).searchParams.values()].filter((it) => it.length >= 16),
-    ].filter((secret) => secret.length >= SHORTEST_SWAPPED);
-    const forms = secrets.flatMap((secret) => [secret, encodeURIComponent(secret), secret.replaceAll("/", "\\/")]);
-    return [...new Set(forms)].map((form): Swap => [form, placeholder]);
-  });
+function secretsOf({ key, headers, baseUrl }: Route): string[] {
+  const headerLines = headers?.lines.reveal().split("\n") ?? [];
+  const headerValues = headerLines.map((line) => line.trim().split(/\s/).at(-1) ?? "");
+  const extras = [...headerValues, ...new URL(baseUrl).searchParams.values()];
+  const secrets = [key.reveal().trim(), ...extras.filter((it) => it.length >= SHORTEST_EXTRA)];
+  return secrets.filter((it) => it.length >= SHORTEST_KEY);
 }
 
 /** Holds the real keys, and swaps them in for the placeholders that the agent sends. */
@@ -42,7 +39,7 @@ export class Broker {
 
   serve(plan: BrokerPlan, recorder: Recorder): void {
     let requests = 0;
-    const swaps = swapsFor(plan);
+    const keys = new SecretMatcher(plan.keys.map((route) => ({ owner: route.placeholder, texts: secretsOf(route) })));
     const transports = new Map<Route, Promise<Transport>>();
 
     async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -70,7 +67,7 @@ export class Broker {
       const transport = transports.get(route) ?? transportFor(route, plan.authorities);
       transports.set(route, transport);
       const headers = upstreamHeaders(request.headers, route, plan.keys);
-      forward(request, response, { transport: await transport, url: upstreamUrl(route, path, query), headers, swaps });
+      forward(request, response, { transport: await transport, url: upstreamUrl(route, path, query), headers, keys });
     }
 
     this.#server.on("request", (request, response) =>

@@ -14,7 +14,7 @@ const MOST_LINES = 5;
 const PAUSE_EVERY_MS = 100;
 
 /** Counts every finding, and keeps the first few, and the first for each variable. */
-export class Tally {
+export class FindingList {
   readonly kept: Finding[] = [];
   readonly variables = new Set<string>();
   total = 0;
@@ -32,9 +32,9 @@ export class Tally {
 }
 
 /** One search through files and folders: what it found, and what it could not look into. */
-export class Survey {
-  readonly leaks = new Tally();
-  readonly gaps = new Tally();
+export class FileSearch {
+  readonly leaks = new FindingList();
+  readonly gaps = new FindingList();
   files = 0;
   bytes = 0;
   #pausedAt = Date.now();

@@ -17,7 +17,14 @@ export class Window {
   }
 
   reset(): void {
-    [this.length, this.lineCount, this.#firstLine, this.#keptLines] = [0, 0, 1, []];
+    this.length = 0;
+    this.lineCount = 0;
+    this.#firstLine = 1;
+    this.#keptLines = [];
+  }
+
+  content(): Buffer {
+    return this.bytes.subarray(0, this.length);
   }
 
   /** Makes room for the next chunk. */

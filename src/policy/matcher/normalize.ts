@@ -1,0 +1,196 @@
+// Normalising gives every spelling of a text the same bytes. It undoes percent, JSON and HTML escapes, to any depth,
+// and leaves out white space, `+` and NUL, which covers forms, wrapped lines and UTF-16. Secrets and the text that is
+// searched are normalised alike.
+import type { Window } from "./window";
+
+const [NEWLINE, PERCENT, AMPERSAND, SEMICOLON, BACKSLASH, LETTER_U] = [0x0a, 0x25, 0x26, 0x3b, 0x5c, 0x75];
+/** The first two are also how far a byte moves the output on. */
+const [OMITTED, ORDINARY, OPENS_ESCAPE, ENDS_LINE] = [0, 1, 2, 3];
+/** How many bytes after its first an escape may end. */
+const LONGEST_ESCAPE = 9;
+const NAMED_ENTITIES: Readonly<Record<string, string>> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'" };
+/** An escape that what follows could complete. */
+const UNFINISHED_ESCAPE = /(\\{1,8}(u[\da-f]{0,3})?|%[\da-f]?|&(#\w{0,7}|[algq][a-z]{0,3})?)$/i;
+
+const tableOf = (entry: (char: string) => number): Int8Array =>
+  Int8Array.from({ length: 256 }, (_, byte) => entry(String.fromCharCode(byte)));
+
+const KINDS = tableOf((char) => {
+  if (char === "\n") return ENDS_LINE;
+  if ("\0\b\t\f\r +".includes(char)) return OMITTED;
+  return "%&\\".includes(char) ? OPENS_ESCAPE : ORDINARY;
+});
+const DIGITS = tableOf((char) => "0123456789abcdef".indexOf(char.toLowerCase()));
+const NAMES_A_SPACE = tableOf((char) => Number("btnfr".includes(char)));
+/** What a backslash and this byte become, or -1 where that depends on what follows. */
+const AFTER_BACKSLASH = tableOf((char) => {
+  const byte = char.charCodeAt(0);
+  if (NAMES_A_SPACE[byte]) return 0;
+  return KINDS[byte] === ORDINARY && byte !== LETTER_U && byte < 0x80 ? byte : -1;
+});
+
+/** Negative unless both bytes are hexadecimal digits. */
+const hexPair = (bytes: Uint8Array, at: number): number =>
+  ((DIGITS[bytes[at] as number] as number) << 4) | (DIGITS[bytes[at + 1] as number] as number);
+
+/** The HTML entity that ends at `end`, if there is one. */
+function entityBefore(out: Buffer, end: number): { start: number; text: string } | undefined {
+  const from = Math.max(0, end - LONGEST_ESCAPE - 1);
+  if (!out.subarray(from, end).includes(AMPERSAND)) return undefined;
+  const match = /&(?:#(\d+|x[\da-f]+)|(amp|lt|gt|quot|apos));$/i.exec(out.toString("latin1", from, end));
+  if (!match) return undefined;
+  const [, number, name = ""] = match;
+  const code = Number(`0${number}`);
+  const text = code <= 0x10ffff ? String.fromCodePoint(code) : NAMED_ENTITIES[name];
+  return text === undefined ? undefined : { start: from + match.index, text };
+}
+
+/** Each half of a surrogate pair is written by itself, so a value's escaped spelling is searched for too. */
+function utf8Of(unit: number): number[] {
+  if (unit < 0x80) return [unit];
+  const last = 0x80 | (unit & 0x3f);
+  return unit < 0x800 ? [0xc0 | (unit >> 6), last] : [0xe0 | (unit >> 12), 0x80 | ((unit >> 6) & 0x3f), last];
+}
+
+type OnWrite = (position: number) => void;
+
+function appendAll(out: Buffer, length: number, bytes: Iterable<number>, onWrite?: OnWrite): number {
+  let end = length;
+  for (const byte of bytes) end = append(out, end, byte, onWrite);
+  return end;
+}
+
+/** Adds a byte, undoes any escape that it completes, and returns the new length. */
+function append(out: Buffer, length: number, byte: number, onWrite?: OnWrite): number {
+  if (KINDS[byte] === OMITTED || byte === NEWLINE) return length;
+  let end = length;
+  if (end > 0 && out[end - 1] === BACKSLASH && byte !== LETTER_U && KINDS[byte] === ORDINARY) {
+    while (end > 0 && out[end - 1] === BACKSLASH) end--;
+    if (NAMES_A_SPACE[byte]) return end;
+  }
+  onWrite?.(end);
+  out[end++] = byte;
+  if (end >= 3 && out[end - 3] === PERCENT) {
+    const decoded = hexPair(out, end - 2);
+    if (decoded >= 0) return append(out, end - 3, decoded, onWrite);
+  }
+  if (end >= 6 && out[end - 6] === BACKSLASH && out[end - 5] === LETTER_U) {
+    const unit = (hexPair(out, end - 4) << 8) | hexPair(out, end - 2);
+    if (unit >= 0) return appendAll(out, end - 6, utf8Of(unit), onWrite);
+  }
+  const entity = byte === SEMICOLON ? entityBefore(out, end) : undefined;
+  return entity ? appendAll(out, entity.start, Buffer.from(entity.text), onWrite) : end;
+}
+
+/** The quick way for most bytes: goes on up to a line's end or an unusual escape, and returns where it stopped. */
+function normalizeSimple(normal: Window, raw: Window, start: number): number {
+  const source = raw.view;
+  const out = normal.view;
+  const kinds = KINDS;
+  const last = raw.length - 4;
+  let length = normal.length;
+  let at = start;
+  while (at <= last) {
+    const word = source.getInt32(at, true);
+    out.setInt32(length, word, true);
+    // Marks the first byte that is a backslash or comes before the comma, as all but the ordinary ones do.
+    const zeroIfBackslash = word ^ 0x5c5c5c5c;
+    const marks = (((word - 0x2c2c2c2c) & ~word) | ((zeroIfBackslash - 0x01010101) & ~zeroIfBackslash)) & 0x80808080;
+    if (marks === 0) {
+      at += 4;
+      length += 4;
+      continue;
+    }
+    const clean = (31 - Math.clz32(marks & -marks)) >> 3;
+    at += clean;
+    length += clean;
+    let byte = (word >>> (clean << 3)) & 0xff;
+    if (byte === 0x20) {
+      at++;
+      continue;
+    }
+    let width = 1;
+    if (at > last) break;
+    if (byte === PERCENT) {
+      byte = hexPair(raw.bytes, at + 1);
+      width = 3;
+    } else if (byte === BACKSLASH) {
+      byte = AFTER_BACKSLASH[source.getUint8(at + 1)] as number;
+      width = 2;
+    }
+    if (byte < 0) break;
+    const kind = kinds[byte] as number;
+    if (kind > 1) break;
+    out.setUint8(length, byte);
+    at += width;
+    length += kind;
+  }
+  normal.length = length;
+  return at;
+}
+
+/** Normalises `raw` from `start` on to the end of `normal`, and notes the lines of both. */
+export function normalizeInto(normal: Window, raw: Window, start: number): void {
+  let carefulUntil = normal.length + LONGEST_ESCAPE;
+  for (let at = start; at < raw.length; at++) {
+    if (normal.length >= carefulUntil) at = normalizeSimple(normal, raw, at);
+    if (at === raw.length) return;
+    const byte = raw.bytes[at] as number;
+    if (byte === NEWLINE) {
+      raw.lineStarts[raw.lineCount++] = at + 1;
+      normal.lineStarts[normal.lineCount++] = normal.length;
+    } else {
+      normal.length = append(normal.bytes, normal.length, byte);
+      if (KINDS[byte] === OPENS_ESCAPE) carefulUntil = normal.length + LONGEST_ESCAPE;
+    }
+  }
+}
+
+/** The length of `normal` without an unfinished escape at its end. */
+export function finishedLength(normal: Buffer): number {
+  const from = Math.max(0, normal.length - 2 * LONGEST_ESCAPE);
+  const unfinished = UNFINISHED_ESCAPE.exec(normal.toString("latin1", from));
+  return unfinished ? from + unfinished.index : normal.length;
+}
+
+/** An unfinished escape at a value's end is left out, since it would join with whatever follows the value. */
+export function normalizeValue(value: Buffer): Buffer {
+  const out = Buffer.alloc(value.length);
+  const normal = out.subarray(0, appendAll(out, 0, value));
+  return normal.subarray(0, finishedLength(normal));
+}
+
+export interface Normalized {
+  readonly bytes: Buffer;
+  /** For each of those bytes, where its spelling starts and ends in the original. */
+  readonly starts: Uint32Array;
+  readonly ends: Uint32Array;
+}
+
+/** Slower than `normalizeInto`, and says where each byte came from. */
+export function normalizeWithOffsets(raw: Buffer): Normalized {
+  const out = Buffer.allocUnsafe(raw.length);
+  const starts = new Uint32Array(raw.length);
+  const ends = new Uint32Array(raw.length);
+  let length = 0;
+  let at = 0;
+  let carefulUntil = 0;
+  const onWrite: OnWrite = (position) => {
+    // A byte that replaces an escape starts where the escape did.
+    if (position >= length) starts[position] = at;
+    ends[position] = at + 1;
+  };
+  for (; at < raw.length; at++) {
+    const byte = raw[at] as number;
+    const kind = KINDS[byte];
+    if (kind === ORDINARY && length >= carefulUntil) {
+      starts[length] = at;
+      ends[length] = at + 1;
+      out[length++] = byte;
+      continue;
+    }
+    length = append(out, length, byte, onWrite);
+    if (kind === OPENS_ESCAPE) carefulUntil = length + LONGEST_ESCAPE;
+  }
+  return { bytes: out.subarray(0, length), starts, ends };
+}
