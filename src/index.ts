@@ -96,7 +96,7 @@ export function filterEnv(
 
   const warnings = [...plan.warnings];
   const agent = identity.recognition?.agent;
-  if (agent?.reloads?.(agentContext(facts)).yielding) {
+  if (agent?.reloads?.(agentContext(facts)).dotenvDefaults) {
     warnings.push(
       `${agent.id} loads .env files, which filterEnv does not read. envgate run keeps their credentials out.`,
     );

@@ -16,9 +16,9 @@ export interface AgentContext {
 /** Files from which an agent takes variables again after envgate has filtered them. */
 export interface Reloads {
   /** `.env` files that leave a variable alone if it already holds `filler`. */
-  readonly yielding?: { readonly files: readonly string[]; readonly filler: string };
+  readonly dotenvDefaults?: { readonly files: readonly string[]; readonly filler: string };
   /** `.env` files that win over the environment. */
-  readonly overriding?: readonly string[];
+  readonly dotenvOverrides?: readonly string[];
   /** Whether its shell reads the user's start-up files. */
   readonly shellStartup?: boolean;
 }
@@ -31,7 +31,7 @@ export interface Upstream {
   /** As the agent would have used it. */
   readonly baseUrl: string;
   /** The part of the API's paths that this agent expects its base URL to include. */
-  readonly mount: "" | "/v1" | "/v1beta";
+  readonly basePath: "" | "/v1" | "/v1beta";
   /** Further headers that a gateway wants, and the variables that they came from. */
   readonly headers?: { readonly lines: Secret; readonly variables: readonly string[] };
 }
@@ -60,7 +60,7 @@ export interface HookDialect {
   /** Whether only flags can install it. */
   readonly needsFlags?: boolean;
   /** What is known to get past it. */
-  readonly holes?: string;
+  readonly unscanned?: string;
   /** For an agent that silently skips a hook which it does not trust. `home` is an empty folder. */
   trustQuery?(context: AgentContext, hook: Hook, home: string): TrustQuery;
 }
@@ -98,7 +98,7 @@ export interface Integrations {
   readonly hook: Hook | undefined;
   readonly servers: readonly GatedServer[];
   /** Whether the child gets this variable. */
-  readonly gets: (name: string) => boolean;
+  readonly childGets: (name: string) => boolean;
 }
 
 export interface AgentSetup {
@@ -117,6 +117,8 @@ export interface Agent {
   readonly variantOf?: string;
   readonly commands: readonly string[];
   readonly packages: readonly string[];
+  /** Matches its program's real path, where its own installer gives that another name. */
+  readonly installedAs?: RegExp;
   /** The variable that it sets for its children. */
   readonly marker?: string;
   /** Its plain settings, as names or globs in capitals. */
@@ -126,7 +128,7 @@ export interface Agent {
   /** The files and folders of a project that configure it, and so can make it run code. */
   readonly projectSettings?: readonly string[];
   /** Where a subscription's sign-in is saved, and the variables that silently win over it. */
-  subscription?(context: AgentContext): { readonly file: string; readonly beatenBy: readonly string[] };
+  subscription?(context: AgentContext): { readonly file: string; readonly overriddenBy: readonly string[] };
   reloads?(context: AgentContext): Reloads;
   /** The variables that move its home, with their places in a separate one. */
   readonly homes?: Readonly<Record<string, string>>;

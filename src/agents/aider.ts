@@ -1,5 +1,5 @@
 import type { Agent } from "./agent";
-import { PROVIDER_KEYS, PROVIDER_SETTINGS } from "./clouds";
+import { PROVIDER_KEYS, PROVIDER_SETTINGS } from "./shared/providers";
 
 export const aider: Agent = {
   id: "aider",

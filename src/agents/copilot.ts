@@ -1,11 +1,11 @@
-import { asList, dig, parseJson } from "../base/data";
+import { asList, parseJson, valueAt } from "../base/data";
 import { isWithin } from "../base/host";
 import type { PlannedFile } from "../base/planned-file";
 import { Secret } from "../base/secret";
 import type { Agent, AgentContext, AgentSetup, GatedServer, Hook, HookDialect, Upstream } from "./agent";
-import { projectJson, userFile, variable, within } from "./context";
-import { byReference, serverTable } from "./mcp-format";
-import { combined, jsonFile } from "./setup";
+import { byReference, serverTable } from "./shared/mcp-format";
+import { combineSetups, jsonFile } from "./shared/setup";
+import { joinPath, projectJson, userFile, variable } from "./shared/user-files";
 
 const PROVIDER_KEYS = ["COPILOT_PROVIDER_API_KEY", "COPILOT_PROVIDER_BEARER_TOKEN"];
 const HEADERS = "COPILOT_PROVIDER_HEADERS";
@@ -25,7 +25,7 @@ function upstreams(context: AgentContext): Upstream[] | string {
     variable: name,
     api: type,
     baseUrl,
-    mount: type === "openai" ? "/v1" : "",
+    basePath: type === "openai" ? "/v1" : "",
     headers,
   }));
 }
@@ -34,20 +34,20 @@ function trustAnswers(context: AgentContext, home: string): PlannedFile {
   const user = parseJson(context.read(ownFile(context, "config.json")));
   const folders = asList(user.trustedFolders ?? user.trusted_folders);
   const here = folders.filter((folder) => isWithin(context.host, String(folder), context.host.cwd));
-  return jsonFile(within(context, home, ".copilot", "config.json"), (existing) => ({
+  return jsonFile(joinPath(context, home, ".copilot", "config.json"), (existing) => ({
     trustedFolders: [...new Set([...asList(existing.trustedFolders), ...here])],
   }));
 }
 
 /** A plugin, because the only other place for a hook is the user's own home. */
 function hookPlugin(context: AgentContext, launchFilesDir: string, { command, timeoutSeconds }: Hook): AgentSetup {
-  const folder = within(context, launchFilesDir, "plugin");
+  const folder = joinPath(context, launchFilesDir, "plugin");
   const hooks = { preToolUse: [{ type: "command", bash: command, timeoutSec: timeoutSeconds }] };
   return {
     args: [`--plugin-dir=${folder}`],
     files: [
-      jsonFile(within(context, folder, "plugin.json"), { name: "envgate", hooks: "hooks.json" }),
-      jsonFile(within(context, folder, "hooks.json"), { version: 1, hooks }),
+      jsonFile(joinPath(context, folder, "plugin.json"), { name: "envgate", hooks: "hooks.json" }),
+      jsonFile(joinPath(context, folder, "hooks.json"), { version: 1, hooks }),
     ],
   };
 }
@@ -55,12 +55,12 @@ function hookPlugin(context: AgentContext, launchFilesDir: string, { command, ti
 const dialect: HookDialect = {
   commandIn({ toolName, toolArgs }) {
     if (typeof toolName === "string" && !/^(bash|powershell)$/.test(toolName)) return undefined;
-    return dig(typeof toolArgs === "string" ? parseJson(toolArgs) : toolArgs, "command") ?? null;
+    return valueAt(typeof toolArgs === "string" ? parseJson(toolArgs) : toolArgs, "command") ?? null;
   },
   block: (reason) => ({ permissionDecision: "deny", permissionDecisionReason: reason }),
   warn: (text) => ({ additionalContext: text }),
   needsFlags: true,
-  holes: "what is typed into a running shell",
+  unscanned: "what is typed into a running shell",
   obstacle(context, hasOwnHome) {
     const project = ["settings.json", "settings.local.json"].flatMap((name) =>
       projectJson(context, ".github", "copilot", name),
@@ -97,7 +97,7 @@ export const copilot: Agent = {
   hook: dialect,
   mcp: { through: "flags" },
   setUp: (context, { home, keys: [key], launchFilesDir, hook, servers }) =>
-    combined(
+    combineSetups(
       {
         env: key && { COPILOT_PROVIDER_BASE_URL: key.url },
         files: home ? [trustAnswers(context, home)] : [],

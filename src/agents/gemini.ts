@@ -1,11 +1,19 @@
-import { asList, asTable, dig, parseJson, type Table } from "../base/data";
+import { asList, asTable, parseJson, type Table, valueAt } from "../base/data";
 import { isOn } from "../base/host";
 import type { PlannedFile } from "../base/planned-file";
 import type { Agent, AgentContext, Hook, HookDialect, Integrations, Upstream } from "./agent";
-import { answersHere, dotenvSearch, dotenvValue, projectJson, userFile, variable, within } from "./context";
-import { claudeFormat } from "./hook-format";
-import { byReference, serversFile, serverTable } from "./mcp-format";
-import { jsonFile } from "./setup";
+import { claudeFormat } from "./shared/hook-format";
+import { byReference, serversFile, serverTable } from "./shared/mcp-format";
+import { jsonFile } from "./shared/setup";
+import {
+  dotenvCandidates,
+  dotenvValue,
+  joinPath,
+  projectJson,
+  trustAnswersFor,
+  userFile,
+  variable,
+} from "./shared/user-files";
 
 const SIGN_IN = ["GEMINI_API_KEY", "GOOGLE_API_KEY"];
 
@@ -19,14 +27,14 @@ function upstreams(context: AgentContext): Upstream[] | string {
     variable(context, name) ??
     dotenvValue(context, ownFile(context, ".env"), name) ??
     "https://generativelanguage.googleapis.com";
-  return SIGN_IN.map((key) => ({ variable: key, api: "gemini", baseUrl, mount: "" }));
+  return SIGN_IN.map((key) => ({ variable: key, api: "gemini", baseUrl, basePath: "" }));
 }
 
 const HOOK_VARIABLE = "ENVGATE_HOOK";
 
 /** Launches that share a persistent home share this file, so each names its own hook in a variable. */
 function hookEntries(existing: Table, hook: Hook | undefined): unknown[] {
-  const entries = asList(dig(existing, "hooks", "BeforeTool"));
+  const entries = asList(valueAt(existing, "hooks", "BeforeTool"));
   if (!hook) return entries;
   const own = {
     name: "envgate",
@@ -45,7 +53,7 @@ const dialect: HookDialect = {
   commandIn: claudeFormat(/^run_shell_command$/).commandIn,
   block: (reason) => ({ decision: "deny", reason }),
   warn: (text) => ({ systemMessage: text }),
-  holes: "a project that switches hooks off later",
+  unscanned: "a project that switches hooks off later",
   obstacle(context, hasOwnHome) {
     if (!hasOwnHome) return "gemini takes a hook only from its home, so it needs --home disposable or persistent";
     const configs = projectJson(context, ".gemini", "settings.json").map((it) => asTable(it.hooksConfig));
@@ -56,26 +64,26 @@ const dialect: HookDialect = {
   },
 };
 
-function homeFiles(context: AgentContext, home: string, { gets, hook, servers }: Integrations): PlannedFile[] {
+function homeFiles(context: AgentContext, home: string, { childGets, hook, servers }: Integrations): PlannedFile[] {
   const user = parseJson(context.read(ownFile(context, "settings.json")));
-  const answers = answersHere(context, parseJson(context.read(ownFile(context, "trustedFolders.json"))));
+  const answers = trustAnswersFor(context, parseJson(context.read(ownFile(context, "trustedFolders.json"))));
   return [
-    jsonFile(within(context, home, ".gemini", "trustedFolders.json"), Object.fromEntries(answers)),
-    jsonFile(within(context, home, ".gemini", "settings.json"), (existing) => ({
+    jsonFile(joinPath(context, home, ".gemini", "trustedFolders.json"), Object.fromEntries(answers)),
+    jsonFile(joinPath(context, home, ".gemini", "settings.json"), (existing) => ({
       hooks: { BeforeTool: hookEntries(existing, hook) },
       hooksConfig: hook && {
         enabled: true,
-        disabled: asList(dig(existing, "hooksConfig", "disabled")).filter((it) => it !== "envgate"),
+        disabled: asList(valueAt(existing, "hooksConfig", "disabled")).filter((it) => it !== "envgate"),
       },
       security: {
-        auth: { selectedType: gets("GEMINI_API_KEY") ? "gemini-api-key" : undefined },
-        folderTrust: dig(user, "security", "folderTrust"),
+        auth: { selectedType: childGets("GEMINI_API_KEY") ? "gemini-api-key" : undefined },
+        folderTrust: valueAt(user, "security", "folderTrust"),
       },
       privacy: user.privacy,
       general: { enableAutoUpdate: false },
     })),
     serversFile(
-      within(context, home, ".gemini", "settings.json"),
+      joinPath(context, home, ".gemini", "settings.json"),
       serverTable(servers, (server) => ({ env: byReference(server) })),
     ),
   ];
@@ -90,7 +98,10 @@ export const gemini: Agent = {
   projectSettings: [".gemini/settings.json"],
   signIn: () => SIGN_IN,
   reloads: (context) => ({
-    yielding: { files: dotenvSearch(context, ".gemini", userFile(context, "GEMINI_CLI_HOME", "")), filler: "" },
+    dotenvDefaults: {
+      files: dotenvCandidates(context, ".gemini", userFile(context, "GEMINI_CLI_HOME", "")),
+      filler: "",
+    },
   }),
   homes: { GEMINI_CLI_HOME: "" },
   baseUrlVariables: ["GOOGLE_GEMINI_BASE_URL"],

@@ -1,7 +1,7 @@
 import type { Agent, GatedServer } from "./agent";
-import { PROVIDER_KEYS, PROVIDER_SETTINGS } from "./clouds";
-import { within } from "./context";
-import { byReference, isGated, serverTable } from "./mcp-format";
+import { byReference, isGated, serverTable } from "./shared/mcp-format";
+import { PROVIDER_KEYS, PROVIDER_SETTINGS } from "./shared/providers";
+import { joinPath } from "./shared/user-files";
 
 /** Rewrites only envgate's entries under `mcp_servers`. Each is one line of JSON, which is YAML too. */
 function withServers(yaml: string, servers: readonly GatedServer[]): string {
@@ -24,7 +24,12 @@ export const hermes: Agent = {
   mcp: { through: "home", isUntested: true },
   setUp: (context, { home, servers }) => ({
     files: home
-      ? [{ path: within(context, home, ".hermes", "config.yaml"), content: (text = "") => withServers(text, servers) }]
+      ? [
+          {
+            path: joinPath(context, home, ".hermes", "config.yaml"),
+            content: (text = "") => withServers(text, servers),
+          },
+        ]
       : [],
   }),
 };

@@ -4,7 +4,7 @@ import type { Agent } from "./agent";
 import { aider } from "./aider";
 import { amp } from "./amp";
 import { claude } from "./claude";
-import { claudeAcp } from "./claude-acp";
+import { claudeAcp } from "./claude/acp";
 import { codex } from "./codex";
 import { copilot } from "./copilot";
 import { cursor } from "./cursor";

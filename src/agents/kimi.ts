@@ -1,6 +1,6 @@
 import type { Agent } from "./agent";
-import { within } from "./context";
-import { serversFile, serverTable } from "./mcp-format";
+import { serversFile, serverTable } from "./shared/mcp-format";
+import { joinPath } from "./shared/user-files";
 
 export const kimi: Agent = {
   id: "kimi",
@@ -12,6 +12,6 @@ export const kimi: Agent = {
   projectSettings: [".kimi-code/mcp.json"],
   mcp: { through: "home", isUntested: true },
   setUp: (context, { home, servers }) => ({
-    files: home ? [serversFile(within(context, home, ".kimi-code", "mcp.json"), serverTable(servers))] : [],
+    files: home ? [serversFile(joinPath(context, home, ".kimi-code", "mcp.json"), serverTable(servers))] : [],
   }),
 };

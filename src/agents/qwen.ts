@@ -1,11 +1,11 @@
-import { asList, asTable, asText, dig, merged, parseJson, type Table, tryJson } from "../base/data";
+import { asList, asTable, asText, merged, parseJson, type Table, tryJson, valueAt } from "../base/data";
 import type { PlannedFile } from "../base/planned-file";
 import { WITHHELD_FILLER } from "../policy/detect/value-shape";
 import type { Agent, AgentContext, AgentSetup, Hook, Integrations, Upstream } from "./agent";
-import { answersHere, dotenvSearch, dotenvValue, userFile, variable, within } from "./context";
-import { AFTER_EVENTS, claudeFormat, hooksOffWith } from "./hook-format";
-import { byReference, serverTable } from "./mcp-format";
-import { combined, jsonFile } from "./setup";
+import { AFTER_EVENTS, claudeFormat, hooksOffWith } from "./shared/hook-format";
+import { byReference, serverTable } from "./shared/mcp-format";
+import { combineSetups, jsonFile } from "./shared/setup";
+import { dotenvCandidates, dotenvValue, joinPath, trustAnswersFor, userFile, variable } from "./shared/user-files";
 
 const VENDORS = {
   OPENAI_API_KEY: "https://api.openai.com/v1",
@@ -17,10 +17,10 @@ const ownFile = (context: AgentContext, ...name: string[]): string => userFile(c
 function upstreams(context: AgentContext): Upstream[] | string {
   const settings = tryJson(context.read(ownFile(context, "settings.json")));
   if (!settings) return "its settings.json is not valid JSON, so its base URL is unknown";
-  const models = Object.values(asTable(settings.modelProviders)).flatMap((it) => asList(dig(it, "models") ?? it));
+  const models = Object.values(asTable(settings.modelProviders)).flatMap((it) => asList(valueAt(it, "models") ?? it));
   const name = "OPENAI_BASE_URL";
   const general =
-    asText(dig(settings, "security", "auth", "baseUrl")) ??
+    asText(valueAt(settings, "security", "auth", "baseUrl")) ??
     variable(context, name) ??
     dotenvValue(context, ownFile(context, ".env"), name);
   // Qwen has one base URL, so one key is brokered.
@@ -28,23 +28,28 @@ function upstreams(context: AgentContext): Upstream[] | string {
     "OPENAI_API_KEY",
     VENDORS.OPENAI_API_KEY,
   ];
-  const configured = models.find((model) => dig(model, "envKey") === key);
+  const configured = models.find((model) => valueAt(model, "envKey") === key);
   return [
-    { variable: key, api: "openai", baseUrl: asText(dig(configured, "baseUrl")) ?? general ?? vendor, mount: "/v1" },
+    {
+      variable: key,
+      api: "openai",
+      baseUrl: asText(valueAt(configured, "baseUrl")) ?? general ?? vendor,
+      basePath: "/v1",
+    },
   ];
 }
 
-function homeFiles(context: AgentContext, home: string, { gets, keys }: Integrations): PlannedFile[] {
+function homeFiles(context: AgentContext, home: string, { childGets, keys }: Integrations): PlannedFile[] {
   const user = parseJson(context.read(ownFile(context, "settings.json")));
-  const answers = answersHere(context, parseJson(context.read(ownFile(context, "trustedFolders.json"))));
+  const answers = trustAnswersFor(context, parseJson(context.read(ownFile(context, "trustedFolders.json"))));
   return [
-    jsonFile(within(context, home, ".qwen", "trustedFolders.json"), Object.fromEntries(answers)),
-    jsonFile(within(context, home, ".qwen", "settings.json"), (existing) => ({
+    jsonFile(joinPath(context, home, ".qwen", "trustedFolders.json"), Object.fromEntries(answers)),
+    jsonFile(joinPath(context, home, ".qwen", "settings.json"), (existing) => ({
       security: {
-        auth: { selectedType: keys.length > 0 || gets("OPENAI_API_KEY") ? "openai" : undefined },
-        folderTrust: dig(user, "security", "folderTrust"),
+        auth: { selectedType: keys.length > 0 || childGets("OPENAI_API_KEY") ? "openai" : undefined },
+        folderTrust: valueAt(user, "security", "folderTrust"),
       },
-      model: { name: dig(existing, "model", "name") ?? dig(user, "model", "name") },
+      model: { name: valueAt(existing, "model", "name") ?? valueAt(user, "model", "name") },
       privacy: user.privacy,
       general: { enableAutoUpdate: false },
     })),
@@ -60,7 +65,10 @@ function hookSettings(system: Table, { command, timeoutSeconds }: Hook): Table {
     hooks: [{ type: "command", command, timeout: timeoutSeconds * 1000 }],
   };
   // Qwen drops a warning that comes before the command, so it asks again afterwards.
-  const hooks = ["PreToolUse", ...AFTER_EVENTS].map((event) => [event, [...asList(dig(system, "hooks", event)), own]]);
+  const hooks = ["PreToolUse", ...AFTER_EVENTS].map((event) => [
+    event,
+    [...asList(valueAt(system, "hooks", event)), own],
+  ]);
   return { disableAllHooks: false, hooks: Object.fromEntries(hooks) };
 }
 
@@ -71,7 +79,7 @@ function systemSettings(context: AgentContext, { launchFilesDir, hook, servers }
   const system = parseJson(context.read(variable(context, SYSTEM_SETTINGS) ?? `${usual}/settings.json`));
   const mcpServers = serverTable(servers, (server) => ({ env: byReference(server) }));
   const settings = merged(system, { ...(hook && hookSettings(system, hook)), mcpServers });
-  const path = within(context, launchFilesDir, "settings.json");
+  const path = joinPath(context, launchFilesDir, "settings.json");
   // A project's .env sets only what is unset or empty.
   const pins = hook && Object.fromEntries(HOOKS_OFF.map((name) => [name, "false"]));
   return { env: { ...pins, [SYSTEM_SETTINGS]: path }, files: [jsonFile(path, settings)] };
@@ -87,7 +95,7 @@ export const qwen: Agent = {
   signIn: () => Object.keys(VENDORS),
   reloads: (context) => ({
     // Unlike Gemini, Qwen overwrites a variable that is empty.
-    yielding: { files: dotenvSearch(context, ".qwen", ownFile(context)), filler: WITHHELD_FILLER },
+    dotenvDefaults: { files: dotenvCandidates(context, ".qwen", ownFile(context)), filler: WITHHELD_FILLER },
   }),
   homes: { QWEN_HOME: ".qwen" },
   baseUrlVariables: ["OPENAI_BASE_URL"],
@@ -100,7 +108,7 @@ export const qwen: Agent = {
   mcp: { through: "environment" },
   setUp(context, integrations) {
     const [key] = integrations.keys;
-    return combined(
+    return combineSetups(
       {
         env: key && {
           OPENAI_BASE_URL: key.url,

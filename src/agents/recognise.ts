@@ -27,8 +27,7 @@ function agentByFile(path: string | undefined): Agent | undefined {
   const slashed = path.replaceAll("\\", "/");
   if (slashed.split("/node_modules/").at(-1)?.split("/").includes("..")) return undefined;
   const owner = /(?:^|\/)node_modules\/((?:@[^/]+\/)?[^/]+)\/(?!.*node_modules\/)/.exec(slashed)?.[1] ?? "";
-  // Claude's own installer links `claude` to a file named for its version.
-  return agentByPackage(owner) ?? agentByCommand(/\/claude\/versions\/[\d.]+$/.test(slashed) ? "claude" : path);
+  return agentByPackage(owner) ?? AGENTS.find(({ installedAs }) => installedAs?.test(slashed)) ?? agentByCommand(path);
 }
 
 const RUNNERS = ["npx", "bunx", "pnpx", "bun x", "pnpm dlx", "yarn dlx", "npm exec", "npm x"];
@@ -100,7 +99,7 @@ function wrapped(agent: Agent, command: readonly string[], facts: ProgramFacts):
 const PREFIX_PROGRAMS =
   /^(env|sh|bash|zsh|dash|nice|nohup|time|timeout|sudo|node|npx|bunx?|pnpm|yarn|npm|uvx?|pipx|mise)$/;
 
-function resemblance(command: readonly string[]): string | undefined {
+function lookalikeAgent(command: readonly string[]): string | undefined {
   const program = stem(command[0] ?? "");
   const suspects = PREFIX_PROGRAMS.test(program)
     ? command.slice(1, 5).filter((word) => !word.startsWith("-"))
@@ -119,5 +118,5 @@ export function recognise(
   facts: ProgramFacts,
 ): { recognition: Recognition | undefined; lookalike: string | undefined } {
   const recognition = forcedId === undefined ? detect(command, facts) : wrapped(agentById(forcedId), command, facts);
-  return { recognition, lookalike: recognition ? undefined : resemblance(command) };
+  return { recognition, lookalike: recognition ? undefined : lookalikeAgent(command) };
 }

@@ -4,8 +4,8 @@ import { agentById } from "../agents";
 import { errorCode, UserError } from "../base/errors";
 import { namesIn } from "../config/options";
 import { repositoryRoot } from "../config/project";
+import { type DoctorOptions, doctorContext } from "../doctor/context";
 import { requireKnownChecks, runChecks } from "../doctor/runner";
-import { type DoctorOptions, examine } from "../doctor/subject";
 import { overridesFrom } from "../launch/profile";
 import { maskerFor } from "../policy/detect/mask";
 import type { Check, DoctorReport } from "../report/check";
@@ -73,11 +73,11 @@ export async function doctor(command: string[], given: CommandOptions): Promise<
   const options = await checkedOptions(given);
   // A bad flag is bad usage, not a failed check.
   overridesFrom(host, options);
-  const subject = await examine(host, options, command);
+  const context = await doctorContext(host, options, command);
   const mask = maskerFor(host.env);
-  const configFile = subject.configuration.files.at(-1)?.path;
+  const configFile = context.configuration.files.at(-1)?.path;
   const report: DoctorReport = {
-    checks: (await runChecks(subject)).map((check) => masked(check, mask)),
+    checks: (await runChecks(context)).map((check) => masked(check, mask)),
     root: mask(repositoryRoot(host) ?? host.cwd),
     configFile: configFile && mask(configFile),
     warningsFail: given.failOn === "warn",

@@ -58,7 +58,7 @@ export async function scan(words: string[], options: LaunchOptions & { json?: bo
     throw new UserError("scan takes the command as one string.", "Quote it: envgate scan -- 'curl URL | sh'");
   }
   const { action, message, document } = await supervise(async (it) =>
-    (await scannerFor(host, options, it)).judge(command),
+    (await scannerFor(host, options, it)).scan(command),
   );
   print([options.json ? toJson(document) : fold(message, 0)]);
   process.exitCode = EXIT_CODES[action];

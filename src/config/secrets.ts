@@ -6,8 +6,8 @@ import type { SecretSource } from "../policy/setting";
 import { decodeText, readBytes } from "../system/files";
 import type { HelperRunner } from "../system/helper";
 import { helperEnv } from "../system/helper-env";
+import { HELPER_ID, killOrphans, newHelperId } from "../system/orphans";
 import { findProgram } from "../system/program";
-import { killStrays, MARK, newMark } from "../system/strays";
 import { isInForeground } from "../system/terminal";
 
 /** Long enough to find a security key and touch it. */
@@ -38,7 +38,7 @@ async function fetchValue(
     // Many programs load code from their working directory, which a sandboxed agent can write.
     const cwd = profile.traits.isConfined ? "/" : root;
     const options = { timeoutSeconds: TIMEOUT_SECONDS, maxBytes: MAX_BYTES, mayPrompt: isInForeground() };
-    const env = helperEnv(host, "permissive", { [MARK]: mark });
+    const env = helperEnv(host, "permissive", { [HELPER_ID]: mark });
     const { failure, stdout } = await run({ program, argv, env, cwd }, options);
     bytes = failure ? fail(`${word} ${failure}.`) : stdout;
   }
@@ -54,7 +54,7 @@ export async function resolveSecrets(
 ): Promise<Map<string, Secret>> {
   const secrets = new Map<string, Secret>();
   for (const [name, source] of Object.entries(sources)) {
-    const mark = newMark();
+    const mark = newHelperId();
     try {
       const value = await fetchValue(source, context, run, mark);
       if (value.trim() === "") throw new UserError("its source is empty.", "");
@@ -62,7 +62,7 @@ export async function resolveSecrets(
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       // Only after a failure: one that succeeds may have started the user's browser or gpg-agent.
-      if (source.command) killStrays(mark);
+      if (source.command) killOrphans(mark);
       throw new UserError(
         `profile ${context.profile.name} in ${context.root}: cannot resolve the secret ${name}: ${error.message}`,
         source.command ? "Run its command yourself to see why." : "Mend its source under secrets.",

@@ -4,7 +4,7 @@ import { basename, join } from "node:path";
 import type { Host } from "../base/host";
 import { shellWord, tomlInline, tomlKey, tomlString } from "../base/quote";
 import { BUILT_INS } from "../policy/built-in-profiles";
-import { peekText, statOf } from "../system/files";
+import { statOf, tryReadText } from "../system/files";
 import { findProgram } from "../system/program";
 import { randomHex } from "../system/random";
 
@@ -29,7 +29,7 @@ function venv(root: string): Toolchain | undefined {
 
 function conda(root: string, host: Host): Toolchain | undefined {
   const file = ["environment.yml", "environment.yaml"].find((name) => statOf(join(root, name)));
-  const name = file && /^name:\s*["']?(\w[\w.-]*)["']?\s*(#.*)?$/m.exec(peekText(join(root, file)) ?? "")?.[1];
+  const name = file && /^name:\s*["']?(\w[\w.-]*)["']?\s*(#.*)?$/m.exec(tryReadText(join(root, file)) ?? "")?.[1];
   if (!file || !name) return undefined;
   const isMamba = !findProgram("conda", host) && findProgram("micromamba", host);
   const [tool, hook] = isMamba ? ["micromamba", "shell hook --shell bash"] : ["conda", "shell.bash hook"];

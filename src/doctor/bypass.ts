@@ -12,23 +12,23 @@ import { isDotenvName } from "../policy/detect/dotenv-names";
 import { hasOwnHome } from "../policy/profile";
 import { agentContext } from "../protections/facts";
 import { type Finding, passed, type Verdict, warned } from "../report/check";
-import { listFolder, MIB, peekText, readHead, realPathOf, statOf } from "../system/files";
+import { listFolder, MIB, readHead, realPathOf, statOf, tryReadText } from "../system/files";
 import { walk } from "../system/walk";
-import { ofLaunch } from "./define";
-import { isIgnored, type Subject } from "./subject";
+import { type DoctorContext, isIgnored } from "./context";
+import { checkOfPlan } from "./define";
 
 const verdictOf = (findings: Finding[], clean: string, summary: string, remedy: string): Verdict =>
   findings.length === 0 ? passed(clean) : warned(summary, remedy, findings);
 
-function canSee({ launch }: Subject, path: string): boolean {
+function canSee({ launch }: DoctorContext, path: string): boolean {
   const confinement = launch?.facts.confinement;
   return !confinement || confinement.canRead(realPathOf(path) ?? path);
 }
 
-function credentialsIn(subject: Subject, file: string, variables: Variables): Finding[] {
-  const { host } = subject;
-  if (!canSee(subject, file)) return [];
-  const names = [...classifyAll(variables)].filter(([name, it]) => holdsSecret(it) && !isIgnored(subject, name));
+function credentialsIn(doctor: DoctorContext, file: string, variables: Variables): Finding[] {
+  const { host } = doctor;
+  if (!canSee(doctor, file)) return [];
+  const names = [...classifyAll(variables)].filter(([name, it]) => holdsSecret(it) && !isIgnored(doctor, name));
   return names.length === 0
     ? []
     : [
@@ -42,9 +42,9 @@ function credentialsIn(subject: Subject, file: string, variables: Variables): Fi
       ];
 }
 
-const shell = ofLaunch("bypass.shell", (_, subject) =>
+const shell = checkOfPlan("bypass.shell", (_, doctor) =>
   verdictOf(
-    readShellStartup(subject.host).flatMap(({ path, variables }) => credentialsIn(subject, path, variables)),
+    readShellStartup(doctor.host).flatMap(({ path, variables }) => credentialsIn(doctor, path, variables)),
     "it can read no start-up file that exports a credential",
     "an agent's shell gets these back from start-up files",
     "Move them to a secret store, and grant them through secrets.",
@@ -64,10 +64,10 @@ function findDotenvFiles(root: string): { files: string[]; isComplete: boolean }
   return { files, isComplete: seen < MOST_ENTRIES };
 }
 
-const dotenv = ofLaunch("bypass.dotenv", async ({ facts }, subject) => {
+const dotenv = checkOfPlan("bypass.dotenv", async ({ facts }, doctor) => {
   const { files, isComplete } = findDotenvFiles(facts.root);
   const findings: Finding[] = [];
-  for (const file of files) findings.push(...credentialsIn(subject, file, (await readDotenv(file)) ?? new Map()));
+  for (const file of files) findings.push(...credentialsIn(doctor, file, (await readDotenv(file)) ?? new Map()));
   const scope = isComplete ? "in the project" : `among the project's first ${MOST_ENTRIES} entries`;
   return verdictOf(
     findings,
@@ -101,32 +101,32 @@ const CREDENTIAL_FILES: Record<string, (path: string) => boolean> = {
   ".terraform.d/credentials.tfrc.json": isReadable,
 };
 
-const home = ofLaunch("bypass.home", ({ facts: { host } }, subject) => {
+const home = checkOfPlan("bypass.home", ({ facts: { host } }, doctor) => {
   const found = Object.entries(CREDENTIAL_FILES)
-    .filter(([name, test]) => canSee(subject, join(host.home, name)) && test(join(host.home, name)))
+    .filter(([name, test]) => canSee(doctor, join(host.home, name)) && test(join(host.home, name)))
     .map(([name]) => `~/${name}`);
   if (found.length === 0) return passed("it can read no known credential file in the home");
   return warned(`an agent can read ${listOf(found)}`, "The filter covers variables only; -p sandboxed hides files.");
 });
 
 function gitConfigFile(repository: string): string {
-  const link = /^gitdir: (.*)/.exec(peekText(join(repository, ".git")) ?? "")?.[1];
+  const link = /^gitdir: (.*)/.exec(tryReadText(join(repository, ".git")) ?? "")?.[1];
   const folder = resolve(repository, link ?? ".git");
-  return resolve(folder, peekText(join(folder, "commondir"))?.trim() ?? ".", "config");
+  return resolve(folder, tryReadText(join(folder, "commondir"))?.trim() ?? ".", "config");
 }
 
-function matchingLines({ host }: Subject, file: string, test: (line: string) => boolean): Finding[] {
-  const lines = peekText(file, MIB)?.split("\n") ?? [];
+function matchingLines({ host }: DoctorContext, file: string, test: (line: string) => boolean): Finding[] {
+  const lines = tryReadText(file, MIB)?.split("\n") ?? [];
   return lines.flatMap((line, index) =>
     test(line) ? { message: `${tilde(host, file)}:${index + 1}`, file, line: index + 1 } : [],
   );
 }
 
-const git = ofLaunch("bypass.git", (_, subject) => {
-  const repository = repositoryRoot(subject.host);
+const git = checkOfPlan("bypass.git", (_, doctor) => {
+  const repository = repositoryRoot(doctor.host);
   if (repository === undefined) return undefined;
   return verdictOf(
-    matchingLines(subject, gitConfigFile(repository), (line) => secretParts(line).length > 1),
+    matchingLines(doctor, gitConfigFile(repository), (line) => secretParts(line).length > 1),
     "the repository's git configuration holds no token",
     "the repository's git configuration holds a token",
     "Use a credential helper; with actions/checkout, set persist-credentials: false.",
@@ -137,14 +137,14 @@ const ofAllAgents = (key: "projectSettings" | "projectDotenvFiles" | "baseUrlVar
   ...new Set(AGENTS.flatMap((agent) => agent[key] ?? [])),
 ];
 
-const redirect = ofLaunch("bypass.redirect", ({ facts: { root, host } }, subject) => {
+const redirect = checkOfPlan("bypass.redirect", ({ facts: { root, host } }, doctor) => {
   const baseUrlNames = ofAllAgents("baseUrlVariables").join("|");
   const search = (names: readonly string[], pattern: RegExp): Finding[] =>
     // In the home these are the user's own settings.
     [...new Set([root, host.cwd])]
       .filter((folder) => folder !== host.home)
       .flatMap((folder) =>
-        names.flatMap((name) => matchingLines(subject, join(folder, name), (line) => pattern.test(line))),
+        names.flatMap((name) => matchingLines(doctor, join(folder, name), (line) => pattern.test(line))),
       );
   return verdictOf(
     [
@@ -157,17 +157,20 @@ const redirect = ofLaunch("bypass.redirect", ({ facts: { root, host } }, subject
   );
 });
 
-const subscription = ofLaunch("bypass.subscription", ({ facts }, subject) => {
+const subscription = checkOfPlan("bypass.subscription", ({ facts }, doctor) => {
   const agents = facts.recognition ? [facts.recognition.agent] : AGENTS.filter((agent) => !agent.variantOf);
   const findings = agents.flatMap((agent) => {
     const asAgent = { ...facts, recognition: facts.recognition ?? { agent, launcher: [], args: [] } };
     const saved = agent.subscription?.(agentContext(asAgent));
     if (!saved || hasOwnHome(facts.profile) || !statOf(saved.file)) return [];
     return ruleEngineFor(asAgent)
-      .decide(subject.host.env)
+      .decide(doctor.host.env)
       .filter(
         (it) =>
-          saved.beatenBy.includes(it.name) && holdsSecret(it) && it.action !== "drop" && !isIgnored(subject, it.name),
+          saved.overriddenBy.includes(it.name) &&
+          holdsSecret(it) &&
+          it.action !== "drop" &&
+          !isIgnored(doctor, it.name),
       )
       .map(({ name }) => ({ message: `${name} wins over the saved sign-in of ${agent.id}`, variable: name }));
   });

@@ -1,16 +1,16 @@
 import { type Finding, skipped, type Verdict } from "../report/check";
-import type { CheckDefinition, PlannedLaunch, Subject } from "./subject";
+import type { CheckDefinition, DoctorContext, PlannedLaunch } from "./context";
 
 /** A check that needs the plan. */
-export function ofLaunch(
+export function checkOfPlan(
   id: string,
-  run: (launch: PlannedLaunch, subject: Subject) => ReturnType<CheckDefinition["run"]>,
-  applies: (subject: Subject) => boolean = () => true,
+  run: (launch: PlannedLaunch, doctor: DoctorContext) => ReturnType<CheckDefinition["run"]>,
+  applies: (doctor: DoctorContext) => boolean = () => true,
 ): CheckDefinition {
   const withoutPlan: Verdict = skipped("the configuration must be mended first");
   return {
     id,
-    run: (subject) => (applies(subject) ? (subject.launch ? run(subject.launch, subject) : withoutPlan) : undefined),
+    run: (doctor) => (applies(doctor) ? (doctor.launch ? run(doctor.launch, doctor) : withoutPlan) : undefined),
   };
 }
 

@@ -3,8 +3,8 @@ import { ruleEngineFor } from "../launch/plan";
 import { type Decision, isHandedOver, reachesChild } from "../policy/decision";
 import { holdsSecret } from "../policy/detect/classify";
 import { type Finding, failed, passed } from "../report/check";
-import { ofLaunch } from "./define";
-import { type CheckDefinition, isIgnored } from "./subject";
+import { type CheckDefinition, isIgnored } from "./context";
+import { checkOfPlan } from "./define";
 
 const GRANTS = ["agent-sign-in", "proxy-sign-in", "pass-exact", "secrets", "env"];
 
@@ -15,16 +15,16 @@ const describe = ({ name, classReason }: Decision): Finding => ({ message: `${na
 const note = (label: string, decisions: readonly Decision[]): string =>
   decisions.length > 0 ? `; ${label}: ${listOf(decisions.map((it) => it.name))}` : "";
 
-const environment = ofLaunch("leak.environment", ({ plan, facts }, subject) => {
+const environment = checkOfPlan("leak.environment", ({ plan, facts }, doctor) => {
   const reaching = plan.decisions.filter((it) => holdsSecret(it) && isHandedOver(it));
   const granted = reaching.filter((it) => it.class !== "admin" && isGranted(it));
   const ungranted = reaching.filter((it) => it.class === "admin" || !isGranted(it));
-  const leaks = ungranted.filter((it) => !isIgnored(subject, it.name));
+  const leaks = ungranted.filter((it) => !isIgnored(doctor, it.name));
   const notes =
     note("granted", granted) +
     note(
       "ignored",
-      ungranted.filter((it) => isIgnored(subject, it.name)),
+      ungranted.filter((it) => isIgnored(doctor, it.name)),
     );
   if (leaks.length === 0) return passed(`no ungranted credential reaches the child${notes}`);
   const remedy = leaks.some((it) => it.class === "admin")
@@ -37,12 +37,12 @@ const environment = ofLaunch("leak.environment", ({ plan, facts }, subject) => {
   );
 });
 
-const ambient = ofLaunch(
+const ambient = checkOfPlan(
   "leak.ambient",
-  ({ facts }, subject) => {
-    const present = ruleEngineFor(facts).decide(subject.host.env).filter(holdsSecret);
+  ({ facts }, doctor) => {
+    const present = ruleEngineFor(facts).decide(doctor.host.env).filter(holdsSecret);
     const unwanted = present.filter((it) => !reachesChild(it) || it.class === "admin");
-    const leaks = unwanted.filter((it) => !isIgnored(subject, it.name));
+    const leaks = unwanted.filter((it) => !isIgnored(doctor, it.name));
     const allowed = present.filter((it) => !unwanted.includes(it));
     const inherited = allowed.filter((it) => !isGranted(it));
     const notes =
@@ -65,14 +65,14 @@ const ambient = ofLaunch(
 );
 
 /** Without a plan these are skipped, and a configuration check fails in their place, unless it was skipped too. */
-const failingClosed = ({ id, run }: CheckDefinition): CheckDefinition => ({
+const failWithoutPlan = ({ id, run }: CheckDefinition): CheckDefinition => ({
   id,
-  async run(subject) {
-    const verdict = await run(subject);
-    const isCauseHidden = subject.options.skip.some((it) => /^config(\.files|\.profiles)?$/.test(it));
-    if (!verdict || subject.launch || !isCauseHidden) return verdict;
+  async run(doctor) {
+    const verdict = await run(doctor);
+    const isCauseHidden = doctor.options.skip.some((it) => /^config(\.files|\.profiles)?$/.test(it));
+    if (!verdict || doctor.launch || !isCauseHidden) return verdict;
     return failed("nothing could be judged: the configuration is broken", "Run the doctor without --skip to see why.");
   },
 });
 
-export const ENVIRONMENT_CHECKS = [environment, ambient].map(failingClosed);
+export const ENVIRONMENT_CHECKS = [environment, ambient].map(failWithoutPlan);

@@ -4,7 +4,7 @@ import { count } from "../base/text";
 import type { Profile } from "../policy/profile";
 import { failed, passed, skipped } from "../report/check";
 import { randomHex } from "../system/random";
-import { ofLaunch } from "./define";
+import { checkOfPlan } from "./define";
 import { runProbe } from "./probe";
 
 /** It prints names only. Its argument starts every canary's value. */
@@ -27,11 +27,11 @@ function canariesFor({ inherit }: Profile, stem: string): [string, string][] {
   ];
 }
 
-export const localRoundtrip = ofLaunch("roundtrip.local", async ({ facts }, subject) => {
-  if (subject.scriptError) return skipped("init_script must be mended first");
+export const localRoundtrip = checkOfPlan("roundtrip.local", async ({ facts }, doctor) => {
+  if (doctor.scriptError) return skipped("init_script must be mended first");
   const stem = `canary${randomHex(12)}`;
   let planted = 0;
-  const { launchId, reply } = await runProbe(subject, facts.profile.name, PROBE, [stem], (profile) => {
+  const { launchId, reply } = await runProbe(doctor, facts.profile.name, PROBE, [stem], (profile) => {
     const canaries = canariesFor(profile, stem);
     planted = canaries.length;
     return canaries;

@@ -3,7 +3,7 @@ import { UserError } from "../base/errors";
 import { launch } from "../launch/launch";
 import { loadConfiguration, selectProfile } from "../launch/profile";
 import { type Profile, profileNames } from "../policy/profile";
-import type { Subject } from "./subject";
+import type { DoctorContext } from "./context";
 
 const TIMEOUT_SECONDS = 20;
 
@@ -15,19 +15,19 @@ export interface ProbeResult {
 
 /** `plant` gives variables to add to envgate's own environment first. */
 export async function runProbe(
-  subject: Subject,
+  doctor: DoctorContext,
   profileName: string,
   script: string,
   args: readonly string[],
   plant: (profile: Profile) => [string, string][] = () => [],
 ): Promise<ProbeResult> {
   // A project's file that is not approved is left out: its `env` alone could make the probe run code.
-  const trusted = { ...subject.options, agent: undefined, project: subject.isApproved && subject.options.project };
-  const configuration = await loadConfiguration(subject.host, trusted);
+  const trusted = { ...doctor.options, agent: undefined, project: doctor.isApproved && doctor.options.project };
+  const configuration = await loadConfiguration(doctor.host, trusted);
   const isDefined = profileNames(configuration.definitions).includes(profileName);
   const options = { ...trusted, profile: isDefined ? profileName : "default" };
-  const { profile } = selectProfile(subject.host, options, configuration);
-  const host = { ...subject.host, env: new Map([...subject.host.env, ...plant(profile)]) };
+  const { profile } = selectProfile(doctor.host, options, configuration);
+  const host = { ...doctor.host, env: new Map([...doctor.host.env, ...plant(profile)]) };
   const command = [process.execPath, "-e", script, ...args];
 
   return launch({ host, options, command, configuration, isProbe: true }, async ({ invocation, runner, context }) => {

@@ -4,18 +4,18 @@ import { factsForHelpers } from "../launch/helper-facts";
 import { PROTECTIONS } from "../protections";
 import type { CheckedLaunch } from "../protections/check";
 import { supervise } from "../system/supervisor";
+import type { CheckDefinition, DoctorContext } from "./context";
 import { runProbe } from "./probe";
-import type { CheckDefinition, Subject } from "./subject";
 
-function checkedLaunch(subject: Subject, protectionId: string): CheckedLaunch<unknown, unknown> | undefined {
-  if (!subject.launch) return undefined;
-  const { facts, plan } = subject.launch;
+function checkedLaunch(doctor: DoctorContext, protectionId: string): CheckedLaunch<unknown, unknown> | undefined {
+  if (!doctor.launch) return undefined;
+  const { facts, plan } = doctor.launch;
   return {
     facts,
     plan: plan.contributions.get(protectionId)?.plan,
     launchPlan: plan,
     withContext: (work) => supervise((supervisor) => work(new Launch(factsForHelpers(facts, plan), supervisor))),
-    runProbe: async (script, args) => (await runProbe(subject, facts.profile.name, script, args)).reply,
+    runProbe: async (script, args) => (await runProbe(doctor, facts.profile.name, script, args)).reply,
   };
 }
 
@@ -23,11 +23,11 @@ export async function protectionChecks(): Promise<CheckDefinition[]> {
   const definitions: CheckDefinition[] = [];
   for (const protection of PROTECTIONS) {
     for (const check of (await protection.checks?.()) ?? []) {
-      const run: CheckDefinition["run"] = (subject) =>
+      const run: CheckDefinition["run"] = (doctor) =>
         check.run({
-          host: subject.host,
-          isApproved: subject.isApproved,
-          launch: checkedLaunch(subject, protection.id),
+          host: doctor.host,
+          isApproved: doctor.isApproved,
+          launch: checkedLaunch(doctor, protection.id),
         });
       definitions.push({ id: check.id, run });
     }

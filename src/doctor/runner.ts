@@ -5,28 +5,28 @@ import { type Check, failed, passed, skipped, type Verdict } from "../report/che
 import { supervise } from "../system/supervisor";
 import { BYPASS_CHECKS } from "./bypass";
 import { CONFIGURATION_CHECKS } from "./configuration";
+import type { CheckDefinition, DoctorContext } from "./context";
 import { ENVIRONMENT_CHECKS } from "./environment";
 import { checkArtefacts } from "./leaks/check";
 import { localRoundtrip } from "./local-roundtrip";
 import { protectionChecks } from "./protection-checks";
 import { checkRemote, checkWebcodex } from "./remote/checks";
-import type { CheckDefinition, Subject } from "./subject";
 
 const allChecks = async (): Promise<CheckDefinition[]> => [
   ...CONFIGURATION_CHECKS,
   ...ENVIRONMENT_CHECKS,
   {
     id: "leak.artefacts",
-    run: (subject) => subject.options.leaks && checkArtefacts(subject, subject.options.leaks),
+    run: (doctor) => doctor.options.leaks && checkArtefacts(doctor, doctor.options.leaks),
   },
   ...BYPASS_CHECKS,
   ...(await protectionChecks()),
   localRoundtrip,
   {
     id: "roundtrip.remote",
-    run(subject) {
-      const { remote } = subject.options;
-      return remote === undefined ? undefined : supervise((it) => checkRemote(subject, remote, it.runHelper));
+    run(doctor) {
+      const { remote } = doctor.options;
+      return remote === undefined ? undefined : supervise((it) => checkRemote(doctor, remote, it.runHelper));
     },
   },
   {
@@ -46,23 +46,23 @@ export async function requireKnownChecks(patterns: readonly string[]): Promise<v
 }
 
 /** A check that breaks has failed, and the others still run. */
-async function attempt(check: CheckDefinition, subject: Subject): Promise<Verdict | undefined> {
-  if (subject.options.skip.some((pattern) => covers(pattern, check.id))) return skipped("skipped with --skip");
+async function attempt(check: CheckDefinition, doctor: DoctorContext): Promise<Verdict | undefined> {
+  if (doctor.options.skip.some((pattern) => covers(pattern, check.id))) return skipped("skipped with --skip");
   try {
-    return await check.run(subject);
+    return await check.run(doctor);
   } catch (error) {
     if (error instanceof UserError) return failed(error.message, error.remedy);
     return failed(`the check itself broke (${errorCode(error)})`, "Please report this.");
   }
 }
 
-export async function runChecks(subject: Subject): Promise<Check[]> {
+export async function runChecks(doctor: DoctorContext): Promise<Check[]> {
   const rows: Check[] = [];
   for (const check of await allChecks()) {
-    const verdict = await attempt(check, subject);
+    const verdict = await attempt(check, doctor);
     if (verdict) rows.push({ id: check.id, ...verdict });
   }
-  const { ignore } = subject.options;
+  const { ignore } = doctor.options;
   return ignore.length === 0
     ? rows
     : [...rows, { id: "ignored", ...passed(`accepted with --ignore: ${listOf(ignore)}`) }];

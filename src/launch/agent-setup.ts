@@ -25,8 +25,8 @@ export function setUpAgent(builder: EnvBuilder, facts: LaunchFacts, draft: Draft
   if (!recognition) return { command, warnings: [] };
   const { agent, launcher, args } = recognition;
   const context = agentContext(facts);
-  const gets = (name: string): boolean => Boolean(builder.value(name));
-  const setup = agent.setUp?.(context, { ...draft.agent, launchFilesDir: draft.launchFilesDir, gets }) ?? {};
+  const childGets = (name: string): boolean => Boolean(builder.value(name));
+  const setup = agent.setUp?.(context, { ...draft.agent, launchFilesDir: draft.launchFilesDir, childGets }) ?? {};
   applyVariables(builder, agent.id, setup);
 
   const { files, rewrite } = setup;

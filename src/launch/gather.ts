@@ -12,7 +12,7 @@ import type { ReloadedFile } from "../policy/reloads";
 import { PROTECTIONS } from "../protections";
 import { agentContext, type LaunchFacts } from "../protections/facts";
 import type { SnapshotCache } from "../snapshot/cache";
-import { listFolder, peekText, realPathOf, statOf } from "../system/files";
+import { listFolder, realPathOf, statOf, tryReadText } from "../system/files";
 import { sha256 } from "../system/hash";
 import { findProgram, isScript } from "../system/program";
 import type { GatheredFacts } from "./plan";
@@ -71,7 +71,7 @@ async function reloadedFiles(facts: LaunchFacts): Promise<ReloadedFile[]> {
   const reloads = facts.recognition?.agent.reloads?.(agentContext(facts));
   if (!reloads) return [];
   // In a separate home, only the files found from the working directory are still read.
-  return readReloaded(facts.host, hasOwnHome(facts.profile) ? { yielding: reloads.yielding } : reloads);
+  return readReloaded(facts.host, hasOwnHome(facts.profile) ? { dotenvDefaults: reloads.dotenvDefaults } : reloads);
 }
 
 /** A protection that cannot be had is a refusal, so that `explain` and `doctor` can still report the rest. */
@@ -113,7 +113,7 @@ export async function gather(request: LaunchRequest): Promise<Gathered> {
     repository: repositoryRoot(host),
     places: { cache: cacheFolder(host), state: stateFolder(host), config: configFolder(host), configFile: userPath },
     self: { node: process.execPath, dist: __dirname },
-    read: memoized((path) => peekText(path)),
+    read: memoized((path) => tryReadText(path)),
     list: memoized((path) => (statOf(path)?.isDirectory() ? listFolder(path) : undefined)),
     sha256,
   };

@@ -3,10 +3,10 @@ import { join } from "node:path";
 import type { Reloads } from "../agents/agent";
 import { getVariable, type Host, type Variables } from "../base/host";
 import type { ReloadedFile } from "../policy/reloads";
-import { listFolder, MIB, peekText, statOf } from "../system/files";
+import { listFolder, MIB, statOf, tryReadText } from "../system/files";
 
 export async function readDotenv(path: string): Promise<Variables | undefined> {
-  const text = peekText(path);
+  const text = tryReadText(path);
   if (text === undefined) return undefined;
   const { parse } = await import("dotenv");
   return new Map(Object.entries(parse(text)));
@@ -40,7 +40,7 @@ export function readShellStartup(host: Host): ReloadedFile[] {
   ]);
   const files: ReloadedFile[] = [];
   for (const path of paths) {
-    const lines = codeLines(peekText(path, MIB) ?? "");
+    const lines = codeLines(tryReadText(path, MIB) ?? "");
     const variables = assignmentsIn(lines);
     for (const line of lines) {
       for (const [, home, file = ""] of line.matchAll(SOURCED))
@@ -53,13 +53,18 @@ export function readShellStartup(host: Host): ReloadedFile[] {
 
 export async function readReloaded(
   host: Host,
-  { yielding, overriding = [], shellStartup }: Reloads,
+  { dotenvDefaults, dotenvOverrides = [], shellStartup }: Reloads,
 ): Promise<ReloadedFile[]> {
   const files = shellStartup ? readShellStartup(host) : [];
-  for (const path of [...(yielding?.files ?? []), ...overriding]) {
+  for (const path of [...(dotenvDefaults?.files ?? []), ...dotenvOverrides]) {
     const variables = await readDotenv(path);
     if (variables)
-      files.push({ path, variables, isDotenv: true, filler: overriding.includes(path) ? undefined : yielding?.filler });
+      files.push({
+        path,
+        variables,
+        isDotenv: true,
+        filler: dotenvOverrides.includes(path) ? undefined : dotenvDefaults?.filler,
+      });
     else if (statOf(path)?.isDirectory() === false) files.push({ path, variables: new Map(), isUnreadable: true });
   }
   return files;

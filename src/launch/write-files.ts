@@ -3,7 +3,7 @@ import { lstatSync, mkdirSync, readlinkSync, rmSync, symlinkSync } from "node:fs
 import { dirname, sep } from "node:path";
 import { errorCode, UserError } from "../base/errors";
 import type { LaunchPlan } from "../protections/contribution";
-import { makePrivateFolder, peekText, writeAtomically } from "../system/files";
+import { makePrivateFolder, tryReadText, writeAtomically } from "../system/files";
 
 const entryAt = (path: string) => lstatSync(path, { throwIfNoEntry: false });
 
@@ -29,7 +29,7 @@ export function writePlannedFiles({ folders, files, links }: LaunchPlan, roots: 
     for (const folder of folders) makeFolder(folder);
     for (const { path, content } of files) {
       makeFolder(dirname(path));
-      const existing = entryAt(path)?.isFile() ? peekText(path) : undefined;
+      const existing = entryAt(path)?.isFile() ? tryReadText(path) : undefined;
       const text = content(existing);
       if (text !== existing) writeAtomically(path, text);
     }

@@ -6,7 +6,7 @@ import type { Classification } from "../policy/detect/classify";
 import { decideExports, type ProfileContext, type ScriptExports } from "../policy/environment";
 import { sourceOf } from "../policy/profile";
 import type { RuleEngine } from "../policy/rule-engine";
-import { listFolder, peekText, statOf, writeAtomically } from "../system/files";
+import { listFolder, statOf, tryReadText, writeAtomically } from "../system/files";
 import { sha256 } from "../system/hash";
 import { scriptInputs } from "../system/helper-env";
 
@@ -52,7 +52,7 @@ export class SnapshotCache {
   /** A damaged entry is no entry. */
   read(): ScriptExports | undefined {
     try {
-      const { version, checksum, entry } = JSON.parse(peekText(this.#file) ?? "{}");
+      const { version, checksum, entry } = JSON.parse(tryReadText(this.#file) ?? "{}");
       if (version !== VERSION || checksum !== sha256(JSON.stringify(entry))) return undefined;
       const { values, unset, sealed }: Entry = entry;
       return { values: new Map(values), unset, uncachedExports: new Map(sealed) };

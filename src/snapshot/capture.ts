@@ -10,15 +10,15 @@ import { findProgram } from "../system/program";
 import { randomHex } from "../system/random";
 
 /** Every shell changes these by running at all. */
-const SHELL_NOISE = wordSet("_ PWD OLDPWD SHLVL");
+const SHELL_VARIABLES = wordSet("_ PWD OLDPWD SHLVL");
 const NOT_POSIX = /^(fish|nu|t?csh|pwsh|powershell|cmd|elvish|xonsh|node|python[\d.]*)(\.exe)?$/i;
 
 /** The script travels in a variable: it may hold a secret, and arguments show in process listings. */
-const CARRIER = "ENVGATE_INIT_SCRIPT";
+const SCRIPT_VARIABLE = "ENVGATE_INIT_SCRIPT";
 
 /** The markers set the result apart from whatever a login file or an exit trap prints. */
 const wrapper = (marker: string): string =>
-  `set -e; envgate_script=$${CARRIER}; unset ${CARRIER}; { eval "$envgate_script"; } >/dev/null 2>&1; ` +
+  `set -e; envgate_script=$${SCRIPT_VARIABLE}; unset ${SCRIPT_VARIABLE}; { eval "$envgate_script"; } >/dev/null 2>&1; ` +
   `set +x; printf %s ${marker}; /usr/bin/env -0; printf %s ${marker}`;
 
 /** Runs `init_script` and returns what it changed. */
@@ -34,7 +34,12 @@ export async function captureExports(context: ProfileContext, run: HelperRunner)
 
   const builder = scriptEnv(context);
   const before = builder.toEnv();
-  builder.override({ name: CARRIER, value: profile.init_script, rule: "script", reason: "it carries the script" });
+  builder.override({
+    name: SCRIPT_VARIABLE,
+    value: profile.init_script,
+    rule: "script",
+    reason: "it carries the script",
+  });
   const marker = randomHex(16);
   const invocation = { program, argv: [program, ...profile.args, wrapper(marker)], env: builder.toEnv(), cwd: root };
   const result = await withProgress(
@@ -62,9 +67,11 @@ export async function captureExports(context: ProfileContext, run: HelperRunner)
   const [corrupt] = after.undecodable;
   if (corrupt) throw failure(`init_script exports ${corrupt}, which is not UTF-8`, "Unset it at the script's end.");
   return {
-    values: new Map([...after.env].filter(([name, value]) => before[name] !== value && !SHELL_NOISE.has(name))),
+    values: new Map([...after.env].filter(([name, value]) => before[name] !== value && !SHELL_VARIABLES.has(name))),
     // Some shells leave out a name that they could not have assigned.
-    unset: Object.keys(before).filter((name) => !after.env.has(name) && !SHELL_NOISE.has(name) && /^\w+$/.test(name)),
+    unset: Object.keys(before).filter(
+      (name) => !after.env.has(name) && !SHELL_VARIABLES.has(name) && /^\w+$/.test(name),
+    ),
     uncachedExports: new Map(),
   };
 }

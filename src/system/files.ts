@@ -108,7 +108,7 @@ export function encodeLike(original: Buffer, text: string): Buffer {
 }
 
 /** For other programs' files, where one that cannot be read is as good as none. */
-export function peekText(path: string, limit = 32 * MIB): string | undefined {
+export function tryReadText(path: string, limit = 32 * MIB): string | undefined {
   try {
     const bytes = readBytes(path, { limit });
     return bytes && decodeText(bytes);

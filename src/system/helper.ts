@@ -1,6 +1,6 @@
 import { MIB } from "./files";
+import { HELPER_ID } from "./orphans";
 import { type Invocation, signalProcess, startProcess, type Watch } from "./spawn";
-import { MARK } from "./strays";
 import { isTerminal } from "./terminal";
 
 export interface HelperOptions {
@@ -24,7 +24,7 @@ export interface HelperResult {
 export type HelperRunner = (invocation: Invocation, options: HelperOptions) => Promise<HelperResult>;
 
 /** How long to wait for output from something that escaped the helper's process group. */
-const STRAGGLER_MS = 500;
+const LATE_OUTPUT_MS = 500;
 
 /** Runs a program to its end, and then ends whatever it left running. `watch` is told of it while it runs. */
 export async function runHelper(
@@ -51,18 +51,18 @@ export async function runHelper(
     verbose: "none",
   });
   const target = child.pid !== undefined && detached ? -child.pid : child.pid;
-  const forget = watch?.(target, env[MARK]);
-  let straggler: NodeJS.Timeout | undefined;
+  const forget = watch?.(target, env[HELPER_ID]);
+  let lateOutputTimer: NodeJS.Timeout | undefined;
   // execa closes a stream that passes the limit, which a program can ignore.
   for (const stream of [child.stdout, child.stderr]) {
     stream?.once("close", () => stream.readableEnded || child.exitCode !== null || child.kill("SIGKILL"));
   }
   child.once("exit", () => {
     if (detached) signalProcess(target, "SIGKILL");
-    straggler = setTimeout(() => [child.stdout, child.stderr].map((stream) => stream?.destroy()), STRAGGLER_MS);
+    lateOutputTimer = setTimeout(() => [child.stdout, child.stderr].map((stream) => stream?.destroy()), LATE_OUTPUT_MS);
   });
   const { exitCode, signal, code, timedOut, isMaxBuffer, stdout, stderr } = await child;
-  clearTimeout(straggler);
+  clearTimeout(lateOutputTimer);
   forget?.();
 
   const describeFailure = (): string | undefined => {

@@ -2,7 +2,7 @@
 import { readlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { errorCode, UserError } from "../base/errors";
-import { listFolder, makePrivateFolder, peekText, statOf } from "./files";
+import { listFolder, makePrivateFolder, statOf, tryReadText } from "./files";
 import { procStat } from "./host";
 import { randomHex } from "./random";
 import { removeTree } from "./remove";
@@ -15,7 +15,7 @@ const UNKNOWN_OWNER_MS = 7 * 24 * HOUR_MS;
 /** Within one scope, a process id and a start time name one process. */
 function currentScope(): string {
   try {
-    return `${peekText("/proc/sys/kernel/random/boot_id")?.slice(0, 8)}.${readlinkSync("/proc/self/ns/pid").replace(/\D/g, "")}`;
+    return `${tryReadText("/proc/sys/kernel/random/boot_id")?.slice(0, 8)}.${readlinkSync("/proc/self/ns/pid").replace(/\D/g, "")}`;
   } catch {
     return process.getBuiltinModule("node:os").hostname().replace(/\W/g, "");
   }
@@ -30,7 +30,7 @@ function isAbandoned(parent: string, name: string, scope: string): boolean {
   return !signalProcess(Number(pid), 0) || startOf(Number(pid)) !== start || procStat(Number(pid))?.(3) === "Z";
 }
 
-function sweep(parent: string, scope: string): void {
+function removeAbandoned(parent: string, scope: string): void {
   for (const name of listFolder(parent).filter((it) => isAbandoned(parent, it, scope))) {
     try {
       removeTree(join(parent, name));
@@ -51,7 +51,7 @@ export function createLaunchFolder(parent: string): { path: string; dispose: () 
       "Set XDG_CACHE_HOME to a place that you can write.",
     );
   }
-  sweep(parent, scope);
+  removeAbandoned(parent, scope);
   const heartbeat = setInterval(() => statOf(path) && utimesSync(path, new Date(), new Date()), HOUR_MS).unref();
   return {
     path,

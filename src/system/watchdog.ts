@@ -1,6 +1,6 @@
 import { emptyEnv } from "../policy/env-builder";
+import { killOrphans } from "./orphans";
 import { type ChildProcess, signalProcess, startProcess, type Watch } from "./spawn";
-import { killStrays } from "./strays";
 
 // Each line replaces the list of processes and of marks. The pipe closes when envgate dies, however it dies.
 const SCRIPT = `while IFS=: read -r a b; do targets=$a marks=$b; done
@@ -64,7 +64,7 @@ export class Watchdog {
 
   killAll(): void {
     for (const { target, mark } of this.#watched) {
-      if (mark) killStrays(mark);
+      if (mark) killOrphans(mark);
       signalProcess(target, "SIGKILL");
     }
   }

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { userConfigFile } from "../../src/config/locations";
-import { isIgnored } from "../../src/doctor/subject";
+import { isIgnored } from "../../src/doctor/context";
 import { candidatesFor } from "../../src/system/program";
 import { throughCmd } from "../../src/system/windows";
 

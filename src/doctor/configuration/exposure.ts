@@ -9,7 +9,7 @@ import { isReference } from "../../policy/detect/value-shape";
 import type { Layer } from "../../policy/profile";
 import { passed, warned } from "../../report/check";
 import { statOf } from "../../system/files";
-import type { CheckDefinition } from "../subject";
+import type { CheckDefinition } from "../context";
 
 function writtenCredentials({ settings, source }: Layer): string[] {
   const text = settings.init_script ?? "";

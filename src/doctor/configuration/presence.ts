@@ -8,7 +8,7 @@ import { childHost } from "../../protections/facts";
 import { failed, passed } from "../../report/check";
 import { statOf } from "../../system/files";
 import { findProgram } from "../../system/program";
-import type { CheckDefinition } from "../subject";
+import type { CheckDefinition } from "../context";
 
 import { resolveAll } from "./validity";
 
@@ -32,10 +32,10 @@ export const paths: CheckDefinition = {
 
 export const programs: CheckDefinition = {
   id: "config.programs",
-  run(subject) {
-    const { host, launch, configuration } = subject;
+  run(doctor) {
+    const { host, launch, configuration } = doctor;
     const own = { ...host, cwd: configuration.root };
-    const wanted = resolveAll(subject).flatMap((profile) => {
+    const wanted = resolveAll(doctor).flatMap((profile) => {
       if (profile instanceof UserError || !(hasScript(profile) || profile.sources.has("program"))) return [];
       return { word: profile.program, role: `the program of profile ${profile.name}`, context: own };
     });

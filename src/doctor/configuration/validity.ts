@@ -8,8 +8,8 @@ import { bindingStatus } from "../../config/binding-status";
 import { resolveProfile } from "../../launch/profile";
 import { hasScript, type Profile, profileNames } from "../../policy/profile";
 import { type Finding, failed, passed, skipped, warned } from "../../report/check";
-import { findingFrom, ofLaunch } from "../define";
-import type { CheckDefinition, Subject } from "../subject";
+import type { CheckDefinition, DoctorContext } from "../context";
+import { checkOfPlan, findingFrom } from "../define";
 
 export const files: CheckDefinition = {
   id: "config.files",
@@ -22,7 +22,7 @@ export const files: CheckDefinition = {
   },
 };
 
-export function resolveAll({ configuration: { definitions } }: Subject): (Profile | UserError)[] {
+export function resolveAll({ configuration: { definitions } }: DoctorContext): (Profile | UserError)[] {
   return [...definitions.keys()].map((name) => {
     try {
       return resolveProfile({ name }, definitions);
@@ -35,8 +35,8 @@ export function resolveAll({ configuration: { definitions } }: Subject): (Profil
 
 export const profiles: CheckDefinition = {
   id: "config.profiles",
-  async run(subject) {
-    const { host, configuration, launch, profileError, fileErrors, isApproved } = subject;
+  async run(doctor) {
+    const { host, configuration, launch, profileError, fileErrors, isApproved } = doctor;
     const names = profileNames(configuration.definitions);
     const missing = (source: string | undefined, name: string, file: string): Finding =>
       findingFrom(`${source}: there is no profile "${name}".${didYouMean(name, names)}`, file);
@@ -49,7 +49,7 @@ export const profiles: CheckDefinition = {
     }
     // The first refusal of an unapproved file is its own check.
     const refusals = launch?.plan.refusals.slice(isApproved ? 0 : 1) ?? [];
-    const errors = [profileError, ...resolveAll(subject), ...refusals].filter((it) => it instanceof UserError);
+    const errors = [profileError, ...resolveAll(doctor), ...refusals].filter((it) => it instanceof UserError);
     for (const { message } of errors) if (!findings.some((it) => it.message === message)) findings.push({ message });
 
     if (findings.length > 0)
@@ -60,7 +60,7 @@ export const profiles: CheckDefinition = {
   },
 };
 
-export const script = ofLaunch(
+export const script = checkOfPlan(
   "config.script",
   ({ facts }, { scriptError, isApproved }) => {
     if (scriptError) return failed(scriptError.message, scriptError.remedy);

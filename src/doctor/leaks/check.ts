@@ -3,7 +3,7 @@ import { count, listOf } from "../../base/text";
 import { type Finding, failed, passed, type Verdict, warned } from "../../report/check";
 import { withProgress } from "../../report/progress";
 import { realPathOf, statOf } from "../../system/files";
-import { isIgnored, type Subject } from "../subject";
+import { type DoctorContext, isIgnored } from "../context";
 import { FileSearch } from "./file-search";
 import { Searcher } from "./searcher";
 import { targetsOf } from "./targets";
@@ -39,10 +39,10 @@ function verdictOf(search: FileSearch, credentials: number, missing: Finding[], 
 }
 
 /** Searches files and folders for the values of the present credentials. */
-export async function checkArtefacts(subject: Subject, paths: readonly string[]): Promise<Verdict> {
-  const { host, launch } = subject;
+export async function checkArtefacts(doctor: DoctorContext, paths: readonly string[]): Promise<Verdict> {
+  const { host, launch } = doctor;
   const all = targetsOf(host, launch?.facts);
-  const targets = all.filter(({ variable }) => !isIgnored(subject, variable));
+  const targets = all.filter(({ variable }) => !isIgnored(doctor, variable));
   const unsought = targets.flatMap(({ variable, gap }) =>
     gap ? [{ message: `${variable} was not fully searched for: ${gap}`, variable }] : [],
   );

@@ -5,7 +5,7 @@ import { failed, passed, type Verdict, warned } from "../../report/check";
 import { withProgress } from "../../report/progress";
 import { MIB } from "../../system/files";
 import type { HelperResult, HelperRunner } from "../../system/helper";
-import { isIgnored, type Subject } from "../subject";
+import { type DoctorContext, isIgnored } from "../context";
 import { diagnose } from "./diagnosis";
 import { makeProbe, readAnswer } from "./probe";
 import { prepareTransport } from "./transport";
@@ -54,9 +54,9 @@ function judgeExposure(latency: string, exposed: string[], forwarded: string[]):
 }
 
 /** Runs a marker through the user's own `ssh`, `docker exec` or the like. */
-export function checkRemote(subject: Subject, prefix: string, run: HelperRunner): Promise<Verdict> {
+export function checkRemote(doctor: DoctorContext, prefix: string, run: HelperRunner): Promise<Verdict> {
   return waitFor("the remote shell", async () => {
-    const { invocation, forwarded } = await prepareTransport(subject.host, prefix, run);
+    const { invocation, forwarded } = await prepareTransport(doctor.host, prefix, run);
     const probe = makeProbe();
     const start = performance.now();
     const result = await run(invocation, { input: probe.script, timeoutSeconds: TIMEOUT_SECONDS, maxBytes: MIB });
@@ -64,7 +64,7 @@ export function checkRemote(subject: Subject, prefix: string, run: HelperRunner)
     const { hasMarker, credentials } = readAnswer(probe, result.stdout.toString());
     if (result.failure || !hasMarker) return explainFailure(result);
     if (!credentials) return warned(`${latency}, but its variables could not be listed`, "Put env on the remote PATH.");
-    const matters = (name: string): boolean => !isIgnored(subject, name);
+    const matters = (name: string): boolean => !isIgnored(doctor, name);
     return judgeExposure(latency, credentials.filter(matters), forwarded.filter(matters));
   });
 }

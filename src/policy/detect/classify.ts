@@ -5,7 +5,7 @@ import { copyFinder } from "./copies";
 import { decodings, findPairedSecrets, findUrlSecrets, isWebhook } from "./embedded";
 import { isUnexplainedRandom, secretByName, wordsOf } from "./name";
 import { findTokens, hasAdminToken, hasPrivateKey } from "./tokens";
-import { isBlank, isDistinctive, isInert, isUrl } from "./value-shape";
+import { isBlank, isDistinctive, isTooPlainForSecret, isUrl } from "./value-shape";
 
 export interface Classification {
   readonly class: VariableClass;
@@ -13,7 +13,7 @@ export interface Classification {
   readonly reason: string;
 }
 
-interface Subject {
+interface Variable {
   readonly upper: string;
   readonly words: string[];
   readonly value: string;
@@ -24,7 +24,7 @@ interface Detector {
   readonly class: VariableClass;
   readonly readsContent?: boolean;
   /** The reason, when it matches. */
-  readonly test: (subject: Subject) => string | false | undefined;
+  readonly test: (variable: Variable) => string | false | undefined;
 }
 
 const OWN = /^(ENVGATE_.*(TOKEN|KEY|SECRET|PASSWORD|CAPABILITY)|WEBCODEX_(AGENT_|USER_)?TOKEN|AUTHORIZATION)$/;
@@ -42,7 +42,7 @@ const HANDLES = wordSet(`GPG_AGENT_INFO GNOME_KEYRING_CONTROL KRB5CCNAME VSCODE_
 /** These name the working directory, whatever PWD means at the end of other names. */
 const FOLDERS = wordSet("PWD OLDPWD");
 
-const isSecretName = ({ upper, words, value }: Subject): string | false | undefined =>
+const isSecretName = ({ upper, words, value }: Variable): string | false | undefined =>
   !FOLDERS.has(upper) && upper !== "SSH_AUTH_SOCK" && secretByName(words, value);
 
 const partsOf = (text: string): string[] => [...findTokens(text), ...findUrlSecrets(text), ...findPairedSecrets(text)];
@@ -60,7 +60,8 @@ export const DETECTORS: readonly Detector[] = [
   {
     id: "admin-name",
     class: "admin",
-    test: (subject) => subject.words.includes("ADMIN") && isSecretName(subject) && "its name marks an admin credential",
+    test: (variable) =>
+      variable.words.includes("ADMIN") && isSecretName(variable) && "its name marks an admin credential",
   },
   {
     id: "admin-value",
@@ -134,18 +135,18 @@ const PLAIN: Classification = { class: "plain", rule: "plain", reason: "nothing 
 const NAME_DETECTORS = DETECTORS.filter((detector) => !detector.readsContent);
 
 export function classify(name: string, value: string): Classification {
-  const subject = { upper: name.toUpperCase(), words: wordsOf(name), value };
-  for (const detector of isInert(value) ? NAME_DETECTORS : DETECTORS) {
-    const reason = detector.test(subject);
+  const variable = { upper: name.toUpperCase(), words: wordsOf(name), value };
+  for (const detector of isTooPlainForSecret(value) ? NAME_DETECTORS : DETECTORS) {
+    const reason = detector.test(variable);
     if (reason) return { class: detector.class, rule: detector.id, reason };
   }
   return PLAIN;
 }
 
-const GRAVITY: Record<VariableClass, number> = { plain: 0, handle: 1, credential: 2, admin: 3, own: 4 };
+const SEVERITY: Record<VariableClass, number> = { plain: 0, handle: 1, credential: 2, admin: 3, own: 4 };
 
 export const holdsSecret = (item: { readonly class: VariableClass }): boolean =>
-  GRAVITY[item.class] >= GRAVITY.credential;
+  SEVERITY[item.class] >= SEVERITY.credential;
 
 /** A credential's value, and each part of it that is a secret by itself, such as the password in a URL. */
 export const secretParts = (value: string): string[] => [...new Set([value.trim(), ...partsOf(value)])];
@@ -165,14 +166,16 @@ interface Original {
 }
 
 function markCopies(classes: Map<string, Classification>, variables: Variables, originals: Original[]): void {
-  originals.sort((a, b) => GRAVITY[b.class] - GRAVITY[a.class] || (a.name < b.name ? -1 : 1));
+  originals.sort((a, b) => SEVERITY[b.class] - SEVERITY[a.class] || (a.name < b.name ? -1 : 1));
   const originalsIn = copyFinder(originals.map((owner) => ({ owner, texts: owner.parts })));
-  const fitsInertValue = originals.some(({ parts }) => parts.some((part) => isInert(part.replace(/:$/, ""))));
+  const fitsPlainValue = originals.some(({ parts }) =>
+    parts.some((part) => isTooPlainForSecret(part.replace(/:$/, ""))),
+  );
 
   variables.forEach((value, name) => {
-    if (!fitsInertValue && isInert(value)) return;
+    if (!fitsPlainValue && isTooPlainForSecret(value)) return;
     for (const original of [value, ...decodings(value)].flatMap(originalsIn)) {
-      if (GRAVITY[original.class] <= GRAVITY[classes.get(name)?.class ?? "plain"]) continue;
+      if (SEVERITY[original.class] <= SEVERITY[classes.get(name)?.class ?? "plain"]) continue;
       classes.set(name, {
         class: original.class,
         rule: "credential-copy",
@@ -182,16 +185,16 @@ function markCopies(classes: Map<string, Classification>, variables: Variables, 
   });
 }
 
-interface Survey {
+interface Classified {
   readonly classes: ReadonlyMap<string, Classification>;
   readonly originals: readonly Original[];
 }
 
 /** One launch judges the same frozen environment for its plan, its layers and its helpers. */
-const surveys = new WeakMap<Variables, Survey>();
+const cache = new WeakMap<Variables, Classified>();
 
-function surveyOf(variables: Variables): Survey {
-  const earlier = surveys.get(variables);
+function classifyEach(variables: Variables): Classified {
+  const earlier = cache.get(variables);
   if (earlier) return earlier;
   const classes = new Map<string, Classification>();
   const originals: Original[] = [];
@@ -201,7 +204,7 @@ function surveyOf(variables: Variables): Survey {
     if (holdsSecret(found))
       originals.push({ name, class: found.class, parts: secretParts(value).filter(isDistinctive) });
   });
-  surveys.set(variables, { classes, originals });
+  cache.set(variables, { classes, originals });
   return { classes, originals };
 }
 
@@ -210,8 +213,8 @@ function surveyOf(variables: Variables): Survey {
  * `known` are further variables whose secrets may have been copied into these.
  */
 export function classifyAll(variables: Variables, known?: Variables): Map<string, Classification> {
-  const own = surveyOf(variables);
+  const own = classifyEach(variables);
   const classes = new Map(own.classes);
-  markCopies(classes, variables, [...own.originals, ...(known ? surveyOf(known).originals : [])]);
+  markCopies(classes, variables, [...own.originals, ...(known ? classifyEach(known).originals : [])]);
   return classes;
 }

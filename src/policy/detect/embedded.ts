@@ -5,8 +5,8 @@ import { isBlank, isGenerated, isNumber, isPath, isReference, isSwitch } from ".
 function secretInUrl(afterScheme: string): string | undefined {
   const authority = afterScheme.split("/", 1)[0] ?? "";
   // A password may hold an unescaped slash, but `host:8080/a@b` and `host/a:b@c` hold no password.
-  const isSloppy = !authority.includes("@") && /^[^:[]*:(?!\d*$)/.test(authority);
-  const end = isSloppy ? afterScheme.indexOf("@") : authority.lastIndexOf("@");
+  const hasUnescapedSlash = !authority.includes("@") && /^[^:[]*:(?!\d*$)/.test(authority);
+  const end = hasUnescapedSlash ? afterScheme.indexOf("@") : authority.lastIndexOf("@");
   if (end < 0) return undefined;
   const userInfo = afterScheme.slice(0, end);
   const colon = userInfo.indexOf(":");

@@ -58,4 +58,4 @@ export function isDistinctive(value: string): boolean {
 }
 
 /** Short words and paths, as most values are. No search of the content can find anything in one, so none is made. */
-export const isInert = (value: string): boolean => !/[@=%\s]|:(?!\/)|[\w+-]{15}|sk-|hook/.test(value);
+export const isTooPlainForSecret = (value: string): boolean => !/[@=%\s]|:(?!\/)|[\w+-]{15}|sk-|hook/.test(value);

@@ -5,8 +5,8 @@ import { brokenLogError, knownBreak } from "./break";
 import { readHead } from "./head";
 import { breakFile, headFile, lockFile, syncPath } from "./layout";
 import { lock, unlock } from "./lock";
-import { LONGEST_LINE, type LogEvent, NEWLINE, provenHash } from "./record";
-import { declareBreak, recover, startLog } from "./recover";
+import { LONGEST_LINE, type LogEvent, NEWLINE, verifiedHash } from "./record";
+import { recordBreak, recover, startLog } from "./recover";
 import { prune, rotate } from "./rotate";
 import { openActive, type Writer, writeRecord } from "./writer";
 
@@ -22,13 +22,13 @@ const LIMITS: Limits = { rotateBytes: 100_000_000, keepMs: 30 * 24 * 3_600_000 }
 let flushedFolder: string | undefined;
 
 /** Whether the file ends with exactly the record that the head names. */
-function isTailSound({ fd, head }: Writer): boolean {
+function isTailIntact({ fd, head }: Writer): boolean {
   const length = head.end - head.offset;
   if (length === 0 || length > LONGEST_LINE) return false;
   // Asking for one byte more shows whether anything follows.
   const tail = Buffer.allocUnsafe(length + 1);
   if (readSync(fd, tail, 0, length + 1, head.offset) !== length || tail[length - 1] !== NEWLINE) return false;
-  return provenHash(tail.subarray(0, length - 1)) === head.hash;
+  return verifiedHash(tail.subarray(0, length - 1)) === head.hash;
 }
 
 function withWriter(folder: string, use: (writer: Writer) => void): void {
@@ -37,7 +37,7 @@ function withWriter(folder: string, use: (writer: Writer) => void): void {
   let writer: Writer | undefined;
   try {
     const head = readHead(headFd);
-    if (!head) throw declareBreak(folder, "its head file is damaged");
+    if (!head) throw recordBreak(folder, "its head file is damaged");
     writer = { folder, headFd, fd: openActive(folder), head, position: head.end };
     use(writer);
   } finally {
@@ -52,7 +52,7 @@ export function appendEvent(folder: string, event: LogEvent, durable: boolean, l
     const hasEvicted = lock(lockFile(folder));
     try {
       withWriter(folder, (writer) => {
-        if (hasEvicted || !isTailSound(writer)) recover(writer, hasEvicted);
+        if (hasEvicted || !isTailIntact(writer)) recover(writer, hasEvicted);
         if (writer.head.due > 0 && writer.head.due <= Date.now()) prune(writer, limits.keepMs);
         if (writer.position >= limits.rotateBytes) rotate(writer, limits.keepMs);
         writeRecord(writer, event, durable);

@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { errorCode, UserError } from "../../base/errors";
 import { isMissing } from "../../system/files";
 import { appendEvent } from "./append";
-import { lockFile, witnessFile } from "./layout";
+import { lockFile, startedMarkerFile } from "./layout";
 import { lock, unlock } from "./lock";
 import { verifyLog } from "./verify";
 
@@ -12,7 +12,7 @@ function setAside(folder: string, target: string): void {
   let place = folder;
   try {
     // The witness goes first and the rest in one step, so that a crash leaves the old log or none.
-    rmSync(witnessFile(folder), { force: true });
+    rmSync(startedMarkerFile(folder), { force: true });
     renameSync(folder, target);
     place = target;
   } finally {
@@ -31,7 +31,7 @@ function isIntact(folder: string): boolean {
 
 /** Moves the log aside and starts one that says so. Returns where it went, or undefined if there is no log. */
 export function archiveLog(folder: string): string | undefined {
-  if (isMissing(folder) && isMissing(witnessFile(folder))) return undefined;
+  if (isMissing(folder) && isMissing(startedMarkerFile(folder))) return undefined;
   const intact = isIntact(folder);
   const target = `${folder}-${new Date().toISOString().replace(/[-:]/g, "")}`;
   try {

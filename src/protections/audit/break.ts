@@ -1,6 +1,6 @@
 // A break that was found is remembered, since an append looks only at the tail.
 import { UserError } from "../../base/errors";
-import { isMissing, peekText, writeAtomically } from "../../system/files";
+import { isMissing, tryReadText, writeAtomically } from "../../system/files";
 import { breakFile } from "./layout";
 
 export interface Break {
@@ -15,7 +15,7 @@ export const ARCHIVE_REMEDY = "envgate audit archive sets this log aside and sta
 
 export function knownBreak(folder: string): string | undefined {
   if (isMissing(breakFile(folder))) return undefined;
-  return peekText(breakFile(folder))?.trim() || "its cause was not kept";
+  return tryReadText(breakFile(folder))?.trim() || "its cause was not kept";
 }
 
 export function rememberBreak(folder: string, reason: string): void {

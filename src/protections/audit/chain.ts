@@ -1,7 +1,7 @@
 // Following the chain: all of it for `audit verify`, or from the head's record after a crash.
 import type { Break } from "./break";
 import type { Head, Place } from "./head";
-import { prevOf, provenHash, seqOf } from "./record";
+import { prevOf, seqOf, verifiedHash } from "./record";
 import { eachLine, type Segment } from "./segments";
 
 export interface Start {
@@ -47,7 +47,7 @@ export function followChain(segments: readonly Segment[], start: Start, head: He
   for (const [index, segment] of segments.entries()) {
     let lineNumber = 1;
     tornBytes = eachLine(segment, index === 0 ? start.offset : 0, (line, offset) => {
-      const hash = provenHash(line);
+      const hash = verifiedHash(line);
       broken = faultOf(line, hash, seq, prev);
       if (!broken && seq === head.seq && hash !== head.hash) {
         broken = { record: seq, reason: `record ${seq} was rewritten, and perhaps those before it` };

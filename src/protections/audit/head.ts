@@ -36,11 +36,11 @@ export function readHead(fd: number): Head | undefined {
   const length = readSync(fd, bytes, 0, HEAD_BYTES, 0);
   try {
     const { seq, hash, file, offset, end, first, base, due } = JSON.parse(bytes.toString("utf8", 0, length));
-    const isSound =
+    const isValid =
       [seq, file, offset, end - offset, end, first, due].every((it) => Number.isSafeInteger(it) && it >= 0) &&
       typeof hash === "string" &&
       typeof base === "string";
-    return isSound ? { seq, hash, file, offset, end, first, base, due } : undefined;
+    return isValid ? { seq, hash, file, offset, end, first, base, due } : undefined;
   } catch {
     return undefined;
   }

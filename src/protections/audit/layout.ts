@@ -11,7 +11,7 @@ export const lockFile = (folder: string): string => `${folder}/lock`;
 export const breakFile = (folder: string): string => `${folder}/broken`;
 
 /** Beside the folder, so that deleting all of it shows too. */
-export const witnessFile = (folder: string): string => `${folder}.started`;
+export const startedMarkerFile = (folder: string): string => `${folder}.started`;
 
 /** A rotated file is named for its first record. */
 export const rotatedName = (first: number): string => `audit-${String(first).padStart(12, "0")}.jsonl`;

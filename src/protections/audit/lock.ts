@@ -4,7 +4,7 @@ import { basename, dirname } from "node:path";
 import { errorCode, UserError } from "../../base/errors";
 import { makePrivateFolder } from "../../system/files";
 import { sleepSync } from "../../system/terminal";
-import { isGone, isNeighbour, ownName, pidOf } from "./owner";
+import { isGone, isInSameNamespace, ownName, pidOf } from "./owner";
 
 /** A holder is stuck once its lock is this old. Launches that come later give up at once. */
 const STUCK_MS = 3000;
@@ -58,7 +58,7 @@ function evict(path: string, owner: string): boolean {
 }
 
 function stuckError(path: string, owner: string): UserError {
-  return isNeighbour(owner)
+  return isInSameNamespace(owner)
     ? new UserError(
         `the audit log is locked by process ${pidOf(owner)}, which is stopped or very slow.`,
         "Resume it (fg), or end it.",

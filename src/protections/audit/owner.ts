@@ -25,7 +25,7 @@ export function ownName(): string {
 
 export const pidOf = (owner: string): number => Number(owner.split("_")[2]);
 
-export const isNeighbour = (owner: string): boolean => owner.startsWith(`${ownName().split("_", 2).join("_")}_`);
+export const isInSameNamespace = (owner: string): boolean => owner.startsWith(`${ownName().split("_", 2).join("_")}_`);
 
 /** False whenever there is doubt: a holder that is only stopped or out of sight will write again. */
 export function isGone(owner: string, lockedAt: number): boolean {
@@ -33,7 +33,7 @@ export function isGone(owner: string, lockedAt: number): boolean {
   const mayBeEarlierBoot = space === "0" || !ownName().startsWith(`${boot}_`);
   if (mayBeEarlierBoot && lockedAt < Date.now() - process.getBuiltinModule("node:os").uptime() * 1000) return true;
   const pid = pidOf(owner);
-  if (!isNeighbour(owner) || !(pid > 0)) return false;
+  if (!isInSameNamespace(owner) || !(pid > 0)) return false;
   try {
     process.kill(pid, 0);
   } catch (error) {

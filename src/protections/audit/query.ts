@@ -1,6 +1,6 @@
 import { type AuditRecord, parseRecord } from "./record";
 import { eachLine, type Segment, withSegments } from "./segments";
-import { peekHead } from "./verify";
+import { tryReadHead } from "./verify";
 
 export interface Query {
   /** The start of a launch's id. */
@@ -49,7 +49,7 @@ function scan(segments: readonly Segment[], query: Query, visit: (record: AuditR
 
 /** Visits the matching records, oldest first. Returns the number of lines that are not records. */
 export function queryLog(folder: string, query: Query, visit: (record: AuditRecord) => void): number {
-  const head = peekHead(folder);
+  const head = tryReadHead(folder);
   return withSegments(folder, typeof head === "string" ? 1 : head.first, (segments) => {
     // Counting first keeps memory constant however large `last` is.
     let surplus = -(query.last ?? 0);

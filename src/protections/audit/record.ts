@@ -3,13 +3,13 @@ import { sha256 } from "../../system/hash";
 import type { AuditEvent } from "../events";
 
 /** What the log says about itself. */
-export type UpkeepEvent = { readonly launch: null } & (
+export type MaintenanceEvent = { readonly launch: null } & (
   | { readonly event: "repair"; readonly lock: boolean; readonly bytes: number }
   | { readonly event: "prune"; readonly through: number }
   | { readonly event: "archive"; readonly folder: string; readonly intact: boolean }
 );
 
-export type LogEvent = ({ readonly launch: string } & AuditEvent) | UpkeepEvent;
+export type LogEvent = ({ readonly launch: string } & AuditEvent) | MaintenanceEvent;
 
 export type AuditRecord = LogEvent & {
   readonly version: number;
@@ -39,14 +39,14 @@ function timestamp(now: Date): string {
   return `${day}T${clock}.${pad(now.getUTCMilliseconds(), 3)}Z`;
 }
 
-export function seal(event: LogEvent, seq: number, prev: string): { line: string; hash: string } {
+export function serializeRecord(event: LogEvent, seq: number, prev: string): { line: string; hash: string } {
   const body = JSON.stringify({ version: 1, seq, time: timestamp(new Date()), ...event, prev });
   const hash = sha256(body);
   return { line: `${body.slice(0, -1)},"hash":"${hash}"}\n`, hash };
 }
 
 /** The hash of a line (without its newline), if it is the one that the line states. */
-export function provenHash(line: Buffer): string | undefined {
+export function verifiedHash(line: Buffer): string | undefined {
   const cut = line.length - HASH_MEMBER_LENGTH;
   if (line[cut] !== COMMA) return undefined;
   // Closing the object in place saves a copy of every line.

@@ -5,12 +5,12 @@ import { listFolder, statOf } from "../../system/files";
 import { brokenLogError, rememberBreak } from "./break";
 import { followChain } from "./chain";
 import { EMPTY_HEAD, headText } from "./head";
-import { activeFile, firstRecordIn, headFile, witnessFile } from "./layout";
+import { activeFile, firstRecordIn, headFile, startedMarkerFile } from "./layout";
 import { withSegments } from "./segments";
-import { headlessBreak } from "./verify";
+import { missingHeadBreak } from "./verify";
 import { type Writer, writeRecord } from "./writer";
 
-export function declareBreak(folder: string, reason: string): UserError {
+export function recordBreak(folder: string, reason: string): UserError {
   rememberBreak(folder, reason);
   return brokenLogError(reason);
 }
@@ -18,8 +18,8 @@ export function declareBreak(folder: string, reason: string): UserError {
 /** Creates the head of a new log, and opens it. */
 export function startLog(folder: string): number {
   const hasRecords = Boolean(statOf(activeFile(folder))?.size) || listFolder(folder).some(firstRecordIn);
-  const broken = headlessBreak(folder, hasRecords);
-  if (broken) throw declareBreak(folder, broken.reason);
+  const broken = missingHeadBreak(folder, hasRecords);
+  if (broken) throw recordBreak(folder, broken.reason);
   const draft = `${headFile(folder)}.new`;
   writeFileSync(draft, headText(EMPTY_HEAD), { mode: 0o600 });
   renameSync(draft, headFile(folder));
@@ -31,8 +31,8 @@ export function recover(writer: Writer, hasEvicted: boolean): void {
   const { folder, head } = writer;
   const start = { seq: head.seq || 1, prev: head.seq === 0 ? head.base : undefined, offset: head.offset };
   const walk = withSegments(folder, head.file, (segments) => followChain(segments, start, head));
-  if (walk.broken) throw declareBreak(folder, `its end does not match record ${head.seq}, the last one written`);
-  if (head.seq === 0) writeFileSync(witnessFile(folder), "", { mode: 0o600 });
+  if (walk.broken) throw recordBreak(folder, `its end does not match record ${head.seq}, the last one written`);
+  if (head.seq === 0) writeFileSync(startedMarkerFile(folder), "", { mode: 0o600 });
 
   writer.head = { ...head, ...walk.last };
   writer.position = walk.isInActiveFile ? writer.head.end : 0;

@@ -2,7 +2,7 @@ import { fsyncSync, renameSync, unlinkSync } from "node:fs";
 import { listFolder } from "../../system/files";
 import { type Head, writeHead } from "./head";
 import { activeFile, firstRecordIn, rotatedName, syncPath } from "./layout";
-import { type AuditRecord, parseRecord, provenHash } from "./record";
+import { type AuditRecord, parseRecord, verifiedHash } from "./record";
 import { eachLine, type Segment, withSegments } from "./segments";
 import { reopenActive, type Writer, writeRecord } from "./writer";
 
@@ -24,7 +24,7 @@ export function rotate(writer: Writer, keepMs: number): void {
 function firstRecordOf(segment: Segment): AuditRecord | undefined {
   let record: AuditRecord | undefined;
   eachLine(segment, 0, (line) => {
-    if (provenHash(line)) record = parseRecord(line);
+    if (verifiedHash(line)) record = parseRecord(line);
     return false;
   });
   return record;

@@ -3,7 +3,7 @@ import { isMissing } from "../../system/files";
 import { type Break, knownBreak, rememberBreak } from "./break";
 import { followChain } from "./chain";
 import { EMPTY_HEAD, type Head, readHead } from "./head";
-import { headFile, witnessFile } from "./layout";
+import { headFile, startedMarkerFile } from "./layout";
 import { openIfPresent, withSegments } from "./segments";
 
 export interface Verification {
@@ -19,7 +19,7 @@ export interface Verification {
   readonly broken: Break | undefined;
 }
 
-export function peekHead(folder: string): Head | "missing" | "damaged" {
+export function tryReadHead(folder: string): Head | "missing" | "damaged" {
   const fd = openIfPresent(headFile(folder));
   if (fd === undefined) return "missing";
   try {
@@ -32,19 +32,19 @@ export function peekHead(folder: string): Head | "missing" | "damaged" {
 }
 
 /** Why having no head is a break, unless there never was a log. */
-export function headlessBreak(folder: string, hasFiles: boolean): Break | undefined {
+export function missingHeadBreak(folder: string, hasFiles: boolean): Break | undefined {
   if (hasFiles) return { record: null, reason: "its head file is missing, so its ends cannot be checked" };
-  return isMissing(witnessFile(folder)) ? undefined : { record: 1, reason: "the whole log was deleted" };
+  return isMissing(startedMarkerFile(folder)) ? undefined : { record: 1, reason: "the whole log was deleted" };
 }
 
 function verifyOnce(folder: string): Verification {
   // The head before the files, so that an append in between leaves it behind and not ahead.
-  const found = peekHead(folder);
+  const found = tryReadHead(folder);
   const head = typeof found === "string" ? EMPTY_HEAD : found;
   return withSegments(folder, head.first, (segments) => {
     const nothing = { records: 0, files: segments.length, first: null, last: null, hash: null, tornBytes: 0 };
     const hasRecords = segments.some(({ size }) => size > 0);
-    if (found === "missing") return { ...nothing, broken: headlessBreak(folder, hasRecords) };
+    if (found === "missing") return { ...nothing, broken: missingHeadBreak(folder, hasRecords) };
     if (found === "damaged") return { ...nothing, broken: { record: null, reason: "its head file is damaged" } };
     const { last, tornBytes, broken } = followChain(segments, { seq: head.first, prev: head.base, offset: 0 }, head);
     const range = last && { records: last.seq - head.first + 1, first: head.first, last: last.seq, hash: last.hash };

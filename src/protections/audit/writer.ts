@@ -2,7 +2,7 @@ import { closeSync, constants, fdatasyncSync, openSync, writeSync } from "node:f
 import { UserError } from "../../base/errors";
 import { type Head, writeHead } from "./head";
 import { activeFile } from "./layout";
-import { LONGEST_LINE, type LogEvent, seal } from "./record";
+import { LONGEST_LINE, type LogEvent, serializeRecord } from "./record";
 
 /** The log while its lock is held. */
 export interface Writer {
@@ -28,7 +28,7 @@ export function reopenActive(writer: Writer): void {
 export function writeRecord(writer: Writer, event: LogEvent, durable: boolean): void {
   const { fd, head, position: offset } = writer;
   const seq = head.seq + 1;
-  const { line, hash } = seal(event, seq, head.hash);
+  const { line, hash } = serializeRecord(event, seq, head.hash);
   const bytes = Buffer.from(line);
   if (bytes.length > LONGEST_LINE) {
     throw new UserError("the record is too long for the audit log.", "Launch with fewer variables.");

@@ -1,6 +1,6 @@
 // Where git keeps what it runs.
 import { basename, dirname, join, relative, resolve } from "node:path";
-import { MIB, peekText, realPathOf } from "../../system/files";
+import { MIB, realPathOf, tryReadText } from "../../system/files";
 import { entryAt, guardedAt } from "./links";
 
 const IN_GIT_FOLDER = ["config", "config.worktree", "commondir", "hooks"];
@@ -17,16 +17,16 @@ const leadsTo = (folder: string, path: string | undefined): string | undefined =
 
 /** The folder that a `.git` file names. */
 const pointedAt = (worktree: string): string | undefined =>
-  leadsTo(worktree, /^gitdir: (.*)/.exec(peekText(join(worktree, ".git"), MIB) ?? "")?.[1]);
+  leadsTo(worktree, /^gitdir: (.*)/.exec(tryReadText(join(worktree, ".git"), MIB) ?? "")?.[1]);
 
 const commonFolderOf = (folder: string): string | undefined =>
-  leadsTo(folder, peekText(join(folder, "commondir"), MIB));
+  leadsTo(folder, tryReadText(join(folder, "commondir"), MIB));
 
 /** Hooks and configuration in a worktree that its repository's configuration sends git to. */
 export function namedByGit(worktree: string): string[] {
   const own = pointedAt(worktree) ?? join(worktree, ".git");
   const folder = commonFolderOf(own) ?? own;
-  return [...(peekText(join(folder, "config"), MIB) ?? "").matchAll(NAMES_A_PATH)].flatMap(
+  return [...(tryReadText(join(folder, "config"), MIB) ?? "").matchAll(NAMES_A_PATH)].flatMap(
     ([, key = "", value = ""]) => {
       if (value.startsWith("~")) return [];
       const named = resolve(key.toLowerCase() === "path" ? folder : worktree, value);
@@ -41,7 +41,7 @@ export function namedByGit(worktree: string): string[] {
 export function linkedRepository(project: string): string | undefined {
   const folder = pointedAt(project);
   if (!folder) return undefined;
-  if (leadsTo(folder, peekText(join(folder, "gitdir"))) === join(project, ".git")) return commonFolderOf(folder);
-  const worktree = /^\s*worktree = (.*)/m.exec(peekText(join(folder, "config")) ?? "")?.[1];
+  if (leadsTo(folder, tryReadText(join(folder, "gitdir"))) === join(project, ".git")) return commonFolderOf(folder);
+  const worktree = /^\s*worktree = (.*)/m.exec(tryReadText(join(folder, "config")) ?? "")?.[1];
   return leadsTo(folder, worktree) === project ? folder : undefined;
 }

@@ -44,7 +44,7 @@ export class ProgramSurvey {
     return this.#suspects.filter((path) => !this.shown.some(({ real }) => real.startsWith(`${path}/`)));
   }
 
-  #isTainted = ({ real, links }: Resolved): boolean =>
+  #isAgentControlled = ({ real, links }: Resolved): boolean =>
     [real, ...links.map(({ path }) => path)].some((path) => isUnderAny(this.writable, path));
 
   /** Returns where it really is, if that was not known already. */
@@ -52,7 +52,7 @@ export class ProgramSurvey {
     if (this.#seen.has(path)) return undefined;
     this.#seen.add(path);
     const resolved = resolveLinks(path);
-    if (!resolved || this.#isTainted(resolved)) return undefined;
+    if (!resolved || this.#isAgentControlled(resolved)) return undefined;
     this.shown.push(resolved);
     return isUnderAny(this.system, resolved.real) ? undefined : resolved.real;
   }
@@ -110,7 +110,7 @@ export class ProgramSurvey {
   showPathEntry(folder: string): void {
     if (!folder.startsWith("/")) return;
     const resolved = resolveLinks(folder);
-    if (!resolved || this.#isTainted(resolved)) return;
+    if (!resolved || this.#isAgentControlled(resolved)) return;
     if (isUnderAny(this.system, resolved.real)) this.show(folder);
     else if (PROGRAM_FOLDER.test(basename(folder))) this.#showPrefix(folder);
     else if (folder.endsWith("/node_modules/.bin")) this.show(dirname(folder));

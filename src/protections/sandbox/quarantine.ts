@@ -2,7 +2,7 @@
 import { chmodSync, renameSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { errorCode } from "../../base/errors";
-import { listFolder, MIB, peekText, realPathOf } from "../../system/files";
+import { listFolder, MIB, realPathOf, tryReadText } from "../../system/files";
 import { warn } from "../../system/messages";
 import { randomHex } from "../../system/random";
 import { sleepSync } from "../../system/terminal";
@@ -32,7 +32,7 @@ function isHarmless(path: string, roots: readonly string[]): boolean {
   const entry = entryAt(path);
   const name = basename(path);
   if (entry?.isDirectory()) return name === "hooks" && listFolder(path).every((it) => it.endsWith(".sample"));
-  const text = entry?.isFile() ? peekText(path, MIB) : undefined;
+  const text = entry?.isFile() ? tryReadText(path, MIB) : undefined;
   if (text === undefined) return false;
   if (name === "config") return text.split("\n").every((line) => ORDINARY_GIT_LINE.test(line));
   const isWorktreeFolder = (folder: string | undefined): boolean =>
@@ -83,6 +83,6 @@ export function quarantineNewFiles({ roots, guarded, hidden }: Inventory): void 
 export function quarantineFromManifest(file: string): void {
   // The sandbox dies with envgate, though not in the same instant.
   sleepSync(200);
-  const text = peekText(file);
+  const text = tryReadText(file);
   if (text) quarantineNewFiles(JSON.parse(text));
 }

@@ -8,7 +8,7 @@ import type { ScanSettings } from "./settings";
 function findFlaw({ launchPlan, withContext }: CheckedLaunch<ScanSettings, ScanPlan>): Promise<string | undefined> {
   return withContext(async (context) => {
     const scanner = new Scanner(context.facts, context.supervisor.runHelper);
-    return (await scanner.flaw()) ?? hookTrustFlaw(launchPlan, context);
+    return (await scanner.selfTest()) ?? hookTrustFlaw(launchPlan, context);
   });
 }
 

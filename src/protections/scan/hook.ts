@@ -1,8 +1,8 @@
 import type { HookDialect } from "../../agents/agent";
-import { AFTER_EVENTS, noteAfter } from "../../agents/hook-format";
+import { AFTER_EVENTS, noteAfter } from "../../agents/shared/hook-format";
 import { isTable, type Table } from "../../base/data";
 import { MIB } from "../../system/files";
-import type { Judgement, Scanner } from "./scanner";
+import type { Scanner, ScanOutcome } from "./scanner";
 
 /** Room for Tirith's own limit of 1 MiB, and for a file that another tool is about to write. */
 const LARGEST_QUESTION = 16 * MIB;
@@ -28,7 +28,7 @@ function parseQuestion(text: string): Table | undefined {
 }
 
 /** To pass a command a hook prints nothing, so the agent's own prompt stays. */
-function answerFor(dialect: HookDialect, { action, message, document }: Judgement): object | undefined {
+function answerFor(dialect: HookDialect, { action, message, document }: ScanOutcome): object | undefined {
   if (action === "allow") return undefined;
   return action === "block" ? dialect.block(JSON.stringify(document)) : dialect.warn(message);
 }
@@ -37,17 +37,17 @@ async function answer(dialect: HookDialect, scanner: Scanner, text: string | und
   // Padding must not be a way to make the scanner fail open.
   if (text === undefined) {
     const finding = { rule_id: "too_large", severity: "HIGH", title: "Too large to scan", description: "" };
-    return answerFor(dialect, scanner.conclude({ verdict: "block", findings: [finding] }));
+    return answerFor(dialect, scanner.finish({ verdict: "block", findings: [finding] }));
   }
   const question = parseQuestion(text);
   const command = question ? dialect.commandIn(question) : null;
   if (command === undefined) return undefined;
   if (typeof command !== "string") {
     const cause = "the agent's question was not understood";
-    return answerFor(dialect, scanner.conclude({ verdict: "failed", cause }));
+    return answerFor(dialect, scanner.finish({ verdict: "failed", cause }));
   }
   const after = AFTER_EVENTS.find((event) => event === question?.hook_event_name);
-  if (!after) return answerFor(dialect, await scanner.judge(command));
+  if (!after) return answerFor(dialect, await scanner.scan(command));
   const warning = scanner.earlierWarning(command);
   return warning === undefined ? undefined : noteAfter(after, warning);
 }

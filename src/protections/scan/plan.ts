@@ -74,7 +74,7 @@ export function rateScan({ scan }: ScanSettings, { dialect, obstacle }: ScanPlan
   const id = "scan";
   if (!scan.enabled) return { id, strength: "off", reason: "--scan turns it on" };
   if (obstacle) return { id, strength: "off", reason: `it is asked for, but ${obstacle}` };
-  const unscanned = ["the scripts that a command starts", dialect?.holes].filter(Boolean).join(", nor ");
+  const unscanned = ["the scripts that a command starts", dialect?.unscanned].filter(Boolean).join(", nor ");
   return { id, strength: "advisory", reason: `each shell command, failing ${scan.fail_mode}; not ${unscanned}` };
 }
 

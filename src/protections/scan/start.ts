@@ -8,7 +8,7 @@ import type { ScanSettings } from "./settings";
 /** Proves the scanner, and then answers the agent's hook. */
 export async function startScanner(dialect: HookDialect, launch: LaunchContext<ScanSettings>): Promise<RunningScan> {
   const scanner = new Scanner(launch.facts, launch.supervisor.runHelper, launch.recorder);
-  await scanner.proveOrRefuse();
+  await scanner.selfTestOrRefuse();
   const socket = await launch.listen("hook", async (connection) => {
     const question = connection.iterator({ destroyOnReturn: false });
     connection.end(`${await answerHook(dialect, scanner, question)}\n`);

@@ -5,8 +5,8 @@ import { resolveSecrets } from "../../config/secrets";
 import { makePrivateFolder } from "../../system/files";
 import type { HelperRunner } from "../../system/helper";
 import { helperEnv } from "../../system/helper-env";
+import { HELPER_ID, newHelperId } from "../../system/orphans";
 import { findProgram } from "../../system/program";
-import { MARK, newMark } from "../../system/strays";
 import type { LaunchFacts } from "../facts";
 import { type BrowserSetup, browserServer } from "./browser/server";
 import { DEFAULT_TIMEOUT_SECONDS } from "./gate/limits";
@@ -50,7 +50,7 @@ export async function specFor(
   const env = helperEnv(host, "allowlist", {
     ...literals,
     ...Object.fromEntries([...secrets].map(([key, secret]) => [key, secret.reveal()])),
-    [MARK]: newMark(),
+    [HELPER_ID]: newHelperId(),
   });
   return {
     name,

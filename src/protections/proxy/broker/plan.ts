@@ -101,7 +101,7 @@ export function planBroker({
       continue;
     }
     const placeholder = `envgate-placeholder-${nonce}${keys.length}`;
-    const url = origin + upstream.mount;
+    const url = origin + upstream.basePath;
     keys.push({ ...upstream, key, placeholder, url, proxy: proxy ? new Secret(proxy) : undefined });
     const reason = `a placeholder; the broker sends the key to ${target.host}`;
     placeholders.push({ name: upstream.variable, value: placeholder, reason });

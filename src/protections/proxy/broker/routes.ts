@@ -56,9 +56,9 @@ export function upstreamHeaders(
   return outgoing;
 }
 
-export function upstreamUrl({ baseUrl, mount }: Route, path: string, query: string): URL {
+export function upstreamUrl({ baseUrl, basePath }: Route, path: string, query: string): URL {
   const url = new URL(baseUrl);
-  url.pathname = url.pathname.replace(/\/+$/, "") + path.slice(mount.length);
+  url.pathname = url.pathname.replace(/\/+$/, "") + path.slice(basePath.length);
   url.search = [url.search.slice(1), query].filter(Boolean).join("&");
   return url;
 }

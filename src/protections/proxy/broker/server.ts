@@ -47,7 +47,7 @@ export class Broker {
       const route = authenticate(request.headers, plan.keys);
       // Any local process can send these, so they must not be able to fill the log.
       if (!route) return refuse(response, 401, "that is not this launch's placeholder key");
-      const isKnown = isModelRoute(route, request.method ?? "", path) && path.startsWith(route.mount);
+      const isKnown = isModelRoute(route, request.method ?? "", path) && path.startsWith(route.basePath);
       // The agent chooses a model's name, and all of an unknown path.
       const about = {
         id: ++requests,

@@ -2,7 +2,7 @@
 import http from "node:http";
 import { join } from "node:path";
 import type { ConnectionOptions } from "node:tls";
-import { listFolder, peekText } from "../../../system/files";
+import { listFolder, tryReadText } from "../../../system/files";
 import type { Route } from "./plan";
 
 export interface Transport {
@@ -12,7 +12,7 @@ export interface Transport {
 function certificatesIn(authorities: readonly string[]): string[] {
   const files = authorities.flatMap((path) => [path, ...listFolder(path).map((name) => join(path, name))]);
   return files.flatMap(
-    (file) => peekText(file)?.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? [],
+    (file) => tryReadText(file)?.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? [],
   );
 }
 

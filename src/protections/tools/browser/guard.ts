@@ -2,7 +2,7 @@
 import { UserError } from "../../../base/errors";
 import { type Arguments, type CallToolResult, GateError, type Guard } from "../gate/spec";
 import { checkArguments, describeTool, refsIn } from "./arguments";
-import { imposePreferences } from "./preferences";
+import { writePreferences } from "./preferences";
 import type { Uploads } from "./uploads";
 import { elementsIn, sectionOf, textOf, type View, viewOf } from "./view";
 
@@ -56,7 +56,7 @@ export class BrowserGuard implements Guard {
 
   #prepare(): void {
     try {
-      if (!this.#isPrepared) imposePreferences(this.profile);
+      if (!this.#isPrepared) writePreferences(this.profile);
       this.#isPrepared = true;
     } catch (error) {
       throw error instanceof UserError ? new GateError("SERVER_FAILED", error.message) : error;

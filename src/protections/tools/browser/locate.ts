@@ -2,7 +2,7 @@
 import { parseJson } from "../../../base/data";
 import { UserError } from "../../../base/errors";
 import { expandPath, getVariable, isWithin, pathsOf } from "../../../base/host";
-import { peekText, realPathOf, statOf } from "../../../system/files";
+import { realPathOf, statOf, tryReadText } from "../../../system/files";
 import { findProgram } from "../../../system/program";
 import type { LaunchFacts } from "../../facts";
 import type { ToolsSettings } from "../settings";
@@ -35,7 +35,7 @@ export function findPlaywright(facts: LaunchFacts): string {
     .map((modules) => join(modules, "@playwright/mcp"))
     .find((it) => statOf(join(it, "cli.js")));
   if (!folder) throw new UserError("the browser needs @playwright/mcp, which is not installed.", `Run: ${INSTALL}`);
-  const { version } = parseJson(peekText(join(folder, "package.json")) ?? "");
+  const { version } = parseJson(tryReadText(join(folder, "package.json")) ?? "");
   // An older one would ignore settings that the protections depend on.
   if (typeof version !== "string" || version.localeCompare(OLDEST, "en", { numeric: true }) < 0) {
     throw new UserError(`the browser needs @playwright/mcp ${OLDEST} or later; ${folder} is older.`, `Run: ${INSTALL}`);
@@ -47,10 +47,10 @@ export function findPlaywright(facts: LaunchFacts): string {
 export function pathOutsideProject({ host, root, confinement }: LaunchFacts): string {
   const { delimiter, isAbsolute } = pathsOf(host);
   const project = realPathOf(root) ?? root;
-  const isAgents = (folder: string): boolean =>
+  const canAgentChange = (folder: string): boolean =>
     confinement ? confinement.canChange(folder) : isWithin(host, project, folder) && !isWithin(host, root, host.home);
   const folders = (getVariable(host, "PATH") ?? "").split(delimiter);
-  const kept = folders.filter((it) => isAbsolute(it) && !isAgents(it) && !isAgents(realPathOf(it) ?? it));
+  const kept = folders.filter((it) => isAbsolute(it) && !canAgentChange(it) && !canAgentChange(realPathOf(it) ?? it));
   return kept.join(delimiter) || "/usr/bin:/bin";
 }
 

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { parseJson } from "../../../base/data";
 import { wordSet } from "../../../base/glob";
-import { peekText, writeAtomically } from "../../../system/files";
+import { tryReadText, writeAtomically } from "../../../system/files";
 
 const BLOCK = 2;
 const NEVER_PREDICT = 2;
@@ -34,9 +34,9 @@ function withSetting(table: unknown, [key, ...rest]: readonly string[], value: u
 }
 
 /** Writes only what differs, so the profile of a browser that another launch is running is left alone. */
-export function imposePreferences(profile: string): void {
+export function writePreferences(profile: string): void {
   const file = join(profile, "Default", "Preferences");
-  const present = parseJson(peekText(file) ?? "");
+  const present = parseJson(tryReadText(file) ?? "");
   const wanted = Object.entries(PREFERENCES).reduce<unknown>(
     (table, [name, value]) => withSetting(table, name.split("."), value),
     present,

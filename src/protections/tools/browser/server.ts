@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Host } from "../../../base/host";
 import { writeAtomically } from "../../../system/files";
 import { helperEnv } from "../../../system/helper-env";
-import { MARK, newMark } from "../../../system/strays";
+import { HELPER_ID, newHelperId } from "../../../system/orphans";
 import type { LaunchFacts } from "../../facts";
 import { DEFAULT_TIMEOUT_SECONDS } from "../gate/limits";
 import type { ServerSpec } from "../gate/spec";
@@ -105,7 +105,7 @@ export function browserServer(facts: LaunchFacts<ToolsSettings>, setup: BrowserS
     // Keeps that socket and its listing out of the user's folders. Relative, because a socket's path must be short.
     PWTEST_SOCKETS_DIR: "sockets",
     PWTEST_SERVER_REGISTRY: join(setup.scratch, "registry"),
-    [MARK]: newMark(),
+    [HELPER_ID]: newHelperId(),
   });
   const { node } = facts.self;
   const argv = [node, "--require", adapter, script, "--config", settings];

@@ -3,8 +3,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
 import { idAtEdges, readLines } from "../../../system/lines";
+import { HELPER_ID, killOrphans, noteOrphans } from "../../../system/orphans";
 import { type ChildProcess, type Invocation, signalProcess, startProcess, type Watch } from "../../../system/spawn";
-import { killStrays, MARK, noteStrays } from "../../../system/strays";
 import { MAX_REPLY_BYTES } from "./limits";
 
 export const REPLY_TOO_LARGE = -32090;
@@ -26,7 +26,7 @@ export class ServerProcess implements Transport {
   ) {}
 
   async start(): Promise<void> {
-    const mark = this.invocation.env[MARK];
+    const mark = this.invocation.env[HELPER_ID];
     const isGroup = process.platform !== "win32";
     // Its standard error may hold its secrets, so nobody reads it.
     const child = startProcess(this.invocation, ["pipe", "pipe", "ignore"], isGroup);
@@ -40,7 +40,7 @@ export class ServerProcess implements Transport {
       });
       child.on("exit", () => {
         signalProcess(target, "SIGKILL");
-        if (mark) killStrays(mark);
+        if (mark) killOrphans(mark);
         forget();
         // Its last answer may still be in the pipe.
         if (child.stdout?.closed) resolve();
@@ -72,21 +72,21 @@ export class ServerProcess implements Transport {
     this.#child?.stdin?.write(`${JSON.stringify(message)}\n`);
   }
 
-  #noteStrays(): (() => void) | undefined {
-    const mark = this.invocation.env[MARK];
+  #noteOrphans(): (() => void) | undefined {
+    const mark = this.invocation.env[HELPER_ID];
     const { pid, exitCode, signalCode } = this.#child ?? {};
-    return mark && pid !== undefined && exitCode === null && signalCode === null ? noteStrays(mark, pid) : undefined;
+    return mark && pid !== undefined && exitCode === null && signalCode === null ? noteOrphans(mark, pid) : undefined;
   }
 
   kill(): Promise<void> {
-    const killNoted = this.#noteStrays();
+    const killNoted = this.#noteOrphans();
     this.#child?.kill("SIGKILL");
     killNoted?.();
     return this.#ended;
   }
 
   async close(): Promise<void> {
-    const killNoted = this.#noteStrays();
+    const killNoted = this.#noteOrphans();
     this.#child?.stdin?.end();
     await Promise.race([this.#ended, sleep(GRACE_MS, undefined, { ref: false })]);
     await this.kill();

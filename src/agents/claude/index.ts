@@ -1,14 +1,14 @@
-import { asList, asText, dig } from "../base/data";
-import { isOn } from "../base/host";
-import type { PlannedFile } from "../base/planned-file";
-import { Secret } from "../base/secret";
-import type { Agent, AgentContext, AgentSetup, Integrations, Upstream } from "./agent";
-import { setting, userSettings, userState } from "./claude-config";
-import { claudeDialect, hookSetup } from "./claude-hook";
-import { AWS_SIGN_IN } from "./clouds";
-import { answersHere, userFile, within } from "./context";
-import { serverTable } from "./mcp-format";
-import { combined, jsonFile } from "./setup";
+import { asList, asText, valueAt } from "../../base/data";
+import { isOn } from "../../base/host";
+import type { PlannedFile } from "../../base/planned-file";
+import { Secret } from "../../base/secret";
+import type { Agent, AgentContext, AgentSetup, Integrations, Upstream } from "../agent";
+import { serverTable } from "../shared/mcp-format";
+import { AWS_SIGN_IN } from "../shared/providers";
+import { combineSetups, jsonFile } from "../shared/setup";
+import { joinPath, trustAnswersFor, userFile } from "../shared/user-files";
+import { setting, userSettings, userState } from "./config";
+import { claudeDialect, hookSetup } from "./hook";
 
 const SIGN_IN = [
   "ANTHROPIC_API_KEY",
@@ -24,23 +24,25 @@ function upstreams(context: AgentContext): Upstream[] | string {
   if (!userSettings(context)) return "its settings.json is not valid JSON, so its base URL is unknown";
   const cloud = ["BEDROCK", "VERTEX", "FOUNDRY"].find((name) => isOn(setting(context, `CLAUDE_CODE_USE_${name}`)));
   if (cloud) return `the broker has no recipe for CLAUDE_CODE_USE_${cloud}`;
-  const legacy = () => asText(dig(userState(context), "env", "ANTHROPIC_BASE_URL"));
+  const legacy = () => asText(valueAt(userState(context), "env", "ANTHROPIC_BASE_URL"));
   const baseUrl = setting(context, "ANTHROPIC_BASE_URL") ?? legacy() ?? "https://api.anthropic.com";
   const lines = setting(context, "ANTHROPIC_CUSTOM_HEADERS");
   const headers = lines ? { lines: new Secret(lines), variables: ["ANTHROPIC_CUSTOM_HEADERS"] } : undefined;
-  return SIGN_IN.slice(0, 3).map((name) => ({ variable: name, api: "anthropic", baseUrl, mount: "", headers }));
+  return SIGN_IN.slice(0, 3).map((name) => ({ variable: name, api: "anthropic", baseUrl, basePath: "", headers }));
 }
 
 function onboarding(context: AgentContext, home: string, { keys }: Integrations): PlannedFile {
   const user = userState(context);
-  const trusted = answersHere(context, user.projects).filter(([, it]) => dig(it, "hasTrustDialogAccepted") === true);
+  const trusted = trustAnswersFor(context, user.projects).filter(
+    ([, it]) => valueAt(it, "hasTrustDialogAccepted") === true,
+  );
   // Claude asks about a key that it has not seen, and remembers it by its last 20 characters.
   const approved = keys.map(({ placeholder }) => placeholder.slice(-20));
-  return jsonFile(within(context, home, ".claude", ".claude.json"), (existing) => ({
+  return jsonFile(joinPath(context, home, ".claude", ".claude.json"), (existing) => ({
     hasCompletedOnboarding: true,
     theme: existing.theme ?? asText(user.theme),
     customApiKeyResponses: {
-      approved: [...asList(dig(existing, "customApiKeyResponses", "approved")).slice(-20), ...approved],
+      approved: [...asList(valueAt(existing, "customApiKeyResponses", "approved")).slice(-20), ...approved],
     },
     projects: Object.fromEntries(trusted.map(([folder]) => [folder, { hasTrustDialogAccepted: true }])),
   }));
@@ -64,6 +66,7 @@ export const claude: Agent = {
   id: "claude",
   commands: ["claude"],
   packages: ["@anthropic-ai/claude-code"],
+  installedAs: /\/claude\/versions\/[\d.]+$/,
   marker: "CLAUDECODE",
   settings: [
     "ANTHROPIC_*",
@@ -90,7 +93,7 @@ export const claude: Agent = {
   projectSettings: [".claude/settings.json", ".claude/settings.local.json", ".claude/hooks", ".mcp.json"],
   subscription: (context) => ({
     file: userFile(context, "CLAUDE_CONFIG_DIR", ".claude", ".credentials.json"),
-    beatenBy: ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"],
+    overriddenBy: ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"],
   }),
   reloads: () => ({ shellStartup: true }),
   homes: { CLAUDE_CONFIG_DIR: ".claude" },
@@ -98,7 +101,7 @@ export const claude: Agent = {
   upstreams,
   hook: claudeDialect,
   setUp: (context, integrations) =>
-    combined(
+    combineSetups(
       setUpClaude(context, integrations),
       integrations.hook && hookSetup(context, integrations.hook, integrations.launchFilesDir),
       serversSetup(integrations),

@@ -1,10 +1,10 @@
-import { asList, dig, merged, type Table } from "../base/data";
-import type { AgentContext, AgentSetup, Hook, HookDialect } from "./agent";
-import { flagSettings, setting } from "./claude-config";
-import { within } from "./context";
-import { afterLastFlag, flagValues } from "./flags";
-import { claudeFormat, hooksOffWith } from "./hook-format";
-import { jsonFile } from "./setup";
+import { asList, merged, type Table, valueAt } from "../../base/data";
+import type { AgentContext, AgentSetup, Hook, HookDialect } from "../agent";
+import { afterLastFlag, flagValues } from "../shared/flags";
+import { claudeFormat, hooksOffWith } from "../shared/hook-format";
+import { jsonFile } from "../shared/setup";
+import { joinPath } from "../shared/user-files";
+import { flagSettings, setting } from "./config";
 
 const SHELL_TOOLS = "Bash|Monitor|PowerShell";
 
@@ -37,11 +37,11 @@ export const claudeDialect: HookDialect = {
 export function hookSetup(context: AgentContext, hook: Hook, launchFilesDir: string): AgentSetup {
   const given = flagValues(context, "--settings").at(-1);
   const own = given === undefined ? {} : (flagSettings(context, given) ?? {});
-  const hooks = [...asList(dig(own, "hooks", "PreToolUse")), claudeHookEntry(hook)];
+  const hooks = [...asList(valueAt(own, "hooks", "PreToolUse")), claudeHookEntry(hook)];
   const settings = merged(own, { ...hookPins(context), hooks: { PreToolUse: hooks } });
   if (given === undefined) return { args: ["--settings", JSON.stringify(settings)] };
   // The user's settings may hold a secret, which must not become an argument.
-  const path = within(context, launchFilesDir, "settings.json");
+  const path = joinPath(context, launchFilesDir, "settings.json");
   return {
     args: ["--settings", path],
     argsAt: afterLastFlag(context, "--settings"),

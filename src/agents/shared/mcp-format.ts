@@ -1,8 +1,8 @@
 // The `mcpServers` table that most agents share.
 
-import { asTable, parseJson, type Table } from "../base/data";
-import type { PlannedFile } from "../base/planned-file";
-import type { GatedServer } from "./agent";
+import { asTable, parseJson, type Table } from "../../base/data";
+import type { PlannedFile } from "../../base/planned-file";
+import type { GatedServer } from "../agent";
 
 /** The capability is named, never written: the agent fills it in from its environment. */
 export const byReference = ({ variable }: GatedServer): Table => ({ [variable]: `\${${variable}}` });

@@ -1,8 +1,8 @@
 // The parts from which an agent's `setUp` is put together.
 
-import { merged, parseJson, type Table } from "../base/data";
-import type { PlannedFile } from "../base/planned-file";
-import type { AgentSetup } from "./agent";
+import { merged, parseJson, type Table } from "../../base/data";
+import type { PlannedFile } from "../../base/planned-file";
+import type { AgentSetup } from "../agent";
 
 /** A JSON file with `patch` merged over what is there. */
 export const jsonFile = (path: string, patch: Table | ((existing: Table) => Table)): PlannedFile => ({
@@ -13,7 +13,7 @@ export const jsonFile = (path: string, patch: Table | ((existing: Table) => Tabl
   },
 });
 
-export function combined(...parts: (AgentSetup | undefined | false)[]): AgentSetup {
+export function combineSetups(...parts: (AgentSetup | undefined | false)[]): AgentSetup {
   const setups = parts.filter((part) => typeof part === "object");
   return {
     ...Object.assign({}, ...setups),

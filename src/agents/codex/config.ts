@@ -1,9 +1,9 @@
 import { parse } from "smol-toml";
-import { asTable, asText, dig, type Table } from "../base/data";
-import { type TomlValue, tomlInline } from "../base/quote";
-import type { AgentContext } from "./agent";
-import { userFile } from "./context";
-import { flagValues } from "./flags";
+import { asTable, asText, type Table, valueAt } from "../../base/data";
+import { type TomlValue, tomlInline } from "../../base/quote";
+import type { AgentContext } from "../agent";
+import { flagValues } from "../shared/flags";
+import { userFile } from "../shared/user-files";
 
 export const codexFile = (context: AgentContext, name: string): string =>
   userFile(context, "CODEX_HOME", ".codex", name);
@@ -27,7 +27,7 @@ export function codexLayers(context: AgentContext): Table[] {
   const base = parseToml(context.read(codexFile(context, "config.toml"))) ?? {};
   const profile = flagValues(context, "-p", "--profile").at(-1) ?? asText(base.profile);
   const profileLayers = profile
-    ? [parseToml(context.read(codexFile(context, `${profile}.config.toml`))), dig(base, "profiles", profile)]
+    ? [parseToml(context.read(codexFile(context, `${profile}.config.toml`))), valueAt(base, "profiles", profile)]
     : [];
   return [...flagValues(context, "-c", "--config").reverse().map(parseOverride), ...profileLayers, base].map(asTable);
 }
@@ -40,7 +40,7 @@ export const codexProviderId = (layers: Table[]): string => asText(codexSetting(
 export function codexProvider(layers: Table[]): Table | undefined {
   const id = codexProviderId(layers);
   if (id === "openai") return undefined;
-  return Object.assign({}, ...layers.map((layer) => dig(layer, "model_providers", id)).reverse());
+  return Object.assign({}, ...layers.map((layer) => valueAt(layer, "model_providers", id)).reverse());
 }
 
 export const overrideFlags = (overrides: Record<string, TomlValue>): string[] =>

@@ -1,6 +1,6 @@
-import { dig } from "../base/data";
-import type { Hook, HookDialect } from "./agent";
-import { hooksOffWith } from "./hook-format";
+import { valueAt } from "../../base/data";
+import type { Hook, HookDialect } from "../agent";
+import { hooksOffWith } from "../shared/hook-format";
 
 /** OpenCode's hooks are plugins. This one asks the same command as other agents do, and throws to block. */
 export const pluginSource = ({
@@ -31,9 +31,9 @@ export const Envgate = async () => ({
 
 export const opencodeDialect: HookDialect = {
   commandIn: ({ tool, args }) =>
-    typeof tool === "string" && tool !== "bash" ? undefined : (dig(args, "command") ?? null),
+    typeof tool === "string" && tool !== "bash" ? undefined : (valueAt(args, "command") ?? null),
   block: (block) => ({ block }),
   warn: (warn) => ({ warn }),
   obstacle: hooksOffWith("--pure", "OPENCODE_PURE"),
-  holes: "a server that it attaches to",
+  unscanned: "a server that it attaches to",
 };

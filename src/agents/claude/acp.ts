@@ -1,11 +1,11 @@
-import { asList, asTable, asText, dig, isTable, merged, type Table } from "../base/data";
-import { pathsOf } from "../base/host";
-import type { Agent, AgentContext, AgentSetup, Hook, Integrations } from "./agent";
-import { claude, setUpClaude } from "./claude";
-import { flagSettings } from "./claude-config";
-import { claudeDialect, claudeHookEntry, hookPins } from "./claude-hook";
-import { variable, within } from "./context";
-import { combined, jsonFile } from "./setup";
+import { asList, asTable, asText, isTable, merged, type Table, valueAt } from "../../base/data";
+import { pathsOf } from "../../base/host";
+import type { Agent, AgentContext, AgentSetup, Hook, Integrations } from "../agent";
+import { combineSetups, jsonFile } from "../shared/setup";
+import { joinPath, variable } from "../shared/user-files";
+import { flagSettings } from "./config";
+import { claudeDialect, claudeHookEntry, hookPins } from "./hook";
+import { claude, setUpClaude } from "./index";
 
 const PLUGIN_FOLDERS = "CLAUDE_CODE_PLUGIN_DIRS";
 
@@ -21,7 +21,7 @@ function rewriteSession(
   { home, hook, servers }: Integrations,
 ): boolean {
   if (!/^session\/(new|load|resume|fork)$/.test(String(method)) || !isTable(params)) return false;
-  const given = asTable(dig(params, "_meta", "claudeCode", "options"));
+  const given = asTable(valueAt(params, "_meta", "claudeCode", "options"));
   const options = {
     // Keeps the project's settings, hooks and MCP servers out, unless the client chose otherwise.
     ...(home && given.settingSources === undefined && { settingSources: [] }),
@@ -35,14 +35,14 @@ function rewriteSession(
 }
 
 /** The adapter takes no flags, and a session may read no settings file. A plugin is loaded all the same. */
-function hookPlugin(context: AgentContext, hook: Hook, { launchFilesDir, gets }: Integrations): AgentSetup {
-  const folder = within(context, launchFilesDir, "plugin");
-  const others = gets(PLUGIN_FOLDERS) ? [variable(context, PLUGIN_FOLDERS)] : [];
+function hookPlugin(context: AgentContext, hook: Hook, { launchFilesDir, childGets }: Integrations): AgentSetup {
+  const folder = joinPath(context, launchFilesDir, "plugin");
+  const others = childGets(PLUGIN_FOLDERS) ? [variable(context, PLUGIN_FOLDERS)] : [];
   return {
     env: { [PLUGIN_FOLDERS]: [...others, folder].join(pathsOf(context.host).delimiter) },
     files: [
-      jsonFile(within(context, folder, ".claude-plugin", "plugin.json"), { name: "envgate" }),
-      jsonFile(within(context, folder, "hooks", "hooks.json"), { hooks: { PreToolUse: [claudeHookEntry(hook)] } }),
+      jsonFile(joinPath(context, folder, ".claude-plugin", "plugin.json"), { name: "envgate" }),
+      jsonFile(joinPath(context, folder, "hooks", "hooks.json"), { hooks: { PreToolUse: [claudeHookEntry(hook)] } }),
     ],
   };
 }
@@ -51,6 +51,7 @@ export const claudeAcp: Agent = {
   ...claude,
   id: "claude-acp",
   variantOf: "claude",
+  installedAs: undefined,
   commands: ["claude-agent-acp", "claude-code-acp"],
   packages: [
     "@agentclientprotocol/claude-agent-acp",
@@ -60,7 +61,7 @@ export const claudeAcp: Agent = {
   hook: { ...claudeDialect, needsFlags: false },
   mcp: { through: "protocol" },
   setUp: (context, integrations) =>
-    combined(
+    combineSetups(
       setUpClaude(context, integrations),
       integrations.hook && hookPlugin(context, integrations.hook, integrations),
       {

@@ -1,9 +1,11 @@
 import { stringify } from "smol-toml";
-import { asTable, asText, dig, merged } from "../base/data";
-import type { PlannedFile } from "../base/planned-file";
-import type { TomlValue } from "../base/quote";
-import { Secret } from "../base/secret";
-import type { Agent, AgentContext, AgentSetup, BrokeredKey, GatedServer, Integrations, Upstream } from "./agent";
+import { asTable, asText, merged, valueAt } from "../../base/data";
+import type { PlannedFile } from "../../base/planned-file";
+import type { TomlValue } from "../../base/quote";
+import { Secret } from "../../base/secret";
+import type { Agent, AgentContext, AgentSetup, BrokeredKey, GatedServer, Integrations, Upstream } from "../agent";
+import { afterLastFlag, hasFlag } from "../shared/flags";
+import { joinPath, trustAnswersFor, variable } from "../shared/user-files";
 import {
   codexFile,
   codexLayers,
@@ -12,10 +14,8 @@ import {
   codexSetting,
   overrideFlags,
   parseToml,
-} from "./codex-config";
-import { codexDialect, hookOverrides } from "./codex-hook";
-import { answersHere, variable, within } from "./context";
-import { afterLastFlag, hasFlag } from "./flags";
+} from "./config";
+import { codexDialect, hookOverrides } from "./hook";
 
 function upstreams(context: AgentContext): Upstream[] | string {
   if (!parseToml(context.read(codexFile(context, "config.toml"))))
@@ -45,7 +45,7 @@ function upstreams(context: AgentContext): Upstream[] | string {
   const names = asText(provider?.env_key) ? [String(provider?.env_key)] : ["CODEX_API_KEY", "OPENAI_API_KEY"];
   const query = String(new URLSearchParams(asTable(provider?.query_params) as Record<string, string>));
   const url = query ? `${baseUrl}${baseUrl.includes("?") ? "&" : "?"}${query}` : baseUrl;
-  return names.map((name) => ({ variable: name, api: "openai", baseUrl: url, mount: "/v1", headers }));
+  return names.map((name) => ({ variable: name, api: "openai", baseUrl: url, basePath: "/v1", headers }));
 }
 
 /** Choices that hold no sign-in and start no program, without which a fresh home would ask or misbehave. */
@@ -54,9 +54,9 @@ const CARRIED = ["model", "model_reasoning_effort", "check_for_update_on_startup
 function homeConfig(context: AgentContext, home: string): PlannedFile {
   const layers = codexLayers(context);
   const switchedOff = Object.entries(asTable(layers.at(-1)?.features)).filter(([, value]) => value === false);
-  const answers = answersHere(context, layers.at(-1)?.projects).map(([folder, it]) => [
+  const answers = trustAnswersFor(context, layers.at(-1)?.projects).map(([folder, it]) => [
     folder,
-    { trust_level: dig(it, "trust_level") },
+    { trust_level: valueAt(it, "trust_level") },
   ]);
   const carried = merged(
     {},
@@ -67,7 +67,7 @@ function homeConfig(context: AgentContext, home: string): PlannedFile {
     },
   );
   return {
-    path: within(context, home, ".codex", "config.toml"),
+    path: joinPath(context, home, ".codex", "config.toml"),
     content(text) {
       const existing = parseToml(text);
       const updated = stringify(merged(carried, existing ?? {}));
@@ -119,8 +119,8 @@ export const codex: Agent = {
     return [provider.env_key, ...Object.values(asTable(provider.env_http_headers))].flatMap((it) => asText(it) ?? []);
   },
   projectSettings: [".codex/config.toml", ".codex/hooks.json", ".codex/rules"],
-  subscription: (context) => ({ file: codexFile(context, "auth.json"), beatenBy: ["CODEX_API_KEY"] }),
-  reloads: (context) => ({ overriding: [codexFile(context, ".env")], shellStartup: true }),
+  subscription: (context) => ({ file: codexFile(context, "auth.json"), overriddenBy: ["CODEX_API_KEY"] }),
+  reloads: (context) => ({ dotenvOverrides: [codexFile(context, ".env")], shellStartup: true }),
   homes: { CODEX_HOME: ".codex" },
   certificateVariables: ["CODEX_CA_CERTIFICATE"],
   needsUserNamespace: true,

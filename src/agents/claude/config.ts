@@ -1,8 +1,8 @@
-import { asText, dig, parseJson, type Table, tryJson } from "../base/data";
-import { expandPath } from "../base/host";
-import type { AgentContext } from "./agent";
-import { userFile, variable } from "./context";
-import { flagValues } from "./flags";
+import { asText, parseJson, type Table, tryJson, valueAt } from "../../base/data";
+import { expandPath } from "../../base/host";
+import type { AgentContext } from "../agent";
+import { flagValues } from "../shared/flags";
+import { userFile, variable } from "../shared/user-files";
 
 /** The value of `--settings`, which is JSON or a file's path. */
 export function flagSettings(context: AgentContext, given: string): Table | undefined {
@@ -21,6 +21,7 @@ export const userState = (context: AgentContext): Table =>
 /** A variable as Claude sees it: `env` in the user's settings wins. A project's settings never count. */
 export function setting(context: AgentContext, name: string): string | undefined {
   const given = flagValues(context, "--settings").at(-1);
-  const value = dig(given && flagSettings(context, given), "env", name) ?? dig(userSettings(context), "env", name);
+  const value =
+    valueAt(given && flagSettings(context, given), "env", name) ?? valueAt(userSettings(context), "env", name);
   return (value === undefined ? undefined : asText(String(value))) ?? variable(context, name);
 }

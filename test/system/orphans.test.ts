@@ -3,32 +3,32 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import pty from "@lydell/node-pty";
 import { expect, onTestFinished } from "vitest";
-import { killStrays, MARK, newMark } from "../../src/system/strays";
+import { HELPER_ID, killOrphans, newHelperId } from "../../src/system/orphans";
 import { itWith, LINUX, ROOT_USER } from "../support/extras";
 import { BIN, isAlive, makeWorld } from "../support/world";
 
 async function startMarked(mark) {
-  const child = spawn("/bin/sleep", ["20"], { env: { [MARK]: mark } });
+  const child = spawn("/bin/sleep", ["20"], { env: { [HELPER_ID]: mark } });
   onTestFinished(() => void child.kill());
   await once(child, "spawn");
   return child;
 }
 
 itWith(LINUX)("does not look at a process that is older than the mark", async () => {
-  const fromTheFuture = `9${newMark()}`;
+  const fromTheFuture = `9${newHelperId()}`;
   const { pid } = await startMarked(fromTheFuture);
-  killStrays(fromTheFuture);
+  killOrphans(fromTheFuture);
   await sleep(200);
   expect(isAlive(pid)).toBe(true);
 });
 
 itWith(LINUX)("spares a process in another terminal", async () => {
-  const mark = newMark();
-  const shell = pty.spawn("/bin/sh", [], { env: { [MARK]: mark } });
+  const mark = newHelperId();
+  const shell = pty.spawn("/bin/sh", [], { env: { [HELPER_ID]: mark } });
   onTestFinished(() => shell.kill());
   await new Promise((resolve) => shell.onData(resolve));
   const daemon = await startMarked(mark);
-  killStrays(mark);
+  killOrphans(mark);
   await once(daemon, "exit");
   await sleep(200);
   expect(isAlive(shell.pid)).toBe(true);

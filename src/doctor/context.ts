@@ -28,7 +28,7 @@ export interface PlannedLaunch {
 }
 
 /** What the checks examine. */
-export interface Subject {
+export interface DoctorContext {
   readonly host: Host;
   readonly options: DoctorOptions;
   readonly configuration: Configuration;
@@ -40,13 +40,13 @@ export interface Subject {
   readonly launch?: PlannedLaunch;
 }
 
-export const isIgnored = ({ host, options }: Subject, name: string): boolean =>
+export const isIgnored = ({ host, options }: DoctorContext, name: string): boolean =>
   options.ignore.some((other) => sameName(host, name, other));
 
 /** A check that does not apply gives undefined, and has no row. */
 export interface CheckDefinition {
   readonly id: string;
-  run(subject: Subject): Verdict | undefined | Promise<Verdict | undefined>;
+  run(doctor: DoctorContext): Verdict | undefined | Promise<Verdict | undefined>;
 }
 
 const asValue = (error: unknown): UserError => {
@@ -59,21 +59,25 @@ async function withScriptExports(gathered: Gathered): Promise<GatheredFacts> {
   return supervise((supervisor) => runScript(gathered, new Launch(gathered.facts, supervisor)));
 }
 
-export async function examine(host: Host, options: DoctorOptions, command: readonly string[]): Promise<Subject> {
+export async function doctorContext(
+  host: Host,
+  options: DoctorOptions,
+  command: readonly string[],
+): Promise<DoctorContext> {
   const fileErrors: { error: UserError; file: string }[] = [];
   const configuration = await loadConfiguration(host, options, (error, file) => fileErrors.push({ error, file }));
   const isApproved = (configuration.project?.approval ?? "approved") === "approved";
-  const subject = { host, options, configuration, isApproved, fileErrors };
-  if (fileErrors.length > 0) return subject;
+  const doctor = { host, options, configuration, isApproved, fileErrors };
+  if (fileErrors.length > 0) return doctor;
 
   // With --ambient no `run` follows to refuse an unapproved file, so that file must not grant itself a pass.
   const judged =
     options.ambient && !isApproved ? await loadConfiguration(host, { ...options, project: false }) : configuration;
   const gathered = await gather({ host, options, command, configuration: judged }).catch(asValue);
-  if (gathered instanceof UserError) return { ...subject, profileError: gathered };
+  if (gathered instanceof UserError) return { ...doctor, profileError: gathered };
   // The script's exports are part of the plan, but nothing runs from a file that is not approved.
   const prepared = isApproved ? await withScriptExports(gathered).catch(asValue) : gathered.facts;
   const scriptError = prepared instanceof UserError ? prepared : undefined;
   const facts = prepared instanceof UserError ? gathered.facts : prepared;
-  return { ...subject, scriptError, launch: { facts, plan: planLaunch(facts, { launchId: "pending" }) } };
+  return { ...doctor, scriptError, launch: { facts, plan: planLaunch(facts, { launchId: "pending" }) } };
 }

@@ -6,7 +6,7 @@ import { hasOwnProc, procStat } from "./host";
 import { randomHex } from "./random";
 import { signalProcess } from "./spawn";
 
-export const MARK = "ENVGATE_HELPER_ID";
+export const HELPER_ID = "ENVGATE_HELPER_ID";
 
 const PARENT = 4;
 const TERMINAL = 7;
@@ -29,21 +29,25 @@ function describe(pid: number): Running {
 }
 
 /** It holds envgate's start time and terminal, for the watchdog knows neither. */
-export function newMark(): string {
+export function newHelperId(): string {
   const { start, terminal } = describe(process.pid);
   return `${Math.max(start, 0)}.${terminal}.${randomHex(8)}`;
 }
 
-function carries(pid: number, mark: string): boolean {
+function hasHelperId(pid: number, mark: string): boolean {
   try {
-    return readFileSync(`/proc/${pid}/environ`).includes(`${MARK}=${mark}\0`);
+    return readFileSync(`/proc/${pid}/environ`).includes(`${HELPER_ID}=${mark}\0`);
   } catch {
     return false;
   }
 }
 
 /** The seeds, and every process that a chain of `leadsTo` reaches from them. */
-function spread(all: Running[], seeds: Running[], leadsTo: (from: Running, to: Running) => boolean): Set<Running> {
+function reachableFrom(
+  all: Running[],
+  seeds: Running[],
+  leadsTo: (from: Running, to: Running) => boolean,
+): Set<Running> {
   const reached = new Set(seeds);
   for (const from of reached) for (const to of all) if (leadsTo(from, to)) reached.add(to);
   return reached;
@@ -51,7 +55,7 @@ function spread(all: Running[], seeds: Running[], leadsTo: (from: Running, to: R
 
 const isParentOf = (parent: Running, child: Running): boolean => child.parent === parent.pid;
 
-function findStrays(mark: string, root?: number): Running[] {
+function findOrphans(mark: string, root?: number): Running[] {
   if (!hasOwnProc()) return [];
   const [start = Number.NaN, terminal] = mark.split(".").map(Number);
   // The environment of an older process is never read.
@@ -60,30 +64,33 @@ function findStrays(mark: string, root?: number): Running[] {
     .filter((pid) => pid > 0 && pid !== process.pid)
     .map(describe)
     .filter((it) => it.start >= start);
-  const marked = younger.filter(({ pid }) => pid === root || carries(pid, mark));
-  const found = [...spread(younger, marked, isParentOf)];
+  const marked = younger.filter(({ pid }) => pid === root || hasHelperId(pid, mark));
+  const found = [...reachableFrom(younger, marked, isParentOf)];
   // The user may be at work in a terminal that a daemon such as tmux has opened.
-  const attended = found.filter((it) => it.terminal > 0 && it.terminal !== terminal);
-  const spared = [spread(found, attended, isParentOf), spread(found, attended, (from, to) => isParentOf(to, from))];
+  const withTerminal = found.filter((it) => it.terminal > 0 && it.terminal !== terminal);
+  const spared = [
+    reachableFrom(found, withTerminal, isParentOf),
+    reachableFrom(found, withTerminal, (from, to) => isParentOf(to, from)),
+  ];
   return found.filter((it) => !spared.some((set) => set.has(it)));
 }
 
-function kill(strays: readonly Running[]): void {
+function kill(orphans: readonly Running[]): void {
   // By now the id may be another process's.
-  for (const { pid, start } of strays) if (describe(pid).start === start) signalProcess(pid, "SIGKILL");
+  for (const { pid, start } of orphans) if (describe(pid).start === start) signalProcess(pid, "SIGKILL");
 }
 
 /** Kills the processes that carry a mark, with their descendants. */
-export function killStrays(mark: string): void {
+export function killOrphans(mark: string): void {
   for (let pass = 0; pass < MOST_PASSES; pass++) {
-    const strays = findStrays(mark);
-    if (strays.length === 0) return;
-    kill(strays);
+    const orphans = findOrphans(mark);
+    if (orphans.length === 0) return;
+    kill(orphans);
   }
 }
 
 /** For descendants that have lost the mark: only a running parent leads to them. Returns the function that kills them. */
-export function noteStrays(mark: string, parent: number): () => void {
-  const strays = findStrays(mark, parent);
-  return () => kill(strays);
+export function noteOrphans(mark: string, parent: number): () => void {
+  const orphans = findOrphans(mark, parent);
+  return () => kill(orphans);
 }

@@ -1,8 +1,8 @@
-import { asList, asTable, asText, dig, merged, type Table, tryJson } from "../base/data";
-import type { Agent, AgentContext, AgentSetup, Integrations, Upstream } from "./agent";
-import { PROVIDER_KEYS, PROVIDER_SETTINGS } from "./clouds";
-import { userFile, variable, within } from "./context";
-import { opencodeDialect, pluginSource } from "./opencode-hook";
+import { asList, asTable, asText, merged, type Table, tryJson, valueAt } from "../../base/data";
+import type { Agent, AgentContext, AgentSetup, Integrations, Upstream } from "../agent";
+import { PROVIDER_KEYS, PROVIDER_SETTINGS } from "../shared/providers";
+import { joinPath, userFile, variable } from "../shared/user-files";
+import { opencodeDialect, pluginSource } from "./hook";
 
 const CONTENT = "OPENCODE_CONFIG_CONTENT";
 
@@ -31,7 +31,7 @@ function userConfigs(context: AgentContext): (Table | undefined)[] {
 
 const userSetting = (context: AgentContext, ...keys: string[]): string | undefined =>
   userConfigs(context)
-    .map((config) => asText(dig(config, ...keys)))
+    .map((config) => asText(valueAt(config, ...keys)))
     .findLast(Boolean);
 
 function upstreams(context: AgentContext): Upstream[] | string {
@@ -50,13 +50,16 @@ function upstreams(context: AgentContext): Upstream[] | string {
       const written = userSetting(context, "provider", id, "options", "baseURL");
       const expanded = written?.replace(/\{env:(\w+)\}/g, (_, inner: string) => variable(context, inner) ?? "");
       const baseUrl = expanded ?? variable(context, `${id.toUpperCase()}_BASE_URL`) ?? vendor;
-      return { variable: name, api, baseUrl, mount: api === "gemini" ? "/v1beta" : "/v1" };
+      return { variable: name, api, baseUrl, basePath: api === "gemini" ? "/v1beta" : "/v1" };
     });
 }
 
-function setUp(context: AgentContext, { home, keys, gets, launchFilesDir, hook, servers }: Integrations): AgentSetup {
-  const own = gets(CONTENT) ? tryJson(variable(context, CONTENT)) : {};
-  const plugin = within(context, launchFilesDir, "plugin.mjs");
+function setUp(
+  context: AgentContext,
+  { home, keys, childGets, launchFilesDir, hook, servers }: Integrations,
+): AgentSetup {
+  const own = childGets(CONTENT) ? tryJson(variable(context, CONTENT)) : {};
+  const plugin = joinPath(context, launchFilesDir, "plugin.mjs");
   const files = hook ? [{ path: plugin, content: () => pluginSource(hook) }] : [];
   const pluginUrl = `file://${plugin.split("/").map(encodeURIComponent).join("/")}`;
   let config: Table = hook ? { plugin: [...asList(own?.plugin), pluginUrl] } : {};
@@ -65,7 +68,7 @@ function setUp(context: AgentContext, { home, keys, gets, launchFilesDir, hook, 
     const id = PROVIDERS[name]?.[0] ?? "";
     // Naming the key here also beats a saved sign-in, which the broker would turn away.
     config = merged(config, { provider: { [id]: { options: { baseURL: url, apiKey: `{env:${name}}` } } } });
-    if (gets(`${id.toUpperCase()}_BASE_URL`)) env[`${id.toUpperCase()}_BASE_URL`] = url;
+    if (childGets(`${id.toUpperCase()}_BASE_URL`)) env[`${id.toUpperCase()}_BASE_URL`] = url;
   }
   for (const { name, command, args } of servers) {
     config = merged(config, { mcp: { [name]: { type: "local", command: [command, ...args], enabled: true } } });

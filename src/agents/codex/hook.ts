@@ -1,10 +1,10 @@
-import { asList, asTable, dig } from "../base/data";
-import type { TomlValue } from "../base/quote";
-import type { AgentContext, Hook, HookDialect, TrustQuery } from "./agent";
-import { overrideFlags } from "./codex-config";
-import { switchedOn } from "./context";
-import { flagValues } from "./flags";
-import { claudeFormat } from "./hook-format";
+import { asList, asTable, valueAt } from "../../base/data";
+import type { TomlValue } from "../../base/quote";
+import type { AgentContext, Hook, HookDialect, TrustQuery } from "../agent";
+import { flagValues } from "../shared/flags";
+import { claudeFormat } from "../shared/hook-format";
+import { firstSwitchOn } from "../shared/user-files";
+import { overrideFlags } from "./config";
 
 /** Codex silently skips a hook that is not trusted. This trusts exactly one, by the hash of its definition. */
 export function hookOverrides(
@@ -39,10 +39,10 @@ function trustQuery(context: AgentContext, hook: Hook, home: string): TrustQuery
       { method: "hooks/list", params: { cwds: [home] } },
     ],
     flaw(result) {
-      const folders = dig(result, "data");
+      const folders = valueAt(result, "data");
       if (!Array.isArray(folders)) return "codex app-server did not say whether it trusts the hook";
-      const hooks = folders.flatMap((it) => asList(dig(it, "hooks")));
-      const own = asTable(hooks.find((it) => dig(it, "command") === hook.command));
+      const hooks = folders.flatMap((it) => asList(valueAt(it, "hooks")));
+      const own = asTable(hooks.find((it) => valueAt(it, "command") === hook.command));
       return own.enabled && own.trustStatus === "trusted" ? undefined : "this version of codex does not trust the hook";
     },
   };
@@ -52,13 +52,13 @@ export const codexDialect: HookDialect = {
   ...claudeFormat(/^(Bash|shell|shell_command|exec_command)$/),
   needsFlags: true,
   trustQuery,
-  holes: "what is typed into a running shell",
+  unscanned: "what is typed into a running shell",
   obstacle(context) {
     if (flagValues(context, "--disable").some((name) => name.endsWith("hooks")))
       return "--disable hooks switches hooks off";
     if (flagValues(context, "-c", "--config").some((it) => /^hooks(\.PreToolUse|\.state)?\s*=/.test(it)))
       return "your own -c hooks would be replaced";
-    const remote = switchedOn(context, "--remote", "--cloud");
+    const remote = firstSwitchOn(context, "--remote", "--cloud");
     return remote && `${remote} runs commands elsewhere`;
   },
 };

@@ -1,21 +1,21 @@
 // Reading an agent's own variables and files. A file that the agent cannot parse counts as empty here.
 
-import { asTable, parseJson, type Table } from "../base/data";
-import { ancestors, expandPath, getVariable, isOn, isWithin, pathsOf } from "../base/host";
-import type { AgentContext } from "./agent";
+import { asTable, parseJson, type Table } from "../../base/data";
+import { ancestors, expandPath, getVariable, isOn, isWithin, pathsOf } from "../../base/host";
+import type { AgentContext } from "../agent";
 import { hasFlag } from "./flags";
 
-export const within = ({ host }: AgentContext, folder: string, ...parts: string[]): string =>
+export const joinPath = ({ host }: AgentContext, folder: string, ...parts: string[]): string =>
   pathsOf(host).join(folder, ...parts);
 
 /** The user's answers about this folder and those above it. Trust lets a project's code run, so it is only ever copied. */
-export function answersHere(context: AgentContext, byFolder: unknown): [string, unknown][] {
+export function trustAnswersFor(context: AgentContext, byFolder: unknown): [string, unknown][] {
   return Object.entries(asTable(byFolder)).filter(([folder]) => isWithin(context.host, folder, context.host.cwd));
 }
 
 /** One value from the agent's own `.env` file, or else the one in the user's home. */
 export function dotenvValue(context: AgentContext, path: string, name: string): string | undefined {
-  const text = [path, within(context, context.host.home, ".env")].map((file) => context.read(file)).join("\n");
+  const text = [path, joinPath(context, context.host.home, ".env")].map((file) => context.read(file)).join("\n");
   return new RegExp(`^\\s*(?:export\\s+)?${name}\\s*=\\s*["']?([^"'\\s]+)`, "m").exec(text)?.[1];
 }
 
@@ -29,18 +29,18 @@ export function userFile(context: AgentContext, name: string, fallback: string, 
 }
 
 /** Every `.env` that Gemini or Qwen might load, from the working directory upwards and then in the home. */
-export function dotenvSearch({ host }: AgentContext, folder: string, ownHome: string): string[] {
+export function dotenvCandidates({ host }: AgentContext, folder: string, ownHome: string): string[] {
   const { join } = pathsOf(host);
   const places = [...ancestors(host, host.cwd), host.home, ownHome];
   return [...new Set(places.flatMap((place) => [join(place, folder, ".env"), join(place, ".env")]))];
 }
 
 /** The first of these flags or variables that is on. */
-export const switchedOn = (context: AgentContext, ...names: string[]): string | undefined =>
+export const firstSwitchOn = (context: AgentContext, ...names: string[]): string | undefined =>
   names.find((name) => (name.startsWith("-") ? hasFlag(context, name) : isOn(variable(context, name))));
 
 /** The settings files of the working directory and of the folders above it, except the user's own in the home. */
 export function projectJson(context: AgentContext, ...parts: string[]): Table[] {
   const folders = ancestors(context.host, context.host.cwd).filter((folder) => folder !== context.host.home);
-  return folders.map((folder) => parseJson(context.read(within(context, folder, ...parts))));
+  return folders.map((folder) => parseJson(context.read(joinPath(context, folder, ...parts))));
 }

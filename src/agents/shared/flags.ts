@@ -1,5 +1,5 @@
 // Reading an agent's own arguments.
-import type { AgentContext } from "./agent";
+import type { AgentContext } from "../agent";
 
 export const beforeOperands = (args: readonly string[]): readonly string[] =>
   args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
