@@ -8,6 +8,9 @@ import { build } from "esbuild";
 /** Heavy libraries get a bundle each, so that a launch that does not need one never reads it. */
 const LAZY_BUNDLES = /** @type {Record<string, string>} */ ({
   execa: "execa",
+  yaml: "yaml",
+  dotenv: "dotenv",
+  "jsonc-parser": "jsonc",
   "./sdk": "mcp-sdk",
   "http-proxy-agent": "http-proxy",
   "https-proxy-agent": "https-proxy",
@@ -18,7 +21,7 @@ const keepLazyBundlesApart = {
   name: "lazy-bundles",
   setup({ onResolve }) {
     onResolve({ filter: /./ }, ({ kind, path }) => {
-      const name = kind === "dynamic-import" && LAZY_BUNDLES[path];
+      const name = (kind === "dynamic-import" || kind === "require-call") && LAZY_BUNDLES[path];
       return name ? { path: `./${name}.cjs`, external: true } : undefined;
     });
   },
@@ -49,6 +52,8 @@ async function bundle(options) {
     outExtension: { ".js": ".cjs" },
     supported: { "dynamic-import": false },
     plugins: [keepLazyBundlesApart, keepCommanderLight],
+    // The main file of jsonc-parser is a UMD module, which cannot be bundled.
+    alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
     minify: true,
     legalComments: "none",
     logLevel: "warning",
@@ -125,6 +130,8 @@ function writeCodeCache() {
   }
 }
 
+const ESM_REQUIRE = 'import { createRequire } from "node:module"; const require = createRequire(import.meta.url);';
+
 rmSync("dist", { recursive: true, force: true });
 const lazyEntries = Object.entries(LAZY_BUNDLES).map(([path, name]) => ({
   in: path.replace(/^\./, "./src/protections/tools/gate"),
@@ -135,7 +142,12 @@ const inputs = await Promise.all([
   // Only the doctor loads a protection's checks.
   bundle({ entryPoints: ["src/cli-run.ts"], external: ["./checks"] }),
   bundle({ entryPoints: lazyEntries }),
-  bundle({ entryPoints: ["src/index.ts"], format: "esm", outExtension: { ".js": ".mjs" } }),
+  bundle({
+    entryPoints: ["src/index.ts"],
+    format: "esm",
+    outExtension: { ".js": ".mjs" },
+    banner: { js: ESM_REQUIRE },
+  }),
 ]);
 writeLicences(inputs.flat());
 writeTypes();

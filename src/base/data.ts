@@ -1,5 +1,8 @@
 // Picking through parsed settings, whose shape nothing guarantees.
 
+import type { ParseError } from "jsonc-parser";
+import { jsonc } from "./lazy-libraries";
+
 export type Table = Record<string, unknown>;
 
 export const isTable = (value: unknown): value is Table =>
@@ -15,21 +18,25 @@ export const asList = (value: unknown): unknown[] => (Array.isArray(value) ? val
 
 export const asText = (value: unknown): string | undefined => (typeof value === "string" && value ? value : undefined);
 
-/** Several agents allow comments and trailing commas in their JSON. */
+function tryJsonc(text: string): Table | undefined {
+  const errors: ParseError[] = [];
+  try {
+    const parsed: unknown = jsonc().parse(text, errors, { allowTrailingComma: true });
+    return errors.length === 0 ? asTable(parsed) : undefined;
+  } catch {
+    // It nests too deeply for the stack.
+    return undefined;
+  }
+}
+
+/** Undefined if it is not valid. Several agents allow comments and trailing commas in their JSON. */
 export function tryJson(text: string | undefined): Table | undefined {
   if (!text?.trim()) return {};
   try {
+    // Claude's state file can be megabytes of strict JSON, which the built-in parser reads many times faster.
     return asTable(JSON.parse(text));
   } catch {
-    // Stripping comments is slow on a large file, so it is only the second try.
-  }
-  const strict = text
-    .replace(/("(?:[^"\\]|\\.)*")|\/\/.*|\/\*[\s\S]*?\*\//g, "$1")
-    .replace(/("(?:[^"\\]|\\.)*")|,(?=\s*[}\]])/g, "$1");
-  try {
-    return asTable(JSON.parse(strict));
-  } catch {
-    return undefined;
+    return tryJsonc(text);
   }
 }
 

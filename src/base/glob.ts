@@ -2,15 +2,27 @@ export const isGlob = (pattern: string): boolean => pattern.includes("*") || pat
 
 /** `*` is any run of characters and `?` any one. No regular expression, so no pattern can blow up. */
 export function matchesGlob(pattern: string, text: string): boolean {
-  let [p, t, star, resume] = [0, 0, -1, 0];
-  while (t < text.length) {
-    if (pattern[p] === "*") [star, resume] = [p++, t];
-    else if (pattern[p] === "?" || pattern[p] === text[t]) [p, t] = [p + 1, t + 1];
-    else if (star >= 0) [p, t] = [star + 1, ++resume];
-    else return false;
+  let inPattern = 0;
+  let inText = 0;
+  let lastStar = -1;
+  let starEnd = 0;
+  while (inText < text.length) {
+    if (pattern[inPattern] === "*") {
+      lastStar = inPattern++;
+      starEnd = inText;
+    } else if (pattern[inPattern] === "?" || pattern[inPattern] === text[inText]) {
+      inPattern++;
+      inText++;
+    } else if (lastStar >= 0) {
+      // Let the last star take one more character, and try again from there.
+      inPattern = lastStar + 1;
+      inText = ++starEnd;
+    } else {
+      return false;
+    }
   }
-  while (pattern[p] === "*") p++;
-  return p === pattern.length;
+  while (pattern[inPattern] === "*") inPattern++;
+  return inPattern === pattern.length;
 }
 
 /** A set from words separated by white space, which keeps long lists readable. */

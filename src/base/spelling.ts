@@ -26,7 +26,9 @@ export function didYouMean(word: string, candidates: Iterable<string>): string {
   let limit = Math.max(2, Math.floor(Math.min(word.length, LONGEST_COMPARED) / 3)) + 1;
   for (const candidate of candidates) {
     const edits = distance(fold(word), fold(candidate));
-    if (edits < limit) [best, limit] = [candidate, edits];
+    if (edits >= limit) continue;
+    best = candidate;
+    limit = edits;
   }
   return best === undefined ? "" : ` Did you mean "${best}"?`;
 }

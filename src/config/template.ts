@@ -58,12 +58,10 @@ export function projectTemplate(
     toolchains.flatMap((it) => it[key] ?? []),
   );
   // Grants in the user's file go by profile name, so no other project may share this one by chance.
-  const unique = `${
-    basename(root)
-      .replace(/[^A-Za-z\d]+/g, "-")
-      .replace(/^-/, "")
-      .slice(0, 40) || "project"
-  }-${randomHex(2)}`;
+  const folderName = basename(root)
+    .replace(/[^A-Za-z\d]+/g, "-")
+    .replace(/^-/, "");
+  const unique = `${folderName.slice(0, 40) || "project"}-${randomHex(2)}`;
   const name = BUILT_INS.has(current) && !isBound ? unique : current;
   const lines = [
     "# What agents get in this project. After a change: envgate profile trust",

@@ -10,7 +10,10 @@ export function checkOfPlan(
   const withoutPlan: Verdict = skipped("the configuration must be mended first");
   return {
     id,
-    run: (doctor) => (applies(doctor) ? (doctor.launch ? run(doctor.launch, doctor) : withoutPlan) : undefined),
+    run(doctor) {
+      if (!applies(doctor)) return undefined;
+      return doctor.launch ? run(doctor.launch, doctor) : withoutPlan;
+    },
   };
 }
 

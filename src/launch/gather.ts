@@ -67,7 +67,7 @@ function selectionWarnings({ configuration: { vanished }, profile, marker }: Sel
   return warnings;
 }
 
-async function reloadedFiles(facts: LaunchFacts): Promise<ReloadedFile[]> {
+function reloadedFiles(facts: LaunchFacts): ReloadedFile[] {
   const reloads = facts.recognition?.agent.reloads?.(agentContext(facts));
   if (!reloads) return [];
   // In a separate home, only the files found from the working directory are still read.
@@ -128,7 +128,7 @@ export async function gather(request: LaunchRequest): Promise<Gathered> {
       protections: PROTECTIONS,
       found,
       confinement,
-      reloaded: await reloadedFiles(facts),
+      reloaded: reloadedFiles(facts),
       warnings: selectionWarnings(selection),
       refusals: [...approvalRefusals, ...refusals],
     };

@@ -22,7 +22,8 @@ export function relayInput(rewrite: Rewrite): (input: Writable) => void {
     for await (let chunk of chunks) {
       for (let end = chunk.indexOf(10); end >= 0; end = chunk.indexOf(10)) {
         yield rewritten(Buffer.concat([...parts, chunk.subarray(0, end + 1)]), rewrite);
-        [parts, chunk] = [[], chunk.subarray(end + 1)];
+        parts = [];
+        chunk = chunk.subarray(end + 1);
       }
       if (chunk.length > 0) parts.push(chunk);
     }

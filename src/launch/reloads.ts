@@ -2,14 +2,13 @@
 import { join } from "node:path";
 import type { Reloads } from "../agents/agent";
 import { getVariable, type Host, type Variables } from "../base/host";
+import { dotenv } from "../base/lazy-libraries";
 import type { ReloadedFile } from "../policy/reloads";
 import { listFolder, MIB, statOf, tryReadText } from "../system/files";
 
-export async function readDotenv(path: string): Promise<Variables | undefined> {
+export function readDotenv(path: string): Variables | undefined {
   const text = tryReadText(path);
-  if (text === undefined) return undefined;
-  const { parse } = await import("dotenv");
-  return new Map(Object.entries(parse(text)));
+  return text === undefined ? undefined : new Map(Object.entries(dotenv().parse(text)));
 }
 
 const ASSIGNMENT = /(?:^|[\s;&|(])([A-Za-z_]\w*)=("[^"]*"|'[^']*'|[^\s;]*)|^\s*set\s+(?:-\w+\s+)+(\w+)\s+(.*)/g;
@@ -51,13 +50,13 @@ export function readShellStartup(host: Host): ReloadedFile[] {
   return files;
 }
 
-export async function readReloaded(
+export function readReloaded(
   host: Host,
   { dotenvDefaults, dotenvOverrides = [], shellStartup }: Reloads,
-): Promise<ReloadedFile[]> {
+): ReloadedFile[] {
   const files = shellStartup ? readShellStartup(host) : [];
   for (const path of [...(dotenvDefaults?.files ?? []), ...dotenvOverrides]) {
-    const variables = await readDotenv(path);
+    const variables = readDotenv(path);
     if (variables)
       files.push({
         path,

@@ -83,28 +83,26 @@ export function isMissing(path: string): boolean {
   }
 }
 
-function encodingOf(bytes: Buffer): "utf8" | "utf16le" | "utf16be" {
-  const isLittle = (bytes[0] === 0xff && bytes[1] === 0xfe) || (bytes[0] !== 0 && bytes[1] === 0);
-  const isBig = (bytes[0] === 0xfe && bytes[1] === 0xff) || (bytes[0] === 0 && Boolean(bytes[1]));
-  if (isBig) return "utf16be";
-  return isLittle ? "utf16le" : "utf8";
+/**
+ * Configuration files in UTF-16 open in a released version, even with no byte order mark, and no decoder tells those
+ * from UTF-8 by itself. Their first character is the mark or ASCII.
+ */
+function encodingOf([first, second]: Buffer): "utf-8" | "utf-16le" | "utf-16be" {
+  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return "utf-16be";
+  return (first === 0xff && second === 0xfe) || (first && second === 0) ? "utf-16le" : "utf-8";
 }
 
-/** Text as editors save it: UTF-8 or UTF-16 in either order, with or without a byte order mark, any line ending. */
-export function decodeText(bytes: Buffer): string {
-  const encoding = encodingOf(bytes);
-  const ordered = encoding === "utf16be" ? Buffer.from(bytes.subarray(0, bytes.length & ~1)).swap16() : bytes;
-  const text = ordered.toString(encoding === "utf8" ? "utf8" : "utf16le");
-  return text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
-}
+/** A file's text, with every line ending as `\n`. */
+export const decodeText = (bytes: Buffer): string =>
+  new TextDecoder(encodingOf(bytes)).decode(bytes).replace(/\r\n?/g, "\n");
 
 /** The reverse of `decodeText`, in the form that `original` was saved in. */
 export function encodeLike(original: Buffer, text: string): Buffer {
   const encoding = encodingOf(original);
   const mark = /^(efbbbf|fffe|feff)/.test(original.toString("hex", 0, 3)) ? "\uFEFF" : "";
   const lines = original.includes("\r") ? text.replaceAll("\n", "\r\n") : text;
-  const bytes = Buffer.from(mark + lines, encoding === "utf8" ? "utf8" : "utf16le");
-  return encoding === "utf16be" ? bytes.swap16() : bytes;
+  const bytes = Buffer.from(mark + lines, encoding === "utf-8" ? encoding : "utf-16le");
+  return encoding === "utf-16be" ? bytes.swap16() : bytes;
 }
 
 /** For other programs' files, where one that cannot be read is as good as none. */

@@ -21,8 +21,11 @@ export function readLines(
     let chunk = data;
     for (let end = chunk.indexOf(10); end >= 0; end = chunk.indexOf(10)) {
       take(chunk.subarray(0, end));
-      const [line, isWhole] = [Buffer.concat(parts).toString(), size <= limit];
-      [parts, size, chunk] = [[], 0, chunk.subarray(end + 1)];
+      const line = Buffer.concat(parts).toString();
+      const isWhole = size <= limit;
+      parts = [];
+      size = 0;
+      chunk = chunk.subarray(end + 1);
       if (!isWhole) onOversized(line);
       else if (line.trim() !== "") onLine(line);
     }

@@ -32,7 +32,7 @@ export function startProcess(
   stdio: StdioOptions,
   detached = false,
 ): ChildProcess {
-  // Slow to load, and not needed where envgate becomes the command.
+  // Slow to load, and not needed where the command replaces envgate.
   const { spawn } = process.getBuiltinModule("node:child_process");
   const [argv0, ...args] = argv;
   const viaCmd = process.platform === "win32" ? throughCmd(program, args) : undefined;
@@ -46,7 +46,7 @@ export function startProcess(
 const LONGEST_STRING = 131_000;
 const LONGEST_WHOLE = 900_000;
 
-/** Becomes the program, if this Node can and the kernel is sure to agree. Otherwise it returns. */
+/** Replaces envgate with the program, if this Node can and the kernel is sure to agree. Otherwise it returns. */
 export function tryExec({ program, argv, env }: Invocation): void {
   const { execve } = process as { execve?: (file: string, args: readonly string[], env: ChildEnv) => never };
   if (!execve || process.platform === "win32" || !kernelCanRun(program)) return;

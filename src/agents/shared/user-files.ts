@@ -2,6 +2,7 @@
 
 import { asTable, parseJson, type Table } from "../../base/data";
 import { ancestors, expandPath, getVariable, isOn, isWithin, pathsOf } from "../../base/host";
+import { dotenv } from "../../base/lazy-libraries";
 import type { AgentContext } from "../agent";
 import { hasFlag } from "./flags";
 
@@ -15,8 +16,8 @@ export function trustAnswersFor(context: AgentContext, byFolder: unknown): [stri
 
 /** One value from the agent's own `.env` file, or else the one in the user's home. */
 export function dotenvValue(context: AgentContext, path: string, name: string): string | undefined {
-  const text = [path, joinPath(context, context.host.home, ".env")].map((file) => context.read(file)).join("\n");
-  return new RegExp(`^\\s*(?:export\\s+)?${name}\\s*=\\s*["']?([^"'\\s]+)`, "m").exec(text)?.[1];
+  const texts = [path, joinPath(context, context.host.home, ".env")].flatMap((file) => context.read(file) ?? []);
+  return texts.map((text) => dotenv().parse(text)[name]).find(Boolean);
 }
 
 export const variable = ({ host }: AgentContext, name: string): string | undefined =>

@@ -11,7 +11,7 @@ function setAside(folder: string, target: string): void {
   lock(lockFile(folder));
   let place = folder;
   try {
-    // The witness goes first and the rest in one step, so that a crash leaves the old log or none.
+    // The marker goes first and the rest in one step, so that a crash leaves the old log or none.
     rmSync(startedMarkerFile(folder), { force: true });
     renameSync(folder, target);
     place = target;

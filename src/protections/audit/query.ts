@@ -16,13 +16,17 @@ export interface Query {
 const REMEMBERED_LAUNCHES = 50_000;
 
 function matcher({ launch, agent, variable, since, until }: Query): (record: AuditRecord) => boolean {
-  let [older, newer] = [new Set<string | null>(), new Set<string | null>()];
+  let older = new Set<string | null>();
+  let newer = new Set<string | null>();
   const isOfChosenLaunch = (record: AuditRecord): boolean => {
     if (record.event !== "launch") return newer.has(record.launch) || older.has(record.launch);
     if (agent !== undefined && record.agent !== agent) return false;
     if (variable !== undefined && ![record.passed, record.brokered, record.withheld].flat().includes(variable))
       return false;
-    if (newer.size >= REMEMBERED_LAUNCHES) [older, newer] = [newer, new Set()];
+    if (newer.size >= REMEMBERED_LAUNCHES) {
+      older = newer;
+      newer = new Set();
+    }
     newer.add(record.launch);
     return true;
   };

@@ -30,17 +30,8 @@ const PREV_MEMBER_LENGTH = ',"prev":""'.length + 64;
 const CLOSING_BRACE = 0x7d;
 const COMMA = 0x2c;
 
-const pad = (value: number, width = 2): string => String(value).padStart(width, "0");
-
-/** The same as `toISOString`, whose first call is slow enough to show in a launch. */
-function timestamp(now: Date): string {
-  const day = `${now.getUTCFullYear()}-${pad(now.getUTCMonth() + 1)}-${pad(now.getUTCDate())}`;
-  const clock = `${pad(now.getUTCHours())}:${pad(now.getUTCMinutes())}:${pad(now.getUTCSeconds())}`;
-  return `${day}T${clock}.${pad(now.getUTCMilliseconds(), 3)}Z`;
-}
-
 export function serializeRecord(event: LogEvent, seq: number, prev: string): { line: string; hash: string } {
-  const body = JSON.stringify({ version: 1, seq, time: timestamp(new Date()), ...event, prev });
+  const body = JSON.stringify({ version: 1, seq, time: new Date().toISOString(), ...event, prev });
   const hash = sha256(body);
   return { line: `${body.slice(0, -1)},"hash":"${hash}"}\n`, hash };
 }

@@ -30,7 +30,7 @@ function firstRecordOf(segment: Segment): AuditRecord | undefined {
   return record;
 }
 
-/** A file's age counts from the first record of the next, which also holds the hash that the rest hangs from. */
+/** A file's age counts from the first record of the next, which also holds the hash that the remaining chain starts from. */
 export function prune(writer: Writer, keepMs: number): void {
   const { folder } = writer;
   const successors = withSegments(folder, writer.head.first, (segments) => segments.slice(1).map(firstRecordOf));

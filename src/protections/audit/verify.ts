@@ -55,7 +55,7 @@ function verifyOnce(folder: string): Verification {
 /** Checks the whole chain, and remembers a break so that appends stop. It takes no lock, so no launch waits for it. */
 export function verifyLog(folder: string): Verification {
   let result = verifyOnce(folder);
-  // A repair or a pruning under the reader's feet can look like a break, but not like the same one twice.
+  // A repair or a pruning during the read can look like a break, but not like the same one twice.
   for (let earlier: string | undefined; result.broken && result.broken.reason !== earlier; ) {
     earlier = result.broken.reason;
     result = verifyOnce(folder);

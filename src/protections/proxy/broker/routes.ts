@@ -1,4 +1,5 @@
 // Which requests the broker forwards, and with which headers.
+import { timingSafeEqual } from "node:crypto";
 import type { IncomingHttpHeaders, OutgoingHttpHeaders } from "node:http";
 import type { Route } from "./plan";
 
@@ -21,8 +22,6 @@ const REROUTING =
   /^(forwarded|x-(forwarded|original|rewrite|envoy)-.*|x-http-method|.*-(method-override|host|(base|target)-ur[il])|x-portkey-(config|provider))$/;
 
 function routeOf(header: unknown, routes: readonly Route[]): Route | undefined {
-  // Slow to load, and not needed until the agent is up.
-  const { timingSafeEqual } = process.getBuiltinModule("node:crypto");
   const given = Buffer.from(String(header ?? "").replace(/^Bearer /i, ""));
   return routes.find(
     ({ placeholder }) => given.length === placeholder.length && timingSafeEqual(given, Buffer.from(placeholder)),

@@ -69,11 +69,13 @@ export class Calls {
         return this.#inTurn(call, () => this.recorder.attempt({ event: "call", ...about }));
       };
       result = await (isRead ? this.#forward(call, false) : call.once(mutate));
-      outcome = isRepeat ? "repeated" : result.isError ? "error" : "ok";
+      outcome = result.isError ? "error" : "ok";
+      if (isRepeat) outcome = "repeated";
     } catch (error) {
       const failure =
         error instanceof GateError ? error : new GateError("GATE_FAILED", "envgate could not make the call");
-      [result, outcome] = [errorResult(failure), failure.code];
+      result = errorResult(failure);
+      outcome = failure.code;
     }
     this.recorder.note({ event: "result", ...about, outcome, ms: Date.now() - start });
     return this.#mask(result);

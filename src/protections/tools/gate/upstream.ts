@@ -16,7 +16,7 @@ export class Upstream {
   #process: ServerProcess | undefined;
   #client: Promise<Client> | undefined;
   #tools: Promise<Tool[]> | undefined;
-  #failsClosed = false;
+  #isClosed = false;
 
   constructor(
     readonly spec: ServerSpec,
@@ -29,13 +29,14 @@ export class Upstream {
 
   async #connect(): Promise<Client> {
     const sdk = await import("./sdk");
-    if (this.#failsClosed) throw new GateError("LAUNCH_ENDED", "this launch has ended");
+    if (this.#isClosed) throw new GateError("LAUNCH_ENDED", "this launch has ended");
     const client = new sdk.Client({ name: "envgate", version });
     client.setNotificationHandler(sdk.ToolListChangedNotificationSchema, () => {
       this.#tools = undefined;
     });
     client.onclose = () => {
-      [this.#client, this.#tools] = [undefined, undefined];
+      this.#client = undefined;
+      this.#tools = undefined;
     };
     this.#process = new ServerProcess(this.spec.invocation, this.watch);
     await client.connect(this.#process, { timeout: Math.max(this.#timeout, SHORTEST_START_MS) });
@@ -100,7 +101,7 @@ export class Upstream {
   }
 
   async close(): Promise<void> {
-    this.#failsClosed = true;
+    this.#isClosed = true;
     await this.#process?.close();
   }
 }

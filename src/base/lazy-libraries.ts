@@ -1,0 +1,7 @@
+// Parsers that few launches need. Each is a bundle of its own, which is read when it is first asked for.
+
+export const yaml = (): typeof import("yaml") => require("yaml");
+
+export const dotenv = (): typeof import("dotenv") => require("dotenv");
+
+export const jsonc = (): typeof import("jsonc-parser") => require("jsonc-parser");

@@ -1,0 +1,56 @@
+// Files that set credentials as variables.
+import { join } from "node:path";
+import { tilde, type Variables } from "../../base/host";
+import { listOf } from "../../base/text";
+import { readDotenv, readShellStartup } from "../../launch/reloads";
+import { classifyAll, holdsSecret } from "../../policy/detect/classify";
+import { isDotenvName } from "../../policy/detect/dotenv-names";
+import type { Finding } from "../../report/check";
+import { walk } from "../../system/walk";
+import { type DoctorContext, isIgnored } from "../context";
+import { checkOfPlan } from "../define";
+import { canSee, verdictOf } from "./shared";
+
+const MOST_NAMES = 4;
+
+function credentialsIn(doctor: DoctorContext, file: string, variables: Variables): Finding[] {
+  if (!canSee(doctor, file)) return [];
+  const credentials = [...classifyAll(variables)].flatMap(([name, it]) => (holdsSecret(it) ? name : []));
+  const names = credentials.filter((name) => !isIgnored(doctor, name));
+  return names.length === 0 ? [] : [{ message: `${tilde(doctor.host, file)}: ${listOf(names, MOST_NAMES)}`, file }];
+}
+
+export const shell = checkOfPlan("bypass.shell", (_, doctor) =>
+  verdictOf(
+    readShellStartup(doctor.host).flatMap(({ path, variables }) => credentialsIn(doctor, path, variables)),
+    "it can read no start-up file that exports a credential",
+    "an agent's shell gets these back from start-up files",
+    "Move them to a secret store, and grant them through secrets.",
+  ),
+);
+
+/** Keeps the doctor quick in a huge tree. The nearest files are seen first. */
+const MOST_ENTRIES = 50_000;
+
+function findDotenvFiles(root: string): { files: string[]; isComplete: boolean } {
+  const files: string[] = [];
+  let seen = 0;
+  walk(root, (entry, folder) => {
+    if (isDotenvName(entry.name) && !entry.isDirectory()) files.push(join(folder, entry.name));
+    return ++seen < MOST_ENTRIES && !/^(node_modules|\.git|\.?venv|\.cache|target)$/.test(entry.name);
+  });
+  return { files, isComplete: seen < MOST_ENTRIES };
+}
+
+export const dotenv = checkOfPlan("bypass.dotenv", ({ facts }, doctor) => {
+  const { files, isComplete } = findDotenvFiles(facts.root);
+  const findings: Finding[] = [];
+  for (const file of files) findings.push(...credentialsIn(doctor, file, readDotenv(file) ?? new Map()));
+  const scope = isComplete ? "in the project" : `among the project's first ${MOST_ENTRIES} entries`;
+  return verdictOf(
+    findings,
+    `it can read no .env file ${scope} with a credential`,
+    "an agent can read these .env files",
+    "Move them out of the project, or use -p sandboxed.",
+  );
+});

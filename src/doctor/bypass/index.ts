@@ -1,0 +1,7 @@
+// Ways round the filter. Each check gives one row, with names and paths only.
+import { dotenv, shell } from "./exports";
+import { home } from "./home";
+import { git, redirect } from "./project-settings";
+import { subscription } from "./subscription";
+
+export const BYPASS_CHECKS = [shell, dotenv, home, git, redirect, subscription];
