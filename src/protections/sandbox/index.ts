@@ -30,6 +30,8 @@ export const sandbox: Protection<SandboxSettings, SandboxPlan | undefined, undef
 
   async confine(layout, plan, launch) {
     const { sandboxRunner } = await import("./runner");
+    const { checkProjectAtExit } = await import("./exit-check");
+    checkProjectAtExit(layout, launch);
     return sandboxRunner(layout, plan?.mounts ?? layout.mounts, launch);
   },
 

@@ -1,16 +1,15 @@
-// Runs processes inside the sandbox, and has the project checked once they are gone.
+// Runs processes inside the sandbox.
 import { openSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../../base/errors";
 import { emptyEnv } from "../../policy/env-builder";
 import type { Invocation } from "../../system/spawn";
-import type { Runner, Supervisor } from "../../system/supervisor";
+import type { Runner } from "../../system/supervisor";
 import type { LaunchFacts } from "../facts";
 import type { LaunchContext } from "../launch-context";
 import { cannotStart } from "./bubblewrap";
 import { bubblewrapCommand } from "./bubblewrap-command";
 import type { Layout, Mount } from "./layout";
-import { inventoryOf, quarantineNewFiles } from "./quarantine";
 import { terminalFilter } from "./seccomp";
 import { SandboxStatus } from "./status";
 
@@ -20,24 +19,8 @@ function userOptions({ recognition }: LaunchFacts): string[] {
   return isRoot && recognition?.agent.needsUserNamespace ? ["--uid", "1000", "--gid", "1000"] : [];
 }
 
-/** `init_script` and the command run in one launch, and the inventory must be from before both. */
-const launchesWithInventory = new WeakSet<Supervisor>();
-
-/** Lists the project's guarded files now, and checks them when the launch ends, however it ends. */
-function checkProjectAtExit(layout: Layout, launch: LaunchContext): void {
-  const { supervisor } = launch;
-  if (launchesWithInventory.has(supervisor)) return;
-  launchesWithInventory.add(supervisor);
-  const inventory = inventoryOf(layout);
-  const file = join(launch.folder(), "inventory.json");
-  writeFileSync(file, JSON.stringify(inventory));
-  supervisor.setCleanupManifest(file);
-  supervisor.defer(() => quarantineNewFiles(inventory));
-}
-
 export function sandboxRunner(layout: Layout, mounts: readonly Mount[], launch: LaunchContext): Runner {
   const { facts, supervisor } = launch;
-  checkProjectAtExit(layout, launch);
 
   function wrap({ program, argv, env, cwd = facts.host.cwd }: Invocation, moreOptions: string[] = []): Invocation {
     if (program.includes("=")) {
