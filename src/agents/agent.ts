@@ -107,6 +107,8 @@ export interface AgentSetup {
   /** Where among the agent's own arguments those go; the front if left out. */
   readonly argsAt?: number;
   readonly files?: readonly PlannedFile[];
+  /** What the agent will do differently in this launch. `run` prints each. */
+  readonly warnings?: readonly string[];
   /** Changes a JSON-RPC message on its way to the agent, and says whether it did. */
   readonly rewrite?: (message: Record<string, unknown>) => boolean;
 }

@@ -4,10 +4,10 @@ import type { EnvBuilder } from "../policy/env-builder";
 import { agentContext, type LaunchFacts } from "../protections/facts";
 import type { Draft } from "../protections/protection";
 
-export interface SetUpCommand extends Pick<AgentSetup, "files" | "rewrite"> {
+export interface SetUpCommand extends Pick<AgentSetup, "files" | "rewrite" | "warnings"> {
   readonly command: readonly string[];
   /** Says so if the flags that the filter depends on could not be added. */
-  readonly warnings: readonly string[];
+  readonly filterWarnings: readonly string[];
 }
 
 function applyVariables(builder: EnvBuilder, agentId: string, { env = {} }: AgentSetup): void {
@@ -22,19 +22,19 @@ function applyVariables(builder: EnvBuilder, agentId: string, { env = {} }: Agen
 
 export function setUpAgent(builder: EnvBuilder, facts: LaunchFacts, draft: Draft): SetUpCommand {
   const { command, recognition } = facts;
-  if (!recognition) return { command, warnings: [] };
+  if (!recognition) return { command, filterWarnings: [] };
   const { agent, launcher, args } = recognition;
   const context = agentContext(facts);
   const childGets = (name: string): boolean => Boolean(builder.value(name));
   const setup = agent.setUp?.(context, { ...draft.agent, launchFilesDir: draft.launchFilesDir, childGets }) ?? {};
   applyVariables(builder, agent.id, setup);
 
-  const { files, rewrite } = setup;
+  const { files, rewrite, warnings } = setup;
   const flags = agent.filterFlags?.(context) ?? [];
   if (launcher) {
     const allArgs = args.toSpliced(setup.argsAt ?? 0, 0, ...(setup.args ?? []));
-    return { command: [...launcher, ...flags, ...allArgs], files, rewrite, warnings: [] };
+    return { command: [...launcher, ...flags, ...allArgs], files, rewrite, warnings, filterWarnings: [] };
   }
   const warning = `cannot hand ${flags.join(" ")} to ${agent.id} here. Add it, or withheld names can return.`;
-  return { command, files, rewrite, warnings: flags.length > 0 ? [warning] : [] };
+  return { command, files, rewrite, warnings, filterWarnings: flags.length > 0 ? [warning] : [] };
 }

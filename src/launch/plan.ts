@@ -107,7 +107,7 @@ export function planLaunch(facts: GatheredFacts, resources: Resources): LaunchPl
 
   const setup = setUpAgent(builder, facts, draft);
   markLaunch(builder, facts, resources);
-  const reloadWarnings = [...blockReloads(builder, rules, facts.reloaded), ...setup.warnings];
+  const reloadWarnings = [...blockReloads(builder, rules, facts.reloaded), ...setup.filterWarnings];
 
   const decisions = builder.decisions();
   const all = <Key extends keyof PlanLists>(key: Key): PlanLists[Key][number][] =>
@@ -128,6 +128,7 @@ export function planLaunch(facts: GatheredFacts, resources: Resources): LaunchPl
     warnings: [
       ...facts.warnings,
       ...all("warnings"),
+      ...(setup.warnings ?? []),
       ...lookalikeWarnings(facts),
       ...reloadWarnings,
       ...warningsFor(decisions, builder, rules),

@@ -20,5 +20,6 @@ export function combineSetups(...parts: (AgentSetup | undefined | false)[]): Age
     env: Object.assign({}, ...setups.map(({ env }) => env)),
     args: setups.flatMap(({ args }) => args ?? []),
     files: setups.flatMap(({ files }) => files ?? []),
+    warnings: setups.flatMap(({ warnings }) => warnings ?? []),
   };
 }
