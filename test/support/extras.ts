@@ -13,8 +13,13 @@ const FOLDERS = [
   ...SYSTEM_PATH.split(":"),
   "/usr/sbin",
   `${EXTRAS}/conda/bin`,
+  `${EXTRAS}/tools/bin`,
+  `${EXTRAS}/package-managers/node_modules/.bin`,
   `${EXTRAS}/agents/node_modules/@sheeki03/tirith-linux-x64/bin`,
 ];
+
+/** A PATH with the system's programs, then the extras other than the agents. */
+export const EXTRAS_PATH = FOLDERS.join(":");
 
 export const findExtra = (name) => FOLDERS.map((folder) => path.resolve(folder, name)).find(fs.existsSync);
 
