@@ -18,15 +18,19 @@ export interface LaunchOptions {
   readonly agentKey?: CoreSettings["agent_key"];
 }
 
-/** A protection's flag, which stands for settings of the effective profile. */
-export interface SettingOption {
+/** Some of the settings `Own`, and of a group among them some of its members. */
+type PartialSettings<Own> = { readonly [Key in keyof Own]?: Partial<Own[Key]> };
+
+/** A protection's flag, which sets some of that protection's settings, `Own`, in the effective profile. */
+export interface SettingOption<Own = unknown> {
   /** Without its dashes. */
   readonly name: string;
   /** What help calls its value. A switch has none. */
   readonly argument?: string;
   readonly choices?: readonly string[];
   readonly description: string;
-  toSettings(value: unknown): SettingsPatch;
+  /** Declare the parameter as `boolean` for a switch, and otherwise as `string` or one of `choices`. */
+  toSettings(value: unknown): PartialSettings<Own>;
 }
 
 export function namesIn(lists: readonly string[], flag: string): string[] {

@@ -36,7 +36,7 @@ export interface Protection<Own = unknown, Plan = unknown, Running = unknown, Fo
   readonly id: string;
   /** Its keys in a profile. */
   readonly settings: SettingTable;
-  readonly options?: readonly SettingOption[];
+  readonly options?: readonly SettingOption<Own>[];
   /** How `explain` presents the variables that its rules decide. */
   readonly rules?: RuleNotes;
 

@@ -23,10 +23,10 @@ export const SCAN_SETTINGS = {
 
 export type ScanSettings = SettingsOf<typeof SCAN_SETTINGS>;
 
-export const SCAN_OPTION: SettingOption = {
+export const SCAN_OPTION: SettingOption<ScanSettings> = {
   name: "scan",
   description: "scan each shell command with Tirith before it runs",
-  toSettings: (enabled) => ({ scan: { enabled } }),
+  toSettings: (enabled: boolean) => ({ scan: { enabled } }),
 };
 
 function parseSwitch(given: string): boolean | undefined {
@@ -46,7 +46,7 @@ export function tirithVariables(host: Host): Layer {
     const given = getVariable(host, name)?.trim();
     if (!given) return undefined;
     const value = parse(given);
-    if (value === undefined) throw new UserError(`${name} must be ${expected}.`, "Mend it or unset it.");
+    if (value === undefined) throw new UserError(`${name} must be ${expected}.`, "Correct it or unset it.");
     return value;
   }
   const scan = {

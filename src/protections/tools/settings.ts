@@ -39,8 +39,8 @@ export const TOOLS_SETTINGS = {
 
 export type ToolsSettings = SettingsOf<typeof TOOLS_SETTINGS>;
 
-export const BROWSER_OPTION: SettingOption = {
+export const BROWSER_OPTION: SettingOption<ToolsSettings> = {
   name: "browser",
   description: "give the agent a browser through the gate",
-  toSettings: (enabled) => ({ browser: { enabled } }),
+  toSettings: (enabled: boolean) => ({ browser: { enabled } }),
 };
