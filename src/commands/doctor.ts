@@ -11,18 +11,25 @@ import { maskerFor } from "../policy/detect/mask";
 import type { Check, DoctorReport } from "../report/check";
 import { toGithub } from "../report/formats/github";
 import { toJunit } from "../report/formats/junit";
+import type { ReportFormat } from "../report/formats/names";
 import { toSarif } from "../report/formats/sarif";
 import { toJsonReport, toText } from "../report/formats/text";
 import { realPathOf } from "../system/files";
 import { readHost } from "../system/host";
 import { write } from "../system/terminal";
 
-const FORMATS = { text: toText, json: toJsonReport, sarif: toSarif, junit: toJunit, github: toGithub };
+const RENDERERS: Record<ReportFormat, (report: DoctorReport) => string> = {
+  text: toText,
+  json: toJsonReport,
+  sarif: toSarif,
+  junit: toJunit,
+  github: toGithub,
+};
 
 interface CommandOptions extends Partial<DoctorOptions> {
   readonly strict?: boolean;
   readonly failOn?: "warn" | "fail";
-  readonly format?: keyof typeof FORMATS;
+  readonly format?: ReportFormat;
   readonly json?: boolean;
   readonly output?: string;
 }
@@ -90,9 +97,9 @@ export async function doctor(command: string[], given: CommandOptions): Promise<
   if (format === "text" || given.output !== undefined) {
     write(1, toText(report, true) + note);
   } else {
-    write(1, FORMATS[format](report));
+    write(1, RENDERERS[format](report));
     if (hasFailed) write(2, note);
   }
-  if (given.output !== undefined) save(given.output, FORMATS[format](report));
+  if (given.output !== undefined) save(given.output, RENDERERS[format](report));
   process.exitCode = isStrict && hasFailed ? 1 : 0;
 }

@@ -1,17 +1,17 @@
 // The whole command line. Each command's body is loaded only when it runs.
 import { Argument, type Command, Option } from "commander";
+import { REPORT_FORMATS } from "../report/formats/names";
 import { collect, withLaunchOptions, withProfileOptions } from "./options";
 import { buildRunProgram } from "./run-program";
 
 function withDoctorOptions(command: Command): Command {
-  const formats = ["text", "json", "sarif", "junit", "github"];
   // commander would otherwise take this and --no-project for the two sides of one option.
   const project = new Option("--project <id>", "its project, as agent:CLIENT:PROJECT");
   project.attributeName = () => "remoteProject";
   return command
     .option("--strict", "exit 1 if a check fails")
     .addOption(new Option("--fail-on <level>", "as --strict; with warn, warnings count too").choices(["warn", "fail"]))
-    .addOption(new Option("--format <format>", "the report's format").choices(formats))
+    .addOption(new Option("--format <format>", "the report's format").choices(REPORT_FORMATS))
     .addOption(new Option("--json", "short for --format json").conflicts("format"))
     .option("--output <file>", "write that format there, and the text report here")
     .option("--ignore <variable>", "accept a variable without granting it", collect)
