@@ -1,4 +1,4 @@
-// The hook that `run` installs. It hands the agent's question to the supervisor, and prints the answer.
+// The hook that `run` installs. It hands the agent's request to the supervisor, and prints the answer.
 // Any other end is exit 1, which the command around it turns into a block, or into a warning when failing open.
 import { readFileSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
@@ -13,7 +13,7 @@ function fail(): never {
 process.on("uncaughtException", fail);
 setTimeout(fail, Number(seconds) * 1000);
 
-const question = readFileSync(0);
+const request = readFileSync(0);
 let answer = "";
 connect(socketPath)
   .setEncoding("utf8")
@@ -24,4 +24,4 @@ connect(socketPath)
     writeFileSync(1, answer.trim());
     process.exit(0);
   })
-  .end(Buffer.concat([Buffer.from("hook\n"), question]));
+  .end(Buffer.concat([Buffer.from("hook\n"), request]));

@@ -7,7 +7,7 @@ import { idAtEdges, readLines } from "./system/lines";
 import { say } from "./system/messages";
 
 const [socketPath = "", server] = process.argv.slice(2);
-const MOST_RECONNECTS_IN_A_ROW = 3;
+const MAX_CONSECUTIVE_RECONNECTS = 3;
 
 /** First the one from the environment, then the reconnect capability, which is only ever here. */
 let capability = startupVariables().env.get(CAPABILITY);
@@ -53,7 +53,7 @@ function open(): void {
   };
   readLines(socket, Number.POSITIVE_INFINITY, receive, () => {});
   socket.on("close", () =>
-    isAdmitted && ++reconnects <= MOST_RECONNECTS_IN_A_ROW ? open() : fail("its launch has ended"),
+    isAdmitted && ++reconnects <= MAX_CONSECUTIVE_RECONNECTS ? open() : fail("its launch has ended"),
   );
 }
 

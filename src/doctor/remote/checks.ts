@@ -7,14 +7,14 @@ import { MIB } from "../../system/files";
 import type { HelperResult, HelperRunner } from "../../system/helper";
 import { type DoctorContext, isIgnored } from "../context";
 import { diagnose } from "./diagnosis";
-import { makeProbe, readAnswer } from "./probe";
+import { makeProbe, parseProbeOutput } from "./probe";
 import { prepareTransport } from "./transport";
 import { type WebcodexOptions, webcodexRoundtrip } from "./webcodex";
 
 const TIMEOUT_SECONDS = 15;
-const MOST_NAMES = 100;
+const MAX_NAMES = 100;
 
-const cameBackIn = (milliseconds: number): string => `the marker came back in ${Math.round(milliseconds)} ms`;
+const describeLatency = (milliseconds: number): string => `the marker came back in ${Math.round(milliseconds)} ms`;
 
 async function waitFor(what: string, roundtrip: () => Promise<Verdict>): Promise<Verdict> {
   try {
@@ -28,17 +28,17 @@ async function waitFor(what: string, roundtrip: () => Promise<Verdict>): Promise
 function explainFailure({ failure, stdout, stderr }: HelperResult): Verdict {
   if (!failure)
     return failed("the marker did not come back", "The prefix must pass on its input: docker and kubectl need -i.");
-  // Cutting a flood off breaks the pipe, and the complaint about that is not the cause.
+  // envgate closes the pipe at the output limit, so a "broken pipe" on standard error is not the cause.
   if (failure.startsWith("printed more"))
     return failed(`the remote command ${failure}`, "Check what the remote shell's start-up files print.");
   const known = diagnose(`${stderr.subarray(-4096)}\n${stdout.subarray(-256)}`);
-  const remedy = known?.remedy ?? "Run the prefix by hand, followed by sh, to see what it says.";
+  const remedy = known?.remedy ?? "Run the prefix by hand, followed by sh, to see its error.";
   return failed(`the remote command ${failure}${known ? `: ${known.cause}` : ""}`, remedy);
 }
 
-function judgeExposure(latency: string, exposed: string[], forwarded: string[]): Verdict {
+function exposureVerdict(latency: string, exposed: string[], forwarded: string[]): Verdict {
   const findings = [
-    ...exposed.slice(0, MOST_NAMES).map((variable) => ({ message: `the remote shell exposes ${variable}`, variable })),
+    ...exposed.slice(0, MAX_NAMES).map((variable) => ({ message: `the remote shell exposes ${variable}`, variable })),
     ...forwarded.map((variable) => ({
       message: `the prefix would send ${variable}; the doctor withheld it`,
       variable,
@@ -60,15 +60,15 @@ export function checkRemote(doctor: DoctorContext, prefix: string, run: HelperRu
     const probe = makeProbe();
     const start = performance.now();
     const result = await run(invocation, { input: probe.script, timeoutSeconds: TIMEOUT_SECONDS, maxBytes: MIB });
-    const latency = cameBackIn(performance.now() - start);
-    const { hasMarker, credentials } = readAnswer(probe, result.stdout.toString());
+    const latency = describeLatency(performance.now() - start);
+    const { hasMarker, credentials } = parseProbeOutput(probe, result.stdout.toString());
     if (result.failure || !hasMarker) return explainFailure(result);
     if (!credentials) return warned(`${latency}, but its variables could not be listed`, "Put env on the remote PATH.");
-    const matters = (name: string): boolean => !isIgnored(doctor, name);
-    return judgeExposure(latency, credentials.filter(matters), forwarded.filter(matters));
+    const isReported = (name: string): boolean => !isIgnored(doctor, name);
+    return exposureVerdict(latency, credentials.filter(isReported), forwarded.filter(isReported));
   });
 }
 
 export function checkWebcodex(host: Host, options: WebcodexOptions): Promise<Verdict> {
-  return waitFor("the WebCodex server", async () => passed(cameBackIn(await webcodexRoundtrip(host, options))));
+  return waitFor("the WebCodex server", async () => passed(describeLatency(await webcodexRoundtrip(host, options))));
 }

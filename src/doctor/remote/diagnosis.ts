@@ -1,4 +1,4 @@
-/** The far side's own words may hold its secrets, so they are matched and never shown. */
+/** The remote command's output may contain secrets, so it is matched against these and never printed. */
 const CAUSES: readonly (readonly [pattern: RegExp, cause: string, remedy: string])[] = [
   [
     /host key verification failed|identification has changed/i,
@@ -23,7 +23,7 @@ const CAUSES: readonly (readonly [pattern: RegExp, cause: string, remedy: string
     "Check its name, and start it.",
   ],
   [/not a tty|unable to use a tty/i, "it wants a terminal", "Use -i without -t."],
-  [/\bsh\b.{0,40}not found/i, "the far side has no sh", "Use a target that has a POSIX shell."],
+  [/\bsh\b.{0,40}not found/i, "the remote machine has no sh", "Use a target that has a POSIX shell."],
 ];
 
 export function diagnose(output: string): { cause: string; remedy: string } | undefined {

@@ -10,7 +10,7 @@ export interface Reply {
   readonly body: string;
 }
 
-/** `localhost` may have plain HTTP, so no resolver gets to say that it is somewhere else. */
+/** Plain HTTP is allowed for `localhost`, so that name must resolve to loopback whatever DNS says. */
 const lookUpLoopback: LookupFunction = (_, { all }, done) => {
   const addresses = [
     { address: "127.0.0.1", family: 4 },
@@ -26,22 +26,22 @@ export function postJson(url: URL, token: Secret, document: unknown): Promise<Re
   const lookup = url.hostname === "localhost" ? lookUpLoopback : undefined;
   return new Promise((resolve, reject) => {
     const call = request(url, { method: "POST", headers, agent: false, lookup, rejectUnauthorized: true });
-    const giveUp = (message: string, remedy = "Check --server-url, and that the server is running."): void => {
+    const fail = (message: string, remedy = "Check --server-url, and that the server is running."): void => {
       clearTimeout(timer);
       reject(new UserError(message, remedy));
       call.destroy();
     };
-    const timer = setTimeout(() => giveUp(`timeout: no answer within ${TIMEOUT_SECONDS} s`), TIMEOUT_SECONDS * 1000);
-    call.on("error", (error) => giveUp(`cannot reach the server (${errorCode(error)})`));
+    const timer = setTimeout(() => fail(`timeout: no answer within ${TIMEOUT_SECONDS} s`), TIMEOUT_SECONDS * 1000);
+    call.on("error", (error) => fail(`cannot reach the server (${errorCode(error)})`));
     call.on("response", (response) => {
       const chunks: Buffer[] = [];
       let size = 0;
       response.on("data", (chunk: Buffer) => {
         size += chunk.length;
-        if (size > MIB) giveUp("the server sent more than 1 MiB");
+        if (size > MIB) fail("the server sent more than 1 MiB");
         else chunks.push(chunk);
       });
-      response.on("error", (error) => giveUp(`the server's reply broke off (${errorCode(error)})`));
+      response.on("error", (error) => fail(`the server's reply broke off (${errorCode(error)})`));
       response.on("end", () => {
         clearTimeout(timer);
         resolve({ status: response.statusCode ?? 0, body: Buffer.concat(chunks).toString() });

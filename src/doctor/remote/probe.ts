@@ -1,9 +1,12 @@
-// The script that runs on the far side. It sends back each variable's name and one word for the shape of its value.
+// The script for the remote shell. It sends back each variable's name and one word for the shape of its value.
 import { classify, holdsSecret } from "../../policy/detect/classify";
 import { randomHex } from "../../system/random";
 
-/** In order: a shell pattern, and a made-up value of that shape to classify in place of the real one. */
-const SHAPES: readonly (readonly [shape: string, pattern: string, standIn: string | undefined])[] = [
+/**
+ * The first pattern that matches gives the shape. Its sample is classified in place of the real value, and a shape
+ * without one is always a credential. The token patterns are the commonest of those in policy/detect/tokens.ts.
+ */
+const SHAPES: readonly (readonly [shape: string, pattern: string, sample: string | undefined])[] = [
   ["blank", "''|[Tt]rue|TRUE|[Ff]alse|FALSE|none|null|withheld-by-envgate", ""],
   ["switch", "0|1|yes|no|on|off|auto|enabled|disabled", "1"],
   ["key", "*'PRIVATE KEY-----'*", undefined],
@@ -28,7 +31,7 @@ export interface Probe {
   readonly marker: string;
 }
 
-/** The marker is sent in halves, so that something which only echoes its input does not pass. */
+/** The marker is sent in halves, so that a command that only echoes its input does not pass. */
 export function makeProbe(): Probe {
   const nonce = randomHex(8);
   // A line of a multi-line value can look like NAME=…, so only a name that is really set is sent.
@@ -52,20 +55,20 @@ exit 0
   return { script, marker: `envgate-${nonce}` };
 }
 
-export interface Answer {
+export interface ProbeResult {
   readonly hasMarker: boolean;
   /** Undefined if the variables could not be listed. */
   readonly credentials: string[] | undefined;
 }
 
-export function readAnswer({ marker }: Probe, output: string): Answer {
+export function parseProbeOutput({ marker }: Probe, output: string): ProbeResult {
   const lines = output.split(/\r*\n/);
   const variables = lines.flatMap((line) => {
     const [, nonce, name = "", shape] = /^(\w+) (\w{1,200}) (\w+)$/.exec(line) ?? [];
     const known = `envgate-${nonce}` === marker && SHAPES.find(([other]) => other === shape);
-    return known ? [{ name, standIn: known[2] }] : [];
+    return known ? [{ name, sample: known[2] }] : [];
   });
-  const secret = variables.filter(({ name, standIn }) => standIn === undefined || holdsSecret(classify(name, standIn)));
+  const secret = variables.filter(({ name, sample }) => sample === undefined || holdsSecret(classify(name, sample)));
   const isComplete = variables.length > 0 && lines.includes(`${marker}-end`);
   const credentials = isComplete ? [...new Set(secret.map(({ name }) => name))].sort() : undefined;
   return { hasMarker: lines.includes(marker), credentials };

@@ -1,4 +1,4 @@
-// Turns the user's prefix into a command that runs `sh` on the far side and carries no credential there.
+// Turns the user's prefix into a command that runs `sh` remotely and forwards no credential.
 
 import { UserError } from "../../base/errors";
 import { matchesGlob } from "../../base/glob";
@@ -15,7 +15,7 @@ const SETTINGS_TIMEOUT_SECONDS = 5;
 
 export interface Transport {
   readonly invocation: Invocation;
-  /** The credentials that the prefix would have sent on, had it been given them. */
+  /** The credentials that the prefix would forward, and that were therefore withheld from it. */
   readonly forwarded: readonly string[];
 }
 
@@ -46,9 +46,9 @@ export async function prepareTransport(host: Host, prefix: string, run: HelperRu
   if (!first) throw new UserError("--remote names no command.", "Give one such as --remote 'ssh HOST'.");
   const credentials = [...classifyAll(host.env)].flatMap(([name, it]) => (holdsSecret(it) ? [name] : []));
   const valueIn = (name: string): string => host.env.get(name) ?? "";
-  const typed = credentials.find((name) => holdsValue(words.join(" "), valueIn(name)));
-  if (typed)
-    throw new UserError(`--remote holds the value of ${typed}.`, "Take it out: any process can read arguments.");
+  const inArguments = credentials.find((name) => holdsValue(words.join(" "), valueIn(name)));
+  if (inArguments)
+    throw new UserError(`--remote holds the value of ${inArguments}.`, "Take it out: any process can read arguments.");
   const program = requireProgram(first, host);
 
   const permitted = helperEnv(host, "permissive");

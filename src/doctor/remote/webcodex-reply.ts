@@ -4,7 +4,7 @@ import type { Reply } from "./post";
 
 export const MARKER = "webcodex-doctor-ok";
 
-const MOST_WORDS = 16;
+const MAX_WORDS = 16;
 
 type Fields = Readonly<Record<string, unknown>>;
 
@@ -18,18 +18,18 @@ function parse(body: string): Fields {
   }
 }
 
-/** Only the ordinary words of a server's error, which leaves no room for an escape or a token, however encoded. */
-function quote(error: unknown, token: Secret): string {
+/** Keeps only the plain words of a server's error, so that no escape sequence or encoded token is printed. */
+function sanitizeError(error: unknown, token: Secret): string {
   if (typeof error !== "string" || error.trim() === "") return "";
   const isSafe = (word: string): boolean => {
     const letters = /^([A-Za-z][a-z]{0,13}(?:_[a-z]{1,13}){0,3})[.,:;]?$/.exec(word)?.[1];
     return letters !== undefined && !token.reveal().includes(letters);
   };
-  const words = error.replaceAll(token.reveal(), "…").trim().split(/\s+/, MOST_WORDS);
+  const words = error.replaceAll(token.reveal(), "…").trim().split(/\s+/, MAX_WORDS);
   return `: ${words.map((word) => (isSafe(word) ? word : "…")).join(" ")}`;
 }
 
-function requireAdmission(status: number, error: unknown): void {
+function requireAuthorized(status: number, error: unknown): void {
   if (status === 401)
     throw new UserError("wrong token: the server refused it (401)", "Put a current user token in the file.");
   if (status === 403) {
@@ -38,7 +38,10 @@ function requireAdmission(status: number, error: unknown): void {
     throw new UserError(`${cause} (403)`, "Use a user token, not an agent's, with the scope for run_shell.");
   }
   if (status >= 300 && status < 400) {
-    throw new UserError(`the server redirects (${status}), and the token follows no redirect`, "Give the final URL.");
+    throw new UserError(
+      `the server redirects (${status}), and envgate sends the token to no other URL`,
+      "Give the final URL.",
+    );
   }
 }
 
@@ -46,7 +49,7 @@ function requireAdmission(status: number, error: unknown): void {
 export function requireMarker({ status, body }: Reply, token: Secret): void {
   const { success, error, output } = parse(body);
   const { failure_kind: kind, exit_code: exitCode, stdout, stdout_tail: tail } = fieldsOf(output);
-  requireAdmission(status, error);
+  requireAuthorized(status, error);
   if (kind === "agent_offline") throw new UserError("the agent is offline", "Start it on the project's machine.");
   if (kind === "timeout") {
     throw new UserError("timeout: the agent did not finish the command", "Check its load, and its init_script.");
@@ -54,15 +57,18 @@ export function requireMarker({ status, body }: Reply, token: Secret): void {
   const hasFailed = exitCode !== undefined && exitCode !== null && exitCode !== 0;
   if (success === false || hasFailed) {
     const code = hasFailed && Number.isInteger(exitCode) ? ` with exit code ${exitCode}` : "";
-    throw new UserError(`the command failed${code}${quote(error, token)}`, "Check --project, and the agent's log.");
+    throw new UserError(
+      `the command failed${code}${sanitizeError(error, token)}`,
+      "Check --project, and the agent's log.",
+    );
   }
   if (status === 400) {
     const remedy = "Check that --project is agent:CLIENT:PROJECT.";
-    throw new UserError(`the server rejected the request (400)${quote(error, token)}`, remedy);
+    throw new UserError(`the server rejected the request (400)${sanitizeError(error, token)}`, remedy);
   }
   if (status !== 200 || success !== true) {
     throw new UserError(
-      `unexpected reply (${status})${quote(error, token)}`,
+      `unexpected reply (${status})${sanitizeError(error, token)}`,
       "Check --server-url, and the server's log.",
     );
   }

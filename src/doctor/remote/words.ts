@@ -5,7 +5,7 @@ const PIECE = /(\s+)|'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)|([^\s'"\\]+)|./gs;
 /** Splits at spaces and honours quotes as a shell does, but expands nothing: `$X`, `~`, `*` and `;` stay text. */
 export function splitWords(text: string, platform: string): string[] {
   const words: string[] = [];
-  let isOpen = false;
+  let isInWord = false;
   // On Windows a backslash is part of a path.
   const literal = (piece: string): string => (platform === "win32" ? piece : piece.replace(/\\(["\\$`])/g, "$1"));
   for (const [whole, space, single, double, escaped, bare] of text.matchAll(PIECE)) {
@@ -13,9 +13,9 @@ export function splitWords(text: string, platform: string): string[] {
       const piece =
         single ?? (double && literal(double)) ?? (escaped && platform === "win32" ? whole : escaped) ?? bare;
       if (piece === undefined) throw new UserError("--remote ends inside a quote or an escape.", "Close it.");
-      words.push((isOpen ? words.pop() : "") + piece);
+      words.push((isInWord ? words.pop() : "") + piece);
     }
-    isOpen = space === undefined;
+    isInWord = space === undefined;
   }
   return words;
 }

@@ -1,4 +1,5 @@
-// Each alternative starts with a literal and repeats a bounded number of times or once for each word, which keeps the search linear.
+// Each alternative starts with a literal and repeats a bounded number of times or once for each word, which keeps the
+// search linear. doctor/remote/probe.ts has the commonest of these as shell patterns: add a widely used one there too.
 const SHAPES = [
   /sk-(?:ant|proj|admin|svcacct|or|live|test)[\w-]{12}/,
   /sk-(?=[\w-]{0,40}\d)[\w-]{0,12}[A-Za-z\d]{16}/,

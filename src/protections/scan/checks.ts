@@ -1,14 +1,14 @@
 import { failed, passed, skipped, warned } from "../../report/check";
 import type { CheckedLaunch, ProtectionCheck } from "../check";
-import { hookTrustFlaw } from "./hook-trust";
+import { hookTrustProblem } from "./hook-trust";
 import { rateScan, type ScanPlan } from "./plan";
 import { Scanner } from "./scanner";
 import type { ScanSettings } from "./settings";
 
-function findFlaw({ launchPlan, withContext }: CheckedLaunch<ScanSettings, ScanPlan>): Promise<string | undefined> {
+function findProblem({ launchPlan, withContext }: CheckedLaunch<ScanSettings, ScanPlan>): Promise<string | undefined> {
   return withContext(async (context) => {
     const scanner = new Scanner(context.facts, context.supervisor.runHelper);
-    return (await scanner.selfTest()) ?? hookTrustFlaw(launchPlan, context);
+    return (await scanner.selfTest()) ?? hookTrustProblem(launchPlan, context);
   });
 }
 
@@ -18,12 +18,12 @@ const scanner: ProtectionCheck<ScanSettings, ScanPlan> = {
     if (!launch?.facts.profile.scan.enabled) return undefined;
     if (!isApproved) return skipped("no scanner is run until the project's file is approved");
     const { profile } = launch.facts;
-    const problem = launch.plan.obstacle ?? (await findFlaw(launch));
+    const problem = launch.plan.obstacle ?? (await findProblem(launch));
     if (!problem) return passed(`it scans ${rateScan(profile, launch.plan).reason}`);
     const verdict = profile.scan.fail_mode === "closed" ? failed : warned;
     return verdict(
       `commands cannot be scanned: ${problem}`,
-      "Mend that, or turn scanning off. scan.path names the scanner.",
+      "Fix that, or turn scanning off. scan.path names the scanner.",
     );
   },
 };

@@ -12,7 +12,7 @@ import type { LaunchContext } from "../launch-context";
 const TIMEOUT_MS = 15_000;
 
 /** The result of the last request. The agent stops at the end of its input, so that stays open until then. */
-async function ask(invocation: Invocation, requests: TrustQuery["requests"]): Promise<unknown> {
+async function sendRequests(invocation: Invocation, requests: TrustQuery["requests"]): Promise<unknown> {
   const child = startProcess(invocation, ["pipe", "pipe", "ignore"]).on("error", () => {});
   if (!child.stdin || !child.stdout) return undefined;
   const input = child.stdin.on("error", () => {});
@@ -45,7 +45,7 @@ async function ask(invocation: Invocation, requests: TrustQuery["requests"]): Pr
 }
 
 /** Why the agent would skip the hook. A runner such as npx is not asked, since it might download. */
-export async function hookTrustFlaw(plan: LaunchPlan, launch: LaunchContext): Promise<string | undefined> {
+export async function hookTrustProblem(plan: LaunchPlan, launch: LaunchContext): Promise<string | undefined> {
   const { facts } = launch;
   const { hook } = plan.agent;
   const dialect = facts.recognition?.agent.hook;
@@ -58,5 +58,5 @@ export async function hookTrustFlaw(plan: LaunchPlan, launch: LaunchContext): Pr
   const home = launch.folder();
   const query = dialect.trustQuery(agentContext(facts), hook, home);
   const env = helperEnv(facts.host, "allowlist", query.env);
-  return query.flaw(await ask({ program, argv: [program, ...query.args], env, cwd: home }, query.requests));
+  return query.flaw(await sendRequests({ program, argv: [program, ...query.args], env, cwd: home }, query.requests));
 }

@@ -13,7 +13,7 @@ import type { ScanSettings } from "./settings";
 export interface ScanPlan {
   /** How the agent's hook is answered. Undefined if none is installed. */
   readonly dialect?: HookDialect;
-  /** Why scanning was asked for and cannot be had. */
+  /** Why scanning is enabled but unavailable. */
   readonly obstacle?: string;
 }
 
@@ -21,7 +21,7 @@ export interface RunningScan {
   readonly socket: string;
 }
 
-/** The hook gives up after the scanner, and the agent after the hook, so that a timeout is answered and not ignored. */
+/** The hook's timeout is this much longer than the scanner's, and the agent's than the hook's, so the agent gets an answer. */
 const GRACE_SECONDS = 5;
 
 /** What an agent is told of a command that did not run. */
@@ -34,10 +34,10 @@ export const blockedDocument = (errorType: string, message: string, findings: re
   findings,
 });
 
-export function unscannable(obstacle: string): UserError {
+export function cannotScanError(obstacle: string): UserError {
   return new UserError(
     `commands cannot be scanned: ${obstacle}.`,
-    "Mend that, or launch unscanned with TIRITH_FAIL_MODE=open.",
+    "Fix that, or launch unscanned with TIRITH_FAIL_MODE=open.",
   );
 }
 
@@ -90,7 +90,7 @@ export function planScan({ facts, running }: PlanInput<ScanSettings, RunningScan
 
   const dialect = dialectOf(facts);
   if (typeof dialect === "string") {
-    const error = unscannable(dialect);
+    const error = cannotScanError(dialect);
     const diagnostics = scan.fail_mode === "closed" ? { refusals: [error] } : { warnings: [error.message] };
     return { ...withoutHook({ obstacle: dialect }), ...diagnostics };
   }

@@ -4,7 +4,7 @@ import type { HelperRunner } from "../../system/helper";
 import { warn } from "../../system/messages";
 import type { Recorder } from "../events";
 import type { LaunchFacts } from "../facts";
-import { blockedDocument, unscannable } from "./plan";
+import { blockedDocument, cannotScanError } from "./plan";
 import type { ScanSettings } from "./settings";
 import { type TirithResult, tirithFor } from "./tirith";
 
@@ -25,7 +25,7 @@ const blocked = (errorType: string, message: string, findings?: readonly object[
 
 /** Turns Tirith's results into what happens to a command, under settings that are fixed for its lifetime. */
 export class Scanner {
-  readonly #ask: (command: string) => Promise<TirithResult>;
+  readonly #check: (command: string) => Promise<TirithResult>;
   readonly #failsClosed: boolean;
   readonly #warnings = new Map<string, string>();
   #hasWarned = false;
@@ -35,21 +35,21 @@ export class Scanner {
     run: HelperRunner,
     readonly recorder?: Recorder,
   ) {
-    this.#ask = tirithFor(host, profile.scan, run, maskerFor(host.env));
+    this.#check = tirithFor(host, profile.scan, run, maskerFor(host.env));
     this.#failsClosed = profile.scan.fail_mode === "closed";
   }
 
-  /** Why it cannot be relied on. A Tirith that does not know a flag passes everything. */
+  /** Why the scanner cannot be relied on, if so. Tirith allows every command when it does not know a flag. */
   async selfTest(): Promise<string | undefined> {
-    const result = await this.#ask(KNOWN_BAD);
+    const result = await this.#check(KNOWN_BAD);
     if (result.verdict === "failed") return result.cause;
     return result.verdict === "block" ? undefined : "the scanner passes a command that is known to be bad";
   }
 
   async selfTestOrRefuse(): Promise<void> {
-    const flaw = await this.selfTest();
-    if (flaw && this.#failsClosed) throw unscannable(flaw);
-    if (flaw) this.#warnOnce(flaw);
+    const problem = await this.selfTest();
+    if (problem && this.#failsClosed) throw cannotScanError(problem);
+    if (problem) this.#warnOnce(problem);
   }
 
   #warnOnce(cause: string): void {
@@ -58,7 +58,7 @@ export class Scanner {
   }
 
   async scan(command: string): Promise<ScanOutcome> {
-    const outcome = this.finish(await this.#ask(command));
+    const outcome = this.finish(await this.#check(command));
     if (outcome.action === "warn") this.#warnings.set(command, outcome.message);
     return outcome;
   }

@@ -5,13 +5,13 @@ import type { RunningScan } from "./plan";
 import { Scanner } from "./scanner";
 import type { ScanSettings } from "./settings";
 
-/** Proves the scanner, and then answers the agent's hook. */
+/** Checks that the scanner blocks a known-bad command, and then answers the agent's hook. */
 export async function startScanner(dialect: HookDialect, launch: LaunchContext<ScanSettings>): Promise<RunningScan> {
   const scanner = new Scanner(launch.facts, launch.supervisor.runHelper, launch.recorder);
   await scanner.selfTestOrRefuse();
   const socket = await launch.listen("hook", async (connection) => {
-    const question = connection.iterator({ destroyOnReturn: false });
-    connection.end(`${await answerHook(dialect, scanner, question)}\n`);
+    const request = connection.iterator({ destroyOnReturn: false });
+    connection.end(`${await answerHook(dialect, scanner, request)}\n`);
   });
   return { socket };
 }

@@ -1,4 +1,4 @@
-// One call of the user's Tirith.
+// Runs the user's Tirith.
 
 import { parse } from "node:path";
 import { asList, asTable, parseJson } from "../../base/data";
@@ -21,14 +21,14 @@ export type TirithResult =
 
 const ARGS = ["check", "--json", "--non-interactive", "--offline", "--no-daemon", "--shell", "posix"];
 const BY_EXIT_CODE = ["allow", "block", "warn"] as const;
-const MOST_FINDINGS = 20;
-const LONGEST_TEXT = 1000;
+const MAX_FINDINGS = 20;
+const MAX_TEXT_LENGTH = 1000;
 
 /** The evidence is left out, since it repeats the command. */
 function findingsIn(output: Buffer, mask: (text: string) => string): ScanFinding[] {
-  const text = (value: unknown): string => (typeof value === "string" ? mask(value).slice(0, LONGEST_TEXT) : "");
+  const text = (value: unknown): string => (typeof value === "string" ? mask(value).slice(0, MAX_TEXT_LENGTH) : "");
   return asList(parseJson(output.toString()).findings)
-    .slice(0, MOST_FINDINGS)
+    .slice(0, MAX_FINDINGS)
     .map(asTable)
     .map(({ rule_id, severity, title, description }) => ({
       rule_id: /^[\w.-]{1,64}$/.test(text(rule_id)) ? text(rule_id) : "unknown",

@@ -42,13 +42,13 @@ async function tryServer(
     upstream = new Upstream({ ...spec, timeoutSeconds: TIMEOUT_SECONDS }, supervisor.watch);
     const offered = await upstream.tools();
     if (spec.guard) return await tryChromium(upstream, spec.guard, facts);
-    const idle = allow.filter((pattern) => !offered.some((tool) => matchesGlob(pattern, tool.name)));
-    return idle.map((pattern) => ({ message: `${name} has no tool that matches ${pattern}`, isCertain: false }));
+    const unmatched = allow.filter((pattern) => !offered.some((tool) => matchesGlob(pattern, tool.name)));
+    return unmatched.map((pattern) => ({ message: `${name} has no tool that matches ${pattern}`, isCertain: false }));
   } catch (error) {
     if (error instanceof UserError) return [{ message: `${error.message} ${error.remedy}`, isCertain: true }];
     if (!(error instanceof GateError)) throw error;
-    const doubt = secrets.length > 0 ? "; it may only lack its secrets, which the doctor does not resolve" : "";
-    return [{ message: `${name} did not start (${error.code})${doubt}`, isCertain: secrets.length === 0 }];
+    const caveat = secrets.length > 0 ? "; it may only lack its secrets, which the doctor does not resolve" : "";
+    return [{ message: `${name} did not start (${error.code})${caveat}`, isCertain: secrets.length === 0 }];
   } finally {
     // The supervisor would kill it, and Chromium would leave its temporary files.
     await upstream?.close();

@@ -1,4 +1,4 @@
-// What can be judged from a call alone, before the browser hears of it.
+// Checks a call's arguments before it is sent to the browser.
 
 import { type Arguments, GateError, type Tool } from "../gate/spec";
 import { checkKeys } from "./keys";
@@ -16,13 +16,13 @@ const HELP: Record<string, string> = {
 };
 
 /** Playwright's schema without the arguments that are not offered, and with help that fits those that are. */
-function reworded(schema: object, offered: readonly string[]): object {
+function restrictSchema(schema: object, offered: readonly string[]): object {
   const { properties = {}, required } = schema as Tool["inputSchema"];
   const kept = Object.entries(properties)
     .filter(([name]) => offered.includes(name))
     .map(([name, property]) => {
       if ("items" in property && name === "fields") {
-        return [name, { ...property, items: reworded(Object(property.items), FIELD_ARGUMENTS) }];
+        return [name, { ...property, items: restrictSchema(Object(property.items), FIELD_ARGUMENTS) }];
       }
       return [name, HELP[name] ? { ...property, description: HELP[name] } : property];
     });
@@ -32,7 +32,7 @@ function reworded(schema: object, offered: readonly string[]): object {
 export const describeTool = (tool: Tool): Tool => ({
   ...tool,
   ...(tool.name === "browser_drop" && { description: "Drop files onto an element, as if dragged from outside." }),
-  inputSchema: { ...reworded(tool.inputSchema, BROWSER_ARGUMENTS[tool.name] ?? []), type: "object" },
+  inputSchema: { ...restrictSchema(tool.inputSchema, BROWSER_ARGUMENTS[tool.name] ?? []), type: "object" },
   annotations: { ...tool.annotations, readOnlyHint: READS.includes(tool.name) },
 });
 
@@ -53,7 +53,7 @@ export function refsIn(args: Arguments): string[] {
     });
 }
 
-/** In its normal form, so that the browser cannot read it otherwise. */
+/** Returns the normalized URL, so that the browser cannot parse it differently. */
 function webUrl(url: unknown): string {
   const parsed = typeof url === "string" && URL.canParse(url) ? new URL(url) : undefined;
   if (parsed?.protocol === "http:" || parsed?.protocol === "https:") return parsed.href;

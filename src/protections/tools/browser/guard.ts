@@ -8,15 +8,15 @@ import { elementsIn, sectionOf, textOf, type View, viewOf } from "./view";
 
 type Forward = (name: string, args: Arguments) => Promise<CallToolResult>;
 
-/** A site's own pages. The browser's, such as a certificate warning, take no input. */
-const OF_A_SITE = /^((blob:)?https?:\/\/|about:blank($|#))/;
+/** Only web pages accept input. The browser's internal pages, such as a certificate warning, do not. */
+const WEB_PAGE_URL = /^((blob:)?https?:\/\/|about:blank($|#))/;
 
 const IN_USE = /^(### Error\n)?(MCP error -?\d+: )?(Error: )?Browser is already in use/;
 
-/** Playwright's own words would send the agent after a flag that it cannot give. */
+/** Replaces Playwright's error, which recommends a flag that the agent cannot set. */
 async function explainInUse(reply: Promise<CallToolResult>): Promise<CallToolResult> {
-  const said = await reply.then(textOf, (error: Error) => error.message);
-  if (!IN_USE.test(said)) return reply;
+  const replyText = await reply.then(textOf, (error: Error) => error.message);
+  if (!IN_USE.test(replyText)) return reply;
   throw new GateError("BROWSER_IN_USE", "another launch of this envgate profile has the browser open", true);
 }
 
@@ -37,7 +37,7 @@ export class BrowserGuard implements Guard {
     const refs = refsIn(args);
     this.#prepare();
 
-    // A fresh snapshot also makes Playwright retire the ref of an element whose role or name has changed.
+    // A fresh snapshot also makes Playwright invalidate the ref of an element whose role or name has changed.
     const isInput = refs.length > 0 || name === "browser_press_key";
     const before = isInput || name === "browser_find" ? await forward("browser_snapshot", {}) : undefined;
     if (before?.isError) return before;
@@ -49,7 +49,7 @@ export class BrowserGuard implements Guard {
     if (!result.isError && (name === "browser_snapshot" || name === "browser_find")) {
       this.#remember(viewOf(before ?? result).page, elementsIn(result));
     }
-    // Playwright tells of a finished download once, and may have told that snapshot.
+    // Playwright reports a finished download only once, possibly in the snapshot taken above.
     const events = before && sectionOf(before, "Events");
     return events ? { ...result, content: [...result.content, { type: "text", text: `### ${events}` }] } : result;
   }
@@ -69,7 +69,7 @@ export class BrowserGuard implements Guard {
   }
 
   #refuseIfChanged({ url, page, elements }: View, refs: readonly string[]): void {
-    if (!OF_A_SITE.test(url)) {
+    if (!WEB_PAGE_URL.test(url)) {
       throw new GateError("PAGE_REFUSED", "this is the browser's own error or warning page; open another URL");
     }
     const isAsShown = (ref: string): boolean =>

@@ -1,4 +1,4 @@
-// Finds the two programs. They run outside the agent, so neither may come from a place that the agent fills.
+// Finds Playwright's server and the browser. They run outside the sandbox, so the agent must not be able to write them.
 import { parseJson } from "../../../base/data";
 import { UserError } from "../../../base/errors";
 import { expandPath, getVariable, isWithin, pathsOf } from "../../../base/host";
@@ -7,8 +7,8 @@ import { findProgram } from "../../../system/program";
 import type { LaunchFacts } from "../../facts";
 import type { ToolsSettings } from "../settings";
 
-const OLDEST = "0.0.86";
-const INSTALL = `npm install --global @playwright/mcp@${OLDEST}`;
+const MIN_VERSION = "0.0.86";
+const INSTALL = `npm install --global @playwright/mcp@${MIN_VERSION}`;
 
 const INSTALL_BROWSER: Record<string, string> = {
   darwin: "brew install --cask google-chrome",
@@ -37,8 +37,11 @@ export function findPlaywright(facts: LaunchFacts): string {
   if (!folder) throw new UserError("the browser needs @playwright/mcp, which is not installed.", `Run: ${INSTALL}`);
   const { version } = parseJson(tryReadText(join(folder, "package.json")) ?? "");
   // An older one would ignore settings that the protections depend on.
-  if (typeof version !== "string" || version.localeCompare(OLDEST, "en", { numeric: true }) < 0) {
-    throw new UserError(`the browser needs @playwright/mcp ${OLDEST} or later; ${folder} is older.`, `Run: ${INSTALL}`);
+  if (typeof version !== "string" || version.localeCompare(MIN_VERSION, "en", { numeric: true }) < 0) {
+    throw new UserError(
+      `the browser needs @playwright/mcp ${MIN_VERSION} or later; ${folder} is older.`,
+      `Run: ${INSTALL}`,
+    );
   }
   return refuseIfWritable(facts, join(folder, "cli.js"));
 }
@@ -54,7 +57,7 @@ export function pathOutsideProject({ host, root, confinement }: LaunchFacts): st
   return kept.join(delimiter) || "/usr/bin:/bin";
 }
 
-function usualBrowsers({ host }: LaunchFacts): string[] {
+function browserCandidates({ host }: LaunchFacts): string[] {
   const { join } = pathsOf(host);
   const names = ["chromium", "chromium-browser", "google-chrome-stable", "google-chrome"];
   if (host.platform === "win32") {
@@ -73,7 +76,7 @@ export function findBrowser(facts: LaunchFacts<ToolsSettings>): string {
   const { host, profile, root } = facts;
   const { path } = profile.browser;
   const context = { ...host, env: new Map([["PATH", pathOutsideProject(facts)]]) };
-  const words = path ? [/[\\/]/.test(path) ? expandPath(host, path, root) : path] : usualBrowsers(facts);
+  const words = path ? [/[\\/]/.test(path) ? expandPath(host, path, root) : path] : browserCandidates(facts);
   const program = words.map((word) => findProgram(word, context)).find(Boolean);
   if (program) return refuseIfWritable(facts, program);
   const install = INSTALL_BROWSER[host.platform] ?? "sudo apt install chromium";

@@ -13,7 +13,7 @@ const PERMISSIONS = wordSet(`
 `);
 
 const PREFERENCES: Readonly<Record<string, boolean | number>> = {
-  // Takes away the warning page's link, and the phrase that can be typed at it.
+  // Disables both ways past a certificate warning: its link and its typed bypass phrase.
   "ssl.error_override_allowed": false,
   // A saved password or card would be filled into a page that the agent reads.
   credentials_enable_service: false,

@@ -27,7 +27,7 @@ export interface BrowserSetup {
 /**
  * Runs inside Playwright's server, for two things that it has no setting for. It would start Chromium in a process
  * group of its own, where a hung one outlives the launch. And it opens a socket that gives any of the user's
- * processes the whole browser, cookies included; that hangs up on everyone, and is closed with the first page.
+ * processes the whole browser, cookies included; this drops every connection to it, and closes it at the first page.
  */
 const ADAPTER = `
 const processes = require("node:child_process");
@@ -42,7 +42,7 @@ exports.default = ({ page }) => page.context().browser().unbind();
 `;
 
 /** Nothing can listen on port 0, and Chromium refuses it without trying. */
-const NOWHERE = "http://127.0.0.1:0/";
+const UNREACHABLE_URL = "http://127.0.0.1:0/";
 
 const SWITCHES = [
   "--deny-permission-prompts",
@@ -54,8 +54,8 @@ const SWITCHES = [
   "--disable-sync",
   "--no-pings",
   // These services ignore the switches above.
-  `--gcm-checkin-url=${NOWHERE}`,
-  `--component-updater=url-source=${NOWHERE}`,
+  `--gcm-checkin-url=${UNREACHABLE_URL}`,
+  `--component-updater=url-source=${UNREACHABLE_URL}`,
 ];
 
 function hasDisplay({ env, platform }: Host): boolean {

@@ -10,14 +10,14 @@ import { MIB, realPathOf } from "../../../system/files";
 import type { LaunchFacts } from "../../facts";
 import { type CallToolResult, GateError } from "../gate/spec";
 
-const MOST_FILES = 10;
-const MOST_BYTES_PER_CALL = 50 * MIB;
-const MOST_BYTES_PER_LAUNCH = 1024 * MIB;
+const MAX_FILES = 10;
+const MAX_BYTES_PER_CALL = 50 * MIB;
+const MAX_BYTES_PER_LAUNCH = 1024 * MIB;
 
 const refusal = (why: string): GateError => new GateError("UPLOAD_REFUSED", why);
 
-/** One answer for all of these, which tells nothing of files that the agent cannot see. */
-const notOffered = (): GateError =>
+/** The same error for every cause, so that it reveals nothing about files that the agent cannot see. */
+const notAllowed = (): GateError =>
   refusal("an upload must be a regular file inside the project, and not a link, a .env file or a hidden one");
 
 export class Uploads {
@@ -34,7 +34,7 @@ export class Uploads {
     if (!Array.isArray(paths) || !paths.every((path) => typeof path === "string")) {
       throw new GateError("BAD_ARGUMENT", "paths is a list of file names");
     }
-    if (paths.length > MOST_FILES) throw refusal(`at most ${MOST_FILES} files can be uploaded at once`);
+    if (paths.length > MAX_FILES) throw refusal(`at most ${MAX_FILES} files can be uploaded at once`);
     const folder = join(this.scratch, "uploads", String(++this.#serial));
     const discard = (): Promise<void> => rm(folder, { recursive: true, force: true });
     const copies: string[] = [];
@@ -59,7 +59,7 @@ export class Uploads {
     return result;
   }
 
-  #isOffered(real: string): boolean {
+  #isAllowed(real: string): boolean {
     const { host, root, confinement, profile, places } = this.facts;
     const holds = (folder: string): boolean => isWithin(host, realPathOf(folder) ?? folder, real);
     // envgate's own folders hold the browser's cookies, and a project can be the whole home.
@@ -72,32 +72,32 @@ export class Uploads {
     );
   }
 
-  /** Judges the file that was opened, since a folder above it can be swapped for a link at any moment. */
-  async #isOfferedOnceOpen(file: FileHandle, path: string): Promise<boolean> {
+  /** Checks the file that was opened, since a folder above it can be swapped for a link at any moment. */
+  async #isOpenedFileAllowed(file: FileHandle, path: string): Promise<boolean> {
     const real = await (this.facts.host.platform === "linux" ? readlink(`/proc/self/fd/${file.fd}`) : realpath(path));
     const [opened, named] = await Promise.all([file.stat({ bigint: true }), lstat(real, { bigint: true })]);
-    return opened.isFile() && opened.dev === named.dev && opened.ino === named.ino && this.#isOffered(real);
+    return opened.isFile() && opened.dev === named.dev && opened.ino === named.ino && this.#isAllowed(real);
   }
 
   async #copy(source: string, copy: string, bytesSoFar: number): Promise<number> {
     const folder = realPathOf(dirname(source));
     const path = folder && join(folder, basename(source));
     // Merely opening a device can have effects.
-    if (!path || !this.#isOffered(path) || !(await lstat(path).catch(() => undefined))?.isFile()) throw notOffered();
+    if (!path || !this.#isAllowed(path) || !(await lstat(path).catch(() => undefined))?.isFile()) throw notAllowed();
     const file = await open(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK).catch(() => {
-      throw notOffered();
+      throw notAllowed();
     });
     try {
-      if (!(await this.#isOfferedOnceOpen(file, path).catch(() => false))) throw notOffered();
+      if (!(await this.#isOpenedFileAllowed(file, path).catch(() => false))) throw notAllowed();
       const { size } = await file.stat();
-      if (bytesSoFar + size > MOST_BYTES_PER_CALL) {
-        throw refusal(`at most ${MOST_BYTES_PER_CALL / MIB} MiB can be uploaded at once`);
+      if (bytesSoFar + size > MAX_BYTES_PER_CALL) {
+        throw refusal(`at most ${MAX_BYTES_PER_CALL / MIB} MiB can be uploaded at once`);
       }
-      if (this.#stagedBytes + bytesSoFar + size > MOST_BYTES_PER_LAUNCH) {
-        throw refusal(`at most ${MOST_BYTES_PER_LAUNCH / MIB} MiB can be uploaded in one launch`);
+      if (this.#stagedBytes + bytesSoFar + size > MAX_BYTES_PER_LAUNCH) {
+        throw refusal(`at most ${MAX_BYTES_PER_LAUNCH / MIB} MiB can be uploaded in one launch`);
       }
       await mkdir(dirname(copy), { recursive: true, mode: 0o700 });
-      // A file that grows meanwhile is cut at the size that was judged.
+      // A file that grows meanwhile is cut at the size that was checked.
       const content = file.createReadStream({ end: Math.max(size - 1, 0) });
       await pipeline(content, createWriteStream(copy, { flags: "wx", mode: 0o600 }));
       return size;

@@ -49,8 +49,8 @@ export class Calls {
   }
 
   async call(call: Call): Promise<CallToolResult> {
-    // Not logged, or a flood would fill the log.
-    if (!this.#rate.admits()) return errorResult(new GateError("RATE_LIMITED", "too many calls", true));
+    // Not logged, or a burst of calls would fill the log.
+    if (!this.#rate.tryTake()) return errorResult(new GateError("RATE_LIMITED", "too many calls", true));
     const { name: server, allow } = this.upstream.spec;
     // The agent chooses the name, so only one that the server has is logged.
     const about = { id: ++this.#serial, server, tool: "(unknown)", origin: this.#mask(originIn(call.args)) };
@@ -66,7 +66,7 @@ export class Calls {
       let isRepeat = !isRead;
       const mutate = (): Promise<CallToolResult> => {
         isRepeat = false;
-        return this.#inTurn(call, () => this.recorder.attempt({ event: "call", ...about }));
+        return this.#enqueueMutation(call, () => this.recorder.attempt({ event: "call", ...about }));
       };
       result = await (isRead ? this.#forward(call, false) : call.once(mutate));
       outcome = result.isError ? "error" : "ok";
@@ -89,7 +89,7 @@ export class Calls {
     return inOrder;
   }
 
-  #inTurn(call: Call, logAttempt: () => void): Promise<CallToolResult> {
+  #enqueueMutation(call: Call, logAttempt: () => void): Promise<CallToolResult> {
     const turn = this.#lastMutation.then(() => {
       if (call.isCancelled()) throw new GateError("CANCELLED", "it was cancelled before its turn", true);
       try {

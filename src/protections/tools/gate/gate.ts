@@ -1,4 +1,5 @@
-// Admits helpers by capability. Everything here is in the supervisor's memory, and so is revoked when the launch ends.
+// Authenticates the agent's MCP helpers by their capability.
+// Everything here is in the supervisor's memory, and so is revoked when the launch ends.
 import type { Socket } from "node:net";
 import { parseJson } from "../../../base/data";
 import { Secret } from "../../../base/secret";
@@ -16,9 +17,9 @@ import { Upstream } from "./upstream";
 export class Gate {
   readonly capability = new Secret(randomHex(32));
   readonly #servers: Map<string, Calls>;
-  /** By the hash of their reconnect capability. Comparing hashes tells an observer of the time nothing. */
+  /** By the hash of their reconnect capability. Hashes are compared to prevent a timing attack. */
   readonly #sessions = new Map<string, Session>();
-  #isSpent = false;
+  #isCapabilityUsed = false;
 
   constructor(specs: readonly ServerSpec[], watch: Watch, recorder: Recorder) {
     this.#servers = new Map(specs.map((spec) => [spec.name, new Calls(new Upstream(spec, watch), recorder)]));
@@ -36,12 +37,12 @@ export class Gate {
       return resumed;
     }
     if (presented !== sha256(this.capability.reveal())) return "the capability is wrong, or from another launch";
-    // An agent starts a helper for each server, so the first capability stays good while one is connected.
-    if (this.#isSpent && ![...this.#sessions.values()].some(({ socket }) => socket))
+    // An agent starts a helper for each server, so the first capability stays valid while one is connected.
+    if (this.#isCapabilityUsed && ![...this.#sessions.values()].some(({ socket }) => socket))
       return "the capability was used before, so this is a replay";
     const calls = this.#servers.get(server);
     if (!calls) return "this launch has no such server";
-    this.#isSpent = true;
+    this.#isCapabilityUsed = true;
     return new Session(calls);
   }
 

@@ -22,15 +22,15 @@ export const tooLarge = (id: string | number | null) =>
 
 /** A token bucket. */
 export class RateLimit {
-  #allowance = BURST;
+  #tokens = BURST;
   #checked = Date.now();
 
-  admits(): boolean {
+  tryTake(): boolean {
     const now = Date.now();
-    this.#allowance = Math.min(BURST, this.#allowance + (Math.max(0, now - this.#checked) / 1000) * CALLS_PER_SECOND);
+    this.#tokens = Math.min(BURST, this.#tokens + (Math.max(0, now - this.#checked) / 1000) * CALLS_PER_SECOND);
     this.#checked = now;
-    if (this.#allowance < 1) return false;
-    this.#allowance--;
+    if (this.#tokens < 1) return false;
+    this.#tokens--;
     return true;
   }
 }

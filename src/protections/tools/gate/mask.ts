@@ -4,8 +4,8 @@ import { revealingTexts } from "../../../policy/detect/secret-parts";
 import { type MemberRule, maskJson } from "../../../policy/matcher/json";
 import { SecretMatcher } from "../../../policy/matcher/matcher";
 
-/** The words that give a message its shape. A short secret that is part of one must not break the message. */
-const PROTOCOL_WORDS = new Set(
+/** MCP's field and type names. They are never masked, even if a short secret is part of one. */
+const PROTOCOL_KEYWORDS = new Set(
   `content structuredContent isError _meta type text image audio resource resource_link data blob mimeType uri name title
   description annotations inputSchema outputSchema properties required items object array string number integer boolean`.split(
     /\s+/,
@@ -14,8 +14,8 @@ const PROTOCOL_WORDS = new Set(
 
 /** Keeps an MCP message valid while it is masked. */
 const keepMessageValid: MemberRule = ({ name, value, parent }, mask) => {
-  if (!PROTOCOL_WORDS.has(name)) return undefined;
-  if (name === "type" && typeof value === "string" && PROTOCOL_WORDS.has(value)) return [name, value];
+  if (!PROTOCOL_KEYWORDS.has(name)) return undefined;
+  if (name === "type" && typeof value === "string" && PROTOCOL_KEYWORDS.has(value)) return [name, value];
   const masked = mask(value);
   // An image, a sound or a blob must stay valid base64.
   const isBase64 = typeof value === "string" && name === ("mimeType" in parent && "data" in parent ? "data" : "blob");

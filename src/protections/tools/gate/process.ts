@@ -28,7 +28,7 @@ export class ServerProcess implements Transport {
   async start(): Promise<void> {
     const mark = this.invocation.env[HELPER_ID];
     const isGroup = process.platform !== "win32";
-    // Its standard error may hold its secrets, so nobody reads it.
+    // Its standard error may hold its secrets, so it is discarded.
     const child = startProcess(this.invocation, ["pipe", "pipe", "ignore"], isGroup);
     const target = child.pid !== undefined && isGroup ? -child.pid : child.pid;
     const forget = this.watch(target, mark);

@@ -5,7 +5,7 @@ import type { Invocation } from "../../../system/spawn";
 export type { CallToolResult, Tool };
 export type Arguments = Record<string, unknown>;
 
-/** A call that the gate turns down or that fails. The agent is told the code, the reason and whether to retry. */
+/** A call that the gate refuses or that fails. The agent is told the code, the reason and whether to retry. */
 export class GateError extends Error {
   constructor(
     readonly code: string,

@@ -9,8 +9,8 @@ import type { Client } from "./sdk";
 import { type Arguments, type CallToolResult, GateError, type ServerSpec, type Tool } from "./spec";
 
 /** `npx` may have to download the server first. */
-const SHORTEST_START_MS = 30_000;
-const MOST_PAGES = 50;
+const MIN_START_TIMEOUT_MS = 30_000;
+const MAX_PAGES = 50;
 
 export class Upstream {
   #process: ServerProcess | undefined;
@@ -39,7 +39,7 @@ export class Upstream {
       this.#tools = undefined;
     };
     this.#process = new ServerProcess(this.spec.invocation, this.watch);
-    await client.connect(this.#process, { timeout: Math.max(this.#timeout, SHORTEST_START_MS) });
+    await client.connect(this.#process, { timeout: Math.max(this.#timeout, MIN_START_TIMEOUT_MS) });
     return client;
   }
 
@@ -51,25 +51,25 @@ export class Upstream {
     } catch (error) {
       if (error instanceof GateError) throw error;
       const { name, timeoutSeconds } = this.spec;
-      const doubt = isMutation ? ", and the action may or may not have happened" : "";
+      const caveat = isMutation ? ", and the action may or may not have happened" : "";
       if (!(error instanceof sdk.McpError))
-        throw new GateError("SERVER_FAILED", `${name} failed (${errorCode(error)})${doubt}`);
+        throw new GateError("SERVER_FAILED", `${name} failed (${errorCode(error)})${caveat}`);
       if (error.data === FROM_SERVER) throw new GateError("SERVER_ERROR", error.message);
       if (error.code === REPLY_TOO_LARGE)
-        throw new GateError("TOO_LARGE", `the reply was over ${MAX_REPLY_BYTES / 2 ** 20} MiB${doubt}`);
+        throw new GateError("TOO_LARGE", `the reply was over ${MAX_REPLY_BYTES / 2 ** 20} MiB${caveat}`);
       if (error.code === sdk.ErrorCode.ConnectionClosed)
-        throw new GateError("SERVER_FAILED", `${name} stopped${doubt}`, !isMutation);
+        throw new GateError("SERVER_FAILED", `${name} stopped${caveat}`, !isMutation);
       if (error.code !== sdk.ErrorCode.RequestTimeout) throw new GateError("SERVER_ERROR", error.message);
       // Left running, it could overtake the next mutation.
       if (isMutation) await this.#process?.kill();
-      throw new GateError("TIMEOUT", `${name} did not answer within ${timeoutSeconds} s${doubt}`, !isMutation);
+      throw new GateError("TIMEOUT", `${name} did not answer within ${timeoutSeconds} s${caveat}`, !isMutation);
     }
   }
 
   async #list(client: Client, { ListToolsResultSchema }: typeof import("./sdk")): Promise<Tool[]> {
     const tools: Tool[] = [];
     let cursor: string | undefined;
-    for (let page = 0; page === 0 || (cursor && page < MOST_PAGES); page++) {
+    for (let page = 0; page === 0 || (cursor && page < MAX_PAGES); page++) {
       const result = await client.request({ method: "tools/list", params: { cursor } }, ListToolsResultSchema, {
         timeout: this.#timeout,
       });
