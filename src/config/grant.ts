@@ -28,10 +28,12 @@ function* candidates(text: string, profile: string, names: string): Generator<st
   }
 }
 
-/** The file with `names` added to a profile's `pass`, by an insertion that is proved to change nothing else. */
-export function withGrant(text: string, profile: string, names: readonly string[]): string | undefined {
+/** The file with the names that it lacks added to a profile's `pass`, by an insertion that is proved to change nothing else. */
+export function withGrant(text: string, profile: string, asked: readonly string[]): string | undefined {
   const wanted = read(text);
   const before = wanted.profiles?.[profile];
+  const names = asked.filter((name) => !before?.pass?.includes(name));
+  if (names.length === 0) return text;
   wanted.profiles = { ...wanted.profiles, [profile]: { ...before, pass: [...names, ...(before?.pass ?? [])] } };
   for (const candidate of candidates(text, profile, names.map(tomlString).join(", "))) {
     try {

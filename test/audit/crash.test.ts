@@ -14,7 +14,9 @@ function start(...args) {
 }
 
 async function holdLock(log) {
-  const holder = start(log.program('lock(folder + "/lock"); console.log("held"); setInterval(() => {}, 1000);'));
+  const holder = start(
+    log.program('lock(folder + "/lock", "the log"); console.log("held"); setInterval(() => {}, 1000);'),
+  );
   await once(holder.stdout, "data");
   return holder;
 }
@@ -99,6 +101,20 @@ it("lets one of many waiters take over from a killed holder", async () => {
   expect(verifyLog(log.folder)).toMatchObject({ records: 10, broken: undefined });
 });
 
+it("waits for a holder that is only slow, as on a busy machine", async () => {
+  const log = makeLog(1);
+  const holder = start(
+    log.program(`lock(folder + "/lock", "the log");
+      fs.lutimesSync(folder + "/lock", 0, Date.now() / 1000 - 5);
+      fs.writeSync(1, "held");
+      for (const end = Date.now() + 1500; Date.now() < end; );
+      fs.unlinkSync(folder + "/lock");`),
+  );
+  await once(holder.stdout, "data");
+  log.append();
+  expect(log.records().map(({ event }) => event)).toEqual(["exit", "exit"]);
+});
+
 itWith(LINUX)("leaves a stopped holder its lock, and frees a zombie's", async () => {
   const log = makeLog(1);
   const holder = await holdLock(log);
@@ -123,7 +139,7 @@ itWith(LINUX)("tells a reused pid and an earlier boot from a holder that it cann
     log.append();
   };
   expect(() => appendPast(owner.with(1, "7").with(2, "99999999"), 1e9)).toThrow(/another container/);
-  expect(() => appendPast(owner.with(0, "other"), 4)).toThrow(/another machine/);
+  expect(() => appendPast(owner.with(0, "other"), 21)).toThrow(/another machine/);
   appendPast(owner.with(0, "other"), 1e9);
   appendPast(owner.with(3, "1"), 0);
   expect(log.records().map(({ event }) => event)).toEqual(["exit", "repair", "exit", "repair", "exit"]);

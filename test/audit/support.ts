@@ -36,7 +36,7 @@ export function makeLog(records = 0, limits = undefined) {
     rewrite: (file, change) => fs.writeFileSync(file, change(linesOf(file)).join("")),
     /** A script that has `appendEvent`, `lock`, `fs` and `folder`, for a process of its own. */
     program(body) {
-      const contents = `import fs from "node:fs"; import { appendEvent } from "./append"; import { lock } from "./lock";
+      const contents = `import fs from "node:fs"; import { appendEvent } from "./append"; import { lock } from "../../system/lock";
         const folder = ${JSON.stringify(folder)}; ${body}`;
       const outfile = path.join(fs.mkdtempSync(`${world.tmp}/`), "writer.cjs");
       const stdin = { contents, resolveDir: path.join(ROOT, "src/protections/audit") };

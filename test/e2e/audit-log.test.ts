@@ -87,3 +87,26 @@ it("prints a table that fits 80 columns and cannot steer the terminal", () => {
   expect(stdout).toMatch(/^Time.*launch.*SERVICE_39_API_KEY.*block, stopped: curl_pipe_shell.*200 in 12 ms\n$/s);
   expect(stdout.split("\n").filter((line) => !/^[ -~]{0,80}$/.test(line))).toEqual([]);
 });
+
+it.each([
+  ["its folder is a link to nothing", (folder) => fs.symlinkSync("gone/away", folder)],
+  ["its lock is not a lock", (folder) => fs.mkdirSync(`${folder}/lock`, { recursive: true })],
+  [
+    "its lock is stuck",
+    (folder) => {
+      fs.mkdirSync(folder);
+      fs.symlinkSync("elsewhere_1_1_1", `${folder}/lock`);
+      fs.lutimesSync(`${folder}/lock`, 0, Date.now() / 1000 - 21);
+    },
+  ],
+])("fails the doctor when nothing can be logged because %s", (_, spoil) => {
+  const { world, folder } = makeLog();
+  fs.mkdirSync(`${world.home}/.local/state/envgate`, { recursive: true });
+  spoil(folder);
+  const check = () =>
+    JSON.parse(world.envgate(["doctor", "--json"]).stdout).checks.find(({ id }) => id === "audit.chain");
+  expect(world.envgate(["run", "true"]).stderr).toContain("not logged");
+  expect(check()).toMatchObject({ status: "fail", summary: "nothing can be logged" });
+  world.config('[profiles.default]\naudit = "off"');
+  expect(check().status).toBe("pass");
+});

@@ -90,3 +90,12 @@ describe("pass", () => {
     expect(world.read(file)).toBe('profiles.default.drop = ["X"]');
   });
 });
+
+it("keeps every grant when profile pass is run many times at once", async () => {
+  const world = makeWorld();
+  const names = Array.from({ length: 10 }, (_, index) => `NAME_${index}`);
+  const results = await Promise.all(names.map((name) => world.start(["profile", "pass", name, "SHARED"]).done));
+  expect(results.map(({ status }) => status)).toEqual(names.map(() => 0));
+  const granted = world.read(".config/envgate/config.toml").match(/NAME_\d|SHARED/g);
+  expect(granted?.sort()).toEqual([...names, "SHARED"]);
+});

@@ -1,4 +1,4 @@
-import { UserError } from "../../base/errors";
+import { errorCode, UserError } from "../../base/errors";
 import { isGlob } from "../../base/glob";
 import { getVariable, type Host, tilde } from "../../base/host";
 import { printable } from "../../base/text";
@@ -11,6 +11,7 @@ import { type Profile, sourceOf } from "../../policy/profile";
 import { print } from "../../report/text";
 import { decodeText, encodeLike, readBytes, realPathOf, statOf, writeAtomically } from "../../system/files";
 import { readHost } from "../../system/host";
+import { lock, unlock } from "../../system/lock";
 import { warn } from "../../system/messages";
 import { refuseInsideAgent } from "../approval";
 
@@ -28,6 +29,29 @@ function checkGrant(host: Host, profile: Profile, name: string): void {
   if (isGlob(name)) warn(`${name} is a glob, and so passes no credential.`);
 }
 
+/** Holds a lock from the read to the write, or of two grants made at once only the later would be kept. */
+function saveGrant(userPath: string, profile: string, names: readonly string[]): void {
+  const file = realPathOf(userPath) ?? userPath;
+  const lockFile = `${file}.lock`;
+  try {
+    lock(lockFile, userPath);
+  } catch (error) {
+    if (error instanceof UserError) throw error;
+    throw new UserError(
+      `cannot write ${file} (${errorCode(error)}).`,
+      "Check its folder's permissions and free space.",
+    );
+  }
+  try {
+    const bytes = readBytes(file) ?? Buffer.alloc(0);
+    const edited = withGrant(decodeText(bytes), profile, names);
+    if (edited === undefined) throw new UserError(`cannot edit ${userPath} safely.`, "Add the names to pass by hand.");
+    writeAtomically(file, encodeLike(bytes, edited), statOf(file)?.mode);
+  } finally {
+    unlock(lockFile);
+  }
+}
+
 export async function pass(words: string[], options: LaunchOptions): Promise<void> {
   const host = readHost();
   const { profile, marker, configuration } = selectProfile(host, options, await loadConfiguration(host, options));
@@ -40,12 +64,7 @@ export async function pass(words: string[], options: LaunchOptions): Promise<voi
   for (const name of asked) checkGrant(host, profile, name);
 
   const names = asked.filter((name) => !sourceOf(profile, `pass.${name}`).startsWith(`${userPath}:`));
-  if (names.length > 0) {
-    const bytes = readBytes(userPath) ?? Buffer.alloc(0);
-    const edited = withGrant(decodeText(bytes), profile.name, names);
-    if (edited === undefined) throw new UserError(`cannot edit ${userPath} safely.`, "Add the names to pass by hand.");
-    writeAtomically(realPathOf(userPath) ?? userPath, encodeLike(bytes, edited), statOf(userPath)?.mode);
-  }
+  if (names.length > 0) saveGrant(userPath, profile.name, names);
   const state = names.length > 0 ? "now" : "already";
   print([printable(`Profile ${profile.name} ${state} passes ${asked.join(", ")} (${tilde(host, userPath)}).`)]);
 }

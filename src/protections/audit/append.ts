@@ -1,14 +1,13 @@
 // Every launch comes through here. The usual case is a few calls; recover.ts and rotate.ts have the rest.
 import { closeSync, existsSync, fsyncSync, openSync, readSync } from "node:fs";
-import { errorCode, UserError } from "../../base/errors";
+import { lock, unlock } from "../../system/lock";
 import { brokenLogError, knownBreak } from "./break";
 import { readHead } from "./head";
-import { breakFile, headFile, lockFile, syncPath } from "./layout";
-import { lock, unlock } from "./lock";
+import { breakFile, headFile, LOG_NAME, lockFile, syncPath } from "./layout";
 import { LONGEST_LINE, type LogEvent, NEWLINE, verifiedHash } from "./record";
 import { recordBreak, recover, startLog } from "./recover";
 import { prune, rotate } from "./rotate";
-import { openActive, type Writer, writeRecord } from "./writer";
+import { openActive, unwritableError, type Writer, writeRecord } from "./writer";
 
 export interface Limits {
   readonly rotateBytes: number;
@@ -49,7 +48,7 @@ function withWriter(folder: string, use: (writer: Writer) => void): void {
 /** Adds a record to the chain, or throws a UserError. With `durable` it is on the disk when this returns. */
 export function appendEvent(folder: string, event: LogEvent, durable: boolean, limits = LIMITS): void {
   try {
-    const hasEvicted = lock(lockFile(folder));
+    const hasEvicted = lock(lockFile(folder), LOG_NAME);
     try {
       withWriter(folder, (writer) => {
         if (hasEvicted || !isTailIntact(writer)) recover(writer, hasEvicted);
@@ -65,10 +64,6 @@ export function appendEvent(folder: string, event: LogEvent, durable: boolean, l
       unlock(lockFile(folder));
     }
   } catch (error) {
-    if (error instanceof UserError) throw error;
-    throw new UserError(
-      `cannot write the audit log in ${folder} (${errorCode(error)}).`,
-      "Check its permissions and free space, or set XDG_STATE_HOME to another place.",
-    );
+    throw unwritableError(folder, error);
   }
 }

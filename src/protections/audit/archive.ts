@@ -2,13 +2,13 @@ import { renameSync, rmSync } from "node:fs";
 import { basename } from "node:path";
 import { errorCode, UserError } from "../../base/errors";
 import { isMissing } from "../../system/files";
+import { lock, unlock } from "../../system/lock";
 import { appendEvent } from "./append";
-import { lockFile, startedMarkerFile } from "./layout";
-import { lock, unlock } from "./lock";
+import { LOG_NAME, lockFile, startedMarkerFile } from "./layout";
 import { verifyLog } from "./verify";
 
 function setAside(folder: string, target: string): void {
-  lock(lockFile(folder));
+  lock(lockFile(folder), LOG_NAME);
   let place = folder;
   try {
     // The marker goes first and the rest in one step, so that a crash leaves the old log or none.

@@ -1,23 +1,41 @@
 import { UserError } from "../../base/errors";
 import { stateFolder } from "../../config/locations";
-import { failed, passed } from "../../report/check";
+import { failed, passed, type Verdict } from "../../report/check";
 import type { ProtectionCheck } from "../check";
 import { ARCHIVE_REMEDY } from "./break";
 import { auditFolder } from "./layout";
 import { intactSummary } from "./report";
+import type { AuditSettings } from "./settings";
 import { verifyLog } from "./verify";
+import { checkWritable } from "./writable";
 
-const chain: ProtectionCheck = {
+function failure(summary: string, error: unknown): Verdict {
+  if (!(error instanceof UserError)) throw error;
+  return failed(summary, error.remedy, [{ message: error.message }]);
+}
+
+function checkChain(folder: string): Verdict {
+  try {
+    const { broken, ...found } = verifyLog(folder);
+    if (!broken) return passed(intactSummary(found));
+    const { reason, file, line } = broken;
+    return failed("the audit log is broken", ARCHIVE_REMEDY, [{ message: reason, file, line }]);
+  } catch (error) {
+    return failure("the audit log cannot be checked", error);
+  }
+}
+
+const chain: ProtectionCheck<AuditSettings> = {
   id: "audit.chain",
-  run({ host }) {
+  run({ host, launch }) {
+    const folder = auditFolder(stateFolder(host));
+    const verdict = checkChain(folder);
+    if (verdict.status !== "pass" || launch?.facts.profile.audit === "off") return verdict;
     try {
-      const { broken, ...found } = verifyLog(auditFolder(stateFolder(host)));
-      if (!broken) return passed(intactSummary(found));
-      const { reason, file, line } = broken;
-      return failed("the audit log is broken", ARCHIVE_REMEDY, [{ message: reason, file, line }]);
+      checkWritable(folder);
+      return verdict;
     } catch (error) {
-      if (!(error instanceof UserError)) throw error;
-      return failed("the audit log cannot be checked", error.remedy, [{ message: error.message }]);
+      return failure("nothing can be logged", error);
     }
   },
 };

@@ -4,6 +4,9 @@ import { join } from "node:path";
 
 export const ACTIVE_NAME = "audit.jsonl";
 
+/** What errors about the lock call the log. */
+export const LOG_NAME = "the audit log";
+
 export const auditFolder = (stateFolder: string): string => join(stateFolder, "audit");
 export const activeFile = (folder: string): string => `${folder}/${ACTIVE_NAME}`;
 export const headFile = (folder: string): string => `${folder}/head`;

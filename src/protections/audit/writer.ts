@@ -1,5 +1,5 @@
 import { closeSync, constants, fdatasyncSync, openSync, writeSync } from "node:fs";
-import { UserError } from "../../base/errors";
+import { errorCode, UserError } from "../../base/errors";
 import { type Head, writeHead } from "./head";
 import { activeFile } from "./layout";
 import { LONGEST_LINE, type LogEvent, serializeRecord } from "./record";
@@ -13,6 +13,14 @@ export interface Writer {
   head: Head;
   /** Where the next record goes. */
   position: number;
+}
+
+export function unwritableError(folder: string, error: unknown): UserError {
+  if (error instanceof UserError) return error;
+  return new UserError(
+    `cannot write the audit log in ${folder} (${errorCode(error)}).`,
+    "Check its permissions and free space, or set XDG_STATE_HOME to another place.",
+  );
 }
 
 export const openActive = (folder: string): number =>

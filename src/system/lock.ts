@@ -1,15 +1,17 @@
-// The lock is a symbolic link to its holder's name: one call both takes it and says by whom.
+// A lock between processes. It is a symbolic link to its holder's name: one call both takes it and says by whom.
 import { lstatSync, readlinkSync, rmSync, symlinkSync, unlinkSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import { errorCode, UserError } from "../../base/errors";
-import { makePrivateFolder } from "../../system/files";
-import { sleepSync } from "../../system/terminal";
-import { isGone, isInSameNamespace, ownName, pidOf } from "./owner";
+import { errorCode, UserError } from "../base/errors";
+import { makePrivateFolder } from "./files";
+import { isGone, isInSameNamespace, isStopped, ownName, pidOf } from "./lock-owner";
+import { sleepSync } from "./terminal";
 
-/** A holder is stuck once its lock is this old. Launches that come later give up at once. */
-const STUCK_MS = 3000;
+/** A stopped holder is stuck once its lock is this old. Those who come later give up at once. */
+const STOPPED_MS = 3000;
+/** The same for any other holder, which on a busy machine may only be waiting for its turn. */
+const SLOW_MS = 20_000;
 /** The limit for a lock that keeps changing hands. */
-const LONGEST_WAIT_MS = 15_000;
+const LONGEST_WAIT_MS = 60_000;
 const SHORTEST_WAIT_MS = 100;
 
 function create(path: string): boolean {
@@ -25,8 +27,13 @@ function create(path: string): boolean {
   }
 }
 
+interface Holder {
+  readonly owner: string;
+  readonly since: number;
+}
+
 /** Undefined if the lock is free. */
-function holderOf(path: string): { owner: string; since: number } | undefined {
+function holderOf(path: string): Holder | undefined {
   try {
     // In this order, a lock that changes hands in between seems younger, never older.
     return { owner: basename(readlinkSync(path)), since: lstatSync(path).mtimeMs };
@@ -57,20 +64,31 @@ function evict(path: string, owner: string): boolean {
   }
 }
 
-function stuckError(path: string, owner: string): UserError {
+function isStuck({ owner, since }: Holder): boolean {
+  const age = Date.now() - since;
+  return age > SLOW_MS || (age > STOPPED_MS && isStopped(owner));
+}
+
+function stuckError(path: string, subject: string, owner: string): UserError {
   return isInSameNamespace(owner)
     ? new UserError(
-        `the audit log is locked by process ${pidOf(owner)}, which is stopped or very slow.`,
+        `${subject} is locked by process ${pidOf(owner)}, which is stopped or very slow.`,
         "Resume it (fg), or end it.",
       )
     : new UserError(
-        "the audit log is locked by a process in another container or on another machine.",
+        `${subject} is locked by a process in another container or on another machine.`,
         `If that process has ended, delete ${path}`,
       );
 }
 
-/** Takes the lock, and says whether a dead holder had to be evicted. */
-export function lock(path: string): boolean {
+/** Throws what `lock` would if the holder is stuck, and changes nothing. */
+export function checkLock(path: string, subject: string): void {
+  const holder = holderOf(path);
+  if (holder && !isGone(holder.owner, holder.since) && isStuck(holder)) throw stuckError(path, subject, holder.owner);
+}
+
+/** Takes the lock, and says whether a dead holder had to be evicted. `subject` names what it guards, for errors. */
+export function lock(path: string, subject: string): boolean {
   const start = Date.now();
   let hasEvicted = false;
   for (let attempt = 0; !create(path); attempt++) {
@@ -81,8 +99,8 @@ export function lock(path: string): boolean {
       continue;
     }
     const waited = Date.now() - start;
-    const isStuck = waited > SHORTEST_WAIT_MS && attempt > 8 && Date.now() - holder.since > STUCK_MS;
-    if (isStuck || waited > LONGEST_WAIT_MS) throw stuckError(path, holder.owner);
+    const isHopeless = waited > SHORTEST_WAIT_MS && attempt > 8 && isStuck(holder);
+    if (isHopeless || waited > LONGEST_WAIT_MS) throw stuckError(path, subject, holder.owner);
     sleepSync(0.5 + Math.random() * Math.min(2 ** attempt, 20));
   }
   return hasEvicted;

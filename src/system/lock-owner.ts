@@ -1,7 +1,7 @@
 // Who holds the lock, and whether that process is certainly gone.
 import { readFileSync, readlinkSync } from "node:fs";
-import { errorCode } from "../../base/errors";
-import { hasOwnProc, procStat } from "../../system/host";
+import { errorCode } from "../base/errors";
+import { hasOwnProc, procStat } from "./host";
 
 let self: string | undefined;
 
@@ -26,6 +26,10 @@ export function ownName(): string {
 export const pidOf = (owner: string): number => Number(owner.split("_")[2]);
 
 export const isInSameNamespace = (owner: string): boolean => owner.startsWith(`${ownName().split("_", 2).join("_")}_`);
+
+/** As by Ctrl-Z or a debugger. False where that cannot be seen. */
+export const isStopped = (owner: string): boolean =>
+  isInSameNamespace(owner) && hasOwnProc() && procStat(pidOf(owner))?.(3).toUpperCase() === "T";
 
 /** False whenever there is doubt: a holder that is only stopped or out of sight will write again. */
 export function isGone(owner: string, lockedAt: number): boolean {
