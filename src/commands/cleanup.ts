@@ -2,7 +2,7 @@
 import { quarantineFromManifest } from "../protections/sandbox/quarantine";
 import { killOrphans } from "../system/orphans";
 
-export function cleanup(marks: readonly string[], { inventory }: { inventory?: string }): void {
-  for (const mark of marks) killOrphans(mark);
-  if (inventory !== undefined) quarantineFromManifest(inventory);
+export async function cleanup(tags: readonly string[], { manifest }: { manifest?: string }): Promise<void> {
+  for (const tag of tags) killOrphans(tag);
+  if (manifest !== undefined) await quarantineFromManifest(manifest);
 }

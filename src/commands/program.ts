@@ -123,9 +123,9 @@ export function buildProgram(args: readonly string[] = []): Command {
 
   program
     .command("__cleanup", { hidden: true })
-    .argument("[marks...]")
-    .option("--inventory <file>")
-    .action(async (marks, options) => (await import("./cleanup")).cleanup(marks, options));
+    .argument("[tags...]")
+    .option("--manifest <file>")
+    .action(async (tags, options) => (await import("./cleanup")).cleanup(tags, options));
 
   program
     .command("__names", { hidden: true })

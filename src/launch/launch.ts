@@ -64,6 +64,7 @@ export async function launch<Result>(
     const plan = isDraftFinal ? draft : planOrRefuse(facts, { launchId, secrets, launchFolder, running });
 
     // 5. Write its files, and hand it to the protections.
+    await supervisor.stopIfInterrupted();
     writePlannedFiles(plan, [facts.places.cache, facts.places.state]);
     for (const protection of facts.protections.filter(({ id }) => running.has(id))) {
       protection.activate?.(plan.contributions.get(protection.id)?.plan, running.get(protection.id), context);

@@ -6,6 +6,7 @@ import { withProgress } from "../report/progress";
 import type { HelperRunner } from "../system/helper";
 import { scriptEnv } from "../system/helper-env";
 import { parseVariables, splitBytes } from "../system/host";
+import { HELPER_ID, newHelperId } from "../system/orphans";
 import { findProgram } from "../system/program";
 import { randomHex } from "../system/random";
 
@@ -33,6 +34,7 @@ export async function captureExports(context: ProfileContext, run: HelperRunner)
   if (!program) throw failure(`its program ${profile.program} was not found`, "Install it, or change program.");
 
   const builder = scriptEnv(context);
+  builder.override({ name: HELPER_ID, value: newHelperId(), rule: "script", reason: "it tags what the script starts" });
   const before = builder.toEnv();
   builder.override({
     name: SCRIPT_VARIABLE,

@@ -34,6 +34,8 @@ export async function runHelper(
 ): Promise<HelperResult> {
   const { execa } = await import("execa");
   const detached = !mayPrompt && process.platform !== "win32";
+  // envgate can be killed before it learns the id of the process, and then only the tag leads to it.
+  const forgetTag = watch?.(undefined, env[HELPER_ID]);
   const child = execa(program, argv.slice(1), {
     env: { NODE_V8_COVERAGE: undefined, ...env },
     extendEnv: false,
@@ -52,6 +54,7 @@ export async function runHelper(
   });
   const target = child.pid !== undefined && detached ? -child.pid : child.pid;
   const forget = watch?.(target, env[HELPER_ID]);
+  forgetTag?.();
   let lateOutputTimer: NodeJS.Timeout | undefined;
   // execa closes a stream that passes the limit, which a program can ignore.
   for (const stream of [child.stdout, child.stderr]) {

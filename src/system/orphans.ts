@@ -1,12 +1,14 @@
-// Finds what a helper started, even a daemon that left its process group and its parent: it inherits a mark in its
+// Finds what a helper started, even a daemon that left its process group and its parent: it inherits a tag in its
 // environment. Where there is no /proc, nothing is found.
 import { readFileSync } from "node:fs";
+import type { ChildEnv } from "../policy/env-builder";
 import { listFolder } from "./files";
 import { hasOwnProc, procStat } from "./host";
 import { randomHex } from "./random";
 import { signalProcess } from "./spawn";
 
 export const HELPER_ID = "ENVGATE_HELPER_ID";
+const LAUNCH_ID = "ENVGATE_LAUNCH";
 
 const PARENT = 4;
 const TERMINAL = 7;
@@ -28,15 +30,24 @@ function describe(pid: number): Running {
   return { pid, parent: field(PARENT), terminal: field(TERMINAL), start: field(START_TIME) };
 }
 
-/** It holds envgate's start time and terminal, for the watchdog knows neither. */
-export function newHelperId(): string {
+/** A tag holds envgate's start time and terminal, for the watchdog knows neither. */
+function tagFor(id: string): string {
   const { start, terminal } = describe(process.pid);
-  return `${Math.max(start, 0)}.${terminal}.${randomHex(8)}`;
+  return `${Math.max(start, 0)}.${terminal}.${id}`;
 }
 
-function hasHelperId(pid: number, mark: string): boolean {
+export const newHelperId = (): string => tagFor(randomHex(8));
+
+/** A command needs no variable of its own for this: the launch's id is in its environment already. */
+export function commandTag(env: ChildEnv): string | undefined {
+  const id = env[LAUNCH_ID];
+  return id && tagFor(id);
+}
+
+function hasTag(pid: number, tag: string): boolean {
   try {
-    return readFileSync(`/proc/${pid}/environ`).includes(`${HELPER_ID}=${mark}\0`);
+    const environment = readFileSync(`/proc/${pid}/environ`);
+    return environment.includes(`${HELPER_ID}=${tag}\0`) || environment.includes(`${LAUNCH_ID}=${tag.split(".")[2]}\0`);
   } catch {
     return false;
   }
@@ -55,17 +66,17 @@ function reachableFrom(
 
 const isParentOf = (parent: Running, child: Running): boolean => child.parent === parent.pid;
 
-function findOrphans(mark: string, root?: number): Running[] {
+function findOrphans(tag: string, root?: number): Running[] {
   if (!hasOwnProc()) return [];
-  const [start = Number.NaN, terminal] = mark.split(".").map(Number);
+  const [start = Number.NaN, terminal] = tag.split(".").map(Number);
   // The environment of an older process is never read.
   const younger = listFolder("/proc")
     .map(Number)
     .filter((pid) => pid > 0 && pid !== process.pid)
     .map(describe)
     .filter((it) => it.start >= start);
-  const marked = younger.filter(({ pid }) => pid === root || hasHelperId(pid, mark));
-  const found = [...reachableFrom(younger, marked, isParentOf)];
+  const tagged = younger.filter(({ pid }) => pid === root || hasTag(pid, tag));
+  const found = [...reachableFrom(younger, tagged, isParentOf)];
   // The user may be at work in a terminal that a daemon such as tmux has opened.
   const withTerminal = found.filter((it) => it.terminal > 0 && it.terminal !== terminal);
   const spared = [
@@ -80,17 +91,17 @@ function kill(orphans: readonly Running[]): void {
   for (const { pid, start } of orphans) if (describe(pid).start === start) signalProcess(pid, "SIGKILL");
 }
 
-/** Kills the processes that carry a mark, with their descendants. */
-export function killOrphans(mark: string): void {
+/** Kills the processes that carry a tag, with their descendants. */
+export function killOrphans(tag: string): void {
   for (let pass = 0; pass < MOST_PASSES; pass++) {
-    const orphans = findOrphans(mark);
+    const orphans = findOrphans(tag);
     if (orphans.length === 0) return;
     kill(orphans);
   }
 }
 
-/** For descendants that have lost the mark: only a running parent leads to them. Returns the function that kills them. */
-export function noteOrphans(mark: string, parent: number): () => void {
-  const orphans = findOrphans(mark, parent);
+/** For descendants that have lost the tag: only a running parent leads to them. Returns the function that kills them. */
+export function noteOrphans(tag: string, parent: number): () => void {
+  const orphans = findOrphans(tag, parent);
   return () => kill(orphans);
 }

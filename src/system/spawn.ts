@@ -17,10 +17,10 @@ export interface Invocation {
 }
 
 /**
- * Has a process killed if envgate is: by its id, with a negative number its group, or with a helper's mark all that
+ * Has a process killed if envgate is: by its id, with a negative number its group, or with a tag all that
  * carry it. Returns the function that undoes that.
  */
-export type Watch = (target: number | undefined, mark?: string) => () => void;
+export type Watch = (target: number | undefined, tag?: string) => () => void;
 
 export interface Outcome {
   readonly code: number | null;

@@ -4,12 +4,19 @@ import { errorCode, UserError } from "../base/errors";
 import { type HelperRunner, runHelper } from "./helper";
 import { eraseOwnEnvironment, procStat } from "./host";
 import { warn } from "./messages";
-import { exitAs, type Invocation, type Outcome, signalProcess, startProcess, tryExec } from "./spawn";
+import { commandTag, killOrphans } from "./orphans";
+import { exitAs, type Invocation, type Outcome, signalProcess, startProcess, tryExec, type Watch } from "./spawn";
 import { isInForeground } from "./terminal";
 import { Watchdog } from "./watchdog";
 
 const FROM_TERMINAL: NodeJS.Signals[] = ["SIGINT", "SIGQUIT"];
 const RELAYED: NodeJS.Signals[] = [...FROM_TERMINAL, "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2", "SIGALRM"];
+
+/** How often to look whether the command has started. */
+const START_POLL_MS = 5;
+
+/** Node handles signals once in each turn of its loop, and only the second of two callbacks is sure to follow that. */
+const pendingSignalsHandled = (): Promise<void> => new Promise((resolve) => setImmediate(() => setImmediate(resolve)));
 
 function startFailure(error: unknown, program: string): UserError {
   const code = errorCode(error);
@@ -37,16 +44,22 @@ export interface Runner {
 export class Supervisor implements Runner {
   readonly #disposers: (() => void | Promise<void>)[] = [];
   readonly #watchdog = new Watchdog();
-  /** The command's process, once it has been started. */
-  #child: (() => number | undefined) | undefined;
+  /** Gives the command's process once it runs. */
+  #findCommand: (() => number | undefined) | undefined;
+  /** Set once every signal that came before the command ran has been handled. */
+  #commandPid: number | undefined;
   #hasCommandEnded = false;
+  /** The signal that came before the command ran, and that envgate will die of. */
+  #interruption: NodeJS.Signals | undefined;
   #closing: Promise<void> | undefined;
 
   readonly #unlisten: (() => void)[] = [];
   /** Done before anything is started, since a helper can read /proc as well as the command can. */
   readonly isErased = eraseOwnEnvironment();
 
-  constructor() {
+  /** Until there is something to undo, a signal keeps its default action, which ends envgate and cannot be lost. */
+  #listen(): void {
+    if (this.#unlisten.length > 0) return;
     const signals = process.platform === "win32" ? ["SIGINT" as const, "SIGHUP" as const] : RELAYED;
     for (const signal of signals) {
       const listener = (): void => this.#receive(signal);
@@ -56,55 +69,97 @@ export class Supervisor implements Runner {
   }
 
   #receive(signal: NodeJS.Signals): void {
-    const pid = this.#child?.();
-    if (pid === undefined) void this.close().then(() => exitAs({ code: null, signal }));
-    else if (!FROM_TERMINAL.includes(signal) || !isInForeground()) signalProcess(pid, signal);
+    if (this.#hasCommandEnded || this.#interruption) return;
+    const pid = this.#commandPid ?? this.#findCommand?.();
+    if (pid === undefined) {
+      this.#interruption = signal;
+      void this.close();
+      return;
+    }
+    // The terminal sends these to the command too, but only if it was running when the key was pressed.
+    const hasArrived = this.#commandPid !== undefined && FROM_TERMINAL.includes(signal) && isInForeground();
+    if (!hasArrived) signalProcess(pid, signal);
+  }
+
+  /** Never resolves if a signal has come: envgate then dies of it as soon as it has cleaned up. */
+  async stopIfInterrupted(): Promise<void> {
+    if (this.#unlisten.length > 0) await pendingSignalsHandled();
+    if (this.#interruption) await this.close();
   }
 
   /** Runs a helper that ends with the launch, even if that is cut short. */
-  readonly runHelper: HelperRunner = (invocation, options) => runHelper(invocation, options, this.watch);
+  readonly runHelper: HelperRunner = async (invocation, options) => {
+    await this.stopIfInterrupted();
+    return runHelper(invocation, options, this.watch);
+  };
 
-  readonly watch = this.#watchdog.watch;
+  readonly watch: Watch = (target, tag) => {
+    this.#listen();
+    return this.#watchdog.watch(target, tag);
+  };
 
-  /** Becomes the command if nothing needs envgate to stay. Otherwise it returns. */
-  async replaceWithCommand(invocation: Invocation): Promise<void> {
-    if (this.#disposers.length > 0) return;
-    await this.#watchdog.dismiss();
-    tryExec(invocation);
+  /**
+   * Becomes the command if nothing needs envgate to stay. Otherwise it returns. Once envgate handles signals it must
+   * stay, because an exec would discard one that Node has caught and not yet reported.
+   */
+  replaceWithCommand(invocation: Invocation): void {
+    if (this.#unlisten.length === 0) tryExec(invocation);
   }
 
   /** If envgate is killed outright, has another check the sandbox's project against this file. */
-  setCleanupManifest(inventory: string): void {
-    this.#watchdog.setCleanupManifest(inventory);
+  setCleanupManifest(manifest: string): void {
+    this.#listen();
+    this.#watchdog.setCleanupManifest(manifest);
   }
 
   /** Undone in reverse order when the launch ends. */
   defer(dispose: () => void | Promise<void>): void {
+    this.#listen();
     this.#disposers.push(dispose);
   }
 
   /** Runs the command with envgate's own standard streams. */
-  run(invocation: Invocation, { descriptors, relay, inner }: RunOptions): Promise<Outcome> {
+  async run(invocation: Invocation, options: RunOptions): Promise<Outcome> {
+    await this.stopIfInterrupted();
+    return this.#start(invocation, options).catch((error: unknown) => {
+      throw error instanceof UserError ? error : startFailure(error, invocation.program);
+    });
+  }
+
+  #start(invocation: Invocation, { descriptors, relay, inner }: RunOptions): Promise<Outcome> {
     const stdio = Array.from({ length: Math.max(2, ...descriptors) + 1 }, (_, fd): "ignore" | number =>
       fd <= 2 || descriptors.includes(fd) ? fd : "ignore",
     );
     return new Promise<Outcome>((resolve, reject) => {
+      // envgate can be killed before it learns the id of the process, and then only the tag leads to it.
+      const tag = commandTag(invocation.env);
+      const forgetTag = this.watch(undefined, tag);
       const child = startProcess(invocation, relay ? ["pipe", ...stdio.slice(1)] : stdio).on("error", reject);
       if (child.pid === undefined) return;
-      this.#child = inner ?? (() => child.pid);
+      // A wrapper that is killed while it starts leaves its own child behind, so there the tag is still needed.
+      const wrapperTag = inner && tag;
+      const forget = this.watch(child.pid, wrapperTag);
+      forgetTag();
+      this.#findCommand = inner ?? (() => child.pid);
+      this.#pollForStart();
       if (child.stdin) relay?.(child.stdin);
-      const forget = this.#watchdog.watch(child.pid);
       // Held open here, a pipe would never reach its end for whoever reads it.
       for (const fd of descriptors) closeSync(fd);
       if (process.platform === "linux") process.on("SIGCHLD", () => this.#followStop(child.pid ?? 0));
       child.on("exit", (code, signal) => {
+        if (signal && wrapperTag) killOrphans(wrapperTag);
         forget();
         this.#hasCommandEnded = true;
         resolve({ code, signal });
       });
-    }).catch((error: unknown) => {
-      throw error instanceof UserError ? error : startFailure(error, invocation.program);
     });
+  }
+
+  #pollForStart(): void {
+    if (this.#hasCommandEnded || this.#closing) return;
+    const pid = this.#findCommand?.();
+    if (pid === undefined) setTimeout(() => this.#pollForStart(), START_POLL_MS).unref();
+    else void pendingSignalsHandled().then(() => (this.#commandPid = pid));
   }
 
   /** An agent that reads Ctrl-Z as a key stops only itself, and the shell would wait for envgate for ever. */
@@ -112,22 +167,28 @@ export class Supervisor implements Runner {
     if (procStat(pid)?.(3) === "T" && isInForeground()) signalProcess(process.pid, "SIGTSTP");
   }
 
+  async #dispose(): Promise<void> {
+    for (let dispose = this.#disposers.pop(); dispose; dispose = this.#disposers.pop()) {
+      try {
+        await dispose();
+      } catch (error) {
+        warn(error instanceof UserError ? error.message : `could not clean up after the launch (${errorCode(error)}).`);
+      }
+    }
+  }
+
   close(): Promise<void> {
     this.#closing ??= (async () => {
       // A launch that is cut short waits for nothing. One that ended lets its servers stop in good order.
       if (!this.#hasCommandEnded) this.#watchdog.killAll();
-      for (let dispose = this.#disposers.pop(); dispose; dispose = this.#disposers.pop()) {
-        try {
-          await dispose();
-        } catch (error) {
-          warn(
-            error instanceof UserError ? error.message : `could not clean up after the launch (${errorCode(error)}).`,
-          );
-        }
-      }
+      await this.#dispose();
       this.#watchdog.killAll();
       await this.#watchdog.dismiss();
-      if (!this.#child) for (const unlisten of this.#unlisten) unlisten();
+      // A step of the start-up that was under way may have added more since.
+      await this.#dispose();
+      this.#watchdog.killAll();
+      if (this.#interruption) exitAs({ code: null, signal: this.#interruption });
+      if (!this.#findCommand) for (const unlisten of this.#unlisten) unlisten();
     })();
     return this.#closing;
   }

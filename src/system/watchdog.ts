@@ -2,77 +2,69 @@ import { emptyEnv } from "../policy/env-builder";
 import { killOrphans } from "./orphans";
 import { type ChildProcess, signalProcess, startProcess, type Watch } from "./spawn";
 
-// Each line replaces the list of processes and of marks. The pipe closes when envgate dies, however it dies.
-const SCRIPT = `while IFS=: read -r a b; do targets=$a marks=$b; done
+// Each line replaces the list of processes and of tags. The pipe closes when envgate dies, however it dies.
+const SCRIPT = `while IFS=: read -r a b; do targets=$a tags=$b; done
 [ -z "$targets" ] || kill -s KILL -- $targets
-[ -z "$marks$3" ] || exec "$1" "$2" __cleanup \${3:+"--inventory=$3"} $marks`;
+[ -z "$tags$3" ] || exec "$1" "$2" __cleanup \${3:+"--manifest=$3"} $tags`;
 
-/** A process that is over by then is not worth a second one to watch it. */
-const DELAY_MS = 20;
+function startShell(manifest: string): ChildProcess {
+  const args = [process.execPath, `${__dirname}/../bin/envgate.js`, manifest];
+  // Under any name but sh, bash reads ~/.bashrc when its input is a socket, as Node's pipes are.
+  const argv = ["sh", "-c", SCRIPT, "envgate-watchdog", ...args];
+  const invocation = { program: "/bin/sh", argv, env: emptyEnv(), cwd: "/" };
+  const shell = startProcess(invocation, ["pipe", "ignore", manifest ? 2 : "ignore"], true);
+  shell.on("error", () => {});
+  shell.stdin?.on("error", () => {});
+  return shell;
+}
 
 /** Ends a launch's processes if envgate itself is killed outright. On Windows, Node's job object does that. */
 export class Watchdog {
-  readonly #watched = new Set<{ target: number | undefined; mark: string | undefined }>();
+  readonly #watched = new Set<{ target: number | undefined; tag: string | undefined }>();
   #shell: ChildProcess | undefined;
-  #inventory = "";
+  #manifest = "";
+  #isDismissed = false;
 
-  readonly watch: Watch = (target, mark) => {
-    const entry = { target, mark };
+  readonly watch: Watch = (target, tag) => {
+    const entry = { target, tag };
     this.#watched.add(entry);
-    const timer = setTimeout(() => this.#tell(), DELAY_MS);
+    this.#tell();
     return () => {
-      clearTimeout(timer);
       this.#watched.delete(entry);
-      if (this.#shell) this.#tell();
+      this.#tell();
     };
   };
 
-  /** Starts watching at once, and has a sandbox's project checked against this file last. */
-  setCleanupManifest(inventory: string): void {
-    this.#shell?.kill("SIGKILL");
+  /** Has a sandbox's project checked against this file last. */
+  setCleanupManifest(manifest: string): void {
+    const earlier = this.#shell;
     this.#shell = undefined;
-    this.#inventory = inventory;
+    this.#manifest = manifest;
     this.#tell();
+    earlier?.kill("SIGKILL");
   }
 
   #tell(): void {
-    if (process.platform === "win32") return;
-    if (!this.#shell) {
-      const invocation = {
-        program: "/bin/sh",
-        argv: [
-          "envgate-watchdog",
-          "-c",
-          SCRIPT,
-          "sh",
-          process.execPath,
-          `${__dirname}/../bin/envgate.js`,
-          this.#inventory,
-        ],
-        env: emptyEnv(),
-        cwd: "/",
-      };
-      this.#shell = startProcess(invocation, ["pipe", "ignore", this.#inventory ? 2 : "ignore"], true).on(
-        "error",
-        () => {},
-      );
-      this.#shell.stdin?.on("error", () => {});
-    }
-    const all = (key: "target" | "mark"): string => [...this.#watched].flatMap((it) => it[key] ?? []).join(" ");
-    this.#shell.stdin?.write(`${all("target")}:${all("mark")}\n`);
+    if (process.platform === "win32" || this.#isDismissed) return;
+    this.#shell ??= startShell(this.#manifest);
+    const all = (key: "target" | "tag"): string => [...this.#watched].flatMap((it) => it[key] ?? []).join(" ");
+    this.#shell.stdin?.write(`${all("target")}:${all("tag")}\n`);
   }
 
   killAll(): void {
-    for (const { target, mark } of this.#watched) {
-      if (mark) killOrphans(mark);
+    for (const { target, tag } of this.#watched) {
+      // Before, while its descendants can be traced to it, and after, for one that it started in between.
+      if (tag) killOrphans(tag);
       signalProcess(target, "SIGKILL");
+      if (tag) killOrphans(tag);
     }
   }
 
-  /** Waits for its end, or a command that replaced envgate would find a zombie among its children. */
+  /** Waits for its end, or it would stay as a zombie in a container whose first process reaps nothing. */
   async dismiss(): Promise<void> {
     const shell = this.#shell;
     this.#shell = undefined;
+    this.#isDismissed = true;
     if (shell?.kill("SIGKILL")) await new Promise((resolve) => shell.once("exit", resolve));
   }
 }

@@ -7,28 +7,28 @@ import { HELPER_ID, killOrphans, newHelperId } from "../../src/system/orphans";
 import { itWith, LINUX, ROOT_USER } from "../support/extras";
 import { BIN, isAlive, makeWorld } from "../support/world";
 
-async function startMarked(mark) {
-  const child = spawn("/bin/sleep", ["20"], { env: { [HELPER_ID]: mark } });
+async function startTagged(tag) {
+  const child = spawn("/bin/sleep", ["20"], { env: { [HELPER_ID]: tag } });
   onTestFinished(() => void child.kill());
   await once(child, "spawn");
   return child;
 }
 
-itWith(LINUX)("does not look at a process that is older than the mark", async () => {
+itWith(LINUX)("does not look at a process that is older than the tag", async () => {
   const fromTheFuture = `9${newHelperId()}`;
-  const { pid } = await startMarked(fromTheFuture);
+  const { pid } = await startTagged(fromTheFuture);
   killOrphans(fromTheFuture);
   await sleep(200);
   expect(isAlive(pid)).toBe(true);
 });
 
 itWith(LINUX)("spares a process in another terminal", async () => {
-  const mark = newHelperId();
-  const shell = pty.spawn("/bin/sh", [], { env: { [HELPER_ID]: mark } });
+  const tag = newHelperId();
+  const shell = pty.spawn("/bin/sh", [], { env: { [HELPER_ID]: tag } });
   onTestFinished(() => shell.kill());
   await new Promise((resolve) => shell.onData(resolve));
-  const daemon = await startMarked(mark);
-  killOrphans(mark);
+  const daemon = await startTagged(tag);
+  killOrphans(tag);
   await once(daemon, "exit");
   await sleep(200);
   expect(isAlive(shell.pid)).toBe(true);

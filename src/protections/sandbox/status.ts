@@ -13,6 +13,19 @@ function firstChildOf(pid: number): number | undefined {
   }
 }
 
+const SIGTERM_BIT = 1n << 14n;
+
+/** bubblewrap and env ignore signals until env restores them, in order, so that SIGTERM is the last. */
+function takesSignals(pid: number): boolean {
+  try {
+    const status = readFileSync(`/proc/${pid}/status`, "latin1");
+    const ignored = BigInt(`0x${/^SigIgn:\s*(\w+)/m.exec(status)?.[1]}`);
+    return !/^Name:\s*(bwrap|env)\n/.test(status) || (ignored & SIGTERM_BIT) === 0n;
+  } catch {
+    return false;
+  }
+}
+
 export class SandboxStatus {
   constructor(readonly file: string) {}
 
@@ -22,7 +35,8 @@ export class SandboxStatus {
 
   /** Undefined until the command runs. */
   commandPid(): number | undefined {
-    return firstChildOf(this.#firstProcess());
+    const pid = firstChildOf(this.#firstProcess());
+    return pid !== undefined && takesSignals(pid) ? pid : undefined;
   }
 
   /** False if bubblewrap failed before it could start the command. */
