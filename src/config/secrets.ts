@@ -18,7 +18,7 @@ async function fetchValue(
   source: SecretSource,
   { host, root, profile }: ProfileContext,
   run: HelperRunner,
-  mark: string,
+  tag: string,
 ): Promise<string> {
   const fail = (cause: string): never => {
     throw new UserError(cause, "");
@@ -38,12 +38,18 @@ async function fetchValue(
     // Many programs load code from their working directory, which a sandboxed agent can write.
     const cwd = profile.traits.isConfined ? "/" : root;
     const options = { timeoutSeconds: TIMEOUT_SECONDS, maxBytes: MAX_BYTES, mayPrompt: isInForeground() };
-    const env = helperEnv(host, "permissive", { [HELPER_ID]: mark });
+    const env = helperEnv(host, "permissive", { [HELPER_ID]: tag });
     const { failure, stdout } = await run({ program, argv, env, cwd }, options);
     bytes = failure ? fail(`${word} ${failure}.`) : stdout;
   }
   const text = decodeText(bytes).trimEnd();
   return text.includes("\0") || text.includes("\uFFFD") ? fail("its value is not text.") : text;
+}
+
+function remedyFor({ command }: SecretSource, { profile }: ProfileContext): string {
+  if (!command) return "Mend its source under secrets.";
+  if (!profile.traits.isConfined) return "Run its command yourself to see why.";
+  return "With the sandbox on, its command starts in /. Run it there to see why, and give it absolute paths.";
 }
 
 /** One at a time, because each may prompt. */
@@ -54,18 +60,18 @@ export async function resolveSecrets(
 ): Promise<Map<string, Secret>> {
   const secrets = new Map<string, Secret>();
   for (const [name, source] of Object.entries(sources)) {
-    const mark = newHelperId();
+    const tag = newHelperId();
     try {
-      const value = await fetchValue(source, context, run, mark);
+      const value = await fetchValue(source, context, run, tag);
       if (value.trim() === "") throw new UserError("its source is empty.", "");
       secrets.set(name, new Secret(value));
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       // Only after a failure: one that succeeds may have started the user's browser or gpg-agent.
-      if (source.command) killOrphans(mark);
+      if (source.command) killOrphans(tag);
       throw new UserError(
         `profile ${context.profile.name} in ${context.root}: cannot resolve the secret ${name}: ${error.message}`,
-        source.command ? "Run its command yourself to see why." : "Mend its source under secrets.",
+        remedyFor(source, context),
       );
     }
   }

@@ -3,6 +3,7 @@ import { withheldNotice } from "../report/notice";
 import { say, warn } from "../system/messages";
 import type { Outcome } from "../system/spawn";
 import type { ReadyCommand } from "./launch";
+import { shellWarnings } from "./shell-warnings";
 
 export interface TerminalOptions {
   readonly quiet: boolean;
@@ -18,10 +19,10 @@ export async function runCommand(
   const { facts, supervisor, recorder } = context;
   const notice = withheldNotice(plan.decisions);
   if (notice && !quiet) say(notice);
-  for (const warning of plan.warnings) warn(warning);
+  for (const warning of [...plan.warnings, ...shellWarnings(facts, invocation)]) warn(warning);
 
   if (!facts.profile.traits.isConfined) {
-    if (descriptors.length === 0) await supervisor.replaceWithCommand(invocation);
+    if (descriptors.length === 0) supervisor.replaceWithCommand(invocation);
     if (!supervisor.isErased && notice && facts.host.platform === "linux") {
       warn("cannot blank envgate's own /proc entry here, so the command can read withheld values from it.");
     }

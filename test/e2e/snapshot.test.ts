@@ -82,6 +82,15 @@ describe("the cache", () => {
     expect(world.childEnv().X).toBe("2");
   });
 
+  it.each(["TMPDIR=$made", "PATH=$made:$PATH"])("is rebuilt when the folder in %s has gone", (assignment) => {
+    const world = scripted(`made=$(mktemp -d ~/made.XXXXXX); export ${assignment} LATER=/not/made/yet`);
+    const folder = () => world.childEnv()[assignment.split("=")[0]].split(":")[0];
+    const first = folder();
+    expect([folder(), world.runs()]).toEqual([first, 1]);
+    fs.rmdirSync(first);
+    expect([fs.existsSync(folder()), world.runs()]).toEqual([true, 2]);
+  });
+
   it("never stores a credential, and runs the script each time that one is passed", () => {
     const secret = fake();
     const world = scripted(`export NPM_TOKEN=${secret} COPY=${secret}`);
