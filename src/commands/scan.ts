@@ -11,28 +11,39 @@ import { AuditRecorder } from "../protections/audit/recorder";
 import type { AuditSettings } from "../protections/audit/settings";
 import { answerHook } from "../protections/scan/hook";
 import { blockedDocument } from "../protections/scan/plan";
+import { findPolicyRoot, policyRootWarnings } from "../protections/scan/policy-root";
 import { Scanner } from "../protections/scan/scanner";
 import type { ScanSettings } from "../protections/scan/settings";
 import { fold, print, toJson } from "../report/text";
 import { readHost } from "../system/host";
+import { warn } from "../system/messages";
 import { randomHex } from "../system/random";
 import { type Supervisor, supervise } from "../system/supervisor";
 import { write } from "../system/terminal";
 
+interface ScanOptions extends LaunchOptions {
+  readonly json?: boolean;
+  readonly hook?: string;
+}
+
 const EXIT_CODES = { allow: 0, block: 1, warn: 2 };
 
-async function scannerFor(host: Host, options: LaunchOptions, supervisor: Supervisor): Promise<Scanner> {
+async function scannerFor(host: Host, options: ScanOptions, supervisor: Supervisor): Promise<Scanner> {
   const configuration = await loadConfiguration(host, options);
-  const profile = selectProfile(host, options, configuration).profile as Profile<ScanSettings & AuditSettings>;
+  const selection = selectProfile(host, options, configuration);
+  const profile = selection.profile as Profile<ScanSettings & AuditSettings>;
   const { project } = configuration;
   if (project && project.approval !== "approved") throw unapproved(project);
   const launch = /^[\da-f]{16}$/.exec(getVariable(host, "ENVGATE_LAUNCH") ?? "")?.[0] ?? randomHex(8);
   const recorder = new AuditRecorder(profile, stateFolder(host), launch);
-  return new Scanner({ host, profile }, supervisor.runHelper, recorder);
+  // A hook's environment comes from the agent, whether or not that sets a marker.
+  const facts = { host, profile, isInsideAgent: selection.marker !== undefined || options.hook !== undefined };
+  for (const warning of policyRootWarnings(findPolicyRoot(facts))) warn(warning);
+  return new Scanner(facts, supervisor.runHelper, recorder);
 }
 
 /** An agent takes a hook's failure for a pass, so a bad configuration must be answered as a block. */
-async function actAsHook(host: Host, options: LaunchOptions, dialect: HookDialect): Promise<void> {
+async function actAsHook(host: Host, options: ScanOptions, dialect: HookDialect): Promise<void> {
   try {
     write(1, await supervise(async (it) => answerHook(dialect, await scannerFor(host, options, it), process.stdin)));
   } catch (error) {
@@ -44,7 +55,7 @@ async function actAsHook(host: Host, options: LaunchOptions, dialect: HookDialec
   }
 }
 
-export async function scan(words: string[], options: LaunchOptions & { json?: boolean; hook?: string }): Promise<void> {
+export async function scan(words: string[], options: ScanOptions): Promise<void> {
   const host = readHost();
   if (options.hook !== undefined) {
     const { id, hook } = agentById(options.hook);

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { describe, expect, it } from "vitest";
 import { liveAgent } from "../support/broker";
+import { findExtra, itWith, SANDBOX } from "../support/extras";
 import { fake, makeWorld } from "../support/world";
 
 /** A stand-in for Tirith that does as the command says. Its JSON always claims to allow. */
@@ -8,7 +9,8 @@ function scanningWorld(variables = {}) {
   const world = makeWorld({ TIRITH_TIMEOUT: " 1 ", ...variables });
   world.script(
     "tirith",
-    `command=$(cat); env >~/scanner-env; echo "$@" >~/scanner-args
+    `[ "$1" = --version ] && exec cat ~/scanner-version
+command=$(cat); env >~/scanner-env; echo "$@" >~/scanner-args
 printf '{"action":"allow","findings":[{"rule_id":"a_rule","title":"T","description":"%s"}]}' "$command"
 case $command in curl*|bad*) exit 1;; odd) exit 2;; three) exit 3;; crash) kill -9 $$;; hang) sleep 60;; esac`,
   );
@@ -38,7 +40,7 @@ describe("envgate scan", () => {
 
   it("keeps secrets and Tirith's own switches from the scanner, the output and the log", () => {
     const secret = fake();
-    const world = scanningWorld({ GH_TOKEN: secret, TIRITH: "0", TIRITH_POLICY_ROOT: "/x" });
+    const world = scanningWorld({ GH_TOKEN: secret, TIRITH: "0", TIRITH_DEFER: "1" });
     const { stdout } = world.envgate(["scan", "--json", "--", `bad ${secret}`]);
     const seen = ["scanner-env", "scanner-args", ".local/state/envgate/audit/audit.jsonl"].map(world.read).join();
     expect(stdout + seen).not.toContain(secret);
@@ -158,4 +160,90 @@ it.each([
   expect(world.json(["doctor", "--json", "--scan", "codex"]).checks).toContainEqual(
     expect.objectContaining({ id: "scan.scanner", status: "fail", summary: expect.stringContaining(why) }),
   );
+});
+
+describe("Tirith's version", () => {
+  function worldWith(version) {
+    const world = scanningWorld({ TIRITH_FAIL_MODE: "closed" });
+    world.write("scanner-version", `tirith ${version}\n`);
+    return world;
+  }
+
+  it.each(["0.3.2", "0.3.10", "0.10.0", "1.0.0-rc.1"])("may be %s", (version) =>
+    expect(worldWith(version).json(["scan", "--json", "ls"])).toMatchObject({ status: "ok" }),
+  );
+
+  it.each(["0.3.1", "0.2.12"])("is refused as %s by scan, run and the doctor", (version) => {
+    const world = worldWith(version);
+    const why = expect.stringMatching(new RegExp(`${version}\\s+is\\s+too\\s+old;\\s+install\\s+0.3.2`));
+    expect(world.envgate(["scan", "ls"])).toMatchObject({ status: 1, stdout: why });
+    expect(world.envgate(["run", "--scan", world.agent("claude")])).toMatchObject({ status: 125, stderr: why });
+    expect(world.json(["doctor", "--json", "--scan", "claude"]).checks).toContainEqual(
+      expect.objectContaining({ id: "scan.scanner", status: "fail", summary: why }),
+    );
+  });
+});
+
+describe("TIRITH_POLICY_ROOT", () => {
+  const rootSeen = (world) => /^TIRITH_LOG=0$/m.test(world.read("scanner-env")) && rootIn(world.read("scanner-env"));
+  const rootIn = (env) => /^TIRITH_POLICY_ROOT=(.*)/m.exec(env)?.[1] ?? "unset";
+  const IGNORED = expect.stringContaining("TIRITH_POLICY_ROOT is ignored");
+
+  it("reaches Tirith from the user's environment, as an absolute path", () => {
+    const world = scanningWorld({ TIRITH_POLICY_ROOT: "../org" });
+    expect(world.envgate(["scan", "ls"])).toMatchObject({ status: 0, stderr: "" });
+    expect(rootSeen(world)).toBe(`${world.home}/org`);
+  });
+
+  it.each([
+    [{ TIRITH_POLICY_ROOT: "/org" }, "/org"],
+    [{}, "unset"],
+  ])("is taken from neither the profile nor the hook's caller, with %j", async (variables, expected) => {
+    const world = scanningWorld(variables);
+    world.config('[profiles.default]\ninit_script = "export TIRITH_POLICY_ROOT=/script"');
+    const agent = await liveAgent(world, "claude", ["--scan", "--set", "TIRITH_POLICY_ROOT=/flag"]);
+    const { command } = JSON.parse(agent.args[1]).hooks.PreToolUse[0].hooks[0];
+    fs.rmSync(`${world.home}/scanner-env`);
+    const input = JSON.stringify({ tool_name: "Bash", tool_input: { command: "ls" } });
+    world.exec("sh", ["-c", command], { env: { TIRITH_POLICY_ROOT: "/agent" }, input });
+    expect(rootSeen(world)).toBe(expected);
+  });
+
+  it.each([
+    [["scan", "ls"], { ENVGATE_AGENT: "claude" }],
+    [["run", "--scan", "claude"], { CLAUDECODE: "1" }],
+    [["scan", "--hook", "claude"], {}],
+  ])("is ignored with a warning by %j with %j", (args, env) => {
+    const world = scanningWorld({ TIRITH_POLICY_ROOT: "/agent", ...env });
+    world.script("claude", "true");
+    const input = JSON.stringify({ tool_name: "Bash", tool_input: { command: "ls" } });
+    expect(world.envgate(args, { input })).toMatchObject({ status: 0, stderr: IGNORED });
+    expect(rootSeen(world)).toBe("unset");
+  });
+
+  itWith(SANDBOX)("is ignored with a warning if the sandboxed agent could write the policy", () => {
+    const world = scanningWorld();
+    world.script("claude", "true");
+    const run = (folder) => {
+      world.write(`${folder}/.tirith/policy.yaml`, "");
+      const env = { TIRITH_POLICY_ROOT: `${world.home}/${folder}` };
+      const { status, stderr } = world.envgate(["run", "-p", "sandboxed", "--scan", "claude"], { env });
+      return [status, stderr, rootSeen(world)];
+    };
+    expect(run("project/org")).toEqual([0, IGNORED, "unset"]);
+    expect(run("org")).toEqual([0, expect.not.stringContaining("TIRITH"), `${world.home}/org`]);
+  });
+
+  itWith(
+    "tirith",
+    "unshare",
+    SANDBOX,
+  )("makes the real Tirith block what the organisation's policy lists", () => {
+    const world = makeWorld();
+    world.script("tirith", `exec ${findExtra("unshare")} -rn ${findExtra("tirith")} "$@"`);
+    world.write("org/.tirith/policy.yaml", "blocklist:\n  - blocked.example.com\n");
+    const scan = (env) => world.envgate(["scan", "--json", "curl -o x https://blocked.example.com/x"], { env }).stdout;
+    expect(JSON.parse(scan({})).tirith_action).toBe("allow");
+    expect(JSON.parse(scan({ TIRITH_POLICY_ROOT: `${world.home}/org` })).tirith_action).toBe("block");
+  });
 });

@@ -2,6 +2,7 @@ import { failed, passed, skipped, warned } from "../../report/check";
 import type { CheckedLaunch, ProtectionCheck } from "../check";
 import { hookTrustProblem } from "./hook-trust";
 import { rateScan, type ScanPlan } from "./plan";
+import { findPolicyRoot } from "./policy-root";
 import { Scanner } from "./scanner";
 import type { ScanSettings } from "./settings";
 
@@ -19,6 +20,8 @@ const scanner: ProtectionCheck<ScanSettings, ScanPlan> = {
     if (!isApproved) return skipped("no scanner is run until the project's file is approved");
     const { profile } = launch.facts;
     const problem = launch.plan.obstacle ?? (await findProblem(launch));
+    const { ignored } = findPolicyRoot(launch.facts);
+    if (!problem && ignored) return warned(ignored.message, ignored.remedy);
     if (!problem) return passed(`it scans ${rateScan(profile, launch.plan).reason}`);
     const verdict = profile.scan.fail_mode === "closed" ? failed : warned;
     return verdict(

@@ -8,6 +8,7 @@ import type { Rating } from "../../report/explain";
 import type { Contribution } from "../contribution";
 import { agentContext, hasCommand, type LaunchFacts } from "../facts";
 import type { PlanInput } from "../protection";
+import { findPolicyRoot, policyRootWarnings } from "./policy-root";
 import type { ScanSettings } from "./settings";
 
 export interface ScanPlan {
@@ -97,6 +98,7 @@ export function planScan({ facts, running }: PlanInput<ScanSettings, RunningScan
   return {
     plan: { dialect },
     ratings: [rateScan(facts.profile, { dialect })],
+    warnings: policyRootWarnings(findPolicyRoot(facts)),
     agent: { hook: hookFor(facts, dialect, running?.socket ?? PENDING) },
     access: { runsOutside: [scan.path], read: running ? [running.socket] : [] },
     auditFields: { scan: facts.sha256(JSON.stringify(scan)) },

@@ -1,12 +1,9 @@
 import { UserError } from "../../base/errors";
-import { maskerFor } from "../../policy/detect/mask";
 import type { HelperRunner } from "../../system/helper";
 import { warn } from "../../system/messages";
 import type { Recorder } from "../events";
-import type { LaunchFacts } from "../facts";
 import { blockedDocument, cannotScanError } from "./plan";
-import type { ScanSettings } from "./settings";
-import { type TirithResult, tirithFor } from "./tirith";
+import { type ScannerFacts, type TirithResult, tirithFor } from "./tirith";
 
 export interface ScanOutcome {
   readonly action: "allow" | "block" | "warn";
@@ -31,12 +28,12 @@ export class Scanner {
   #hasWarned = false;
 
   constructor(
-    { host, profile }: Pick<LaunchFacts<ScanSettings>, "host" | "profile">,
+    facts: ScannerFacts,
     run: HelperRunner,
     readonly recorder?: Recorder,
   ) {
-    this.#check = tirithFor(host, profile.scan, run, maskerFor(host.env));
-    this.#failsClosed = profile.scan.fail_mode === "closed";
+    this.#check = tirithFor(facts, run);
+    this.#failsClosed = facts.profile.scan.fail_mode === "closed";
   }
 
   /** Why the scanner cannot be relied on, if so. Tirith allows every command when it does not know a flag. */
