@@ -4,7 +4,7 @@ import { matchesGlob } from "../../../base/glob";
 import type { Recorder } from "../../events";
 import { RateLimit } from "./limits";
 import { maskerOf } from "./mask";
-import { type Arguments, type CallToolResult, GateError, type Tool } from "./spec";
+import { type Arguments, type CallOptions, type CallToolResult, GateError, type Progress, type Tool } from "./spec";
 import type { Upstream } from "./upstream";
 
 export function errorResult({ code, message, mayRetry }: GateError): CallToolResult {
@@ -18,10 +18,9 @@ function originIn({ url }: Arguments): string | null {
     : null;
 }
 
-export interface Call {
+export interface Call extends CallOptions {
   readonly name: string;
   readonly args: Arguments;
-  readonly isCancelled: () => boolean;
   /** Runs a mutation unless this request's id has been run before. */
   readonly once: (run: () => Promise<CallToolResult>) => Promise<CallToolResult>;
 }
@@ -38,6 +37,12 @@ export class Calls {
     readonly recorder: Recorder,
   ) {
     this.#mask = maskerOf(upstream.spec.secrets);
+  }
+
+  /** A server that does not start has none. The agent learns the cause when it lists the tools. */
+  async instructions(): Promise<string | undefined> {
+    const text = await this.upstream.instructions().catch(() => undefined);
+    return text && this.#mask(text);
   }
 
   async list(): Promise<Tool[]> {
@@ -91,7 +96,7 @@ export class Calls {
 
   #enqueueMutation(call: Call, logAttempt: () => void): Promise<CallToolResult> {
     const turn = this.#lastMutation.then(() => {
-      if (call.isCancelled()) throw new GateError("CANCELLED", "it was cancelled before its turn", true);
+      if (call.signal?.aborted) throw new GateError("CANCELLED", "it was cancelled before its turn", true);
       try {
         logAttempt();
       } catch (error) {
@@ -105,9 +110,14 @@ export class Calls {
     return turn;
   }
 
-  #forward({ name, args }: Call, isMutation: boolean): Promise<CallToolResult> {
+  #maskProgress({ progress, total, message }: Progress): Progress {
+    return { progress, total, message: message && this.#mask(message) };
+  }
+
+  #forward({ name, args, signal, onprogress }: Call, isMutation: boolean): Promise<CallToolResult> {
+    const options = { signal, onprogress: onprogress && ((it: Progress) => onprogress(this.#maskProgress(it))) };
     const forward = (tool: string, given: Arguments): Promise<CallToolResult> =>
-      this.upstream.call(tool, given, isMutation);
+      this.upstream.call(tool, given, isMutation, options);
     return this.upstream.spec.guard?.call(name, args, forward) ?? forward(name, args);
   }
 }

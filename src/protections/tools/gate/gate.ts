@@ -23,6 +23,11 @@ export class Gate {
 
   constructor(specs: readonly ServerSpec[], watch: Watch, recorder: Recorder) {
     this.#servers = new Map(specs.map((spec) => [spec.name, new Calls(new Upstream(spec, watch), recorder)]));
+    for (const calls of this.#servers.values()) calls.upstream.onToolsChanged = () => this.#notifyToolsChanged(calls);
+  }
+
+  #notifyToolsChanged(calls: Calls): void {
+    for (const session of this.#sessions.values()) if (session.calls === calls) session.notifyToolsChanged();
   }
 
   /** A session, or why there is none. */

@@ -17,6 +17,9 @@ const GRACE_MS = 3000;
 export class ServerProcess implements Transport {
   onmessage?: (message: JSONRPCMessage) => void;
   onclose?: () => void;
+  /** The SDK leaves the handshake to its caller when a transport has a session id. Nothing sends it anywhere. */
+  readonly sessionId = "stdio";
+  #lastDelivery: Promise<void> = Promise.resolve();
   #child: ChildProcess | undefined;
   #ended: Promise<void> = Promise.resolve();
 
@@ -52,11 +55,16 @@ export class ServerProcess implements Transport {
     if (child.stdout) readLines(child.stdout, MAX_REPLY_BYTES, this.#receive, this.#receiveOversized);
   }
 
+  /** The SDK handles a notification a tick late, and would drop the progress that arrives together with its result. */
+  #deliver(message: JSONRPCMessage): void {
+    this.#lastDelivery = this.#lastDelivery.then(() => this.onmessage?.(message)).catch(() => {});
+  }
+
   readonly #receive = (line: string): void => {
     try {
       const message = JSON.parse(line);
       if (message.error) message.error.data = FROM_SERVER;
-      this.onmessage?.(message);
+      this.#deliver(message);
     } catch {
       // Many servers log to standard output by mistake.
     }
@@ -65,7 +73,7 @@ export class ServerProcess implements Transport {
   readonly #receiveOversized = (edges: string): void => {
     const id = idAtEdges(edges);
     if (id === null) this.kill();
-    else this.onmessage?.({ jsonrpc: "2.0", id, error: { code: REPLY_TOO_LARGE, message: "too large" } });
+    else this.#deliver({ jsonrpc: "2.0", id, error: { code: REPLY_TOO_LARGE, message: "too large" } });
   };
 
   async send(message: JSONRPCMessage): Promise<void> {

@@ -6,38 +6,66 @@ import { version } from "../../../../package.json";
 import { sha256 } from "../../../system/hash";
 import type { Calls } from "./calls";
 import { protocolError } from "./limits";
-import { type CallToolResult, GateError } from "./spec";
+import { type CallOptions, type CallToolResult, GateError, type Sdk } from "./spec";
 
 /** Every mutation's id is remembered, but only this many results. */
 const RESULTS_KEPT = 32;
+
+const CAPABILITIES = { tools: { listChanged: true } };
 
 export class Session implements Transport {
   onmessage?: (message: JSONRPCMessage) => void;
   socket: Socket | undefined;
   readonly #seen = new Map<string | number, string>();
   readonly #results = new Map<string | number, Promise<CallToolResult>>();
-  readonly #ready: Promise<typeof import("./sdk")>;
+  readonly #ready: Promise<Sdk>;
+  #isInitialized = false;
 
   constructor(readonly calls: Calls) {
     this.#ready = this.#serve();
   }
 
-  async #serve(): Promise<typeof import("./sdk")> {
+  async #serve(): Promise<Sdk> {
     const sdk = await import("./sdk");
-    const server = new sdk.Server({ name: this.calls.upstream.spec.name, version }, { capabilities: { tools: {} } });
+    const serverInfo = { name: this.calls.upstream.spec.name, version };
+    const server = new sdk.Server(serverInfo, { capabilities: CAPABILITIES });
+    // The SDK's own handler needs the instructions in advance, and the tool server has not started yet.
+    server.setRequestHandler(sdk.InitializeRequestSchema, async ({ params: { protocolVersion: wanted } }) => ({
+      protocolVersion: sdk.SUPPORTED_PROTOCOL_VERSIONS.includes(wanted) ? wanted : sdk.LATEST_PROTOCOL_VERSION,
+      capabilities: CAPABILITIES,
+      serverInfo,
+      instructions: await this.calls.instructions(),
+    }));
     server.setRequestHandler(sdk.ListToolsRequestSchema, async () => ({ tools: await this.calls.list() }));
+    server.oninitialized = () => {
+      this.#isInitialized = true;
+    };
     server.setRequestHandler(
       sdk.CallToolRequestSchema,
-      ({ params: { name, arguments: args = {} } }, { requestId, signal }) =>
+      ({ params: { name, arguments: args = {}, _meta } }, { requestId, signal }) =>
         this.calls.call({
           name,
           args,
-          isCancelled: () => signal.aborted,
+          signal,
+          onprogress: this.#progressSender(_meta?.progressToken),
           once: (run) => this.#once(requestId, [name, args], run),
         }),
     );
     await server.connect(this);
     return sdk;
+  }
+
+  #progressSender(progressToken: string | number | undefined): CallOptions["onprogress"] {
+    if (progressToken === undefined) return undefined;
+    return (progress) => this.#notify("notifications/progress", { ...progress, progressToken });
+  }
+
+  #notify(method: string, params?: object): void {
+    void this.send({ jsonrpc: "2.0", method, params });
+  }
+
+  notifyToolsChanged(): void {
+    if (this.#isInitialized) this.#notify("notifications/tools/list_changed");
   }
 
   #once(id: string | number, request: unknown, run: () => Promise<CallToolResult>): Promise<CallToolResult> {

@@ -1,9 +1,17 @@
-import type { CallToolResult, Tool } from "@modelcontextprotocol/sdk/types.js";
+import type { CallToolResult, Progress, Tool } from "@modelcontextprotocol/sdk/types.js";
 import type { Secret } from "../../../base/secret";
 import type { Invocation } from "../../../system/spawn";
 
-export type { CallToolResult, Tool };
+export type { CallToolResult, Progress, Tool };
+export type Sdk = typeof import("./sdk");
 export type Arguments = Record<string, unknown>;
+
+export interface CallOptions {
+  /** Aborted when the agent cancels the call. */
+  readonly signal?: AbortSignal;
+  /** Absent if the agent did not ask for progress. */
+  readonly onprogress?: (progress: Progress) => void;
+}
 
 /** A call that the gate refuses or that fails. The agent is told the code, the reason and whether to retry. */
 export class GateError extends Error {
