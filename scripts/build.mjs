@@ -10,6 +10,7 @@ const LAZY_BUNDLES = /** @type {Record<string, string>} */ ({
   execa: "execa",
   yaml: "yaml",
   dotenv: "dotenv",
+  ini: "ini",
   "jsonc-parser": "jsonc",
   "./sdk": "mcp-sdk",
   "http-proxy-agent": "http-proxy",

@@ -5,3 +5,5 @@ export const yaml = (): typeof import("yaml") => require("yaml");
 export const dotenv = (): typeof import("dotenv") => require("dotenv");
 
 export const jsonc = (): typeof import("jsonc-parser") => require("jsonc-parser");
+
+export const ini = (): typeof import("ini") => require("ini");

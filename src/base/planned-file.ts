@@ -4,10 +4,11 @@ export interface PlannedFile {
   readonly content: (existing: string | undefined) => string;
 }
 
-const [BEGIN, END] = ["# envgate rewrites the lines from here\n", "# to here at each launch\n"];
+export const BLOCK_BEGIN = "# envgate rewrites the lines from here\n";
+export const BLOCK_END = "# to here at each launch\n";
 
 /** Replaces envgate's part of a file, and keeps what was added after it in a persistent home. */
 export function withBlock(existing: string, block: string): string {
-  const end = existing.lastIndexOf(`\n${END}`);
-  return BEGIN + block + END + (end < 0 ? existing : existing.slice(end + 1 + END.length));
+  const end = existing.lastIndexOf(`\n${BLOCK_END}`);
+  return BLOCK_BEGIN + block + BLOCK_END + (end < 0 ? existing : existing.slice(end + 1 + BLOCK_END.length));
 }

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, it, vi } from "vitest";
-import { itWith } from "../support/extras";
+import { EXTRAS_PATH, itWith } from "../support/extras";
 import { fake, filesUnder, makeWorld } from "../support/world";
 
 const ISOLATED = ["-p", "isolated"];
@@ -60,6 +60,28 @@ describe("a persistent home", () => {
     expect(world.envgate(["profile", "reset", ".."]).status).toBe(2);
   });
 
+  it("keeps what git config wrote beside envgate's lines, and follows the real settings otherwise", () => {
+    const world = makeWorld();
+    world.write(".gitconfig", "[user]\nname = Old\nemail = a@example.com\n[pull]\nrebase = true\nff = only");
+    shell(world, "git config --global user.signingkey X; git config --global pull.rebase false", PERSISTENT);
+    world.write(".gitconfig", "[user]\nname = New\n[pull]\nrebase = merges");
+    const list = "git config --global --list";
+    const expected = "credential.helper=\nuser.name=New\nuser.signingkey=X\npull.rebase=";
+    expect(shell(world, `${list}; git config --global pull.rebase true`, PERSISTENT).stdout).toBe(`${expected}false\n`);
+    expect(shell(world, list, PERSISTENT).stdout).toBe(`${expected}true\n`);
+  });
+
+  itWith("npm")("keeps what npm config wrote, and follows the real settings otherwise", () => {
+    const world = makeWorld();
+    world.write(".npmrc", "\uFEFFregistry=http://old.test/\r\nsave-exact=true\r\nignore-scripts=true\r\n");
+    shell(world, "npm config set save-exact=false //own.test/:_authToken=own", PERSISTENT);
+    world.write(".npmrc", "registry=http://new.test/\nsave-exact=true\n");
+    const lines = () => shell(world, "sort ~/.npmrc", PERSISTENT).stdout;
+    expect(lines()).toBe("//own.test/:_authToken=own\nregistry=http://new.test/\nsave-exact=false\n");
+    fs.rmSync(path.join(world.home, ".npmrc"));
+    expect(lines()).toBe("//own.test/:_authToken=own\nsave-exact=false\n");
+  });
+
   it("does not let a planted link lead envgate to the real home", () => {
     const world = makeWorld();
     const real = world.write(".profile", "PRIVATE");
@@ -104,6 +126,25 @@ describe("git", () => {
     expect(helpers()).toBe("\nnostr\n");
   });
 
+  it("has the user's plain settings and patterns, and no login", () => {
+    const secret = fake("Zq7");
+    const world = repository(`[core]\nautocrlf = input\nexcludesFile = ~/ignored\n[alias]\nst = status -s
+      [url "https://${secret}@mirror.test/"]\ninsteadOf = https://origin.test/
+      [http]\nextraHeader = Authorization: Bearer ${secret}\n[filter "upper"]\nclean = tr a-z A-Z`);
+    world.write("ignored", "*.private");
+    world.write(".config/git/attributes", "*.txt filter=upper");
+    world.write("project/a.private", "");
+    world.write("project/a.txt", "text\r\n");
+    const script = "git add -A; git st; git show :a.txt; git ls-remote --get-url https://origin.test/a";
+    expect(shell(world, script).stdout).toBe("A  a.txt\nTEXT\nhttps://mirror.test/a\n");
+    expect(shell(world, `grep -r ${secret} ~`).status).toBe(1);
+  });
+
+  it("commits without a signature, and says so", () => {
+    const result = shell(repository("[commit]\ngpgSign"), "git commit -q --allow-empty -m x");
+    expect(result).toMatchObject({ status: 0, stderr: expect.stringContaining("commits are not signed") });
+  });
+
   it("lets GIT_CONFIG_GLOBAL through", () => {
     const world = repository();
     world.env.GIT_CONFIG_GLOBAL = world.write("own", "[core]\neditor = own");
@@ -115,6 +156,48 @@ itWith("bash")("keeps the prepared PATH in a login shell", () => {
   const world = makeWorld();
   world.config('profiles.isolated.init_script = "export PATH=/prepared:$PATH"');
   expect(shell(world, "bash -lc 'echo $PATH'").stdout).toBe(`/prepared:${world.env.PATH}\n`);
+});
+
+const ETC_PROFILE = fs.existsSync("/etc/profile") ? fs.readFileSync("/etc/profile", "utf8") : "";
+
+itWith("bash", ["an /etc/profile that resets PATH", /^\s*PATH="\/usr/m.test(ETC_PROFILE)])(
+  "names a line that keeps the prepared PATH in the real home's login shell",
+  () => {
+    const world = makeWorld();
+    world.config('profiles.default.init_script = "export PATH=/prepared:$PATH"');
+    const login = () => world.envgate(["run", "--", "bash", "-lc", "echo $PATH"]);
+    const { stdout, stderr } = login();
+    expect(stdout).toMatch(/^\/usr/);
+    world.write(".profile", /~\/\.profile: (.*)/.exec(stderr)[1]);
+    const after = login();
+    expect(after.stdout).toMatch(/^\/prepared:/);
+    expect(after.stderr).not.toContain("/etc/profile");
+  },
+);
+
+describe("a package manager reads its carried settings", () => {
+  const url = "http://127.0.0.1:4873/private/";
+  const login = url.replace("//", `//me:${fake()}@`);
+  const compile = "uv pip compile --offline --no-cache --emit-index-url --no-deps /dev/null";
+  const cases = [
+    ["pnpm", ".config/pnpm/rc", `@a:registry=${login}`, "pnpm config get @a:registry"],
+    ["yarn", ".yarnrc", `registry "${login}"`, "yarn config get registry"],
+    ["uv", ".config/uv/uv.toml", `[[index]]\nurl = "${login}"\ndefault = true`, compile],
+    [
+      "/usr/share/python-wheels",
+      ".config/pip/pip.conf",
+      `[global]\nindex-url = ${login}`,
+      "/usr/bin/python3 -m venv v && v/bin/pip config list",
+    ],
+  ];
+  for (const [program, file, text, command] of cases) {
+    itWith(program)(file, () => {
+      const world = makeWorld({ PATH: EXTRAS_PATH });
+      world.write(file, text);
+      const { stdout, stderr } = shell(world, command);
+      expect(stdout, stderr).toContain(url);
+    });
+  }
 });
 
 it("finds the user's toolchains, and says so", () => {

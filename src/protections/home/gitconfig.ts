@@ -1,20 +1,19 @@
-// The git configuration of a separate home: the user's name, and no way to their credentials.
+// The git configuration of a separate home: the user's name and plain settings, and no way to their credentials.
+import { expandPath, isOn, pathsOf } from "../../base/host";
+import type { PlannedFile } from "../../base/planned-file";
 import { findUrlSecrets } from "../../policy/detect/embedded";
+import type { EnvView } from "../../policy/env-builder";
+import type { GitEntry, GitSetting } from "../../system/git";
+import { configuredFolder } from "../../system/version-managers";
+import type { LaunchFacts } from "../facts";
+import { isCarried, splitKey } from "./git-keys";
+import { hasOwnKey, withGitEntries } from "./gitconfig-text";
+import { carriedValue, isLost, withoutLogins } from "./plain-values";
+import type { HomeSettings } from "./settings";
 
-export interface GitEntry {
-  readonly key: string;
-  readonly value: string;
-}
-
-export const GIT_KEYS = "^(user\\.(name|email)|safe\\.directory|credential\\.(.*\\.)?(helper|usehttppath))$";
-
-const quoted = (text: string): string => `"${text.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
-
-function entryText({ key, value }: GitEntry): string {
-  const firstDot = key.indexOf(".");
-  const lastDot = key.lastIndexOf(".");
-  const subsection = firstDot === lastDot ? "" : ` ${quoted(key.slice(firstDot + 1, lastDot))}`;
-  return `[${key.slice(0, firstDot)}${subsection}]\n\t${key.slice(lastDot + 1)} = ${quoted(value)}\n`;
+interface Carried {
+  readonly entries: readonly GitEntry[];
+  readonly warnings: readonly string[];
 }
 
 function helperName(command: string): string {
@@ -27,29 +26,108 @@ const namesHelper = ({ key, value }: GitEntry): boolean => key.endsWith(".helper
 
 const isPlainProgram = (command: string): boolean => /^[\w/][\w./-]*$/.test(command);
 
-export function planGitconfig(
-  entries: readonly GitEntry[],
-  allowedHelpers: readonly string[],
-): { text: string; warnings: string[] } {
+function credentialEntries(entries: readonly GitEntry[], allowedHelpers: readonly string[]): Carried {
   const isAllowed = ({ value }: GitEntry): boolean =>
     allowedHelpers.includes(value) || allowedHelpers.includes(helperName(value));
   const credential = entries
-    .filter(({ key }) => key.startsWith("credential.") && findUrlSecrets(key).length === 0)
+    .filter(({ key }) => /^credential\.(.*\.)?(helper|usehttppath)$/.test(key) && findUrlSecrets(key).length === 0)
     .filter((entry) => !namesHelper(entry) || isAllowed(entry));
   const refused = credential.filter((entry) => namesHelper(entry) && !isPlainProgram(entry.value));
   const carried = credential.filter((entry) => !refused.includes(entry));
-  const identity = ["user.name", "user.email"].flatMap((key) => entries.findLast((entry) => entry.key === key) ?? []);
-  const written = [
-    // git's system file ignores HOME. This clears any helper that it names.
-    { key: "credential.helper", value: "" },
-    ...identity,
-    ...entries.filter(({ key }) => key === "safe.directory"),
-    ...(carried.some(namesHelper) ? carried : []),
-  ];
   return {
-    text: written.map(entryText).join(""),
+    entries: carried.some(namesHelper) ? carried : [],
     warnings: refused.map(
       ({ value }) => `the git helper ${helperName(value)} is not a plain program, so it stays out of this home.`,
     ),
+  };
+}
+
+function plainEntry(facts: LaunchFacts, entry: GitEntry): Carried {
+  const { section, subsection, name } = splitKey(entry.key);
+  const plainSubsection = withoutLogins(subsection ?? "");
+  const value = carriedValue(facts, entry.key, entry.value);
+  const key = subsection === undefined ? entry.key : `${section}.${plainSubsection ?? "*"}.${name}`;
+  const isBroken = isLost(plainSubsection) || isLost(value);
+  const warnings = isBroken ? [`git's ${key} does not come along: it holds a secret or names a hidden file.`] : [];
+  if (plainSubsection === undefined) return { entries: [], warnings };
+  if (value !== undefined) return { entries: [{ key, value }], warnings };
+  // git then stops, where it would have committed the file unfiltered.
+  const required = { key: `filter.${plainSubsection}.required`, value: "true" };
+  return { entries: section === "filter" ? [required] : [], warnings };
+}
+
+const PATTERN_FILES = { ignore: "core.excludesfile", attributes: "core.attributesfile" };
+
+/** The text of the user's global ignore or attributes file. */
+function readPatterns(facts: LaunchFacts, name: string, setting: GitSetting | undefined): string | undefined {
+  const { host, confinement, read } = facts;
+  const usual = pathsOf(host).join(configuredFolder(host, "XDG_CONFIG_HOME", "~/.config"), "git", name);
+  const path = setting ? expandPath(host, setting.value, facts.repository ?? host.cwd) : usual;
+  const text = read(path);
+  // An agent that can choose the file could have any of the user's files copied to it.
+  const isAgentsChoice = text && [path, setting?.file].some((file) => file && confinement?.canChange(file));
+  return isAgentsChoice ? undefined : text;
+}
+
+function patternFiles(facts: LaunchFacts, settings: readonly GitSetting[], home: string) {
+  return Object.entries(PATTERN_FILES).flatMap(([name, key]) => {
+    const setting = settings.findLast((it) => it.key === key);
+    const text = readPatterns(facts, name, setting);
+    const path = pathsOf(facts.host).join(home, ".config/git", `envgate-${name}`);
+    return text === undefined ? [] : [{ key, value: path, path, content: () => text }];
+  });
+}
+
+const LEFT_BEHIND = [
+  {
+    key: "commit.gpgsign",
+    isSet: isOn,
+    warning: "commits are not signed in a separate home, which has no signing key.",
+  },
+  { key: "tag.gpgsign", isSet: isOn, warning: "tags are not signed in a separate home, which has no signing key." },
+  {
+    key: "core.hookspath",
+    isSet: (value: string) => value !== "",
+    warning: "the git hooks of your global core.hooksPath do not run in a separate home.",
+  },
+];
+
+/** A repository's own setting still holds, and so does one that was made in a persistent home. */
+function leftBehindWarnings({ read }: LaunchFacts, settings: readonly GitSetting[], gitconfig: string): string[] {
+  return LEFT_BEHIND.filter(({ key, isSet }) => {
+    const setting = settings.findLast((it) => it.key === key);
+    return setting?.scope === "global" && isSet(setting.value) && !hasOwnKey(read(gitconfig) ?? "", key);
+  }).map(({ warning }) => warning);
+}
+
+export function planGit(
+  facts: LaunchFacts<HomeSettings>,
+  env: EnvView,
+  settings: readonly GitSetting[],
+  home: string,
+): { files: PlannedFile[]; warnings: string[] } {
+  const path = pathsOf(facts.host).join(home, ".gitconfig");
+  // A repository may name its author, but not what is safe or which program runs.
+  const identity = settings.filter(({ key }) => key === "user.name" || key === "user.email");
+  const users = settings.filter(({ scope }) => scope === "system" || scope === "global");
+  const credentials = credentialEntries(users, facts.profile.git_helpers);
+  const plain = users
+    .filter(({ scope, key, value }) => scope === "global" && isCarried(key, value))
+    .map((entry) => plainEntry(facts, entry));
+  const patterns = patternFiles(facts, users, home);
+  const entries = [
+    // git's system file ignores HOME. This clears any helper that it names.
+    { key: "credential.helper", value: "" },
+    ...identity,
+    ...users.filter(({ key }) => key === "safe.directory"),
+    ...credentials.entries,
+    ...plain.flatMap((it) => it.entries),
+    ...patterns,
+  ];
+  const lost = [...plain.flatMap((it) => it.warnings), ...leftBehindWarnings(facts, settings, path)];
+  return {
+    files: [{ path, content: (existing = "") => withGitEntries(existing, entries) }, ...patterns],
+    // With that variable, git reads the user's own file.
+    warnings: [...credentials.warnings, ...(env.value("GIT_CONFIG_GLOBAL") ? [] : lost)],
   };
 }

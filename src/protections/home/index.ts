@@ -1,6 +1,9 @@
 // A home of the command's own, without the user's sign-ins and agent settings.
+
+import { type GitSetting, readGitConfig } from "../../system/git";
+import { warn } from "../../system/messages";
+import { findProgram } from "../../system/program";
 import type { Protection } from "../protection";
-import type { GitEntry } from "./gitconfig";
 import { type HomePlan, planHome } from "./plan";
 import { HOME_OPTION, HOME_SETTINGS, type HomeSettings } from "./settings";
 
@@ -13,7 +16,7 @@ declare module "../../policy/decision" {
 
 const REDIRECT = { heading: "Redirected", toChange: "--home real" } as const;
 
-export const home: Protection<HomeSettings, HomePlan | undefined, readonly GitEntry[], undefined> = {
+export const home: Protection<HomeSettings, HomePlan | undefined, readonly GitSetting[], undefined> = {
   id: "home",
   settings: HOME_SETTINGS,
   options: [HOME_OPTION],
@@ -32,8 +35,10 @@ export const home: Protection<HomeSettings, HomePlan | undefined, readonly GitEn
 
   async start(plan, { facts }) {
     if (!plan) return undefined;
-    const { readGitEntries } = await import("./read-git-config");
-    return readGitEntries(facts.host);
+    const { host } = facts;
+    const settings = await readGitConfig(host, host.cwd);
+    if (!settings && findProgram("git", host)) warn("git config failed, so the separate home has no git settings.");
+    return settings ?? [];
   },
 
   checks: async () => (await import("./checks")).HOME_CHECKS,

@@ -1,16 +1,18 @@
 import { AGENTS } from "../../agents";
 import { UserError } from "../../base/errors";
 import { type Host, pathsOf, sameName } from "../../base/host";
-import { type PlannedFile, withBlock } from "../../base/planned-file";
 import { profileFolder } from "../../config/locations";
 import { DESKTOP_NAMES } from "../../policy/allowlist";
 import type { EnvEdit, EnvView } from "../../policy/env-builder";
 import { type Profile, sourceOf } from "../../policy/profile";
 import type { Rating } from "../../report/explain";
+import type { GitSetting } from "../../system/git";
 import type { Contribution } from "../contribution";
 import type { LaunchFacts } from "../facts";
 import type { PlanInput } from "../protection";
-import { type GitEntry, planGitconfig } from "./gitconfig";
+import { planGit } from "./gitconfig";
+import { loginFiles, planRealLoginShell, savedPath } from "./login-shell";
+import { planPackageSettings } from "./package-settings";
 import type { HomeSettings } from "./settings";
 import { planToolchains } from "./toolchains";
 
@@ -87,12 +89,6 @@ function conflictingSettings(host: Host, profile: Profile, names: readonly strin
   );
 }
 
-/** A login shell reorders or replaces PATH, which would lose the prepared one. */
-function loginFile(path: string): PlannedFile {
-  const line = 'if [ -n "$ENVGATE_PATH" ]; then export PATH="$ENVGATE_PATH"; fi\n';
-  return { path, content: (existing = "") => (existing.includes(line) ? existing : line + existing) };
-}
-
 function rate({ home, traits }: Profile<HomeSettings>): Rating {
   const id = "home";
   if (home === "real") return { id, strength: "off", reason: "it has your home, with your saved sign-ins" };
@@ -103,11 +99,11 @@ function rate({ home, traits }: Profile<HomeSettings>): Rating {
 export function planHome({
   facts,
   earlier,
-  running: gitEntries = [],
-}: PlanInput<HomeSettings, readonly GitEntry[]>): Contribution<HomePlan | undefined> {
+  running: gitSettings = [],
+}: PlanInput<HomeSettings, readonly GitSetting[]>): Contribution<HomePlan | undefined> {
   const { host, profile, places } = facts;
   const ratings = [rate(profile)];
-  if (profile.home === "real") return { plan: undefined, ratings };
+  if (profile.home === "real") return { plan: undefined, ratings, ...planRealLoginShell(facts, earlier.env) };
 
   const { join } = pathsOf(host);
   const parent = profile.home === "persistent" ? profileFolder(host, places.state, profile.name) : earlier.launchFolder;
@@ -116,30 +112,20 @@ export function planHome({
   const folders = folderRedirects(facts, path, runtime);
   const redirects = [...folders, ...driveRedirects(facts, path)];
   const toolchains = planToolchains(facts, earlier.env, path);
-  const gitconfig = planGitconfig(gitEntries, profile.git_helpers);
-  const savedPath: EnvEdit = {
-    name: "ENVGATE_PATH",
-    value: earlier.env.value("PATH"),
-    rule: "launch-marker",
-    reason: "a login shell restores PATH from it",
-  };
+  const git = planGit(facts, earlier.env, gitSettings, path);
+  const packages = planPackageSettings(facts, earlier.env, path);
   const losesKeychain = host.platform === "darwin" && facts.recognition !== undefined;
 
   return {
     plan: { path },
     ratings,
-    env: [...redirectEdits(profile, redirects, earlier.env), savedPath, ...toolchains.env],
+    env: [...redirectEdits(profile, redirects, earlier.env), savedPath(earlier.env), ...toolchains.env],
     agent: { home: path },
     access: { write: [path, toolchains.cache, runtime] },
     folders: [...folders.map(({ value }) => value), ...toolchains.folders],
-    files: [
-      { path: join(path, ".gitconfig"), content: (existing = "") => withBlock(existing, gitconfig.text) },
-      loginFile(join(path, ".profile")),
-      loginFile(join(path, ".zprofile")),
-      ...toolchains.files,
-    ],
+    files: [...git.files, ...loginFiles(facts, path), ...packages.files, ...toolchains.files],
     links: toolchains.links,
-    warnings: [...(losesKeychain ? [KEYCHAIN_WARNING] : []), ...gitconfig.warnings],
+    warnings: [...(losesKeychain ? [KEYCHAIN_WARNING] : []), ...git.warnings, ...packages.warnings],
     refusals: conflictingSettings(host, profile, [...redirects.map(({ name }) => name), ...settingsVariables()]),
   };
 }
