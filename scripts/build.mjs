@@ -106,6 +106,8 @@ function writeCodeCache() {
     join(home, "envgate/config.toml"),
     `[profiles.default]\npass = ["B*"]\ninit_script = "${script}"\nwatch = ["a"]`,
   );
+  writeFileSync(join(home, ".gitconfig"), "[user]\nname = A\n[alias]\nst = status --short");
+  writeFileSync(join(home, ".npmrc"), "registry=https://user:made-up@example.com/a/");
   const cwd = join(home, "project");
   mkdirSync(cwd);
   /** @param {string[]} flags */
