@@ -2,7 +2,8 @@
 import { join } from "node:path";
 import { tilde, type Variables } from "../../base/host";
 import { listOf } from "../../base/text";
-import { readDotenv, readShellStartup } from "../../launch/reloads";
+import { readDotenv } from "../../launch/reloads";
+import { readShellStartup } from "../../launch/shell-startup";
 import { classifyAll, holdsSecret } from "../../policy/detect/classify";
 import { isDotenvName } from "../../policy/detect/dotenv-names";
 import type { Finding } from "../../report/check";
@@ -23,7 +24,7 @@ function credentialsIn(doctor: DoctorContext, file: string, variables: Variables
 export const shell = checkOfPlan("bypass.shell", (_, doctor) =>
   verdictOf(
     readShellStartup(doctor.host).flatMap(({ path, variables }) => credentialsIn(doctor, path, variables)),
-    "it can read no start-up file that exports a credential",
+    "no start-up file gives an agent's shell a credential",
     "an agent's shell gets these back from start-up files",
     "Move them to a secret store, and grant them through secrets.",
   ),
