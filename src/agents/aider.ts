@@ -1,11 +1,59 @@
-import type { Agent } from "./agent";
+import { ancestors, expandPath } from "../base/host";
+import { NO_FILLER } from "../policy/reloads";
+import type { Agent, AgentContext, Reloads } from "./agent";
+import { type CarryRules, carrySettings } from "./shared/carry-settings";
+import { flagValues } from "./shared/flags";
 import { PROVIDER_KEYS, PROVIDER_SETTINGS } from "./shared/providers";
+import { YAML_FORMAT } from "./shared/settings-formats";
+import { joinPath, variable } from "./shared/user-files";
+
+const CONFIG = ".aider.conf.yml";
+const OWN_KEYS = ["AIDER_OPENAI_API_KEY", "AIDER_ANTHROPIC_API_KEY", "TOGETHERAI_API_KEY", "GOOGLE_API_KEY"];
+
+const CARRIED: CarryRules = {
+  choices: ["model", "weak-model", "editor-model", "alias", "reasoning-effort", "openai-api-base"],
+  strictValues: {
+    "auto-commits": [false],
+    "dirty-commits": [false],
+    "auto-lint": [false],
+    "auto-accept-architect": [false],
+    "suggest-shell-commands": [false],
+    "detect-urls": [false],
+    git: [false],
+    analytics: [false],
+    "analytics-disable": [true],
+    "git-commit-verify": [true],
+    "dry-run": [true],
+  },
+};
+
+/** Aider loads `.env` over the environment: the home's, the repository's, the working directory's and a named one. */
+function reloads(context: AgentContext): Reloads {
+  const { host, read } = context;
+  const root = ancestors(host, host.cwd).find((folder) =>
+    [".git/HEAD", ".git"].some((name) => read(joinPath(context, folder, name)) !== undefined),
+  );
+  const named = flagValues(context, "--env-file").at(-1) ?? variable(context, "AIDER_ENV_FILE");
+  const inProject = [root ?? host.cwd, host.cwd].map((folder) => joinPath(context, folder, ".env"));
+  const files = new Set(named ? [...inProject, expandPath(host, named, host.cwd)] : inProject);
+  const inHome = [".env", ".aider/oauth-keys.env"].map((name) => joinPath(context, host.home, name));
+  return {
+    dotenvDefaults: { files: [...files], filler: NO_FILLER },
+    dotenvOverrides: inHome.filter((path) => !files.has(path)),
+  };
+}
 
 export const aider: Agent = {
   id: "aider",
   commands: ["aider"],
   packages: [],
   settings: ["AIDER_*", ...PROVIDER_SETTINGS],
-  projectSettings: [".aider.conf.yml"],
-  signIn: () => ["AIDER_OPENAI_API_KEY", "AIDER_ANTHROPIC_API_KEY", ...PROVIDER_KEYS],
+  projectSettings: [CONFIG],
+  signIn: () => [...OWN_KEYS, ...PROVIDER_KEYS],
+  reloads,
+  setUp(context, { home }) {
+    if (!home) return {};
+    const from = [joinPath(context, context.host.home, CONFIG)];
+    return carrySettings(context, { from, to: joinPath(context, home, CONFIG), format: YAML_FORMAT, rules: CARRIED });
+  },
 };

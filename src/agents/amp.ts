@@ -1,4 +1,16 @@
+import { valueAt } from "../base/data";
 import type { Agent } from "./agent";
+import { type CarryRules, carrySettings } from "./shared/carry-settings";
+import { JSON_FORMAT } from "./shared/settings-formats";
+import { joinPath, userFile } from "./shared/user-files";
+
+const CARRIED: CarryRules = {
+  hasFlatKeys: true,
+  denyLists: ["amp.tools.disable"],
+  ruleLists: ["amp.permissions", "amp.mcpPermissions"],
+  restricts: (rule) => ["ask", "reject"].includes(String(valueAt(rule, "action"))),
+  limits: ["amp.tools.enable"],
+};
 
 export const amp: Agent = {
   id: "amp",
@@ -7,4 +19,12 @@ export const amp: Agent = {
   settings: ["AMP_*"],
   projectSettings: [".amp/settings.json"],
   signIn: () => ["AMP_API_KEY"],
+  setUp(context, { home }) {
+    if (!home) return {};
+    const from = ["settings.json", "settings.jsonc"].map((it) =>
+      userFile(context, "XDG_CONFIG_HOME", ".config", "amp", it),
+    );
+    const to = joinPath(context, home, ".config", "amp", "settings.json");
+    return carrySettings(context, { from, to, format: JSON_FORMAT, rules: CARRIED });
+  },
 };

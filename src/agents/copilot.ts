@@ -3,7 +3,9 @@ import { isWithin } from "../base/host";
 import type { PlannedFile } from "../base/planned-file";
 import { Secret } from "../base/secret";
 import type { Agent, AgentContext, AgentSetup, GatedServer, Hook, HookDialect, Upstream } from "./agent";
+import { type CarryRules, carrySettings } from "./shared/carry-settings";
 import { byReference, serverTable } from "./shared/mcp-format";
+import { JSON_FORMAT } from "./shared/settings-formats";
 import { combineSetups, jsonFile } from "./shared/setup";
 import { joinPath, projectJson, userFile, variable } from "./shared/user-files";
 
@@ -37,6 +39,26 @@ function trustAnswers(context: AgentContext, home: string): PlannedFile {
   return jsonFile(joinPath(context, home, ".copilot", "config.json"), (existing) => ({
     trustedFolders: [...new Set([...asList(existing.trustedFolders), ...here])],
   }));
+}
+
+const CARRIED: CarryRules = {
+  choices: ["model", "effortLevel", "contextTier", "autoTier", "subagents.agents"],
+  denyLists: ["deniedUrls", "disabledMcpServers", "disabledSkills", "permissions.deny", "permissions.ask"],
+  strictValues: {
+    "permissions.disableBypassPermissionsMode": ["disable"],
+    defaultMode: ["plan"],
+    defaultPermissionMode: ["manual"],
+    memory: [false],
+    "ide.autoConnect": [false],
+  },
+  leftBehind: ["sandbox.enabled"],
+};
+
+function userSettings(context: AgentContext, home: string): AgentSetup {
+  // Older versions keep the settings in config.json.
+  const from = [ownFile(context, "config.json"), ownFile(context, "settings.json")];
+  const to = joinPath(context, home, ".copilot", "settings.json");
+  return carrySettings(context, { from, to, format: JSON_FORMAT, rules: CARRIED });
 }
 
 /** A plugin, because the only other place for a hook is the user's own home. */
@@ -102,6 +124,7 @@ export const copilot: Agent = {
         env: key && { COPILOT_PROVIDER_BASE_URL: key.url },
         files: home ? [trustAnswers(context, home)] : [],
       },
+      home !== undefined && userSettings(context, home),
       hook && hookPlugin(context, launchFilesDir, hook),
       servers.length > 0 && serversSetup(servers),
     ),

@@ -1,4 +1,14 @@
 import type { Agent } from "./agent";
+import { type CarryRules, carrySettings } from "./shared/carry-settings";
+import { JSON_FORMAT } from "./shared/settings-formats";
+import { joinPath, userFile, variable } from "./shared/user-files";
+
+const CARRIED: CarryRules = {
+  choices: ["model", "hasChangedDefaultModel"],
+  denyLists: ["permissions.deny"],
+  strictValues: { approvalMode: ["allowlist"] },
+  leftBehind: ["sandbox.mode"],
+};
 
 export const cursor: Agent = {
   id: "cursor",
@@ -9,4 +19,17 @@ export const cursor: Agent = {
   projectSettings: [".cursor/mcp.json", ".cursor/hooks.json", ".cursor/cli.json"],
   homes: { CURSOR_CONFIG_DIR: ".cursor" },
   signIn: () => ["CURSOR_API_KEY"],
+  setUp(context, { home }) {
+    if (!home) return {};
+    const name = "cli-config.json";
+    const usesXdg =
+      context.host.platform === "linux" &&
+      variable(context, "XDG_CONFIG_HOME") &&
+      !variable(context, "CURSOR_CONFIG_DIR");
+    const from = usesXdg
+      ? userFile(context, "XDG_CONFIG_HOME", "", "cursor", name)
+      : userFile(context, "CURSOR_CONFIG_DIR", ".cursor", name);
+    const to = joinPath(context, home, ".cursor", name);
+    return carrySettings(context, { from: [from], to, format: JSON_FORMAT, rules: CARRIED });
+  },
 };

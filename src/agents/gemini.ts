@@ -2,9 +2,11 @@ import { asList, asTable, parseJson, type Table, valueAt } from "../base/data";
 import { isOn } from "../base/host";
 import type { PlannedFile } from "../base/planned-file";
 import type { Agent, AgentContext, Hook, HookDialect, Integrations, Upstream } from "./agent";
+import { type CarryRules, carrySettings } from "./shared/carry-settings";
 import { claudeFormat } from "./shared/hook-format";
 import { byReference, serversFile, serverTable } from "./shared/mcp-format";
-import { jsonFile } from "./shared/setup";
+import { JSON_FORMAT } from "./shared/settings-formats";
+import { combineSetups, jsonFile } from "./shared/setup";
 import {
   dotenvCandidates,
   dotenvValue,
@@ -20,13 +22,37 @@ const SIGN_IN = ["GEMINI_API_KEY", "GOOGLE_API_KEY"];
 const ownFile = (context: AgentContext, name: string): string =>
   userFile(context, "GEMINI_CLI_HOME", "", ".gemini", name);
 
+const setting = (context: AgentContext, name: string): string | undefined =>
+  variable(context, name) ?? dotenvValue(context, ownFile(context, ".env"), name);
+
+const CARRIED: CarryRules = {
+  choices: ["model.name", "modelConfigs"],
+  denyLists: [
+    "tools.exclude",
+    "tools.confirmationRequired",
+    "mcp.excluded",
+    "skills.disabled",
+    "advanced.excludedEnvVars",
+    "security.environmentVariableRedaction.blocked",
+  ],
+  limits: ["tools.core", "mcp.allowed", "model.maxSessionTurns", "agents.browser.allowedDomains"],
+  strictValues: {
+    "general.defaultApprovalMode": ["default", "plan"],
+    "security.disableYoloMode": [true],
+    "security.disableAlwaysAllow": [true],
+    "security.blockGitExtensions": [true],
+    "security.enableConseca": [true],
+    "security.environmentVariableRedaction.enabled": [true],
+    "advanced.ignoreLocalEnv": [true],
+    "skills.enabled": [false],
+    "billing.overageStrategy": ["never"],
+  },
+  leftBehind: ["tools.sandbox", "security.toolSandboxing", "policyPaths", "adminPolicyPaths"],
+};
+
 function upstreams(context: AgentContext): Upstream[] | string {
   if (isOn(variable(context, "GOOGLE_GENAI_USE_VERTEXAI"))) return "the broker has no recipe for Vertex AI";
-  const name = "GOOGLE_GEMINI_BASE_URL";
-  const baseUrl =
-    variable(context, name) ??
-    dotenvValue(context, ownFile(context, ".env"), name) ??
-    "https://generativelanguage.googleapis.com";
+  const baseUrl = setting(context, "GOOGLE_GEMINI_BASE_URL") ?? "https://generativelanguage.googleapis.com";
   return SIGN_IN.map((key) => ({ variable: key, api: "gemini", baseUrl, basePath: "" }));
 }
 
@@ -89,6 +115,18 @@ function homeFiles(context: AgentContext, home: string, { childGets, hook, serve
   ];
 }
 
+/** With a base URL and no saved way of signing in, Gemini picks one that it then rejects. Only its home can say otherwise. */
+function authTypeWarnings(context: AgentContext): string[] {
+  const layers = [
+    parseJson(context.read(ownFile(context, "settings.json"))),
+    ...projectJson(context, ".gemini", "settings.json"),
+  ];
+  if (layers.some((it) => valueAt(it, "security", "auth", "selectedType"))) return [];
+  return [
+    "with the broker, gemini needs a saved way to sign in. Choose the API key in its /auth once, or add --home disposable.",
+  ];
+}
+
 export const gemini: Agent = {
   id: "gemini",
   commands: ["gemini"],
@@ -96,7 +134,8 @@ export const gemini: Agent = {
   marker: "GEMINI_CLI",
   settings: ["GEMINI_*", "GOOGLE_GEMINI_BASE_URL", "GOOGLE_GENAI_*", "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_LOCATION"],
   projectSettings: [".gemini/settings.json"],
-  signIn: () => SIGN_IN,
+  // This token opens all of Google Cloud, and Gemini reads it only for Code Assist.
+  signIn: (context) => (setting(context, "GOOGLE_GENAI_USE_GCA") ? [...SIGN_IN, "GOOGLE_CLOUD_ACCESS_TOKEN"] : SIGN_IN),
   reloads: (context) => ({
     dotenvDefaults: {
       files: dotenvCandidates(context, ".gemini", userFile(context, "GEMINI_CLI_HOME", "")),
@@ -109,11 +148,18 @@ export const gemini: Agent = {
   upstreams,
   hook: dialect,
   mcp: { through: "home" },
-  setUp: (context, integrations) => ({
-    env: {
-      ...(integrations.keys[0] && { GOOGLE_GEMINI_BASE_URL: integrations.keys[0].url }),
-      ...(integrations.hook && { [HOOK_VARIABLE]: integrations.hook.command }),
-    },
-    files: integrations.home ? homeFiles(context, integrations.home, integrations) : [],
-  }),
+  setUp(context, integrations) {
+    const { home, hook, keys } = integrations;
+    const env = {
+      ...(keys[0] && { GOOGLE_GEMINI_BASE_URL: keys[0].url }),
+      ...(hook && { [HOOK_VARIABLE]: hook.command }),
+    };
+    if (!home) return { env, warnings: keys.length > 0 ? authTypeWarnings(context) : [] };
+    const from = ownFile(context, "settings.json");
+    const to = joinPath(context, home, ".gemini", "settings.json");
+    return combineSetups(
+      { env, files: homeFiles(context, home, integrations) },
+      carrySettings(context, { from: [from], to, format: JSON_FORMAT, rules: CARRIED }),
+    );
+  },
 };

@@ -1,10 +1,36 @@
 import type { ScalarTag } from "yaml";
-import { asTable, isTable, valueAt } from "../base/data";
+import { asTable, isTable } from "../base/data";
 import { yaml } from "../base/lazy-libraries";
 import type { Agent, GatedServer } from "./agent";
+import { type CarryRules, carrySettings } from "./shared/carry-settings";
 import { byReference, isGated, serverTable } from "./shared/mcp-format";
 import { PROVIDER_KEYS, PROVIDER_SETTINGS } from "./shared/providers";
-import { joinPath } from "./shared/user-files";
+import { YAML_FORMAT } from "./shared/settings-formats";
+import { combineSetups } from "./shared/setup";
+import { joinPath, userFile } from "./shared/user-files";
+
+const OWN_KEYS = [
+  "NOUS_API_KEY",
+  "GOOGLE_API_KEY",
+  "GLM_API_KEY",
+  "ZAI_API_KEY",
+  "KIMI_API_KEY",
+  "MINIMAX_API_KEY",
+  "DASHSCOPE_API_KEY",
+];
+
+const CARRIED: CarryRules = {
+  choices: ["model", "agent.reasoning_effort"],
+  denyLists: ["approvals.deny", "agent.disabled_toolsets", "skills.disabled", "security.website_blocklist.domains"],
+  limits: ["toolsets", "platform_toolsets", "agent.max_turns"],
+  strictValues: {
+    "approvals.mode": ["manual"],
+    "security.website_blocklist.enabled": [true],
+    "security.redact_secrets": [true],
+    "security.tirith_fail_open": [false],
+  },
+  leftBehind: ["terminal.backend"],
+};
 
 const SERVERS = "mcp_servers";
 
@@ -12,19 +38,20 @@ const SERVERS = "mcp_servers";
 const ONE_LINE_JSON: ScalarTag = {
   tag: "!envgate",
   default: true,
-  identify: (value) => isTable(value) && Array.isArray(value.args) && isGated(value),
+  identify: (value) => isTable(value) && Array.isArray(value.args),
   resolve: (text) => text,
   stringify: ({ value }) => JSON.stringify(value),
 };
 
 /** Replaces envgate's own servers, and keeps the rest of the file with its comments. */
 function withServers(text: string, servers: readonly GatedServer[]): string {
-  const document = yaml().parseDocument(text, { customTags: [ONE_LINE_JSON] });
+  const settings = YAML_FORMAT.parse(text);
   // Hermes will say what is wrong with it, and rewriting it would lose the user's text.
-  if (document.errors.length > 0) return text;
-  const existing = asTable(valueAt(document.toJS(), SERVERS));
-  const stale = Object.keys(existing).filter((name) => isGated(existing[name]));
+  if (!settings) return text;
+  const existing = asTable(settings[SERVERS]);
+  const stale = Object.keys(existing).filter((name) => isGated(name, existing[name]));
   if (stale.length === 0 && servers.length === 0) return text;
+  const document = yaml().parseDocument(text, { customTags: [ONE_LINE_JSON], uniqueKeys: false });
   for (const name of stale) document.deleteIn([SERVERS, name]);
   if (document.has(SERVERS) && stale.length === Object.keys(existing).length) document.delete(SERVERS);
   const gated = serverTable(servers, (server) => ({ env: byReference(server) }));
@@ -38,16 +65,15 @@ export const hermes: Agent = {
   packages: [],
   settings: ["HERMES_*", ...PROVIDER_SETTINGS],
   homes: { HERMES_HOME: ".hermes" },
-  signIn: () => ["NOUS_API_KEY", ...PROVIDER_KEYS],
+  signIn: () => [...OWN_KEYS, ...PROVIDER_KEYS],
+  reloads: (context) => ({ dotenvOverrides: [userFile(context, "HERMES_HOME", ".hermes", ".env")] }),
   mcp: { through: "home", isUntested: true },
-  setUp: (context, { home, servers }) => ({
-    files: home
-      ? [
-          {
-            path: joinPath(context, home, ".hermes", "config.yaml"),
-            content: (text = "") => withServers(text, servers),
-          },
-        ]
-      : [],
-  }),
+  setUp(context, { home, servers }) {
+    if (!home) return {};
+    const from = userFile(context, "HERMES_HOME", ".hermes", "config.yaml");
+    const to = joinPath(context, home, ".hermes", "config.yaml");
+    return combineSetups(carrySettings(context, { from: [from], to, format: YAML_FORMAT, rules: CARRIED }), {
+      files: [{ path: to, content: (text = "") => withServers(text, servers) }],
+    });
+  },
 };

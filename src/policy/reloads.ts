@@ -4,6 +4,9 @@ import { type Decision, isDroppedByUser } from "./decision";
 import type { EnvBuilder } from "./env-builder";
 import type { RuleEngine } from "./rule-engine";
 
+/** The filler of a project's `.env` that wins over any value. No variable can hold it. */
+export const NO_FILLER = "\0";
+
 export interface ReloadedFile {
   readonly path: string;
   readonly variables: Variables;
@@ -39,9 +42,11 @@ export function blockReloads(builder: EnvBuilder, rules: RuleEngine, files: read
   const agent = rules.agents.recognised?.id;
   const warnings: string[] = [];
   for (const file of files) {
+    // The sandbox hides a project's `.env` files.
+    if (file.filler === NO_FILLER && rules.profile.traits.isConfined) continue;
     const path = tilde(rules.host, file.path);
     if (file.isUnreadable) warnings.push(`cannot read ${path}, so ${agent} may load credentials from it.`);
-    if (file.filler !== undefined) {
+    if (file.filler !== undefined && file.filler !== NO_FILLER) {
       presetFillers(builder, rules, file);
       continue;
     }

@@ -1,10 +1,10 @@
 import { asList, asTable, asText, merged, type Table, tryJson, valueAt } from "../../base/data";
 import type { Agent, AgentContext, AgentSetup, Integrations, Upstream } from "../agent";
 import { PROVIDER_KEYS, PROVIDER_SETTINGS } from "../shared/providers";
-import { joinPath, userFile, variable } from "../shared/user-files";
+import { combineSetups } from "../shared/setup";
+import { joinPath, variable } from "../shared/user-files";
+import { CONTENT, carryConfig, contentWithoutKeys, providerKeyNames, userConfigs } from "./config";
 import { opencodeDialect, pluginSource } from "./hook";
-
-const CONTENT = "OPENCODE_CONFIG_CONTENT";
 
 /** By key: OpenCode's name for the provider, its API and its usual base URL. */
 const PROVIDERS: Record<string, [string, Upstream["api"], string]> = {
@@ -14,20 +14,6 @@ const PROVIDERS: Record<string, [string, Upstream["api"], string]> = {
   GOOGLE_GENERATIVE_AI_API_KEY: ["google", "gemini", "https://generativelanguage.googleapis.com/v1beta"],
   OPENROUTER_API_KEY: ["openrouter", "openai", "https://openrouter.ai/api/v1"],
 };
-
-/** The user's own configuration, weakest first; undefined for one that does not parse. */
-function userConfigs(context: AgentContext): (Table | undefined)[] {
-  const names = ["config.json", "opencode.json", "opencode.jsonc"];
-  const custom = variable(context, "OPENCODE_CONFIG_DIR")
-    ? names.map((name) => userFile(context, "OPENCODE_CONFIG_DIR", "", name))
-    : [];
-  const files = [
-    ...names.map((name) => userFile(context, "XDG_CONFIG_HOME", ".config", "opencode", name)),
-    variable(context, "OPENCODE_CONFIG"),
-    ...custom,
-  ];
-  return [...files.map((file) => file && context.read(file)), variable(context, CONTENT)].map(tryJson);
-}
 
 const userSetting = (context: AgentContext, ...keys: string[]): string | undefined =>
   userConfigs(context)
@@ -54,11 +40,11 @@ function upstreams(context: AgentContext): Upstream[] | string {
     });
 }
 
-function setUp(
+function launchConfig(
   context: AgentContext,
   { home, keys, childGets, launchFilesDir, hook, servers }: Integrations,
 ): AgentSetup {
-  const own = childGets(CONTENT) ? tryJson(variable(context, CONTENT)) : {};
+  const own = childGets(CONTENT) ? tryJson(variable(context, CONTENT)) : contentWithoutKeys(context);
   const plugin = joinPath(context, launchFilesDir, "plugin.mjs");
   const files = hook ? [{ path: plugin, content: () => pluginSource(hook) }] : [];
   const pluginUrl = `file://${plugin.split("/").map(encodeURIComponent).join("/")}`;
@@ -73,15 +59,8 @@ function setUp(
   for (const { name, command, args } of servers) {
     config = merged(config, { mcp: { [name]: { type: "local", command: [command, ...args], enabled: true } } });
   }
-  if (home) config = merged(config, { model: userSetting(context, "model") });
-  if (Object.keys(config).length === 0) return {};
-  return {
-    env: {
-      ...env,
-      [CONTENT]: JSON.stringify(merged(own, config)),
-    },
-    files,
-  };
+  if (Object.keys(config).length === 0 && home === undefined) return {};
+  return { env: { ...env, [CONTENT]: JSON.stringify(merged(own, config)) }, files };
 }
 
 export const opencode: Agent = {
@@ -91,11 +70,15 @@ export const opencode: Agent = {
   marker: "OPENCODE",
   settings: ["OPENCODE_*", ...PROVIDER_SETTINGS],
   projectSettings: ["opencode.json", "opencode.jsonc", ".opencode"],
-  signIn: () => ["OPENCODE_API_KEY", CONTENT, ...PROVIDER_KEYS],
+  signIn: (context) => ["OPENCODE_API_KEY", CONTENT, ...PROVIDER_KEYS, ...providerKeyNames(context)],
   homes: { OPENCODE_CONFIG_DIR: ".config/opencode" },
   settingsVariables: ["OPENCODE_CONFIG"],
   upstreams,
   hook: opencodeDialect,
   mcp: { through: "environment" },
-  setUp,
+  setUp: (context, integrations) =>
+    combineSetups(
+      launchConfig(context, integrations),
+      integrations.home !== undefined && carryConfig(context, integrations.home),
+    ),
 };

@@ -1,6 +1,6 @@
 // The `mcpServers` table that most agents share.
 
-import { asTable, parseJson, type Table } from "../../base/data";
+import { asList, asTable, type Table, tryJson, valueAt } from "../../base/data";
 import type { PlannedFile } from "../../base/planned-file";
 import type { GatedServer } from "../agent";
 
@@ -15,14 +15,23 @@ export const serverTable = (
     servers.map((server) => [server.name, { command: server.command, args: server.args, ...more(server) }]),
   );
 
-export const isGated = (entry: unknown): boolean => JSON.stringify(entry).includes("mcp.cjs");
+const HELPER = /[\\/]mcp\.cjs$/;
+const SOCKET = /[\\/]socket$|^\\\\\.\\pipe\\envgate-/;
+
+/** Whether envgate wrote this entry. Its arguments are then the helper, a launch's socket and the entry's own name. */
+export function isGated(name: string, entry: unknown): boolean {
+  const [helper, socket, ...rest] = asList(valueAt(entry, "args"));
+  return HELPER.test(String(helper)) && SOCKET.test(String(socket)) && rest.length === 1 && rest[0] === name;
+}
 
 /** For a file in the agent's home, where an earlier launch's entries must go and the user's must stay. */
 export const serversFile = (path: string, servers: Table): PlannedFile => ({
   path,
   content(text) {
-    const existing = parseJson(text);
-    const own = Object.entries(asTable(existing.mcpServers)).filter(([, entry]) => !isGated(entry));
+    const existing = tryJson(text);
+    // The agent will say what is wrong with it, and rewriting it would lose the user's text.
+    if (!existing) return text ?? "";
+    const own = Object.entries(asTable(existing.mcpServers)).filter(([name, entry]) => !isGated(name, entry));
     return `${JSON.stringify({ ...existing, mcpServers: { ...Object.fromEntries(own), ...servers } }, null, 2)}\n`;
   },
 });

@@ -1,0 +1,171 @@
+// Which key Qwen sends where. Only the user's and the system's settings count, never a project's.
+import { asList, asTable, asText, merged, parseJson, type Table, tryJson, valueAt } from "../../base/data";
+import type { AgentContext, BrokeredKey, Upstream } from "../agent";
+import { flagValues } from "../shared/flags";
+import { dotenvValue, userFile, variable } from "../shared/user-files";
+import { withoutCredentials } from "../shared/without-credentials";
+
+export const SYSTEM_SETTINGS = "QWEN_CODE_SYSTEM_SETTINGS_PATH";
+
+const OPENAI = "https://api.openai.com/v1";
+const DASHSCOPE = "https://dashscope.aliyuncs.com/compatible-mode/v1";
+
+/** By Qwen's name for a protocol: its API, and the variable that holds the key unless a model names another. */
+const PROTOCOLS = new Map<unknown, { api: Upstream["api"]; key: string }>([
+  ["openai", { api: "openai", key: "OPENAI_API_KEY" }],
+  ["openai-responses", { api: "openai", key: "OPENAI_API_KEY" }],
+  ["anthropic", { api: "anthropic", key: "ANTHROPIC_API_KEY" }],
+  ["gemini", { api: "gemini", key: "GEMINI_API_KEY" }],
+]);
+
+/** An entry of `modelProviders`. */
+interface Model {
+  readonly provider: string;
+  readonly protocol: string;
+  readonly entry: Table;
+  readonly key: string | undefined;
+  readonly baseUrl: string | undefined;
+}
+
+export const ownFile = (context: AgentContext, ...name: string[]): string =>
+  userFile(context, "QWEN_HOME", ".qwen", ...name);
+
+export function systemSettingsOf(context: AgentContext): Table {
+  const usual = context.host.platform === "darwin" ? "/Library/Application Support/QwenCode" : "/etc/qwen-code";
+  return parseJson(context.read(variable(context, SYSTEM_SETTINGS) ?? `${usual}/settings.json`));
+}
+
+const settingsOf = (context: AgentContext): Table =>
+  merged(parseJson(context.read(ownFile(context, "settings.json"))), systemSettingsOf(context));
+
+const setting = (context: AgentContext, name: string): string | undefined =>
+  variable(context, name) ?? dotenvValue(context, ownFile(context, ".env"), name);
+
+const authTypeOf = (context: AgentContext): string | undefined =>
+  flagValues(context, "--auth-type").at(-1) ?? asText(valueAt(settingsOf(context), "security", "auth", "selectedType"));
+
+function modelsOf(settings: Table): Model[] {
+  return Object.entries(asTable(settings.modelProviders)).flatMap(([provider, models]) => {
+    const protocol = asText(valueAt(settings, "providerProtocol", provider)) ?? provider;
+    return asList(valueAt(models, "models") ?? models)
+      .map(asTable)
+      .map((entry) => {
+        const key = asText(entry.envKey) ?? PROTOCOLS.get(protocol)?.key;
+        return { provider, protocol, entry, key, baseUrl: asText(entry.baseUrl) };
+      });
+  });
+}
+
+/** The entry that Qwen starts with, if there is one. */
+function chosenModel(context: AgentContext, models: readonly Model[]): Model | undefined {
+  const saved = asTable(settingsOf(context).model);
+  const flagged = flagValues(context, "-m", "--model").at(-1);
+  const id = flagged ?? asText(saved.name) ?? setting(context, "OPENAI_MODEL") ?? setting(context, "QWEN_MODEL");
+  const api = PROTOCOLS.get(authTypeOf(context) ?? "openai")?.api;
+  const named = models.filter(({ entry, protocol }) => entry.id === id && PROTOCOLS.get(protocol)?.api === api);
+  return named.find(({ baseUrl }) => !flagged && baseUrl === saved.baseUrl) ?? named[0];
+}
+
+export function signIn(context: AgentContext): string[] {
+  const configured = [PROTOCOLS.get(authTypeOf(context)), ...modelsOf(settingsOf(context))];
+  return [...new Set(["OPENAI_API_KEY", "DASHSCOPE_API_KEY", ...configured.flatMap((it) => it?.key ?? [])])];
+}
+
+/** The user's way of signing in, if the child gets the key for it. */
+export function usableAuthType(context: AgentContext, childGets: (name: string) => boolean): string | undefined {
+  const authType = authTypeOf(context);
+  const key = chosenModel(context, modelsOf(settingsOf(context)))?.key ?? PROTOCOLS.get(authType)?.key;
+  return key && childGets(key) ? authType : undefined;
+}
+
+function upstreamOf({ protocol, key, baseUrl }: Model): Upstream[] {
+  const api = PROTOCOLS.get(protocol)?.api;
+  return api && key && baseUrl ? [{ variable: key, api, baseUrl, basePath: api === "openai" ? "/v1" : "" }] : [];
+}
+
+/** The first is the one that Qwen starts with. A key has one upstream. */
+export function upstreams(context: AgentContext): Upstream[] | string {
+  if (!tryJson(context.read(ownFile(context, "settings.json")))) {
+    return "its settings.json is not valid JSON, so its base URL is unknown";
+  }
+  const settings = settingsOf(context);
+  const models = modelsOf(settings);
+  const chosen = chosenModel(context, models);
+  if (!chosen?.baseUrl && flagValues(context, "--openai-base-url").length > 0) {
+    return "--openai-base-url would go past the broker; set OPENAI_BASE_URL instead";
+  }
+  const general = setting(context, "OPENAI_BASE_URL") ?? asText(valueAt(settings, "security", "auth", "baseUrl"));
+  const hasOnlyDashScopeKey = variable(context, "DASHSCOPE_API_KEY") && !variable(context, "OPENAI_API_KEY");
+  const key = chosen?.key ?? (hasOnlyDashScopeKey ? "DASHSCOPE_API_KEY" : "OPENAI_API_KEY");
+  // Once it is set to this protocol, Qwen takes DashScope wherever no base URL is named.
+  const vendor = key !== "OPENAI_API_KEY" || authTypeOf(context) === "openai" ? DASHSCOPE : OPENAI;
+  const configured = models.flatMap(upstreamOf);
+  const baseUrl = general ?? configured.find((it) => it.variable === key)?.baseUrl ?? vendor;
+  const usesOpenAiApi = (PROTOCOLS.get(authTypeOf(context))?.api ?? "openai") === "openai";
+  const fallback: Upstream[] = usesOpenAiApi ? [{ variable: key, api: "openai", baseUrl, basePath: "/v1" }] : [];
+  const all = [...(chosen ? upstreamOf(chosen) : []), ...fallback, ...configured];
+  return all.filter((it, index) => all.findIndex((other) => other.variable === it.variable) === index);
+}
+
+// Qwen chooses how to word its requests by the host name in the base URL.
+const DASHSCOPE_HOST =
+  /(^|\.)(dashscope(-intl|-us)?\.aliyuncs|alicloudapi|alibaba-inc|aliyun-inc)\.com$|^token-plan\..*\.maas\.aliyuncs\.com$/;
+const OTHER_KNOWN_HOST =
+  /(^|\.)(deepseek|z|bigmodel|xiaomimimo|modelscope|minimaxi?|mistral|cerebras|fireworks|openrouter)\.\w+$/;
+
+const hostOf = ({ baseUrl }: Upstream): string => (URL.canParse(baseUrl) ? new URL(baseUrl).hostname : "");
+
+export interface BrokerSetup {
+  readonly env: Record<string, string>;
+  /** For the system's layer of settings. Undefined if none is needed. */
+  readonly settings?: Table;
+  readonly warnings: string[];
+}
+
+/** An entry's own `baseUrl` beats OPENAI_BASE_URL, so the list is replaced by one that points at the broker. */
+function brokeredModels(context: AgentContext, keys: readonly BrokeredKey[]): Omit<BrokerSetup, "env"> {
+  const settings = settingsOf(context);
+  const models = modelsOf(settings);
+  const chosen = chosenModel(context, models);
+  const routeOf = (model: Model | undefined): BrokeredKey | undefined =>
+    keys.find((key) => key.variable === model?.key && key.baseUrl === model.baseUrl);
+  const warnings = new Set<string>();
+  const modelProviders = new Map<string, unknown[]>();
+  // Of entries that now have the same id and base URL, Qwen keeps the first.
+  for (const model of new Set([chosen ?? [], models].flat())) {
+    const route = routeOf(model);
+    if (!route && model.baseUrl && keys.some((key) => key.variable === model.key)) {
+      warnings.add(`the broker sends ${model.key} to one base URL, so qwen's models at another cannot sign in.`);
+    }
+    const entry = withoutCredentials({ ...model.entry, baseUrl: route?.url ?? model.baseUrl }, () =>
+      warnings.add("with the broker, qwen's modelProviders lose the headers and credentials written in them."),
+    );
+    const list = modelProviders.get(model.provider) ?? [];
+    list.push(entry);
+    modelProviders.set(model.provider, list);
+  }
+  if (!models.some(routeOf)) return { warnings: [] };
+  const baseUrl = valueAt(settings, "model", "baseUrl") ? routeOf(chosen)?.url : undefined;
+  return {
+    settings: { modelProviders: Object.fromEntries(modelProviders), model: { baseUrl } },
+    warnings: [...warnings],
+  };
+}
+
+export function brokerSetup(context: AgentContext, keys: readonly BrokeredKey[]): BrokerSetup {
+  const [first] = keys;
+  if (!first) return { env: {}, warnings: [] };
+  const { settings, warnings } = brokeredModels(context, keys);
+  if (first.api !== "openai") return { env: {}, settings, warnings };
+  const host = hostOf(first);
+  const env: Record<string, string> = { OPENAI_BASE_URL: first.url };
+  if (!keys.some((key) => key.variable === "OPENAI_API_KEY")) env.OPENAI_API_KEY = first.placeholder;
+  // This keeps DashScope's headers and prompt caching.
+  if (DASHSCOPE_HOST.test(host) || variable(context, "DASHSCOPE_PROXY_BASE_URL") === first.baseUrl) {
+    env.DASHSCOPE_PROXY_BASE_URL = first.url;
+  }
+  if (OTHER_KNOWN_HOST.test(host)) {
+    warnings.push(`with the broker, qwen may not adapt its requests to ${host}. If they fail: --agent-key pass`);
+  }
+  return { env, settings, warnings };
+}
