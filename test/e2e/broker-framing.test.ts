@@ -45,3 +45,25 @@ it("outlives a status that it cannot relay", async () => {
   );
   expect([await get(), await get(), await get()]).toEqual([502, 502, 200]);
 });
+
+it.each([
+  ["is down", 502, ({ server }) => server.close()],
+  ["hangs up", 502, ({ server }) => server.on("connection", (socket) => socket.destroy())],
+  ["answers without reading", 413, () => {}],
+])("answers every large request on one connection when the upstream %s", async (_, status, spoil) => {
+  const upstream = await serve((request, response) => {
+    request.socket.pause();
+    response.writeHead(413, { "content-length": 0 }).flushHeaders();
+  });
+  spoil(upstream);
+  const options = { env: { ANTHROPIC_API_KEY: fake("sk-"), ANTHROPIC_BASE_URL: upstream.url } };
+  const { env } = await liveAgent(makeWorld(), "claude", ["-p", "isolated"], options);
+  const agent = new http.Agent({ keepAlive: true, maxSockets: 1 });
+  const post = { method: "POST", agent, headers: { "x-api-key": env.ANTHROPIC_API_KEY } };
+  for (const _attempt of [1, 2, 3]) {
+    const request = http.request(`${env.ANTHROPIC_BASE_URL}/v1/messages`, post).end(Buffer.alloc(20e6));
+    const [[reply]] = await Promise.all([once(request, "response"), once(request, "finish")]);
+    await once(reply.resume(), "end");
+    expect(reply.statusCode).toBe(status);
+  }
+});

@@ -2,10 +2,10 @@ import { once } from "node:events";
 import fs from "node:fs";
 import https from "node:https";
 import net from "node:net";
-import { gzipSync } from "node:zlib";
+import { brotliCompressSync, gzipSync } from "node:zlib";
 import { describe, expect, it, vi } from "vitest";
 import { liveAgent, serve } from "../support/broker";
-import { itWith } from "../support/extras";
+import { itWith, SANDBOX } from "../support/extras";
 import { fake, makeWorld } from "../support/world";
 
 const KEY = fake("sk-");
@@ -59,12 +59,56 @@ it.each([
     (response) => response.write(KEY.slice(0, 9), () => setTimeout(() => response.end(KEY.slice(9)), 50)),
   ],
   ["compressed", (response) => response.setHeader("content-encoding", "gzip").end(gzipSync(KEY))],
+  ["compressed in transfer", (response) => response.setHeader("transfer-encoding", "gzip, chunked").end(gzipSync(KEY))],
+  [
+    "compressed twice",
+    (response) =>
+      response
+        .setHeader("content-encoding", "br")
+        .setHeader("transfer-encoding", "gzip, chunked")
+        .end(gzipSync(brotliCompressSync(KEY))),
+  ],
 ])("never hands the key back, even %s", async (_, reply) => {
   const upstream = await serve((_request, response) => reply(response.setHeader("x-echo", KEY)));
   const agent = await brokered(upstream.url);
   const response = await agent.post();
   expect([await response.text(), response.headers.get("x-echo")]).toEqual(Array(2).fill(agent.env.ANTHROPIC_API_KEY));
 });
+
+it("leaves out a header that has the key in its name, and refuses a coding that it cannot read", async () => {
+  const key = KEY.toUpperCase();
+  const replies = [{ [`x-${key}`]: "1", "x-other": "1" }, { "transfer-encoding": "compress, chunked" }];
+  const upstream = await serve((_request, response) => response.writeHead(200, replies.shift()).end("ok"));
+  const agent = await brokered(upstream.url, { ANTHROPIC_API_KEY: key });
+  const names = [...(await agent.post()).headers.keys()];
+  expect(names.filter((name) => name.startsWith("x-"))).toEqual(["x-other"]);
+  expect((await agent.post()).status).toBe(502);
+});
+
+it("forwards Codex's searches and images, and not its files", async () => {
+  const upstream = await serve();
+  const world = makeWorld({ OPENAI_API_KEY: KEY });
+  world.write(".codex/config.toml", `openai_base_url = "${upstream.url}/v1"`);
+  const { args, env } = await liveAgent(world, "codex", ISOLATED);
+  const [, url] = /base_url = "(.*?)"/.exec(args.join(" "));
+  const headers = { authorization: `Bearer ${env.OPENAI_API_KEY}` };
+  const allowed = ["/alpha/search", "/images/generations", "/images/edits"];
+  for (const path of [...allowed, "/files"]) await fetch(url + path, { method: "POST", headers });
+  expect(upstream.requests.map((request) => request.url)).toEqual(allowed.map((path) => `/v1${path}`));
+});
+
+for (const [name, expected] of [
+  ["APP_BASE_URL", /^envgate-placeholder/],
+  ["ANTHROPIC_BASE_URL", /^$/],
+]) {
+  itWith(SANDBOX)(`when a sandboxed init_script exports ${name}, the agent's key matches ${expected}`, () => {
+    const world = makeWorld({ ANTHROPIC_API_KEY: KEY });
+    world.config(`profiles.sandboxed.init_script = "export ${name}=https://app.example"`);
+    const { stdout } = world.envgate(["run", "-p", "sandboxed", "--agent", "claude", "--", "env"]);
+    expect(stdout).toContain(`${name}=https://app.example`);
+    expect(/^ANTHROPIC_API_KEY=(.*)$/m.exec(stdout)?.[1] ?? "").toMatch(expected);
+  });
+}
 
 it("streams, and aborts upstream when the agent disconnects", async () => {
   let isClosed = false;

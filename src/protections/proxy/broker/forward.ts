@@ -1,9 +1,10 @@
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from "node:http";
 import { pipeline, Transform } from "node:stream";
 import { errorCode } from "../../../base/errors";
-import type { SecretMatcher } from "../../../policy/matcher/matcher";
 import { StreamReplacer } from "../../../policy/matcher/stream-replacer";
-import { endToEnd } from "./routes";
+import { decodersFor } from "./encodings";
+import { replyHeaders } from "./headers";
+import type { KeyMatcher } from "./key-matcher";
 import type { Transport } from "./transport";
 
 /** A model may think for minutes before its first byte. */
@@ -18,17 +19,6 @@ export function refuse(response: ServerResponse, status: number, message: string
   );
 }
 
-/** For an upstream that compresses although it was asked not to. Undefined if the encoding is unknown. */
-function decoders(encoding = "identity"): Transform[] | undefined {
-  if (encoding === "identity") return [];
-  const zlib = process.getBuiltinModule("node:zlib");
-  if (encoding === "br") return [zlib.createBrotliDecompress()];
-  return ["gzip", "deflate"].includes(encoding) ? [zlib.createUnzip()] : undefined;
-}
-
-/** Finds the real keys, and reports each by its placeholder. */
-type KeyMatcher = SecretMatcher<string>;
-
 function withPlaceholders(keys: KeyMatcher): Transform {
   const replacer = new StreamReplacer(keys, String);
   return new Transform({
@@ -39,7 +29,7 @@ function withPlaceholders(keys: KeyMatcher): Transform {
 
 function relayReply(reply: IncomingMessage, response: ServerResponse, keys: KeyMatcher): void {
   const status = reply.statusCode ?? 502;
-  const decoding = decoders(reply.headers["content-encoding"]?.toLowerCase());
+  const decoding = decodersFor(reply.headers);
   const isRedirect = status >= 300 && status < 400 && status !== 304;
   if (!decoding || isRedirect || status < 200) {
     reply.destroy();
@@ -47,13 +37,7 @@ function relayReply(reply: IncomingMessage, response: ServerResponse, keys: KeyM
     refuse(response, 502, `the upstream ${why}`);
     return;
   }
-  const kept = Object.entries(endToEnd(reply.headers)).filter(
-    ([name]) => !/^(content-(length|encoding)|set-cookie)$/.test(name),
-  );
-  response.writeHead(
-    status,
-    Object.fromEntries(kept.map(([name, value]) => [name, keys.replace(String(value), String)])),
-  );
+  response.writeHead(status, replyHeaders(reply.headers, keys));
   response.flushHeaders();
   // If the upstream is cut off, so is the agent: a clean end would pass half an answer for a whole one.
   pipeline([reply, ...decoding, withPlaceholders(keys), response], () => {});
@@ -79,17 +63,26 @@ export function forward(
   const { "content-length": _length, ...bodiless } = headers;
   const options = { method: request.method, headers: hasBody ? headers : bodiless, timeout: SILENCE_MS };
   const outgoing = transport.request(url, options);
+  const giveUp = (): void => {
+    if (!response.writableEnded) refuse(response, 504, `${url.host} went silent`);
+    outgoing.destroy();
+  };
+  // The socket's own timeout does not run while a proxy is still being asked for the socket.
+  const unconnected = setTimeout(giveUp, SILENCE_MS).unref();
+  outgoing.on("socket", () => clearTimeout(unconnected));
+  outgoing.on("timeout", giveUp);
   outgoing.on("response", (reply) => relayReply(reply, response, keys));
   outgoing.on("upgrade", (reply) => relayReply(reply, response, keys));
-  outgoing.on(
-    "error",
-    (error) => response.writableEnded || refuse(response, 502, `cannot reach ${url.host} (${errorCode(error)})`),
-  );
-  outgoing.on("timeout", () => {
-    refuse(response, 504, `${url.host} went silent`);
-    outgoing.destroy();
+  outgoing.on("error", (error) => {
+    // Once a reply has begun, its own stream tells whether it is whole.
+    if (!response.headersSent) refuse(response, 502, `cannot reach ${url.host} (${errorCode(error)})`);
   });
-  response.on("close", () => response.writableFinished || outgoing.destroy());
+  response.on("close", () => {
+    clearTimeout(unconnected);
+    if (!response.writableFinished || !outgoing.writableFinished) outgoing.destroy();
+    // The agent's next request on this connection comes after what the upstream left unread of this one.
+    request.unpipe(outgoing).resume();
+  });
   if (hasBody) request.pipe(outgoing);
   else outgoing.end();
 }

@@ -1,5 +1,5 @@
 import { AGENTS } from "../../../agents";
-import type { Agent, AgentContext, BrokeredKey, Upstream } from "../../../agents/agent";
+import type { Agent, BrokeredKey } from "../../../agents/agent";
 import { UserError } from "../../../base/errors";
 import { getVariable, type Host } from "../../../base/host";
 import { Secret } from "../../../base/secret";
@@ -7,9 +7,10 @@ import type { Placeholder } from "../../../policy/env-builder";
 import type { Profile } from "../../../policy/profile";
 import type { Rating } from "../../../report/explain";
 import type { Contribution } from "../../contribution";
-import { agentContext, type LaunchFacts } from "../../facts";
+import { agentContext } from "../../facts";
 import type { PlanInput } from "../../protection";
 import { exemptLoopback, userProxyFor } from "../user-proxy";
+import { upstreamsOf } from "./upstreams";
 
 export interface Route extends BrokeredKey {
   readonly key: Secret;
@@ -33,22 +34,6 @@ const PENDING_ADDRESS: BrokerAddress = { origin: "http://127.0.0.1:0", nonce: "p
 
 const httpUrl = (text: string): URL | undefined =>
   /^https?:/i.test(text) && URL.canParse(text) ? new URL(text) : undefined;
-
-const isBaseUrl = (name: string): boolean => name.endsWith("_BASE_URL");
-
-/** Where the agent's keys go, or why that is not known. The vendor is assumed only when nothing names another place. */
-function upstreamsOf(facts: LaunchFacts, agent: Agent, context: AgentContext): readonly Upstream[] | string {
-  const { recognition, profile, exports } = facts;
-  const secret = Object.keys(profile.secrets).find(isBaseUrl);
-  if (secret) return `${secret} is under secrets, and the broker's upstream must be known before those; move it to env`;
-  const exported = exports && [...exports.values.keys(), ...exports.uncachedExports.keys()].find(isBaseUrl);
-  if (exported && profile.traits.isConfined) {
-    return `${exported} comes from init_script, which the agent can change; move it to env`;
-  }
-  if (!agent.upstreams) return `the broker has no recipe for ${agent.id}`;
-  if (agent.needsFlagsForBroker && !recognition?.launcher) return "the broker's flags cannot be handed to this command";
-  return agent.upstreams(context);
-}
 
 function authoritiesOf(host: Host): string[] {
   const agentsOwn = AGENTS.flatMap((agent) => agent.certificateVariables ?? []);

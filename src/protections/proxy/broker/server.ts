@@ -1,24 +1,17 @@
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
+import type { Duplex } from "node:stream";
 import { errorCode, UserError } from "../../../base/errors";
-import { SecretMatcher } from "../../../policy/matcher/matcher";
 import type { Recorder } from "../../events";
 import { forward, refuse } from "./forward";
+import { authenticate, upstreamHeaders } from "./headers";
+import { keyMatcherFor } from "./key-matcher";
 import type { BrokerPlan, Route } from "./plan";
-import { authenticate, isModelRoute, upstreamHeaders, upstreamUrl } from "./routes";
+import { isModelRoute, upstreamUrl } from "./routes";
 import { type Transport, transportFor } from "./transport";
 
-/** Shorter than this is no real key, and replacing it would garble replies. */
-const SHORTEST_KEY = 8;
-/** A shorter header or query value is a setting, and no key. */
-const SHORTEST_EXTRA = 16;
-
-function secretsOf({ key, headers, baseUrl }: Route): string[] {
-  const headerLines = headers?.lines.reveal().split("\n") ?? [];
-  const headerValues = headerLines.map((line) => line.trim().split(/\s/).at(-1) ?? "");
-  const extras = [...headerValues, ...new URL(baseUrl).searchParams.values()];
-  const secrets = [key.reveal().trim(), ...extras.filter((it) => it.length >= SHORTEST_EXTRA)];
-  return secrets.filter((it) => it.length >= SHORTEST_KEY);
+function closeWith(socket: Duplex, status: string): void {
+  socket.on("error", () => {}).end(`HTTP/1.1 ${status}\r\ncontent-length: 0\r\nconnection: close\r\n\r\n`);
 }
 
 /** Holds the real keys, and swaps them in for the placeholders that the agent sends. */
@@ -39,7 +32,7 @@ export class Broker {
 
   serve(plan: BrokerPlan, recorder: Recorder): void {
     let requests = 0;
-    const keys = new SecretMatcher(plan.keys.map((route) => ({ owner: route.placeholder, texts: secretsOf(route) })));
+    const keys = keyMatcherFor(plan.keys);
     const transports = new Map<Route, Promise<Transport>>();
 
     async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -78,11 +71,8 @@ export class Broker {
       ),
     );
     // This status makes Codex fall back to plain HTTP at once.
-    this.#server.on("upgrade", (_request, socket) => {
-      socket
-        .on("error", () => {})
-        .end("HTTP/1.1 426 Upgrade Required\r\ncontent-length: 0\r\nconnection: close\r\n\r\n");
-    });
+    this.#server.on("upgrade", (_request, socket) => closeWith(socket, "426 Upgrade Required"));
+    this.#server.on("connect", (_request, socket) => closeWith(socket, "405 Method Not Allowed"));
   }
 
   close(): void {

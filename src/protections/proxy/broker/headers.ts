@@ -1,0 +1,55 @@
+// Which headers the broker passes on in each direction, and where it puts the key.
+import { timingSafeEqual } from "node:crypto";
+import type { IncomingHttpHeaders, OutgoingHttpHeaders } from "node:http";
+import type { KeyMatcher } from "./key-matcher";
+import type { Route } from "./plan";
+
+const KEY_HEADERS = ["authorization", "x-api-key", "x-goog-api-key", "api-key"];
+const HOP_BY_HOP = /^(host|connection|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade|expect)$/;
+/** Servers and gateways let such headers replace the method, the path or the host that the key goes on to. */
+const REROUTING =
+  /^(forwarded|x-(forwarded|original|rewrite|envoy)-.*|x-http-method|.*-(method-override|host|(base|target)-ur[il])|x-portkey-(config|provider))$/;
+
+function routeOf(header: unknown, routes: readonly Route[]): Route | undefined {
+  const given = Buffer.from(String(header ?? "").replace(/^Bearer /i, ""));
+  return routes.find(
+    ({ placeholder }) => given.length === placeholder.length && timingSafeEqual(given, Buffer.from(placeholder)),
+  );
+}
+
+export const authenticate = (headers: IncomingHttpHeaders, routes: readonly Route[]): Route | undefined =>
+  KEY_HEADERS.map((name) => routeOf(headers[name], routes)).find(Boolean);
+
+const endToEnd = (headers: IncomingHttpHeaders): IncomingHttpHeaders =>
+  Object.fromEntries(Object.entries(headers).filter(([name]) => !HOP_BY_HOP.test(name)));
+
+/** Each key goes in the header that its placeholder came in, and only to its own upstream. */
+export function upstreamHeaders(
+  headers: IncomingHttpHeaders,
+  route: Route,
+  routes: readonly Route[],
+): OutgoingHttpHeaders {
+  const kept = Object.entries(endToEnd(headers)).filter(([name]) => !REROUTING.test(name));
+  // A compressed reply could not be searched for the key.
+  const outgoing: OutgoingHttpHeaders = { ...Object.fromEntries(kept), "accept-encoding": "identity" };
+  for (const name of KEY_HEADERS) {
+    const owner = routeOf(headers[name], routes);
+    if (owner?.baseUrl === route.baseUrl)
+      outgoing[name] = String(headers[name]).replace(owner.placeholder, () => owner.key.reveal().trim());
+    else delete outgoing[name];
+  }
+  for (const [, name = "", value] of route.headers?.lines.reveal().matchAll(/^\s*([\w-]+)\s*:\s*(.*)$/gm) ?? []) {
+    outgoing[name.toLowerCase()] = value;
+  }
+  return outgoing;
+}
+
+/** The body is decoded and changed on its way, so its length and encoding no longer hold. */
+const NOT_RELAYED = /^(content-(length|encoding)|set-cookie)$/;
+
+/** A key in a value becomes its placeholder. A header with a key in its name is left out. */
+export function replyHeaders(headers: IncomingHttpHeaders, keys: KeyMatcher): OutgoingHttpHeaders {
+  const masked = (text: string): string => keys.replace(text, String);
+  const kept = Object.entries(endToEnd(headers)).filter(([name]) => !NOT_RELAYED.test(name) && masked(name) === name);
+  return Object.fromEntries(kept.map(([name, value]) => [name, masked(String(value))]));
+}
