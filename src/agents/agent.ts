@@ -99,6 +99,10 @@ export interface Integrations {
   readonly servers: readonly GatedServer[];
   /** Whether the child gets this variable. */
   readonly childGets: (name: string) => boolean;
+  /** Whether it runs in envgate's sandbox. */
+  readonly isConfined: boolean;
+  /** The entries of one of the user's folders, or undefined if it is not a folder. */
+  readonly list: (path: string) => readonly string[] | undefined;
 }
 
 export interface AgentSetup {
@@ -111,6 +115,13 @@ export interface AgentSetup {
   readonly warnings?: readonly string[];
   /** Changes a JSON-RPC message on its way to the agent, and says whether it did. */
   readonly rewrite?: (message: Record<string, unknown>) => boolean;
+}
+
+export interface Subscription {
+  readonly file: string;
+  readonly overriddenBy: readonly string[];
+  /** Whether this launch would use the subscription but for that variable. If left out, the file's presence decides. */
+  losesTo?(variable: string): boolean;
 }
 
 export interface Agent {
@@ -130,7 +141,7 @@ export interface Agent {
   /** The files and folders of a project that configure it, and so can make it run code. */
   readonly projectSettings?: readonly string[];
   /** Where a subscription's sign-in is saved, and the variables that silently win over it. */
-  subscription?(context: AgentContext): { readonly file: string; readonly overriddenBy: readonly string[] };
+  subscription?(context: AgentContext): Subscription;
   reloads?(context: AgentContext): Reloads;
   /** The variables that move its home, with their places in a separate one. */
   readonly homes?: Readonly<Record<string, string>>;
@@ -153,8 +164,8 @@ export interface Agent {
   readonly hook?: HookDialect;
   readonly mcp?: McpSupport;
   setUp?(context: AgentContext, integrations: Integrations): AgentSetup;
-  /** Flags without which the filter would not hold. */
-  filterFlags?(context: AgentContext): readonly string[];
+  /** Flags without which the filter would not hold. `version` gives the agent's, where its package tells it. */
+  filterFlags?(context: AgentContext, version: () => string | undefined): readonly string[];
 }
 
 export interface Recognition {

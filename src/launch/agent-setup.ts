@@ -3,6 +3,7 @@ import type { AgentSetup } from "../agents/agent";
 import type { EnvBuilder } from "../policy/env-builder";
 import { agentContext, type LaunchFacts } from "../protections/facts";
 import type { Draft } from "../protections/protection";
+import { agentVersion } from "./agent-version";
 
 export interface SetUpCommand extends Pick<AgentSetup, "files" | "rewrite" | "warnings"> {
   readonly command: readonly string[];
@@ -26,11 +27,14 @@ export function setUpAgent(builder: EnvBuilder, facts: LaunchFacts, draft: Draft
   const { agent, launcher, args } = recognition;
   const context = agentContext(facts);
   const childGets = (name: string): boolean => Boolean(builder.value(name));
-  const setup = agent.setUp?.(context, { ...draft.agent, launchFilesDir: draft.launchFilesDir, childGets }) ?? {};
+  const { launchFilesDir } = draft;
+  const { isConfined } = facts.profile.traits;
+  const setup =
+    agent.setUp?.(context, { ...draft.agent, launchFilesDir, childGets, isConfined, list: facts.list }) ?? {};
   applyVariables(builder, agent.id, setup);
 
   const { files, rewrite, warnings } = setup;
-  const flags = agent.filterFlags?.(context) ?? [];
+  const flags = agent.filterFlags?.(context, () => agentVersion(facts, recognition)) ?? [];
   if (launcher) {
     const allArgs = args.toSpliced(setup.argsAt ?? 0, 0, ...(setup.args ?? []));
     return { command: [...launcher, ...flags, ...allArgs], files, rewrite, warnings, filterWarnings: [] };

@@ -14,6 +14,7 @@ import { agentContext, type LaunchFacts } from "../protections/facts";
 import type { Draft, Protection } from "../protections/protection";
 import { setUpAgent } from "./agent-setup";
 import { allRatings } from "./ratings";
+import { subscriptionWarnings } from "./subscription";
 
 /** The facts that protections see, and those that only the launch needs. */
 export interface GatheredFacts extends LaunchFacts, Pick<PlanLists, "warnings" | "refusals"> {
@@ -129,6 +130,7 @@ export function planLaunch(facts: GatheredFacts, resources: Resources): LaunchPl
       ...facts.warnings,
       ...all("warnings"),
       ...(setup.warnings ?? []),
+      ...subscriptionWarnings(facts, decisions),
       ...lookalikeWarnings(facts),
       ...reloadWarnings,
       ...warningsFor(decisions, builder, rules),

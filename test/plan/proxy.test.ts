@@ -43,3 +43,23 @@ it("refuses a base URL that is not HTTP", () => {
     expect.stringContaining("not an HTTP(S) URL"),
   ]);
 });
+
+it.each([
+  ["APP_BASE_URL", true],
+  ["OPENAI_BASE_URL", true],
+  ["ANTHROPIC_BASE_URL", false],
+])("with %s under secrets, brokers Claude's key: %s", (name, isBrokered) => {
+  const plan = brokered({ settings: { agent_key: "broker", secrets: { [name]: { env: "URL" } } } });
+  expect(plan.agent.keys.length > 0).toBe(isBrokered);
+});
+
+it("says what Claude loses behind the broker, unless it is behind a gateway anyway", () => {
+  expect(brokered().warnings).toEqual([expect.stringContaining("managed settings")]);
+  expect(brokered({ env: { ANTHROPIC_BASE_URL: "https://gateway.test" } }).warnings).toEqual([]);
+});
+
+it("sends Codex's key where Codex would, whatever OPENAI_BASE_URL says", () => {
+  const plan = brokered({ command: ["codex"], env: { OPENAI_API_KEY: key, OPENAI_BASE_URL: "https://other.test/v1" } });
+  expect(plan.own("proxy").keys[0].baseUrl).toBe("https://api.openai.com/v1");
+  expect(plan.warnings.join()).toContain("Codex ignores OPENAI_BASE_URL");
+});

@@ -1,31 +1,41 @@
 import { asList, asTable, asText, isTable, merged, type Table, valueAt } from "../../base/data";
 import { pathsOf } from "../../base/host";
 import type { Agent, AgentContext, AgentSetup, Hook, Integrations } from "../agent";
+import { layered } from "../shared/refreshed-settings";
 import { combineSetups, jsonFile } from "../shared/setup";
 import { joinPath, variable } from "../shared/user-files";
+import { carriedSettings } from "./carried";
 import { flagSettings } from "./config";
 import { claudeDialect, claudeHookEntry, hookPins } from "./hook";
 import { claude, setUpClaude } from "./index";
 
 const PLUGIN_FOLDERS = "CLAUDE_CODE_PLUGIN_DIRS";
 
-/** A client gives its settings as a table or as a file's path, which must be read to be added to. */
-function pinnedSettings(context: AgentContext, given: unknown, cwd: string): Table | undefined {
-  const own = typeof given === "string" ? flagSettings({ ...context, host: { ...context.host, cwd } }, given) : {};
-  return own && merged(own, { ...hookPins(context), enabledPlugins: { "envgate@inline": true } });
+/** What a session's own settings must gain: the hook's pins, and the user's restrictions, since it may read no file. */
+function sessionSettings(
+  context: AgentContext,
+  integrations: Integrations,
+  given: unknown,
+  cwd: string,
+): Table | undefined {
+  const carried = integrations.home ? carriedSettings(context, integrations) : {};
+  const pins = integrations.hook ? { ...hookPins(context), enabledPlugins: { "envgate@inline": true } } : {};
+  if (Object.keys({ ...carried, ...pins }).length === 0) return undefined;
+  // A client gives its settings as a table or as a file's path, which must be read to be added to.
+  const own =
+    typeof given === "string" ? flagSettings({ ...context, host: { ...context.host, cwd } }, given) : asTable(given);
+  return own && merged(layered(carried, own), pins);
 }
 
-function rewriteSession(
-  context: AgentContext,
-  { method, params }: Table,
-  { home, hook, servers }: Integrations,
-): boolean {
+function rewriteSession(context: AgentContext, { method, params }: Table, integrations: Integrations): boolean {
+  const { home, servers } = integrations;
   if (!/^session\/(new|load|resume|fork)$/.test(String(method)) || !isTable(params)) return false;
   const given = asTable(valueAt(params, "_meta", "claudeCode", "options"));
+  const settings = sessionSettings(context, integrations, given.settings, asText(params.cwd) ?? context.host.cwd);
   const options = {
     // Keeps the project's settings, hooks and MCP servers out, unless the client chose otherwise.
     ...(home && given.settingSources === undefined && { settingSources: [] }),
-    ...(hook && { settings: pinnedSettings(context, given.settings, asText(params.cwd) ?? context.host.cwd) }),
+    ...(settings && { settings }),
   };
   const hasOptions = Object.keys(options).length > 0;
   if (hasOptions) params._meta = merged(params._meta, { claudeCode: { options } });
@@ -62,7 +72,7 @@ export const claudeAcp: Agent = {
   mcp: { through: "protocol" },
   setUp: (context, integrations) =>
     combineSetups(
-      setUpClaude(context, integrations),
+      setUpClaude(context, integrations, !integrations.home),
       integrations.hook && hookPlugin(context, integrations.hook, integrations),
       {
         rewrite:

@@ -4,6 +4,10 @@ import type { AgentContext } from "../agent";
 import { flagValues } from "../shared/flags";
 import { userFile, variable } from "../shared/user-files";
 
+export const CLOUD_SWITCHES = ["BEDROCK", "MANTLE", "ANTHROPIC_AWS", "VERTEX", "ANTHROPIC_GOOGLE_CLOUD", "FOUNDRY"].map(
+  (cloud) => `CLAUDE_CODE_USE_${cloud}`,
+);
+
 /** The value of `--settings`, which is JSON or a file's path. */
 export function flagSettings(context: AgentContext, given: string): Table | undefined {
   const text = given.trimStart().startsWith("{")

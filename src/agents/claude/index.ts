@@ -1,34 +1,29 @@
 import { asList, asText, valueAt } from "../../base/data";
-import { isOn } from "../../base/host";
 import type { PlannedFile } from "../../base/planned-file";
 import { Secret } from "../../base/secret";
-import type { Agent, AgentContext, AgentSetup, Integrations, Upstream } from "../agent";
+import type { Agent, AgentContext, AgentSetup, BrokeredKey, Integrations, Upstream } from "../agent";
 import { serverTable } from "../shared/mcp-format";
-import { AWS_SIGN_IN } from "../shared/providers";
 import { combineSetups, jsonFile } from "../shared/setup";
-import { joinPath, trustAnswersFor, userFile } from "../shared/user-files";
+import { joinPath, trustAnswersFor } from "../shared/user-files";
+import { carriedSetup } from "./carried";
 import { setting, userSettings, userState } from "./config";
+import { daemonSetup } from "./daemon";
 import { claudeDialect, hookSetup } from "./hook";
+import { modelVariables } from "./model";
+import { cloudsInUse, signIn, subscription, VENDOR_KEYS } from "./sign-in";
+import { startsNoSession } from "./subcommands";
 
-const SIGN_IN = [
-  "ANTHROPIC_API_KEY",
-  "ANTHROPIC_AUTH_TOKEN",
-  "CLAUDE_CODE_OAUTH_TOKEN",
-  "CLAUDE_CODE_OAUTH_REFRESH_TOKEN",
-  "CLAUDE_CODE_CLIENT_KEY_PASSPHRASE",
-  "ANTHROPIC_CUSTOM_HEADERS",
-  "ANTHROPIC_FOUNDRY_API_KEY",
-];
+const VENDOR = "https://api.anthropic.com";
 
 function upstreams(context: AgentContext): Upstream[] | string {
   if (!userSettings(context)) return "its settings.json is not valid JSON, so its base URL is unknown";
-  const cloud = ["BEDROCK", "VERTEX", "FOUNDRY"].find((name) => isOn(setting(context, `CLAUDE_CODE_USE_${name}`)));
-  if (cloud) return `the broker has no recipe for CLAUDE_CODE_USE_${cloud}`;
+  const [cloud] = cloudsInUse(context);
+  if (cloud) return `the broker has no recipe for ${cloud}`;
   const legacy = () => asText(valueAt(userState(context), "env", "ANTHROPIC_BASE_URL"));
-  const baseUrl = setting(context, "ANTHROPIC_BASE_URL") ?? legacy() ?? "https://api.anthropic.com";
+  const baseUrl = setting(context, "ANTHROPIC_BASE_URL") ?? legacy() ?? VENDOR;
   const lines = setting(context, "ANTHROPIC_CUSTOM_HEADERS");
   const headers = lines ? { lines: new Secret(lines), variables: ["ANTHROPIC_CUSTOM_HEADERS"] } : undefined;
-  return SIGN_IN.slice(0, 3).map((name) => ({ variable: name, api: "anthropic", baseUrl, basePath: "", headers }));
+  return VENDOR_KEYS.map((name) => ({ variable: name, api: "anthropic", baseUrl, basePath: "", headers }));
 }
 
 function onboarding(context: AgentContext, home: string, { keys }: Integrations): PlannedFile {
@@ -48,13 +43,30 @@ function onboarding(context: AgentContext, home: string, { keys }: Integrations)
   }));
 }
 
-export function setUpClaude(context: AgentContext, integrations: Integrations): AgentSetup {
-  const [key] = integrations.keys;
+function brokerSetup(context: AgentContext, { url, baseUrl }: BrokeredKey, readsProject: boolean): AgentSetup {
+  // With a gateway of the user's own, Claude is behind a base URL anyway.
+  const isVendor = new URL(baseUrl).origin === VENDOR;
+  const difference =
+    "behind the broker, Claude fetches no organisation's managed settings and uses fewer beta features. If you need them: --agent-key pass";
   return {
-    // The second stops a project's settings from choosing another base URL.
-    env: key ? { ANTHROPIC_BASE_URL: key.url, CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST: "1" } : {},
-    files: integrations.home ? [onboarding(context, integrations.home, integrations)] : [],
+    // The last stops a project's settings from choosing another base URL.
+    env: {
+      ...modelVariables(context, readsProject),
+      ANTHROPIC_BASE_URL: url,
+      CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST: "1",
+    },
+    warnings: isVendor ? [difference] : [],
   };
+}
+
+export function setUpClaude(context: AgentContext, integrations: Integrations, readsProject = true): AgentSetup {
+  const { home, keys } = integrations;
+  return combineSetups(
+    daemonSetup(context, integrations),
+    keys[0] && brokerSetup(context, keys[0], readsProject),
+    home !== undefined && { files: [onboarding(context, home, integrations)] },
+    home !== undefined && carriedSetup(context, home, integrations),
+  );
 }
 
 /** Joined with `=`, or the flag would take the prompt for a second configuration. */
@@ -85,26 +97,19 @@ export const claude: Agent = {
     "DISABLE_AUTOUPDATER",
     "DISABLE_ERROR_REPORTING",
   ],
-  signIn: (context) => [
-    ...SIGN_IN,
-    ...(isOn(setting(context, "CLAUDE_CODE_USE_BEDROCK")) ? AWS_SIGN_IN : []),
-    ...(isOn(setting(context, "CLAUDE_CODE_USE_VERTEX")) ? ["GOOGLE_APPLICATION_CREDENTIALS"] : []),
-  ],
+  signIn,
   projectSettings: [".claude/settings.json", ".claude/settings.local.json", ".claude/hooks", ".mcp.json"],
-  subscription: (context) => ({
-    file: userFile(context, "CLAUDE_CONFIG_DIR", ".claude", ".credentials.json"),
-    overriddenBy: ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"],
-  }),
+  subscription,
   reloads: () => ({ shellStartup: true }),
   homes: { CLAUDE_CONFIG_DIR: ".claude" },
   baseUrlVariables: ["ANTHROPIC_BASE_URL"],
   upstreams,
   hook: claudeDialect,
-  setUp: (context, integrations) =>
-    combineSetups(
-      setUpClaude(context, integrations),
-      integrations.hook && hookSetup(context, integrations.hook, integrations.launchFilesDir),
-      serversSetup(integrations),
-    ),
+  setUp(context, integrations) {
+    const common = setUpClaude(context, integrations);
+    if (startsNoSession(context)) return common;
+    const { hook, launchFilesDir } = integrations;
+    return combineSetups(common, hook && hookSetup(context, hook, launchFilesDir), serversSetup(integrations));
+  },
   mcp: { through: "flags" },
 };

@@ -1,8 +1,8 @@
 import { parse } from "smol-toml";
-import { asTable, asText, type Table, valueAt } from "../../base/data";
+import { asTable, asText, isTable, parseJson, type Table, valueAt } from "../../base/data";
 import { type TomlValue, tomlInline } from "../../base/quote";
 import type { AgentContext } from "../agent";
-import { flagValues } from "../shared/flags";
+import { flagValues, operands } from "../shared/flags";
 import { userFile } from "../shared/user-files";
 
 export const codexFile = (context: AgentContext, name: string): string =>
@@ -45,3 +45,32 @@ export function codexProvider(layers: Table[]): Table | undefined {
 
 export const overrideFlags = (overrides: Record<string, TomlValue>): string[] =>
   Object.entries(overrides).flatMap(([name, value]) => ["-c", `${name}=${tomlInline(value)}`]);
+
+/** A provider's keys that change how Codex talks to it, and hold no address or credential. */
+export const PROVIDER_BEHAVIOUR = [
+  "name",
+  "wire_api",
+  "request_max_retries",
+  "stream_max_retries",
+  "stream_idle_timeout_ms",
+  "supports_standalone_web_search",
+];
+
+const FLAGS_WITH_VALUE = [
+  ...["-a", "-C", "-c", "-i", "-m", "-p", "-s", "--add-dir", "--ask-for-approval", "--cd", "--config", "--disable"],
+  ...["--enable", "--env", "--image", "--local-provider", "--model", "--profile", "--remote", "--sandbox"],
+  "--remote-auth-token-env",
+];
+
+export const codexOperands = (context: AgentContext): string[] => operands(context, FLAGS_WITH_VALUE);
+
+/** For the terminal interface this is the prompt, or empty. */
+export const subcommandOf = (context: AgentContext): string => codexOperands(context)[0] ?? "";
+
+/** The same file can hold an API key instead. */
+export const hasSubscription = (context: AgentContext): boolean =>
+  isTable(parseJson(context.read(codexFile(context, "auth.json"))).tokens);
+
+/** Only these read CODEX_API_KEY. */
+export const isNonInteractive = (context: AgentContext): boolean =>
+  ["exec", "e", "review"].includes(subcommandOf(context));

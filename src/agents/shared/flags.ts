@@ -25,3 +25,10 @@ export function afterLastFlag({ args }: AgentContext, ...flags: string[]): numbe
   );
   return at < 0 ? 0 : at + (flags.includes(args[at] ?? "") ? 2 : 1);
 }
+
+/** The arguments that are neither a flag nor the value of one in `withValue`. A subcommand is the first. */
+export function operands({ args }: AgentContext, withValue: readonly string[]): string[] {
+  return beforeOperands(args).filter(
+    (arg, index) => !arg.startsWith("-") && !withValue.includes(args[index - 1] ?? ""),
+  );
+}

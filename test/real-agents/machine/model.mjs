@@ -1,8 +1,9 @@
 // A mock model. It asks for one tool call, and answers MOCK_DONE once it has seen a result.
-// It is also the HTTPS proxy, where it records each tunnel and refuses it.
+// It is also the HTTPS proxy, where it records each tunnel and refuses it, unless it is to stand in for that host.
 import { once } from "node:events";
 import http from "node:http";
 import { buffer } from "node:stream/consumers";
+import tls from "node:tls";
 import zlib from "node:zlib";
 import { DIALECTS } from "./dialects.mjs";
 
@@ -58,7 +59,7 @@ function send(response, { status = 200, json, events, tail = "" }) {
 }
 
 /** The model asks for `call` if there is one, and otherwise for `command` in the agent's shell. */
-export async function startModel({ port, command, call }) {
+export async function startModel({ port, command, call, vendor }) {
   const model = { requests: [], toolResults: [] };
   const record = ({ method, url, headers }, tools = [], body = {}) =>
     model.requests.push({ method, url, headers, tools: tools.map((tool) => tool.name ?? tool.type), body });
@@ -87,7 +88,13 @@ export async function startModel({ port, command, call }) {
     else response.destroy();
   });
   // 426 makes Codex fall back from WebSocket at once.
-  server.on("upgrade", refuseWith(426)).on("connect", refuseWith(403));
+  server.on("upgrade", refuseWith(426));
+  const decrypter = vendor && tls.createServer(vendor, (socket) => server.emit("connection", socket));
+  server.on("connect", (request, socket) => {
+    if (!vendor?.hosts.some((host) => request.url === `${host}:443`)) return refuseWith(403)(request, socket);
+    socket.on("error", () => {}).write("HTTP/1.1 200 OK\r\n\r\n");
+    decrypter.emit("connection", socket);
+  });
   await once(server.listen(port, "127.0.0.1"), "listening");
   return model;
 }

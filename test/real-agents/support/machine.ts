@@ -49,6 +49,8 @@ export interface MachineOptions {
   watch?: Record<string, string>;
   /** Speak ACP to the command, with these additions to `session/new`. */
   acp?: object;
+  /** The hosts that the mock stands in for, and its certificate for them. */
+  vendor?: { hosts: string[]; key: string; cert: string };
   timeout?: number;
 }
 
@@ -98,6 +100,7 @@ export async function runInMachine(argv: string[], options: MachineOptions = {})
     port: MODEL_PORT,
     command: `${shell}; echo RAN_4"2"${argv.includes("qwen") ? "; sleep 0.5" : ""}`,
     call,
+    vendor: options.vendor,
   };
   const stage = makeStage(files);
   const { exit, stdout, stderr, requests, toModel } = await enter(stage, { argv, env, acp, timeout, model });

@@ -1,0 +1,51 @@
+// The variables that Claude signs in with, and when one of them takes a subscription's place.
+import { asList, parseJson, valueAt } from "../../base/data";
+import { isOn } from "../../base/host";
+import type { AgentContext, Subscription } from "../agent";
+import { hasFlag } from "../shared/flags";
+import { AWS_SIGN_IN } from "../shared/providers";
+import { userFile, variable } from "../shared/user-files";
+import { CLOUD_SWITCHES, setting, userState } from "./config";
+
+export const VENDOR_KEYS = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"];
+
+const SIGN_IN = [
+  ...VENDOR_KEYS,
+  "CLAUDE_CODE_OAUTH_REFRESH_TOKEN",
+  "CLAUDE_CODE_CLIENT_KEY_PASSPHRASE",
+  "ANTHROPIC_CUSTOM_HEADERS",
+  "ANTHROPIC_FOUNDRY_API_KEY",
+  "ANTHROPIC_FOUNDRY_AUTH_TOKEN",
+  "ANTHROPIC_AWS_API_KEY",
+];
+
+/** The switches that are on, of those that send Claude to a cloud's own API. */
+export const cloudsInUse = (context: AgentContext): string[] =>
+  CLOUD_SWITCHES.filter((name) => isOn(setting(context, name)));
+
+export function signIn(context: AgentContext): string[] {
+  const clouds = cloudsInUse(context);
+  const usesAws = clouds.some((name) => /_(BEDROCK|MANTLE|AWS)$/.test(name));
+  const usesGoogle = clouds.some((name) => /_(VERTEX|GOOGLE_CLOUD)$/.test(name));
+  return [...SIGN_IN, ...(usesAws ? AWS_SIGN_IN : []), ...(usesGoogle ? ["GOOGLE_APPLICATION_CREDENTIALS"] : [])];
+}
+
+/** The terminal interface asks about an API key once, and remembers a "no" by the key's last 20 characters. */
+function isDeclined(context: AgentContext, name: string): boolean {
+  if (name !== "ANTHROPIC_API_KEY" || hasFlag(context, "-p") || hasFlag(context, "--print")) return false;
+  const declined = asList(valueAt(userState(context), "customApiKeyResponses", "rejected"));
+  return declined.includes(variable(context, name)?.slice(-20));
+}
+
+export function subscription(context: AgentContext): Subscription {
+  const file = userFile(context, "CLAUDE_CONFIG_DIR", ".claude", ".credentials.json");
+  // The file can also hold only the sign-ins of MCP servers. On macOS the token is in the keychain.
+  const isSaved = (): boolean =>
+    "claudeAiOauth" in parseJson(context.read(file)) ||
+    (context.host.platform === "darwin" && "oauthAccount" in userState(context));
+  return {
+    file,
+    overriddenBy: ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"],
+    losesTo: (name) => isSaved() && cloudsInUse(context).length === 0 && !isDeclined(context, name),
+  };
+}

@@ -1,0 +1,24 @@
+// Claude knows several subcommands only as its first argument. After an added flag, it sends them to the model.
+import type { AgentContext } from "../agent";
+
+const WITHOUT_SESSION = [
+  "accept-program",
+  "attach",
+  "auth",
+  "daemon",
+  "gateway",
+  "import",
+  "install",
+  "kill",
+  "logs",
+  "purge",
+  "respawn",
+  "rm",
+  "setup-token",
+  "stop",
+  "update",
+  "upgrade",
+];
+
+/** Whether it starts no session that a hook or a tool server could be added to. */
+export const startsNoSession = ({ args: [first = ""] }: AgentContext): boolean => WITHOUT_SESSION.includes(first);

@@ -1,0 +1,93 @@
+// Where Codex's key goes, and the provider that sends Codex to the broker in place of the user's.
+import { asTable, asText, type Table } from "../../base/data";
+import type { TomlValue } from "../../base/quote";
+import { Secret } from "../../base/secret";
+import type { AgentContext, BrokeredKey, Upstream } from "../agent";
+import { picked } from "../shared/refreshed-settings";
+import { variable } from "../shared/user-files";
+import {
+  codexFile,
+  codexLayers,
+  codexProvider,
+  codexProviderId,
+  codexSetting,
+  hasSubscription,
+  isNonInteractive,
+  PROVIDER_BEHAVIOUR,
+  parseToml,
+  subcommandOf,
+} from "./config";
+
+const VENDOR = "https://api.openai.com/v1";
+
+/** Codex's built-in provider. Its name turns on features, and the headers choose who is billed. */
+const OPENAI_PROVIDER = {
+  name: "OpenAI",
+  supports_standalone_web_search: true,
+  env_http_headers: { "OpenAI-Organization": "OPENAI_ORGANIZATION", "OpenAI-Project": "OPENAI_PROJECT" },
+};
+
+/** Codex knows Azure by its host or by the provider's name, and behind the broker it sees only the name. */
+const AZURE_HOST = /openai\.azure\.|cognitiveservices\.azure\.|aoai\.azure\.|azure-api\.|azurefd\./i;
+
+export function upstreams(context: AgentContext): Upstream[] | string {
+  if (!parseToml(context.read(codexFile(context, "config.toml"))))
+    return "its config.toml is not valid, so its base URL is unknown";
+  const layers = codexLayers(context);
+  const provider = codexProvider(layers);
+  const baseUrl = provider ? asText(provider.base_url) : (asText(codexSetting(layers, "openai_base_url")) ?? VENDOR);
+  if (!baseUrl) return `its provider ${codexProviderId(layers)} has no base_url`;
+  const named = Object.entries(asTable(provider?.env_http_headers)).map(
+    ([header, name]) => [header, String(name)] as const,
+  );
+  const pairs = [
+    ...Object.entries(asTable(provider?.http_headers)),
+    ...named.map(([header, name]) => [header, variable(context, name)]),
+  ];
+  const lines = new Secret(
+    pairs
+      .filter(([, value]) => value)
+      .map((pair) => pair.join(": "))
+      .join("\n"),
+  );
+  const headers = { lines, variables: named.map(([, name]) => name) };
+  const names = asText(provider?.env_key) ? [String(provider?.env_key)] : ["CODEX_API_KEY", "OPENAI_API_KEY"];
+  const query = String(new URLSearchParams(asTable(provider?.query_params) as Record<string, string>));
+  const url = query ? `${baseUrl}${baseUrl.includes("?") ? "&" : "?"}${query}` : baseUrl;
+  return names.map((name) => ({ variable: name, api: "openai", baseUrl: url, basePath: "/v1", headers }));
+}
+
+function behaviourOf(provider: Table | undefined, baseUrl: string): Record<string, TomlValue> {
+  if (!provider) return OPENAI_PROVIDER;
+  const own = picked(provider, PROVIDER_BEHAVIOUR) as Record<string, TomlValue>;
+  return AZURE_HOST.test(baseUrl) ? { ...own, name: "Azure" } : own;
+}
+
+export function providerOverrides(context: AgentContext, key: BrokeredKey): Record<string, TomlValue> {
+  const behaviour = behaviourOf(codexProvider(codexLayers(context)), key.baseUrl);
+  const provider = { name: "envgate", wire_api: "responses", ...behaviour, base_url: key.url, env_key: key.variable };
+  return { model_provider: "envgate", "model_providers.envgate": provider };
+}
+
+export function brokerWarnings(context: AgentContext, key: BrokeredKey, hasOwnHome: boolean): string[] {
+  const warnings: string[] = [];
+  const isBuiltIn = !codexProvider(codexLayers(context));
+  const ignored = variable(context, "OPENAI_BASE_URL");
+  if (key.baseUrl === VENDOR && isBuiltIn) {
+    warnings.push("behind the broker, Codex uses its built-in list of models, and no WebSocket.");
+    if (ignored && !ignored.startsWith(VENDOR))
+      warnings.push(
+        "Codex ignores OPENAI_BASE_URL, so its key goes to api.openai.com. To change that, set openai_base_url in its config.toml.",
+      );
+  }
+  if (hasOwnHome) return warnings;
+  if (["resume", "fork"].includes(subcommandOf(context)))
+    warnings.push("behind the broker, Codex lists only sessions that were brokered. For the others: --agent-key pass");
+  // The broker's provider makes any key win. `subscription` covers the case in which one wins anyway.
+  const winsAnyway = key.variable === "CODEX_API_KEY" && isNonInteractive(context);
+  if (isBuiltIn && !winsAnyway && hasSubscription(context))
+    warnings.push(
+      `${key.variable} will be billed, not your codex subscription. To use the subscription: --agent-key pass`,
+    );
+  return warnings;
+}
