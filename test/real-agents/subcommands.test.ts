@@ -24,3 +24,11 @@ itInMachine("codex queue gets as far as looking for its session", async () => {
   const run = await driveAgent("codex", { argv: ["codex", "queue", "--thread", "none", "--message", "go"] });
   expect(run.stderr).toMatch(/Error: .*none/);
 });
+
+itInMachine("claude remote-control gets as far under --scan as without envgate", async () => {
+  const argv = ["claude", "remote-control"];
+  const direct = await driveAgent("claude", { argv, envgate: false });
+  const scanned = await driveAgent("claude", { argv, flags: ["--scan"] });
+  expect(direct.output).toContain("Remote Control");
+  expect(scanned.output).toContain(direct.output);
+});

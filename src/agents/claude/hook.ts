@@ -5,6 +5,7 @@ import { claudeFormat, hooksOffWith } from "../shared/hook-format";
 import { jsonFile } from "../shared/setup";
 import { joinPath } from "../shared/user-files";
 import { flagSettings, setting } from "./config";
+import { firstFlagAt } from "./subcommands";
 
 const SHELL_TOOLS = "Bash|Monitor|PowerShell";
 
@@ -39,7 +40,7 @@ export function hookSetup(context: AgentContext, hook: Hook, launchFilesDir: str
   const own = given === undefined ? {} : (flagSettings(context, given) ?? {});
   const hooks = [...asList(valueAt(own, "hooks", "PreToolUse")), claudeHookEntry(hook)];
   const settings = merged(own, { ...hookPins(context), hooks: { PreToolUse: hooks } });
-  if (given === undefined) return { args: ["--settings", JSON.stringify(settings)] };
+  if (given === undefined) return { args: ["--settings", JSON.stringify(settings)], argsAt: firstFlagAt(context) };
   // The user's settings may hold a secret, which must not become an argument.
   const path = joinPath(context, launchFilesDir, "settings.json");
   return {

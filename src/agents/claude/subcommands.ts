@@ -22,3 +22,7 @@ const WITHOUT_SESSION = [
 
 /** Whether it starts no session that a hook or a tool server could be added to. */
 export const startsNoSession = ({ args: [first = ""] }: AgentContext): boolean => WITHOUT_SESSION.includes(first);
+
+/** Where an added flag goes. Remote Control takes its flags after its name. */
+export const firstFlagAt = ({ args: [first = ""] }: AgentContext): number =>
+  ["remote-control", "rc"].includes(first) ? 1 : 0;
