@@ -104,3 +104,22 @@ for (const signal of ["SIGTERM", "SIGKILL"] as const) {
     await vi.waitFor(() => expect(processesOf(world)).toEqual([]), PATIENCE_MS);
   });
 }
+
+itWith(
+  LINUX,
+  SANDBOX,
+  "/bin/bash",
+)("the watchdog reads no ~/.bashrc where /bin/sh is bash", () => {
+  const world = makeWorld();
+  world.write(".bashrc", `echo >${world.home}/was-read`);
+  // The watchdog has no HOME, so bash looks the home up.
+  const passwd = world.write("passwd", `user:x:${process.getuid?.()}:0::${world.home}:/bin/sh\n`);
+  const binds = [
+    ...["--dev-bind", "/", "/"],
+    ...["--ro-bind", "/bin/bash", fs.realpathSync("/bin/sh")],
+    ...["--ro-bind", passwd, "/etc/passwd"],
+  ];
+  const launch = [process.execPath, BIN, "run", "-p", "isolated", "--", "sh", "-c", "sleep 1; echo $BASH_VERSION"];
+  expect(world.exec("bwrap", ["--unshare-user", ...binds, ...launch]).stdout).toMatch(/^\d/);
+  expect(fs.existsSync(`${world.home}/was-read`)).toBe(false);
+});
