@@ -18,3 +18,14 @@ export function tomlInline(value: TomlValue): string {
     .map(([key, inner]) => `${tomlKey(key)} = ${tomlInline(inner)}`)
     .join(", ")} }`;
 }
+
+/** A value or a subsection's name in git's configuration. */
+export const gitValue = (text: string): string => `"${text.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
+
+/** One setting with its own section header. */
+export function gitSettingText({ key, value }: { readonly key: string; readonly value: string }): string {
+  const firstDot = key.indexOf(".");
+  const lastDot = key.lastIndexOf(".");
+  const subsection = firstDot === lastDot ? "" : ` ${gitValue(key.slice(firstDot + 1, lastDot))}`;
+  return `[${key.slice(0, firstDot)}${subsection}]\n\t${key.slice(lastDot + 1)} = ${gitValue(value)}\n`;
+}

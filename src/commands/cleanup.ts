@@ -1,8 +1,8 @@
 // What the watchdog runs for a launch that was killed outright.
-import { quarantineFromManifest } from "../protections/sandbox/quarantine";
+import { checkFromManifest } from "../protections/sandbox/exit-check";
 import { killOrphans } from "../system/orphans";
 
 export async function cleanup(tags: readonly string[], { manifest }: { manifest?: string }): Promise<void> {
   for (const tag of tags) killOrphans(tag);
-  if (manifest !== undefined) await quarantineFromManifest(manifest);
+  if (manifest !== undefined) await checkFromManifest(manifest);
 }

@@ -42,10 +42,10 @@ export class EnvBuilder {
 
   constructor(readonly platform: string) {}
 
-  /** Part of an environment, which can only be safer than the whole. */
-  static narrow(env: ChildEnv, keep: (name: string) => boolean): ChildEnv {
-    const kept = Object.entries(env).filter(([name]) => keep(name));
-    return Object.assign(Object.create(null), Object.fromEntries(kept));
+  /** The same values under other names, which shows a process nothing new. */
+  static rename(env: ChildEnv, newNames: ReadonlyMap<string, string>): ChildEnv {
+    const renamed = Object.entries(env).map(([name, value]) => [newNames.get(name) ?? name, value]);
+    return Object.assign(Object.create(null), Object.fromEntries(renamed));
   }
 
   #entry(name: string): Entry | undefined {

@@ -106,13 +106,17 @@ export function encodeLike(original: Buffer, text: string): Buffer {
 }
 
 /** For other programs' files, where one that cannot be read is as good as none. */
-export function tryReadText(path: string, limit = 32 * MIB): string | undefined {
+export function tryReadBytes(path: string, limit = 32 * MIB): Buffer | undefined {
   try {
-    const bytes = readBytes(path, { limit });
-    return bytes && decodeText(bytes);
+    return readBytes(path, { limit });
   } catch {
     return undefined;
   }
+}
+
+export function tryReadText(path: string, limit?: number): string | undefined {
+  const bytes = tryReadBytes(path, limit);
+  return bytes && decodeText(bytes);
 }
 
 /** The first bytes of a regular file; none if it cannot be read. */

@@ -20,11 +20,14 @@ export interface GitSetting extends GitEntry {
 /** A repository's own configuration must not make a question run a program. */
 const SAFE_OPTIONS = ["-c", "core.fsmonitor=false", "--no-optional-locks"];
 
+/** A partial clone would fetch a missing object, and so run the transport that its configuration names. */
+const NO_FETCH = { GIT_ALLOW_PROTOCOL: "none" };
+
 /** What git prints, or undefined if it fails or is not installed. */
 export async function askGit(host: Host, cwd: string, args: readonly string[]): Promise<string | undefined> {
   const program = findProgram("git", host);
   if (!program) return undefined;
-  const env = helperEnv(host, "allowlist");
+  const env = helperEnv(host, "allowlist", NO_FETCH);
   const { exitCode, stdout } = await query({ program, argv: ["git", ...SAFE_OPTIONS, ...args], env, cwd });
   return exitCode === 0 ? stdout : undefined;
 }

@@ -80,6 +80,34 @@ it("runs nvm's programs and a venv's interpreter, without the secrets beside the
   expect(stdout).toBe("nvm\nown\npython\n");
 });
 
+it("runs a Homebrew program that reads its prefix", () => {
+  const world = makeWorld();
+  const prefix = `${world.root}/brew`;
+  world.write(`${prefix}/Cellar/tool/1/bin/tool`, `#!/bin/sh\ncat ${prefix}/share/tool ${prefix}/etc/*`, 0o755);
+  world.write(`${prefix}/share/tool`, "share\n");
+  world.write(`${prefix}/etc/conf`, "etc\n");
+  world.write(`${prefix}/etc/npmrc`, SECRET);
+  link("../Cellar/tool/1/bin/tool", `${prefix}/bin/tool`);
+  expect(inside(world, "tool", { env: { PATH: `${prefix}/bin:${world.env.PATH}` } }).stdout).toBe("share\netc\n");
+});
+
+it("opens a device that is listed under sandbox.write", () => {
+  const world = makeWorld();
+  world.config('profiles.sandboxed.sandbox.write = ["/dev/zero"]');
+  expect(inside(world, "head -c 3 /dev/zero").stdout).toBe("\0\0\0");
+});
+
+it("refuses a project with too many paths to protect, and names their kind", () => {
+  const world = makeWorld();
+  for (let index = 0; index < 2600; index++) world.write(`project/cases/${index}/.env`, "A=1");
+  expect(inside(world, "echo ran")).toMatchObject({
+    status: 125,
+    stderr: expect.stringMatching(/too many.*cases.*\.env/),
+  });
+  world.config('profiles.sandboxed.sandbox.hide = ["cases"]');
+  expect(inside(world, "echo ran").stdout).toBe("ran\n");
+});
+
 it("guards the hooks that core.hooksPath names in a linked worktree", () => {
   const world = makeWorld();
   world.write(".gitconfig", "[user]\nname = Sam\nemail = sam@example.com");
@@ -112,5 +140,6 @@ itWith(
     "-c",
     "mkdir -p a/b; touch a/b/.envrc; chmod 100 a/b a",
   ]);
-  expect(fs.readdirSync(`${world.project}/a/b`), stderr).toEqual([expect.stringMatching(/^\.envrc\.envgate-/)]);
+  expect(stderr).toContain("a/b/.envrc appeared");
+  expect(fs.readdirSync(`${world.project}/a/b`)).toEqual([]);
 });

@@ -88,16 +88,19 @@ describe("nothing can be planted", () => {
     const files = [".git/commondir", "sub/.envrc", "envgate.toml", ".mcp.json"];
     const script = `mkdir sub; git init -q ok; git init -q bad; git -C bad config core.fsmonitor x; ln -s ${world.home}/.claude .`;
     const { stderr } = inside(world, `${script}; for f in ${files.join(" ")}; do echo x >$f; done`);
-    const planted = [...files, "bad/.git/config", ".claude"];
+    const planted = [...files, ".claude"];
     for (const file of planted) expect(stderr).toContain(`${file} appeared`);
     expect(planted.filter(world.has)).toEqual([]);
+    expect(world.read("project/bad/.git/config")).not.toContain("fsmonitor");
     expect([world.has("ok/.git/config"), fs.existsSync(mine)]).toEqual([true, true]);
   });
 
   it("nor by killing envgate", async () => {
     const world = repository();
     await world.start(["run", ...SANDBOXED, "--", "sh", "-c", "touch .envrc; kill -9 0"], { detached: true }).done;
-    await vi.waitFor(() => expect(fs.readdirSync(world.project).join()).toMatch(/\.envrc\.envgate-/), 20_000);
+    const setAside = `${world.home}/.local/state/envgate/set-aside`;
+    await vi.waitFor(() => expect(filesUnder(setAside).join()).toContain("/.envrc"), 20_000);
+    await vi.waitFor(() => expect(world.has(".envrc")).toBe(false));
   });
 
   itWith(SANDBOX, "python3")("nor typed into the terminal", async () => {

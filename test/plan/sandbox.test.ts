@@ -1,4 +1,6 @@
+import { parse } from "dotenv";
 import { expect, it } from "vitest";
+import { cannotStart } from "../../src/protections/sandbox/bubblewrap";
 import { planFor, sandboxFacts } from "./support";
 
 const resources = { launchFolder: "/launch" };
@@ -20,9 +22,35 @@ it("keeps git from committing a hidden file", () => {
   const plan = planFor({
     profile: "sandboxed",
     resources,
+    files: { "/home/dev/ignore": "notes" },
     ...sandboxFacts([{ kind: "hide-file", path: "/home/dev/app/.env" }]),
   });
-  expect(plan.file("/launch/home/.config/git/ignore")).toMatch(/^\/?\.env$/m);
+  expect(plan.file("/launch/kit/git-ignore")).toBe("notes\n/.env\n");
+  expect(plan.env.GIT_CONFIG_PARAMETERS).toBe("'include.path=/launch/kit/git-config'");
+});
+
+it("lets only the passed keys of a hidden .env through", () => {
+  const path = "/home/dev/app/.env";
+  const plan = planFor({
+    profile: "sandboxed",
+    settings: { pass: ["A", "B", "C*"], drop: ["B"] },
+    files: { [path]: 'A="it\'s #1"\nB=b\nC=c\n' },
+    resources,
+    ...sandboxFacts([{ kind: "hide-file", path }], { dotenvFiles: [path] }),
+  });
+  const { target } = plan.own("sandbox").mounts.find((it) => it.path === path);
+  expect(parse(plan.file(target))).toEqual({ A: "it's #1" });
+});
+
+it.each([
+  [
+    "kernel/apparmor_restrict_unprivileged_userns",
+    "1\n",
+    /^kernel.apparmor.* forbids user namespaces.*AppArmor profile/,
+  ],
+  ["user/max_user_namespaces", "0\n", /^user.max_user_namespaces forbids.*sysctl/],
+])("names %s as the reason that bubblewrap failed", (setting, value, remedy) => {
+  expect(cannotStart((path) => (path === `/proc/sys/${setting}` ? value : undefined)).remedy).toMatch(remedy);
 });
 
 it("rates nothing as enforced where there is no sandbox to be had", () => {

@@ -52,13 +52,13 @@ export function planFor({
 }
 
 /** The facts of a sandbox that could be had, with these mounts. */
-export function sandboxFacts(mounts = []) {
+export function sandboxFacts(mounts = [], found = {}) {
   const project = "/home/dev/app";
   const layout = {
     bubblewrap: "/usr/bin/bwrap",
     roots: [project],
     mounts: [{ kind: "write", path: project }, ...mounts],
-    guarded: {},
+    project: { dotenvFiles: [], worktrees: [project], gitFiles: { ignore: "/home/dev/ignore" }, ...found },
     realFolders: {},
   };
   return { found: new Map([["sandbox", layout]]), confinement: { project } };

@@ -1,5 +1,8 @@
-/** `.env`, `.env.local`, `.envrc` and their kind, but not templates such as `.env.example`. */
-export const isDotenvName = (name: string): boolean =>
-  name.startsWith(".env") &&
-  /^\.env(rc)?($|[.~_-])/.test(name) &&
-  !/[._-](example|sample|template|tmpl|tpl|dist|schema)$/.test(name);
+const TEMPLATE = /(^|[._-])(example|sample|template|tmpl|tpl|dist|schema)(\.env)?$/;
+
+const DOTENV = /^\.(env(rc)?|dev\.vars|flaskenv)($|[.~_-])|\.env(\.(local|bak|old|orig))?~?$/;
+
+export const isDotenvTemplate = (name: string): boolean => DOTENV.test(name) && TEMPLATE.test(name);
+
+/** `.env`, `.env.local`, `prod.env`, `.dev.vars`, `.envrc` and their kind, but not templates such as `.env.example`. */
+export const isDotenvName = (name: string): boolean => DOTENV.test(name) && !TEMPLATE.test(name);

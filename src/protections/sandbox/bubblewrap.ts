@@ -1,9 +1,9 @@
 // What the sandbox needs of the machine.
 import { UserError } from "../../base/errors";
 import type { Host } from "../../base/host";
-import { realPathOf } from "../../system/files";
+import { realPathOf, tryReadText } from "../../system/files";
 import { findProgram } from "../../system/program";
-import { isUnderAny } from "./layout";
+import { isUnderAny } from "./mounts";
 import { terminalFilter } from "./seccomp";
 
 const NEAREST = "The isolated profile is the nearest choice.";
@@ -13,12 +13,15 @@ export function requirePlatform({ platform }: Host): void {
     throw new UserError("the sandbox needs Linux on x86-64 or ARM64.", NEAREST);
 }
 
-/** Never one from a folder that the agent can write. */
-export function requireBubblewrap(host: Host, writable: readonly string[]): string {
-  const folders = (host.env.get("PATH") ?? "")
-    .split(":")
-    .filter((folder) => folder.startsWith("/") && !isUnderAny(writable, realPathOf(folder) ?? folder));
-  const found = findProgram("bwrap", { ...host, env: new Map([["PATH", folders.join(":")]]) });
+/** PATH without the folders that the agent can write, for the programs that run outside the sandbox. */
+export function trustedPath(host: Host, writable: readonly string[]): string {
+  const isTrusted = (folder: string): boolean =>
+    folder.startsWith("/") && !isUnderAny(writable, realPathOf(folder) ?? folder);
+  return (host.env.get("PATH") ?? "").split(":").filter(isTrusted).join(":");
+}
+
+export function requireBubblewrap(host: Host, path: string): string {
+  const found = findProgram("bwrap", { ...host, env: new Map([["PATH", path]]) });
   if (found) return found;
   throw new UserError(
     "the sandbox needs bubblewrap, and bwrap was not found.",
@@ -26,8 +29,25 @@ export function requireBubblewrap(host: Host, writable: readonly string[]): stri
   );
 }
 
-export const cannotStart = (): UserError =>
-  new UserError(
-    "bubblewrap could not set the sandbox up, so nothing was launched.",
-    `It needs user namespaces and GNU env. ${NEAREST}`,
+const APPARMOR_REMEDY =
+  "allow them for bwrap with an AppArmor profile (see docs/sandbox.md), or for all: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0";
+
+/** The kernel settings that forbid user namespaces, each with the value that does so. */
+const FORBIDDING = [
+  { name: "user.max_user_namespaces", value: "0", remedy: "sudo sysctl user.max_user_namespaces=15000" },
+  { name: "kernel.unprivileged_userns_clone", value: "0", remedy: "sudo sysctl kernel.unprivileged_userns_clone=1" },
+  { name: "kernel.apparmor_restrict_unprivileged_userns", value: "1", remedy: APPARMOR_REMEDY },
+];
+
+export function cannotStart(readSetting: (path: string) => string | undefined = tryReadText): UserError {
+  const cause = FORBIDDING.find(
+    ({ name, value }) => readSetting(`/proc/sys/${name.replace(".", "/")}`)?.trim() === value,
   );
+  const message = "bubblewrap could not set the sandbox up, so nothing was launched.";
+  if (cause) {
+    const remedy = `${cause.name} forbids user namespaces here. Remedy: ${cause.remedy}. ${NEAREST}`;
+    return new UserError(message, remedy);
+  }
+  const needs = "It needs GNU env and user namespaces, which containers often forbid.";
+  return new UserError(message, `${needs} On Ubuntu 24.04 AppArmor forbids them: ${APPARMOR_REMEDY}. ${NEAREST}`);
+}

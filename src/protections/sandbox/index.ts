@@ -22,7 +22,7 @@ export const sandbox: Protection<SandboxSettings, SandboxPlan | undefined, undef
   async gather(facts) {
     if (!facts.profile.sandbox.enabled) return undefined;
     const { confinementOf, surveyLayout } = await import("./survey");
-    const layout = surveyLayout(facts);
+    const layout = await surveyLayout(facts);
     return { found: layout, confinement: confinementOf(layout) };
   },
 

@@ -1,41 +1,13 @@
-// What the sandbox shows and hides, as a list of mounts. Every path here is real: it holds no link.
+import type { Mount } from "./mounts";
+import type { Project } from "./project/project";
 
-/** At one path, a later kind wins. A `pin` is a writable folder that cannot be renamed. */
-const KINDS = ["scratch", "write", "pin", "read", "link", "hide-folder", "hide-file"] as const;
-
-export interface Mount {
-  readonly kind: (typeof KINDS)[number];
-  readonly path: string;
-  /** What a link says, or the empty file that stands for a hidden one. */
-  readonly target?: string;
-}
-
+/** What the survey decides, and the plan starts from. */
 export interface Layout {
   readonly bubblewrap: string;
   /** The project, and the repository of a linked worktree. */
   readonly roots: readonly string[];
   readonly mounts: readonly Mount[];
-  /** The files there that would later run outside, each with what it was at the start. */
-  readonly guarded: Readonly<Record<string, string>>;
+  readonly project: Project;
   /** Where envgate's cache and state folders really are, since their names may hold links. */
   readonly realFolders: Readonly<Record<string, string>>;
 }
-
-export const isUnder = (folder: string, path: string): boolean =>
-  path.startsWith(folder) && (path.length === folder.length || path[folder.length] === "/" || folder === "/");
-
-export const isUnderAny = (folders: readonly string[], path: string): boolean =>
-  folders.some((folder) => isUnder(folder, path));
-
-export const inOrder = (mounts: readonly Mount[]): Mount[] =>
-  mounts.toSorted((a, b) => a.path.length - b.path.length || KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
-
-/** The mount that decides what is at a path. */
-export const mountAt = (mounts: readonly Mount[], path: string): Mount | undefined =>
-  inOrder(mounts.filter((mount) => mount.kind !== "link" && isUnder(mount.path, path))).at(-1);
-
-export const isVisible = (mounts: readonly Mount[], path: string): boolean =>
-  ["read", "write", "pin"].includes(mountAt(mounts, path)?.kind ?? "");
-
-export const isWritable = (mounts: readonly Mount[], path: string): boolean =>
-  ["write", "pin"].includes(mountAt(mounts, path)?.kind ?? "");

@@ -1,54 +1,32 @@
-// A table of mounts under construction. Each step adds only what changes the outcome of the steps before it.
-import { dirname } from "node:path";
-import { UserError } from "../../base/errors";
-import { isVisible, isWritable, type Mount } from "./layout";
-import { entryAt } from "./links";
+// A sandbox's list of mounts, and questions about it. Every path here is real: it holds no link.
 
-/** bubblewrap takes 9,000 arguments. */
-const MOST_MOUNTS = 2500;
+/** At one path, a later kind wins. A `pin` is a writable folder that cannot be renamed. */
+const KINDS = ["scratch", "write", "pin", "read", "link", "hide-folder", "hide-file"] as const;
 
-const outermostFirst = (paths: readonly string[]): string[] => [...new Set(paths)].sort((a, b) => a.length - b.length);
-
-const foldersAbove = (path: string): string[] => (path === "/" ? [] : [dirname(path), ...foldersAbove(dirname(path))]);
-
-export class MountTable {
-  readonly mounts: Mount[] = [];
-
-  add(mount: Mount): void {
-    if (this.mounts.push(mount) <= MOST_MOUNTS) return;
-    throw new UserError(
-      `the sandbox would need more than ${MOST_MOUNTS} mounts here.`,
-      "Put folders with many .env files under sandbox.hide.",
-    );
-  }
-
-  show(paths: readonly string[]): void {
-    for (const path of outermostFirst(paths)) if (!isVisible(this.mounts, path)) this.add({ kind: "read", path });
-  }
-
-  /** One that does not exist yet is taken for a folder. */
-  hide(paths: readonly string[]): void {
-    for (const path of outermostFirst(paths)) {
-      if (!isVisible(this.mounts, path)) continue;
-      this.add({ kind: entryAt(path)?.isDirectory() === false ? "hide-file" : "hide-folder", path });
-    }
-  }
-
-  makeReadOnly(paths: readonly string[]): void {
-    for (const path of outermostFirst(paths)) if (isWritable(this.mounts, path)) this.add({ kind: "read", path });
-  }
-
-  /** A folder that could be renamed would take what is mounted inside it along, and leave its name free. */
-  pinAbove(paths: readonly string[]): void {
-    for (const path of new Set(paths.flatMap(foldersAbove))) {
-      if (isWritable(this.mounts, path) && !this.mounts.some((mount) => mount.path === path))
-        this.add({ kind: "pin", path });
-    }
-  }
-
-  /** Makes again the links that lie where nothing is shown. */
-  link(links: readonly Mount[]): void {
-    for (const link of new Map(links.map((it) => [it.path, it])).values())
-      if (!isVisible(this.mounts, link.path)) this.add(link);
-  }
+export interface Mount {
+  readonly kind: (typeof KINDS)[number];
+  readonly path: string;
+  /** What a link says, or the file that stands for a hidden one. */
+  readonly target?: string;
+  /** For a hidden folder: it cannot be entered. An empty one would look to git as if its files were deleted. */
+  readonly isLocked?: boolean;
 }
+
+export const isUnder = (folder: string, path: string): boolean =>
+  path.startsWith(folder) && (path.length === folder.length || path[folder.length] === "/" || folder === "/");
+
+export const isUnderAny = (folders: readonly string[], path: string): boolean =>
+  folders.some((folder) => isUnder(folder, path));
+
+export const inOrder = (mounts: readonly Mount[]): Mount[] =>
+  mounts.toSorted((a, b) => a.path.length - b.path.length || KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
+
+/** The mount that decides what is at a path. */
+export const mountAt = (mounts: readonly Mount[], path: string): Mount | undefined =>
+  inOrder(mounts.filter((mount) => mount.kind !== "link" && isUnder(mount.path, path))).at(-1);
+
+export const isVisible = (mounts: readonly Mount[], path: string): boolean =>
+  ["read", "write", "pin"].includes(mountAt(mounts, path)?.kind ?? "");
+
+export const isWritable = (mounts: readonly Mount[], path: string): boolean =>
+  ["write", "pin"].includes(mountAt(mounts, path)?.kind ?? "");

@@ -19,11 +19,10 @@ const INTERPRETER = /^(node|bun|deno|python[\d.]*|ruby|perl|(ba|da|z)?sh)$/;
 /** Hooks run it from inside. */
 export const envgateItself = ({ self }: LaunchFacts): string[] => [self.dist, join(self.dist, "../bin")];
 
-function showToolchains(programs: ProgramSurvey, start: Host, projectFolders: readonly string[]): void {
+function showToolchains(programs: ProgramSurvey, start: Host, venvs: readonly string[]): void {
   for (const [, path] of installationsOf(start)) programs.showInstallation(path);
   programs.showInstallation(join(rustupHome(start), "toolchains"));
   for (const folder of start.env.get("PATH")?.split(":") ?? []) programs.showPathEntry(folder);
-  const venvs = projectFolders.flatMap((folder) => [join(folder, ".venv"), join(folder, "venv")]);
   for (const venv of new Set([...venvs, start.env.get("VIRTUAL_ENV")])) if (venv) programs.showVenvInterpreter(venv);
 }
 
@@ -37,14 +36,20 @@ function showCommand(programs: ProgramSurvey, start: Host, { command, host, prof
   if (script && entryAt(script)?.isDirectory() === false) programs.showScript(script);
 }
 
-export function surveyNeeds(facts: LaunchFacts, { system, writable, project }: SandboxRoots): ProgramSurvey {
+export function surveyNeeds(
+  facts: LaunchFacts,
+  { system, writable, project }: SandboxRoots,
+  venvs: readonly string[],
+): ProgramSurvey {
   // Not what init_script exported: the agent may have written that.
   const start = { ...facts.host, env: settingsEnv({ ...facts, exports: undefined }) };
   const programs = new ProgramSurvey(
     system.map(({ real }) => real),
     writable,
   );
-  showToolchains(programs, start, [facts.root, project]);
+  // These may be links to a venv that lies elsewhere.
+  const usualVenvs = [facts.root, project].flatMap((folder) => [join(folder, ".venv"), join(folder, "venv")]);
+  showToolchains(programs, start, [...venvs, ...usualVenvs]);
   showCommand(programs, start, facts);
   for (const path of [...envgateItself(facts), ...NAMING_A_FILE.map((name) => start.env.get(name))])
     if (path?.startsWith("/")) programs.show(path);

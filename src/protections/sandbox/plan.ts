@@ -1,13 +1,15 @@
 import { posix } from "node:path";
 import { tilde } from "../../base/host";
+import type { PlannedFile } from "../../base/planned-file";
 import { listOf } from "../../base/text";
 import type { EnvEdit, EnvView } from "../../policy/env-builder";
 import type { Rating } from "../../report/explain";
 import type { Contribution } from "../contribution";
 import type { LaunchFacts } from "../facts";
 import type { Draft, PlanInput } from "../protection";
-import { gitFilesForHiddenPaths } from "./hidden-files-in-git";
-import { isUnder, isVisible, type Layout, type Mount } from "./layout";
+import type { Layout } from "./layout";
+import { isUnder, isUnderAny, isVisible, type Mount } from "./mounts";
+import { gitSettingsFor, passedKeysOf } from "./project/stand-ins";
 import type { SandboxSettings } from "./settings";
 
 export interface SandboxPlan {
@@ -23,14 +25,24 @@ function atRealPlace({ realFolders }: Layout, mount: Mount): Mount {
 }
 
 /** The layout's mounts, and those for the paths that the other protections and the launch need. */
-function mountsFor(layout: Layout, { access, env }: Draft, emptyFile: string): Mount[] {
-  // With the user's own git configuration there is no filter, and a device at least makes git stop.
-  const target = env.value("GIT_CONFIG_GLOBAL") ? undefined : emptyFile;
+function mountsFor(layout: Layout, { access }: Draft, standInFor: (path: string) => string): Mount[] {
   return [
-    ...layout.mounts.map((mount) => (mount.kind === "hide-file" ? { ...mount, target } : mount)),
+    ...layout.mounts.map((mount) =>
+      mount.kind === "hide-file" ? { ...mount, target: standInFor(mount.path) } : mount,
+    ),
     ...access.write.map((path) => atRealPlace(layout, { kind: "write", path })),
     ...access.read.map((path) => atRealPlace(layout, { kind: "read", path })),
   ];
+}
+
+/** A file for each hidden `.env` that has a key to pass, by the hidden file's path. */
+function standInsFor(facts: LaunchFacts, { project }: Layout, folder: string): Map<string, PlannedFile> {
+  const standIns = new Map<string, PlannedFile>();
+  for (const hidden of project.dotenvFiles) {
+    const text = passedKeysOf(facts, hidden);
+    if (text) standIns.set(hidden, { path: posix.join(folder, `stand-in-${standIns.size}`), content: () => text });
+  }
+  return standIns;
 }
 
 function envEdits({ host }: LaunchFacts, env: EnvView): EnvEdit[] {
@@ -82,13 +94,22 @@ export function planSandbox({
   const { home } = earlier.agent;
   if (!layout || !home) return { plan: undefined, ratings, json: { sandbox: null } };
 
-  const emptyFile = posix.join(earlier.launchFilesDir, "empty");
-  const mounts = mountsFor(layout, earlier, emptyFile);
+  const folder = earlier.launchFilesDir;
+  const empty = { path: posix.join(folder, "empty"), content: () => "" };
+  const standIns = standInsFor(facts, layout, folder);
+  const mounts = mountsFor(layout, earlier, (path) => (standIns.get(path) ?? empty).path);
+  const hiddenFiles = mounts.filter(({ kind, path }) => kind === "hide-file" && isUnderAny(layout.roots, path));
+  const git = gitSettingsFor(
+    hiddenFiles.map(({ path }) => path),
+    layout,
+    facts,
+    { env: earlier.env, folder },
+  );
   return {
     plan: { mounts },
     ratings,
-    env: envEdits(facts, earlier.env),
-    files: [{ path: emptyFile, content: () => "" }, ...gitFilesForHiddenPaths(layout, home)],
+    env: [...envEdits(facts, earlier.env), ...git.env],
+    files: [empty, ...standIns.values(), ...git.files],
     ...report(facts, mounts),
   };
 }

@@ -2,8 +2,8 @@
 import { basename, dirname, join } from "node:path";
 import { isDotenvName } from "../../policy/detect/dotenv-names";
 import { listFolder, readHead, realPathOf, statOf } from "../../system/files";
-import { isUnderAny } from "./layout";
 import { entryAt, type Resolved, resolveLinks } from "./links";
+import { isUnderAny } from "./mounts";
 
 const PROGRAM_FOLDER = /^(s?bin|shims|condabin)$/;
 const BESIDE_BIN = ["lib", "lib64", "libexec", "include", "pyvenv.cfg", "Cellar", "opt"];
@@ -12,6 +12,7 @@ const TOOLCHAINS: Record<string, readonly string[]> = {
   "conda-meta": ["bin", "conda-meta", "envs", "share", "shell", "ssl", "etc/profile.d", "etc/conda/activate.d"],
   "pkg/tool": ["pkg", "src", "api", "VERSION", "go.env"],
   jmods: ["jmods", "conf", "release"],
+  Cellar: ["Homebrew", "Library", "Caskroom", "sbin", "share", "etc", "var/homebrew"],
 };
 const SECRET_NAME = /^\.|npmrc$|credential|secret|token|passw|\.(pem|key|env)$/i;
 
@@ -81,6 +82,7 @@ export class ProgramSurvey {
     this.#hideSecretsIn(real);
     const prefix = dirname(real);
     const more = Object.entries(TOOLCHAINS).flatMap(([mark, parts]) => (statOf(join(prefix, mark)) ? parts : []));
+    if (more.includes("etc")) this.#hideSecretsIn(join(prefix, "etc"));
     // ~/lib or ~/opt may be anything, and no program is installed with the home as its prefix unless it has these.
     const isHome = [".config", ".ssh", ".profile", ".bashrc", ".cache"].some((mark) => statOf(join(prefix, mark)));
     for (const part of isHome ? ["lib/node_modules"] : [...BESIDE_BIN, ...more]) this.show(join(prefix, part));
@@ -100,6 +102,9 @@ export class ProgramSurvey {
     if (real === undefined) return undefined;
     const pack = /^.*?\/node_modules(?=\/)|^.*\/versions\/[^/]+(?=\/[^/]+$)/.exec(real)?.[0];
     if (pack) this.show(pack);
+    // Homebrew's programs find their libraries and data through its prefix.
+    const homebrew = /^.*?(?=\/Cellar\/)/.exec(real)?.[0];
+    if (homebrew) this.#showPrefix(join(homebrew, "bin"));
     // A venv's interpreter is a link, and its packages lie beside that link.
     for (const folder of [dirname(path), dirname(real)])
       if (PROGRAM_FOLDER.test(basename(folder))) this.#showPrefix(folder);

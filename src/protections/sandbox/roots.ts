@@ -4,9 +4,11 @@ import { expandPath } from "../../base/host";
 import { sourceOf } from "../../policy/profile";
 import { accountHome } from "../../system/host";
 import type { LaunchFacts } from "../facts";
-import { linkedRepository } from "./git";
-import { isUnder, isUnderAny } from "./layout";
+import { trustedPath } from "./bubblewrap";
 import { type Resolved, realPaths, resolveLinks } from "./links";
+import { isUnder, isUnderAny } from "./mounts";
+import { Git, gitEnvOf } from "./project/git";
+import { linkedRepository } from "./project/git-layout";
 
 export interface SandboxRoots {
   readonly system: readonly Resolved[];
@@ -25,8 +27,6 @@ export interface SandboxRoots {
 const SYSTEM = [
   ...["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/etc", "/opt", "/sys"],
   ...["/nix", "/snap", "/run/current-system"],
-  // Often a link into /run.
-  "/etc/resolv.conf",
 ];
 
 function chooseProject({ host, root, repository }: LaunchFacts, homes: readonly string[]): string {
@@ -56,11 +56,13 @@ function configured({ host, root, profile }: LaunchFacts, key: "read" | "write",
   });
 }
 
-export function findRoots(facts: LaunchFacts): SandboxRoots {
+export async function findRoots(facts: LaunchFacts): Promise<SandboxRoots> {
   const { host, profile, root } = facts;
   const homes = realPaths([host.home, accountHome()]).filter((home) => home !== "/" && !SYSTEM.includes(home));
   const project = chooseProject(facts, homes);
-  const linked = linkedRepository(project);
+  const granted = realPaths(profile.traits.paths.write.map((path) => expandPath(host, path, root)));
+  const git = new Git(gitEnvOf(host, trustedPath(host, [project, ...granted])));
+  const linked = await linkedRepository(project, git);
   const roots = linked && !isUnder(project, linked) ? [project, linked] : [project];
   const toWrite = configured(facts, "write", roots);
   return {

@@ -9,7 +9,8 @@ import type { LaunchFacts } from "../facts";
 import type { LaunchContext } from "../launch-context";
 import { cannotStart } from "./bubblewrap";
 import { bubblewrapCommand } from "./bubblewrap-command";
-import type { Layout, Mount } from "./layout";
+import type { Layout } from "./layout";
+import type { Mount } from "./mounts";
 import { terminalFilter } from "./seccomp";
 import { SandboxStatus } from "./status";
 

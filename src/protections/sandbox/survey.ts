@@ -1,123 +1,112 @@
-// Looks at the file system and decides what the sandbox shows. It changes nothing.
-
-import { basename } from "node:path";
+// Looks at the file system and decides the sandbox's mounts. It changes nothing.
 import { UserError } from "../../base/errors";
-import { expandPath } from "../../base/host";
-import { hasOwnHome, secretSources } from "../../policy/profile";
-import { listFolder } from "../../system/files";
+import { hasOwnHome } from "../../policy/profile";
 import type { Confinement, LaunchFacts } from "../facts";
-import { requireBubblewrap, requirePlatform } from "./bubblewrap";
-import { isUnder, isUnderAny, isVisible, isWritable, type Layout } from "./layout";
-import { type Resolved, realPaths, resolveAhead, resolveLinks } from "./links";
-import { MountTable } from "./mounts";
+import { requireBubblewrap, requirePlatform, trustedPath } from "./bubblewrap";
+import { alwaysHidden, runtimeSockets } from "./hidden-paths";
+import type { Layout } from "./layout";
+import { type Resolved, realPaths, reals, resolveAhead, resolveLinks } from "./links";
+import { MountTable } from "./mount-table";
+import { isUnder, isUnderAny, isVisible, isWritable, type Mount } from "./mounts";
 import { envgateItself, surveyNeeds } from "./needs";
-import type { ProgramSurvey } from "./programs";
-import { contentsOf, dotenvContents, type ProjectSurvey, signatureOf, surveyProject } from "./project";
+import { gitEnvOf } from "./project/git";
+import { type Project, surveyProject } from "./project/project";
 import { findRoots, type SandboxRoots } from "./roots";
+import { resolverPaths, usualLinks } from "./system-paths";
 
-/** root can read these even with no capabilities. */
-const SYSTEM_SECRETS = "shadow shadow- gshadow gshadow- ssl/private pki/tls/private krb5.keytab"
-  .split(" ")
-  .map((it) => `/etc/${it}`);
-
-interface Findings extends SandboxRoots, ProjectSurvey {
-  readonly programs: ProgramSurvey;
+interface Findings {
+  readonly roots: SandboxRoots;
+  readonly project: Project;
+  /** What programs and git need from outside the system and the project. */
+  readonly needed: readonly Resolved[];
   /** Hidden whatever else would show them. */
-  readonly unwanted: readonly string[];
+  readonly hidden: readonly string[];
 }
 
-const reals = (paths: readonly Resolved[]): string[] => paths.map(({ real }) => real);
-
-function secretPlaces({ host, root, profile, places }: LaunchFacts): string[] {
-  return realPaths([
-    ...[places.config, places.configFile].filter((path) => basename(path) !== "envgate.toml"),
-    places.cache,
-    places.state,
-    ...secretSources(profile).map(({ file }) => file && expandPath(host, file, root)),
-    ...SYSTEM_SECRETS,
-    ...listFolder("/etc/ssh")
-      .filter((name) => name.endsWith("_key"))
-      .map((name) => `/etc/ssh/${name}`),
-  ]);
-}
-
-/** envgate's folders are missing at a first launch. It makes the cache itself, and the agent must not make the rest. */
-function futurePlaces({ places }: LaunchFacts, { writable }: SandboxRoots): string[] {
-  const others = reals([places.state, places.config].map(resolveAhead));
-  return [resolveAhead(places.cache).real, ...others.filter((path) => isUnderAny(writable, path))];
-}
-
-function find(facts: LaunchFacts, grounds: SandboxRoots): Findings {
-  const { cwd } = facts.host;
-  const unwanted = [...secretPlaces(facts), ...futurePlaces(facts, grounds), ...grounds.toHide];
-  if (isUnderAny(unwanted, cwd))
-    throw new UserError(`${cwd} is in a folder that the sandbox hides.`, "Start elsewhere.");
-  const found = surveyProject(grounds.roots);
-  const unreachable = found.unlisted.find((folder) => folder.includes("\uFFFD") || folder.length > 4000);
-  if (unreachable)
-    throw new UserError(`cannot search ${unreachable.slice(0, 200)} for files to hide.`, "Rename it, or remove it.");
-  return { ...grounds, ...found, unwanted, programs: surveyNeeds(facts, grounds) };
-}
-
-function open(table: MountTable, { system, homes, writable, toRead, toWrite, programs, unwanted }: Findings): void {
+function mountVisible(table: MountTable, { roots, needed, hidden }: Findings): void {
+  const { system, homes, writable, toRead, toWrite } = roots;
   for (const path of ["/tmp", "/var/tmp"]) table.add({ kind: "scratch", path });
   table.show(reals(system));
   // A home can lie in a system folder, such as /opt or /usr/home.
   table.hide(homes.filter((home) => !reals([...toRead, ...toWrite]).includes(home)));
   for (const path of writable) table.add({ kind: "write", path });
-  const needed = reals(programs.shown).filter((path) => !homes.some((home) => isUnder(path, home)));
-  table.show([...reals(toRead), ...needed].filter((path) => !isUnderAny(unwanted, path)));
+  const belowHomes = reals(needed).filter((path) => !homes.some((home) => isUnder(path, home)));
+  table.show([...reals(toRead), ...belowHomes].filter((path) => !isUnderAny(hidden, path)));
 }
 
-function mask(table: MountTable, { host }: LaunchFacts, findings: Findings): void {
-  const { toRead, toWrite, project, dotenv, unlisted, unwanted, programs } = findings;
-  const sockets = realPaths([host.env.get("XDG_RUNTIME_DIR"), host.env.get("SSH_AUTH_SOCK"), "/run/docker.sock"]);
+function hideSecrets(
+  table: MountTable,
+  { host }: LaunchFacts,
+  { roots, project, hidden }: Findings,
+  more: readonly string[],
+): void {
   // Only naming one exactly shows a .env file or a socket.
-  const named = reals([...toRead, ...toWrite]);
-  const unnamed = [...dotenv.flatMap(dotenvContents), ...sockets].filter(
-    (path) => !named.includes(path) && !isUnder(path, project),
+  const named = reals([...roots.toRead, ...roots.toWrite]);
+  const hiddenUnlessNamed = [...project.dotenvFiles, ...runtimeSockets(host)].filter(
+    (path) => !named.includes(path) && !isUnder(path, roots.project),
   );
-  table.hide([...unwanted, ...programs.hidden, ...unlisted, ...unnamed]);
+  table.hide([...hidden, ...more, ...project.unreadableFolders, ...hiddenUnlessNamed]);
 }
 
-function guard(table: MountTable, facts: LaunchFacts, findings: Findings): void {
-  const { guarded, toRead, writable, unwanted } = findings;
+function makeReadOnly(table: MountTable, facts: LaunchFacts, { roots, project, hidden }: Findings): void {
   const readOnly = [
-    ...guarded.flatMap(contentsOf),
+    ...project.readOnly,
     ...realPaths([...envgateItself(facts), facts.places.config, facts.places.configFile]),
-    ...reals(toRead),
+    ...reals(roots.toRead),
   ];
-  table.makeReadOnly(readOnly.filter((path) => !writable.includes(path)));
-  table.pinAbove([...readOnly, ...unwanted, ...guarded]);
+  table.makeReadOnly(readOnly.filter((path) => !roots.writable.includes(path)));
+  table.pinAbove([...readOnly, ...hidden]);
 }
 
 /** So that everything is found under the name that the user knows it by. */
-function relink(table: MountTable, ownFolders: readonly Resolved[], findings: Findings): void {
-  const { system, programs, toRead, toWrite, unwanted } = findings;
-  const links = [...system, ...programs.shown, ...toRead, ...toWrite, ...ownFolders].flatMap((it) => it.links);
-  table.link(links.filter(({ path }) => !isUnderAny(unwanted, path)));
+function restoreLinks(table: MountTable, more: readonly Resolved[], { roots, needed, hidden }: Findings): void {
+  const links = [...roots.system, ...needed, ...roots.toRead, ...roots.toWrite, ...more].flatMap((it) => it.links);
+  table.link(links.filter(({ path }) => !isUnderAny(hidden, path)));
 }
 
-export function surveyLayout(facts: LaunchFacts): Layout {
+/** Locks the folders that the user hides in the project. envgate's own stay open, since it mounts files in them. */
+function withLockedFolders(
+  mounts: readonly Mount[],
+  { roots, toHide }: SandboxRoots,
+  ownFolders: readonly string[],
+): Mount[] {
+  const isLocked = ({ kind, path }: Mount): boolean =>
+    kind === "hide-folder" &&
+    toHide.includes(path) &&
+    isUnderAny(roots, path) &&
+    ![...ownFolders, ...mounts.map((it) => it.path)].some((inner) => inner !== path && isUnder(path, inner));
+  return mounts.map((mount) => (isLocked(mount) ? { ...mount, isLocked: true } : mount));
+}
+
+export async function surveyLayout(facts: LaunchFacts): Promise<Layout> {
   const { host, profile, places } = facts;
   requirePlatform(host);
   if (!hasOwnHome(profile))
     throw new UserError("the sandbox hides your real home, so home cannot be real.", "Use --home persistent.");
-  const grounds = findRoots(facts);
-  const bubblewrap = requireBubblewrap(host, grounds.writable);
-  const findings = find(facts, grounds);
+  const roots = await findRoots(facts);
+  const path = trustedPath(host, roots.writable);
+  const bubblewrap = requireBubblewrap(host, path);
+  const hidden = alwaysHidden(facts, roots);
+  if (isUnderAny(hidden, host.cwd))
+    throw new UserError(`${host.cwd} is in a folder that the sandbox hides.`, "Start elsewhere.");
+
+  const project = await surveyProject(roots.roots, hidden, gitEnvOf(host, path));
+  const programs = surveyNeeds(facts, roots, project.venvs);
+  const resolver = resolverPaths();
+  const needed = [...programs.shown, ...resolver.shown, ...project.neededByGit.flatMap((it) => resolveLinks(it) ?? [])];
+  const findings = { roots, project, needed, hidden };
   const [cache, state] = [resolveAhead(places.cache), resolveAhead(places.state)];
 
   const table = new MountTable();
-  open(table, findings);
-  mask(table, facts, findings);
-  guard(table, facts, findings);
-  relink(table, [cache, state], findings);
+  mountVisible(table, findings);
+  hideSecrets(table, facts, findings, [...programs.hidden, ...resolver.hidden]);
+  makeReadOnly(table, facts, findings);
+  restoreLinks(table, [cache, state, ...usualLinks(host, [...roots.writable, ...reals(roots.toRead)])], findings);
   return {
     bubblewrap,
-    roots: grounds.roots,
-    mounts: table.mounts,
-    guarded: Object.fromEntries(findings.guarded.map((path) => [path, signatureOf(path)])),
+    roots: roots.roots,
+    mounts: withLockedFolders(table.mounts, roots, [cache.real, state.real]),
+    project,
     realFolders: { [places.cache]: cache.real, [places.state]: state.real },
   };
 }
@@ -127,7 +116,7 @@ export function confinementOf({ roots: [project = ""], mounts }: Layout): Confin
     project,
     canRead: (realPath) => isVisible(mounts, realPath),
     canChange(path) {
-      const { real, links } = resolveLinks(path) ?? { real: path, links: [] };
+      const { real, links } = resolveAhead(path);
       return [real, ...links.map((link) => link.path)].some((it) => isWritable(mounts, it));
     },
   };

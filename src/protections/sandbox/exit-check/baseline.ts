@@ -1,0 +1,93 @@
+// What the watched files were when the launch began.
+import { lstatSync, readlinkSync } from "node:fs";
+import { join } from "node:path";
+import { isDotenvName } from "../../../policy/detect/dotenv-names";
+import { redact } from "../../../policy/detect/redact";
+import { MIB, tryReadBytes } from "../../../system/files";
+import { sha256 } from "../../../system/hash";
+import { walk } from "../../../system/walk";
+import type { Layout } from "../layout";
+import { entryAt } from "../links";
+import type { Role, WatchedPaths } from "../project/watched-paths";
+
+const LARGEST_FILE = 8 * MIB;
+
+export interface FileState {
+  /** Equal for two states that are the same. */
+  readonly signature: string;
+  readonly mode: number;
+  readonly isLink: boolean;
+  /** The file's bytes as Latin-1, or what the link says. Undefined if they could not be read or kept. */
+  readonly content: string | undefined;
+  /** The content has its secrets replaced, so it cannot be put back. */
+  readonly isRedacted?: boolean;
+}
+
+export interface Baseline extends Pick<Layout, "roots" | "mounts" | "project"> {
+  readonly version: 1;
+  readonly startedAt: number;
+  readonly stateFolder: string;
+  readonly files: Record<string, FileState>;
+  /** The identity of each path that is mounted read-only. While it stays the same, only the user can write there. */
+  readonly readOnly: Record<string, string>;
+}
+
+/** Undefined for a folder, or where there is nothing. */
+export function stateOf(path: string): FileState | undefined {
+  const entry = entryAt(path);
+  if (!entry || entry.isDirectory()) return undefined;
+  const isLink = entry.isSymbolicLink();
+  const content = (isLink ? readlinkSync(path, "buffer") : tryReadBytes(path, LARGEST_FILE))?.toString("latin1");
+  const kind = isLink ? "link" : entry.mode & 0o100 ? "program" : "file";
+  const digest = content === undefined ? `${entry.ino} ${entry.ctimeMs}` : sha256(content);
+  return { signature: `${kind} ${digest}`, mode: entry.mode & 0o777, isLink, content };
+}
+
+/** Undefined if the file system does not tell a file from a later one with the same inode. */
+export function identityOf(path: string): string | undefined {
+  const entry = entryAt(path) && lstatSync(path, { bigint: true });
+  return entry?.birthtimeNs ? `${entry.ino} ${entry.birthtimeNs}` : undefined;
+}
+
+/** The watched paths, with the files in each folder among them. */
+export function withFilesInside(watched: WatchedPaths): Map<string, Role> {
+  const files = new Map(Object.entries(watched));
+  for (const [folder, role] of Object.entries(watched)) {
+    if (!entryAt(folder)?.isDirectory()) continue;
+    walk(folder, ({ name }, parent) => {
+      // git never runs a sample.
+      if (!name.endsWith(".sample") && !files.has(join(parent, name))) files.set(join(parent, name), role);
+      return name !== "node_modules";
+    });
+  }
+  return files;
+}
+
+export function takeBaseline({ roots, mounts, project }: Layout, stateFolder: string): Baseline {
+  const startedAt = Date.now();
+  const files: Baseline["files"] = {};
+  for (const path of withFilesInside(project.watched).keys()) {
+    const state = stateOf(path);
+    if (state) files[path] = state;
+  }
+  const readOnly: Baseline["readOnly"] = {};
+  for (const { kind, path } of mounts) {
+    const identity = (kind === "read" || kind === "hide-file") && path in project.watched && identityOf(path);
+    if (identity) readOnly[path] = identity;
+  }
+  return { version: 1, startedAt, stateFolder, roots, mounts, project, files, readOnly };
+}
+
+/** A state that may be written to disk. */
+export function withoutSecrets(path: string, state: FileState): FileState {
+  if (state.content === undefined || isDotenvName(path.slice(path.lastIndexOf("/") + 1)))
+    return { ...state, content: undefined };
+  const content = redact(state.content);
+  return content === state.content ? state : { ...state, content, isRedacted: true };
+}
+
+/** For the watchdog, which checks the project if envgate is killed outright. */
+export function manifestOf(baseline: Baseline): string {
+  const files = Object.entries(baseline.files).map(([path, state]) => [path, withoutSecrets(path, state)]);
+  return JSON.stringify({ ...baseline, files: Object.fromEntries(files) });
+}

@@ -1,0 +1,52 @@
+// Which of git's settings can run a program, or send a fetch or a push elsewhere.
+import type { GitEntry } from "../../../system/git";
+
+/** `*` is an optional subsection. */
+const keyPattern = (keys: string): RegExp =>
+  new RegExp(`^(${keys.trim().replaceAll(".", "\\.").replaceAll("*\\.", "(.*\\.)?").split(/\s+/).join("|")})$`, "s");
+
+const NAMES_A_PROGRAM = keyPattern(`
+  core.(fsmonitor|sshcommand|gitproxy|askpass|editor|pager|alternaterefscommand) sequence.editor pager.[\\w-]+
+  credential.*.helper filter.*.(clean|smudge|process) diff.external diff.*.(command|textconv) merge.*.driver
+  (difftool|mergetool|browser|man|guitool).*.(cmd|path) gpg.*.(program|defaultkeycommand) interactive.difffilter
+  remote.*.(uploadpack|receivepack|vcs) uploadpack.packobjectshook gc.recentobjectshook hook.*.command
+  sendemail.*.(smtpserver|\\w+cmd) trailer.*.(cmd|command) tar.*.command imap.tunnel instaweb.httpd web.browser
+  lfs.*.(path|args|clean|smudge|standalonetransferagent)
+`);
+
+const INCLUDES = keyPattern("include.path includeif.*.path");
+
+const NAMES_A_FOLDER_OF_PROGRAMS = keyPattern("core.hookspath init.templatedir instaweb.modulepath");
+
+const REDIRECTS = keyPattern(`
+  url.*.(insteadof|pushinsteadof) remote.*.(pushurl|proxy|lfsurl|lfspushurl) remote.pushdefault branch.*.pushremote
+  http.*.(proxy|sslverify|sslcainfo|sslcapath|curloptresolve|savecookies) protocol.*.allow lfs.(url|pushurl)
+`);
+
+const NAMES_A_REPOSITORY = keyPattern("remote.*.url submodule.*.url");
+
+const BOOLEAN = /^(true|false|yes|no|on|off|0|1|)$/i;
+
+/** What `git lfs install` writes. */
+const LFS_COMMAND = /^git-lfs (clean -- %f|smudge (--skip )?-- %f|filter-process( --skip)?)$/;
+
+const ALIAS_THAT_RUNS = /^\W*!|(^|\s)\W*(-[cxO]|--(exec|config|upload-pack|receive-pack|extcmd|open)|run|foreach)/;
+
+/** `name::address` starts a helper program, and a leading dash would be read as an option. */
+const RUNS_A_HELPER = /^(-|[\w.+-]+::)/;
+
+export const isInclude = ({ key }: GitEntry): boolean => INCLUDES.test(key);
+
+export function namesProgram({ key, value }: GitEntry): boolean {
+  if (key.startsWith("alias.")) return ALIAS_THAT_RUNS.test(value);
+  if (/^submodule\..*\.update$/s.test(key)) return value.startsWith("!");
+  return NAMES_A_PROGRAM.test(key) && !BOOLEAN.test(value) && !LFS_COMMAND.test(value);
+}
+
+/** `hadKey` says whether the file set this key before: a new remote is ordinary, and a changed one is a redirect. */
+export function isRisky(entry: GitEntry, hadKey: boolean): boolean {
+  const { key, value } = entry;
+  if (NAMES_A_REPOSITORY.test(key)) return hadKey || RUNS_A_HELPER.test(value);
+  if (/^branch\..*\.remote$/s.test(key)) return RUNS_A_HELPER.test(value);
+  return namesProgram(entry) || isInclude(entry) || NAMES_A_FOLDER_OF_PROGRAMS.test(key) || REDIRECTS.test(key);
+}

@@ -1,0 +1,118 @@
+// Questions to git about the project's repositories. The agent can write them, so no question may run a program.
+import { hash } from "node:crypto";
+import { dirname, join, relative, resolve } from "node:path";
+import { expandPath, type Host } from "../../../base/host";
+import { statOf } from "../../../system/files";
+import { askGit, type GitSetting, readGitConfig } from "../../../system/git";
+import { isUnder } from "../mounts";
+import { isInclude, namesProgram } from "./git-keys";
+import type { WatchedPaths } from "./watched-paths";
+
+/** The variables that git needs to find the user's configuration. None is a secret, so a manifest may hold them. */
+export type GitEnv = Readonly<Record<string, string>>;
+
+export function gitEnvOf(host: Host, trustedPath: string): GitEnv {
+  const named = ["XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL"].map((name) => [name, host.env.get(name)]);
+  return { ...Object.fromEntries(named.filter(([, value]) => value)), HOME: host.home, PATH: trustedPath };
+}
+
+/** With more paths than this, listing the whole tree is quicker than naming them. */
+const MOST_NAMED_PATHS = 500;
+const MOST_TIPS = 2000;
+
+const OPTIONS = ["-c", "safe.directory=*", "--no-replace-objects", "--literal-pathspecs"];
+
+export const worktreeOf = (worktrees: readonly string[], path: string): string | undefined =>
+  worktrees.filter((it) => isUnder(it, path)).sort((a, b) => b.length - a.length)[0];
+
+/** Whether this is the content of git's object `id`. A checkout may have changed the line endings. */
+export function isBlob(id: string | undefined, content: Buffer): boolean {
+  const withUnixLines = Buffer.from(content.toString("latin1").replaceAll("\r\n", "\n"), "latin1");
+  const idOf = (bytes: Buffer): string =>
+    hash(id?.length === 64 ? "sha256" : "sha1", Buffer.concat([Buffer.from(`blob ${bytes.length}\0`), bytes]));
+  return id !== undefined && (id === idOf(content) || id === idOf(withUnixLines));
+}
+
+export class Git {
+  readonly host: Host;
+
+  constructor(env: GitEnv) {
+    const variables = new Map(Object.entries(env));
+    this.host = { env: variables, undecodable: new Set(), cwd: "/", home: env.HOME ?? "/", platform: "linux" };
+  }
+
+  async #list(worktree: string, args: readonly string[], separator = "\n"): Promise<string[]> {
+    const output = await askGit(this.host, worktree, [...OPTIONS, ...args]);
+    return output?.split(separator).filter(Boolean) ?? [];
+  }
+
+  /** Undefined if git cannot parse the file. */
+  readFile(file: string): Promise<GitSetting[] | undefined> {
+    return readGitConfig(this.host, "/", ["--file", file, "--no-includes"]);
+  }
+
+  async unset(file: string, key: string): Promise<void> {
+    await askGit(this.host, "/", ["config", "--file", file, "--unset-all", "--", key]);
+  }
+
+  /** The settings that apply in a worktree, and those that an include would add on another branch. */
+  async settings(worktree: string): Promise<GitSetting[]> {
+    const settings = (await readGitConfig(this.host, worktree)) ?? [];
+    const seen = new Set(settings.map(({ file }) => file));
+    for (const setting of settings) {
+      const included = isInclude(setting) && this.#includedFile(setting);
+      if (!included || seen.has(included) || !statOf(included)?.isFile()) continue;
+      seen.add(included);
+      settings.push(...((await this.readFile(included)) ?? []));
+    }
+    return settings;
+  }
+
+  #includedFile = ({ file, value }: GitSetting): string => expandPath(this.host, value, dirname(file));
+
+  /** The hooks, further configuration and scripts that these settings send git to. */
+  namedPaths(worktree: string, settings: readonly GitSetting[]): WatchedPaths {
+    const named: WatchedPaths = {};
+    for (const setting of settings) {
+      named[setting.file] = "git-config";
+      if (isInclude(setting)) named[this.#includedFile(setting)] = "git-config";
+      if (setting.key === "core.hookspath") {
+        // husky keeps its hooks one folder above the one that it names.
+        named[expandPath(this.host, setting.value, worktree).replace(/(?<=\/\.husky)\/_$/, "")] = "git-hook";
+      }
+      const words = namesProgram(setting) ? setting.value.split(/[\s!"';&|]+/) : [];
+      const scripts = words.map((word) => expandPath(this.host, word, worktree));
+      for (const script of scripts) if (statOf(script)?.isFile()) named[script] = "git-hook";
+    }
+    return named;
+  }
+
+  /** The commits that HEAD and the branches point at. */
+  async tips(worktree: string, refs = ["HEAD", "--branches", "--remotes", "--tags"]): Promise<string[]> {
+    const tips = await this.#list(worktree, ["rev-list", "--no-walk", "--ignore-missing", ...refs, "--"]);
+    return tips.slice(0, MOST_TIPS);
+  }
+
+  /** The object id of each file that HEAD has at or below these paths, by its absolute path. */
+  async committed(worktree: string, paths: readonly string[]): Promise<Map<string, string>> {
+    if (paths.length === 0) return new Map();
+    const named = paths.length > MOST_NAMED_PATHS ? [] : paths.map((path) => relative(worktree, path) || ".");
+    const lines = await this.#list(worktree, ["ls-tree", "-rz", "HEAD", "--", ...named], "\0");
+    const entries = lines.flatMap((line) => [...line.matchAll(/^\d+ blob (\w+)\t(.*)/gs)]);
+    return new Map(entries.map(([, id = "", path = ""]) => [join(worktree, path), id]));
+  }
+
+  /** The ids of every version of a path in the history of these commits. */
+  async versions(worktree: string, path: string, tips: readonly string[]): Promise<string[]> {
+    const name = relative(worktree, path);
+    const args = ["rev-list", "--objects", "--full-history", "--ignore-missing", ...tips, "--", name];
+    const lines = tips.length > 0 ? await this.#list(worktree, args) : [];
+    return lines.filter((line) => line.endsWith(` ${name}`)).map((line) => line.slice(0, line.indexOf(" ")));
+  }
+
+  async isInIndex(worktree: string, path: string): Promise<boolean> {
+    const lines = await this.#list(worktree, ["ls-files", "-tz", "--", resolve(path)], "\0");
+    // A sparse checkout marks with S the files that it leaves out.
+    return lines.some((line) => !line.startsWith("S"));
+  }
+}

@@ -1,0 +1,148 @@
+// What the sandbox must know of the project, from a walk of its files and from git.
+import { basename, join } from "node:path";
+import { savesPermissionsIn } from "../../../agents/remembered-permissions";
+import { UserError } from "../../../base/errors";
+import { expandPath } from "../../../base/host";
+import { isDotenvTemplate } from "../../../policy/detect/dotenv-names";
+import { listFolder, realPathOf, statOf, tryReadBytes } from "../../../system/files";
+import type { GitSetting } from "../../../system/git";
+import { entryAt, realPaths } from "../links";
+import { isUnder } from "../mounts";
+import { Git, type GitEnv, isBlob, worktreeOf } from "./git";
+import { borrowedStores, gitFolderNamedIn, worktreeMarker } from "./git-layout";
+import { type Walked, walkProject } from "./walk";
+import type { Role, WatchedPaths } from "./watched-paths";
+
+export interface Project extends Pick<Walked, "worktrees" | "venvs" | "unreadableFolders"> {
+  readonly gitEnv: GitEnv;
+  /** The real paths of the `.env` files, without those that are exactly as committed. */
+  readonly dotenvFiles: readonly string[];
+  readonly watched: WatchedPaths;
+  /** The watched paths that git has no reason to replace. The others are only checked at exit. */
+  readonly readOnly: readonly string[];
+  /** What git needs from outside the project: other worktrees' `.git` files, and borrowed objects. */
+  readonly neededByGit: readonly string[];
+  /** The commits that the repositories' branches point at. */
+  readonly tips: readonly string[];
+  /** The user's own ignore file, attributes file and template folder. */
+  readonly gitFiles: Readonly<Record<"ignore" | "attributes" | "templates", string | undefined>>;
+}
+
+/** Each question is a process, and a project can hold hundreds of repositories. */
+const AT_ONCE = 8;
+
+async function mapInBatches<Item, Result>(
+  items: readonly Item[],
+  ask: (item: Item) => Promise<Result>,
+): Promise<Result[]> {
+  const results: Result[] = [];
+  for (let at = 0; at < items.length; at += AT_ONCE)
+    results.push(...(await Promise.all(items.slice(at, at + AT_ONCE).map(ask))));
+  return results;
+}
+
+/** The file that holds a `.env`'s values. A link may lead to a template or to a venv, and those stay. */
+function dotenvTarget(path: string): string[] {
+  const real = realPathOf(path);
+  return real && !statOf(real)?.isDirectory() && !isDotenvTemplate(basename(real)) ? [real] : [];
+}
+
+/** A hook that is a link runs what it leads to. */
+function linksInside(folder: string): string[] {
+  const entries = listFolder(folder).map((name) => join(folder, name));
+  return entries.filter((path) => entryAt(path)?.isSymbolicLink());
+}
+
+/** Adds what git's configuration names in these worktrees. Gives each one's settings. */
+export async function watchNamedPaths(
+  git: Git,
+  { watched }: Walked,
+  worktrees: readonly string[],
+): Promise<GitSetting[][]> {
+  const settings = await mapInBatches(worktrees, (worktree) => git.settings(worktree));
+  for (const [index, worktree] of worktrees.entries()) watched.addAll(git.namedPaths(worktree, settings[index] ?? []));
+  for (const [path, role] of Object.entries(watched.paths))
+    for (const link of linksInside(path)) watched.add(link, role);
+  return settings;
+}
+
+async function committedFiles(
+  git: Git,
+  worktrees: readonly string[],
+  paths: readonly string[],
+): Promise<Map<string, string>> {
+  const byWorktree = new Map(worktrees.map((worktree): [string, string[]] => [worktree, []]));
+  for (const path of paths.filter((it) => !/\/\.git(\/|$)/.test(it)))
+    byWorktree.get(worktreeOf(worktrees, path) ?? "")?.push(path);
+  const lists = await mapInBatches([...byWorktree], ([worktree, own]) => git.committed(worktree, own));
+  return new Map(lists.flatMap((list) => [...list]));
+}
+
+function gitFilesOf({ host }: Git, worktree: string, settings: readonly GitSetting[]): Project["gitFiles"] {
+  const usualFolder = join(host.env.get("XDG_CONFIG_HOME") ?? join(host.home, ".config"), "git");
+  function configured(key: string): string | undefined {
+    // The agent could have written any other scope, to name a file that it may not read.
+    const value = settings.findLast((it) => it.key === key && ["system", "global"].includes(it.scope))?.value;
+    return value && expandPath(host, value, worktree);
+  }
+  return {
+    ignore: configured("core.excludesfile") ?? join(usualFolder, "ignore"),
+    attributes: configured("core.attributesfile") ?? join(usualFolder, "attributes"),
+    templates: configured("init.templatedir"),
+  };
+}
+
+function refuseUnsearchable({ unreadableFolders }: Walked): void {
+  const folder = unreadableFolders.find((it) => it.includes("\uFFFD") || it.length > 4000);
+  if (folder)
+    throw new UserError(`cannot search ${folder.slice(0, 200)} for files to hide.`, "Rename it, or remove it.");
+}
+
+export async function surveyProject(
+  roots: readonly string[],
+  hidden: readonly string[],
+  gitEnv: GitEnv,
+): Promise<Project> {
+  const [project = ""] = roots;
+  const git = new Git(gitEnv);
+  const walked = walkProject(roots, hidden);
+  refuseUnsearchable(walked);
+  const { worktrees } = walked;
+  const [settings, tipLists] = await Promise.all([
+    watchNamedPaths(git, walked, worktrees),
+    mapInBatches(worktrees, (worktree) => git.tips(worktree)),
+  ]);
+  const tips = [...new Set(tipLists.flat())];
+  const dotenvFiles = [...new Set(walked.dotenvFiles.flatMap(dotenvTarget))];
+  const existing = Object.entries(walked.watched.paths).filter(([path, role]) => role !== "reported" && entryAt(path));
+  const committed = await committedFiles(git, worktrees, [...dotenvFiles, ...existing.map(([path]) => path)]);
+
+  const hasRemote = settings.flat().some(({ key }) => key.startsWith("remote."));
+  const ownPointers = [join(project, ".git"), join(gitFolderNamedIn(project) ?? project, "commondir")];
+  /** git must be able to replace what it tracks. If it cannot, it carries on, and the next commit undoes the change. */
+  async function staysReadOnly([path, role]: [string, Role]): Promise<boolean> {
+    if (role === "git-pointer") return ownPointers.includes(path);
+    if (savesPermissionsIn(path)) return false;
+    const isTracked =
+      committed.has(path) || (statOf(path)?.isDirectory() && [...committed.keys()].some((file) => isUnder(path, file)));
+    if (!isTracked) return true;
+    if (role !== "git-hook" || hasRemote) return false;
+    return (await git.versions(worktreeOf(worktrees, path) ?? project, path, tips)).length === 1;
+  }
+  const isReadOnly = await mapInBatches(existing, staysReadOnly);
+
+  const isAsCommitted = (path: string): boolean =>
+    committed.has(path) && isBlob(committed.get(path), tryReadBytes(path) ?? Buffer.of(0));
+  return {
+    ...walked,
+    gitEnv,
+    dotenvFiles: dotenvFiles.filter((path) => !isAsCommitted(path)),
+    watched: walked.watched.paths,
+    readOnly: realPaths(
+      existing.filter(([path], index) => isReadOnly[index] && !entryAt(path)?.isSymbolicLink()).map(([path]) => path),
+    ),
+    neededByGit: [...walked.gitFolders].flatMap((folder) => [...worktreeMarker(folder), ...borrowedStores(folder)]),
+    tips,
+    gitFiles: gitFilesOf(git, project, settings[0] ?? []),
+  };
+}

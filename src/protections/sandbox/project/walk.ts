@@ -1,0 +1,53 @@
+// One walk of the project finds what must be hidden, and what would later run outside the sandbox.
+import { basename, join } from "node:path";
+import { isDotenvName } from "../../../policy/detect/dotenv-names";
+import { walk } from "../../../system/walk";
+import { entryAt } from "../links";
+import { isInPackage, WatchList } from "./watched-paths";
+
+export interface Walked {
+  readonly dotenvFiles: string[];
+  /** The folders that have a `.git`. */
+  readonly worktrees: string[];
+  readonly gitFolders: Set<string>;
+  readonly venvs: string[];
+  readonly watched: WatchList;
+  readonly unreadableFolders: string[];
+}
+
+const isGitFolder = (folder: string): boolean =>
+  basename(folder) === ".git" || ["objects", "commondir", "gitdir"].some((name) => entryAt(join(folder, name)));
+
+const isObjectStore = (folder: string, name: string): boolean =>
+  name === "objects" && /\.git(\/|$)/.test(folder) && entryAt(join(folder, "HEAD")) !== undefined;
+
+export function walkProject(roots: readonly string[], hidden: readonly string[]): Walked {
+  const watched = new WatchList(roots);
+  const found: Walked = {
+    dotenvFiles: [],
+    worktrees: [],
+    gitFolders: new Set(),
+    venvs: [],
+    watched,
+    unreadableFolders: [],
+  };
+  const skipped = new Set(hidden);
+
+  function visit(name: string, folder: string, isFolder: boolean): boolean {
+    if (name === "HEAD" && isGitFolder(folder)) found.gitFolders.add(folder);
+    if (name === "pyvenv.cfg") found.venvs.push(folder);
+    if (!isFolder && isDotenvName(name)) found.dotenvFiles.push(join(folder, name));
+    if (name === ".git") {
+      if (isFolder) found.gitFolders.add(join(folder, name));
+      else watched.add(join(folder, name), "git-pointer");
+      if (!isInPackage(roots, folder)) found.worktrees.push(folder);
+    }
+    watched.addEntry(folder, name);
+    return isFolder && !isObjectStore(folder, name) && !skipped.has(`${folder}/${name}`);
+  }
+
+  for (const root of roots)
+    found.unreadableFolders.push(...walk(root, (entry, folder) => visit(entry.name, folder, entry.isDirectory())));
+  for (const folder of found.gitFolders) watched.addGitFolder(folder);
+  return found;
+}
