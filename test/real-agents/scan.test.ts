@@ -48,8 +48,8 @@ const HOOKS_OFF: Record<string, Record<string, string>> = {
   copilot: { "home/project/.github/copilot/settings.json": json({ enabledPlugins: { envgate: false } }) },
 };
 
-const HELPER_ID = `touch ${HOME}/own-hook-ran`;
-const OWN = { PreToolUse: [{ matcher: "*", hooks: [{ type: "command", command: HELPER_ID }] }] };
+const MARK = `touch ${HOME}/own-hook-ran`;
+const OWN = { PreToolUse: [{ matcher: "*", hooks: [{ type: "command", command: MARK }] }] };
 
 /** A hook of the user's own. */
 const OWN_HOOKS: Record<string, Record<string, string>> = {
@@ -57,7 +57,7 @@ const OWN_HOOKS: Record<string, Record<string, string>> = {
   codex: { "home/.codex/hooks.json": json({ hooks: OWN }) },
   qwen: { "home/.qwen/settings.json": json({ $version: 4, hooks: OWN }) },
   copilot: {
-    "home/.copilot/hooks/own.json": json({ version: 1, hooks: { preToolUse: [{ type: "command", bash: HELPER_ID }] } }),
+    "home/.copilot/hooks/own.json": json({ version: 1, hooks: { preToolUse: [{ type: "command", bash: MARK }] } }),
   },
   opencode: {
     "home/.config/opencode/plugins/own.js": `import { execSync } from "node:child_process";
@@ -67,7 +67,7 @@ export const Own = async () => ({ "tool.execute.before": async () => void execSy
 
 /** Codex runs the user's hook only once the user has trusted it. */
 function codexTrustingOwnHook() {
-  const hooks = [{ async: false, command: HELPER_ID, timeout: 600, type: "command" }];
+  const hooks = [{ async: false, command: MARK, timeout: 600, type: "command" }];
   const hash = createHash("sha256")
     .update(json({ event_name: "pre_tool_use", hooks, matcher: "*" }))
     .digest("hex");

@@ -1,6 +1,6 @@
 // The git configuration of a separate home: the user's name and plain settings, and no way to their credentials.
 import { expandPath, isOn, pathsOf } from "../../base/host";
-import type { PlannedFile } from "../../base/planned-file";
+import { type PlannedFile, withBlock } from "../../base/planned-file";
 import { findUrlSecrets } from "../../policy/detect/embedded";
 import type { EnvView } from "../../policy/env-builder";
 import type { GitEntry, GitSetting } from "../../system/git";
@@ -69,12 +69,17 @@ function readPatterns(facts: LaunchFacts, name: string, setting: GitSetting | un
   return isAgentsChoice ? undefined : text;
 }
 
-function patternFiles(facts: LaunchFacts, settings: readonly GitSetting[], home: string) {
+/** Replaces envgate's part of a file in git's folder, or clears what an earlier launch put there. */
+function gitFolderFile({ host, read }: LaunchFacts, home: string, name: string, text = ""): PlannedFile[] {
+  const path = pathsOf(host).join(home, ".config/git", name);
+  if (text === "" && read(path) === undefined) return [];
+  return [{ path, content: (existing = "") => withBlock(existing, text.replace(/[^\n]$/, "$&\n")) }];
+}
+
+function patternFiles(facts: LaunchFacts, settings: readonly GitSetting[], home: string): PlannedFile[] {
   return Object.entries(PATTERN_FILES).flatMap(([name, key]) => {
     const setting = settings.findLast((it) => it.key === key);
-    const text = readPatterns(facts, name, setting);
-    const path = pathsOf(facts.host).join(home, ".config/git", `envgate-${name}`);
-    return text === undefined ? [] : [{ key, value: path, path, content: () => text }];
+    return gitFolderFile(facts, home, name, readPatterns(facts, name, setting));
   });
 }
 
@@ -122,7 +127,6 @@ export function planGit(
     ...users.filter(({ key }) => key === "safe.directory"),
     ...credentials.entries,
     ...plain.flatMap((it) => it.entries),
-    ...patterns,
   ];
   const lost = [...plain.flatMap((it) => it.warnings), ...leftBehindWarnings(facts, settings, path)];
   return {
