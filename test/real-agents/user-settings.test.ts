@@ -99,3 +99,13 @@ describe("qwen with the broker", () => {
     });
   }
 });
+
+itInMachine("gemini keeps the user's policies that deny in a separate home, and no others", async () => {
+  const rule = (tool, decision) => `[[rule]]\ntoolName = "${tool}"\ndecision = "${decision}"\npriority = 100\n`;
+  const files = { "home/.gemini/policies/mine.toml": rule("run_shell_command", "deny") + rule("write_file", "allow") };
+  const run = await driveAgent("gemini", { flags: [...ISOLATED, "--home", "persistent"], files });
+  expect([run.authenticated, run.ran], run.output).toEqual([true, false]);
+  expect(run.read("home/.local/state/envgate/profiles/v1/isolated/home/.gemini/policies/envgate.toml")).not.toContain(
+    "allow",
+  );
+});

@@ -1,12 +1,12 @@
-import { asList, asTable, parseJson, type Table, valueAt } from "../base/data";
-import { isOn } from "../base/host";
-import type { PlannedFile } from "../base/planned-file";
-import type { Agent, AgentContext, Hook, HookDialect, Integrations, Upstream } from "./agent";
-import { type CarryRules, carrySettings } from "./shared/carry-settings";
-import { claudeFormat } from "./shared/hook-format";
-import { byReference, serversFile, serverTable } from "./shared/mcp-format";
-import { JSON_FORMAT } from "./shared/settings-formats";
-import { combineSetups, jsonFile } from "./shared/setup";
+import { asList, asTable, parseJson, type Table, valueAt } from "../../base/data";
+import { isOn } from "../../base/host";
+import type { PlannedFile } from "../../base/planned-file";
+import type { Agent, AgentContext, Hook, HookDialect, Integrations, Upstream } from "../agent";
+import { type CarryRules, carrySettings } from "../shared/carry-settings";
+import { claudeFormat } from "../shared/hook-format";
+import { byReference, serversFile, serverTable } from "../shared/mcp-format";
+import { JSON_FORMAT } from "../shared/settings-formats";
+import { combineSetups, jsonFile } from "../shared/setup";
 import {
   dotenvCandidates,
   dotenvValue,
@@ -15,7 +15,8 @@ import {
   trustAnswersFor,
   userFile,
   variable,
-} from "./shared/user-files";
+} from "../shared/user-files";
+import { carryPolicies } from "./policies";
 
 const SIGN_IN = ["GEMINI_API_KEY", "GOOGLE_API_KEY"];
 
@@ -160,6 +161,12 @@ export const gemini: Agent = {
     return combineSetups(
       { env, files: homeFiles(context, home, integrations) },
       carrySettings(context, { from: [from], to, format: JSON_FORMAT, rules: CARRIED }),
+      carryPolicies(
+        context,
+        integrations,
+        ownFile(context, "policies"),
+        joinPath(context, home, ".gemini", "policies"),
+      ),
     );
   },
 };
