@@ -26,6 +26,9 @@ export function withLaunchOptions(command: Command): Command {
     .option("--drop <names>", "withhold these names or globs", collect)
     .option("--set <name=value>", "set a variable", collect)
     .addOption(new Option("--agent-key <mode>", "the agent's own sign-in").choices(AGENT_KEY_MODES));
-  for (const option of PROTECTIONS.flatMap(({ options }) => options ?? [])) command.addOption(toOption(option));
+  for (const option of PROTECTIONS.flatMap(({ options }) => options ?? [])) {
+    command.addOption(toOption(option));
+    if (option.negated) command.option(`--no-${option.name}`, option.negated);
+  }
   return command;
 }

@@ -29,6 +29,8 @@ export interface SettingOption<Own = unknown> {
   readonly argument?: string;
   readonly choices?: readonly string[];
   readonly description: string;
+  /** For a switch: what `--no-NAME` does. It has no such form if this is left out. */
+  readonly negated?: string;
   /** Declare the parameter as `boolean` for a switch, and otherwise as `string` or one of `choices`. */
   toSettings(value: unknown): PartialSettings<Own>;
 }
@@ -51,7 +53,9 @@ export function optionLayers(known: readonly SettingOption[], given: LaunchOptio
   return known.flatMap((option) => {
     const key = option.name.replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase());
     const value: unknown = Reflect.get(given, key);
-    return value === undefined ? [] : layer(`--${option.name}`, option.toSettings(value));
+    return value === undefined
+      ? []
+      : layer(`--${value === false ? "no-" : ""}${option.name}`, option.toSettings(value));
   });
 }
 

@@ -15,6 +15,10 @@ export interface Traits {
   readonly home: "real" | "disposable" | "persistent";
   /** The command is to run behind a boundary that the kernel enforces. */
   readonly isConfined: boolean;
+  /** The guard is on. With the real home, the command then sees that home without its credentials. */
+  readonly isGuarded: boolean;
+  /** Known secrets are to be taken out of what the model is sent. */
+  readonly isMasked: boolean;
   /** The paths that the user opens to the command or keeps from it, as the user wrote them. */
   readonly paths: Readonly<Record<"read" | "write" | "hide", readonly string[]>>;
   /** The sources of secrets that only envgate's helpers get. */
@@ -24,6 +28,8 @@ export interface Traits {
 const NO_TRAITS: Traits = {
   home: "real",
   isConfined: false,
+  isGuarded: false,
+  isMasked: false,
   paths: { read: [], write: [], hide: [] },
   helperSecrets: [],
 };

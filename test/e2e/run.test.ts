@@ -10,7 +10,12 @@ it("gives an agent its own key and no other, and names what it withheld", () => 
   const result = world.envgate(["run", "claude", "-p", "hi"], { env: { GH_TOKEN: fake(), SSH_AUTH_SOCK: "/s" } });
   expect(JSON.parse(result.stdout)).toEqual({
     args: ["-p", "hi"],
-    env: { ...world.env, ENVGATE_AGENT: "claude", ENVGATE_LAUNCH: expect.stringMatching(/^\w{16}$/) },
+    env: {
+      ...world.env,
+      CLAUDE_CODE_DISABLE_AGENT_VIEW: "1",
+      ENVGATE_AGENT: "claude",
+      ENVGATE_LAUNCH: expect.stringMatching(/^\w{16}$/),
+    },
   });
   expect(result.stderr).toMatch(/^envgate: withheld GH_TOKEN, SSH_AUTH_SOCK .*explain.*--pass NAME\)\n$/);
 });

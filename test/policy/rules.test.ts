@@ -18,7 +18,7 @@ const ENV = {
 };
 const names = (options) => Object.keys(filterEnv(ENV, options).env).sort();
 const ruleOf = (name, options) => filterEnv(ENV, options).decisions.find((it) => it.name === name).rule;
-const ALWAYS = ["ANTHROPIC_MODEL", "ENVGATE_AGENT", "PATH"];
+const ALWAYS = ["CLAUDE_CODE_DISABLE_AGENT_VIEW", "ANTHROPIC_MODEL", "ENVGATE_AGENT", "PATH"];
 const DEFAULT = [...ALWAYS, "ANTHROPIC_API_KEY", "EDITOR_THEME", "HTTPS_PROXY"];
 
 it.each([

@@ -2,9 +2,10 @@
 import { SecretMatcher } from "../matcher/matcher";
 import { findPairedSecrets, findUrlSecrets } from "./embedded";
 import { findTokens } from "./tokens";
+import { WITHHELD_FILLER } from "./value-shape";
 
 /** What stands for a secret in a copy of a file. Programs may rely on this text. */
-export const WITHHELD = "withheld-by-envgate";
+export const WITHHELD = WITHHELD_FILLER;
 
 export const secretsInText = (text: string): string[] => [
   ...findTokens(text),

@@ -14,10 +14,10 @@ export const HOME_SETTINGS = {
 
 export type HomeSettings = SettingsOf<typeof HOME_SETTINGS>;
 
-export const HOME_OPTION: SettingOption = {
+export const HOME_OPTION: SettingOption<HomeSettings> = {
   name: "home",
   argument: "mode",
   choices: HOME_MODES,
   description: "the child's home",
-  toSettings: (home) => ({ home }),
+  toSettings: (home: HomeSettings["home"]) => ({ home }),
 };
