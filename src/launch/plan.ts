@@ -51,10 +51,11 @@ function firstDraft({ host, places }: LaunchFacts, resources: Resources, env: En
     launchFilesDir,
     agent: { home: undefined, keys: [], hook: undefined, servers: [] },
     access: { read: [launchFilesDir], write: [], runsOutside: [] },
+    briefLines: [],
   };
 }
 
-function withContribution(draft: Draft, { agent, access }: Contribution<unknown>): Draft {
+function withContribution(draft: Draft, { agent, access, briefLines = [] }: Contribution<unknown>): Draft {
   const joined = (key: keyof Draft["access"]): string[] => [
     ...new Set([...draft.access[key], ...(access?.[key] ?? [])]),
   ];
@@ -62,6 +63,7 @@ function withContribution(draft: Draft, { agent, access }: Contribution<unknown>
     ...draft,
     agent: { ...draft.agent, ...agent },
     access: { read: joined("read"), write: joined("write"), runsOutside: joined("runsOutside") },
+    briefLines: [...draft.briefLines, ...briefLines],
   };
 }
 

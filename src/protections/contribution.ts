@@ -45,6 +45,8 @@ export interface Contribution<Plan> extends Partial<PlanLists> {
   readonly placeholders?: readonly Placeholder[];
   readonly agent?: Partial<AgentNeeds>;
   readonly access?: Partial<Access>;
+  /** Sentences for the model, if `brief` is on. They hold no value, and nothing that changes from launch to launch. */
+  readonly briefLines?: readonly string[];
   /** Further fields of `explain --json`. */
   readonly json?: Readonly<Record<string, unknown>>;
   /** Further fields of the launch's audit record. Names and hashes only. */

@@ -16,6 +16,7 @@ export interface Draft {
   readonly env: EnvView;
   readonly agent: AgentNeeds;
   readonly access: Access;
+  readonly briefLines: readonly string[];
   /** Private to this launch, and removed with it. A placeholder until the launch has made it. */
   readonly launchFolder: string;
   /** The part of that folder which the command may read. */
