@@ -9,14 +9,15 @@ const SECTIONS = wordSet(`advice am apply branch checkout clean clone color colu
 const KEYS = wordSet(`
   core.abbrev core.autocrlf core.checkstat core.commentchar core.commentstring core.compression core.eol core.filemode
   core.ignorecase core.longpaths core.precomposeunicode core.protecthfs core.protectntfs core.quotepath core.safecrlf
-  core.symlinks core.trustctime core.untrackedcache core.whitespace
+  core.sharedrepository core.symlinks core.trustctime core.untrackedcache core.whitespace
 
   author.name author.email committer.name committer.email user.useconfigonly
   commit.cleanup commit.status commit.verbose format.pretty format.signoff i18n.commitencoding i18n.logoutputencoding
   init.defaultbranch init.defaultobjectformat init.defaultrefformat remote.pushdefault tag.sort
-  submodule.recurse submodule.fetchjobs blame.date
+  submodule.recurse submodule.fetchjobs blame.date remote.*.prune remote.*.prunetags
 
   gc.auto gc.autodetach gc.pruneexpire gc.reflogexpire gc.reflogexpireunreachable gc.worktreepruneexpire
+  gc.*.reflogexpire gc.*.reflogexpireunreachable gc.rerereresolved gc.rerereunresolved
 
   diff.algorithm diff.colormoved diff.colormovedws diff.context diff.ignoresubmodules diff.indentheuristic
   diff.mnemonicprefix diff.noprefix diff.renamelimit diff.renames diff.submodule diff.wserrorhighlight

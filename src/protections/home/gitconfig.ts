@@ -6,6 +6,7 @@ import type { EnvView } from "../../policy/env-builder";
 import type { GitEntry, GitSetting } from "../../system/git";
 import { configuredFolder } from "../../system/version-managers";
 import type { LaunchFacts } from "../facts";
+import { requireUnreachableFilters, withRealHome } from "./git-drivers";
 import { isCarried, splitKey } from "./git-keys";
 import { hasOwnKey, withGitEntries } from "./gitconfig-text";
 import { carriedValue, isLost, withoutLogins } from "./plain-values";
@@ -95,6 +96,11 @@ const LEFT_BEHIND = [
     isSet: (value: string) => value !== "",
     warning: "the git hooks of your global core.hooksPath do not run in a separate home.",
   },
+  {
+    key: "lfs.storage",
+    isSet: (value: string) => value !== "",
+    warning: "Git LFS stores new files in .git/lfs here, not in your global lfs.storage.",
+  },
 ];
 
 /** A repository's own setting still holds, and so does one that was made in a persistent home. */
@@ -118,7 +124,9 @@ export function planGit(
   const credentials = credentialEntries(users, facts.profile.git_helpers);
   const plain = users
     .filter(({ scope, key, value }) => scope === "global" && isCarried(key, value))
-    .map((entry) => plainEntry(facts, entry));
+    .map((entry) => plainEntry(facts, withRealHome(facts, entry)));
+  const plainEntries = plain.flatMap((it) => it.entries);
+  const required = requireUnreachableFilters(facts, plainEntries);
   const patterns = patternFiles(facts, users, home);
   const entries = [
     // git's system file ignores HOME. This clears any helper that it names.
@@ -126,9 +134,14 @@ export function planGit(
     ...identity,
     ...users.filter(({ key }) => key === "safe.directory"),
     ...credentials.entries,
-    ...plain.flatMap((it) => it.entries),
+    ...plainEntries,
+    ...required.entries,
   ];
-  const lost = [...plain.flatMap((it) => it.warnings), ...leftBehindWarnings(facts, settings, path)];
+  const lost = [
+    ...plain.flatMap((it) => it.warnings),
+    ...required.warnings,
+    ...leftBehindWarnings(facts, settings, path),
+  ];
   return {
     files: [{ path, content: (existing = "") => withGitEntries(existing, entries) }, ...patterns],
     // With that variable, git reads the user's own file.

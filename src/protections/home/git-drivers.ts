@@ -1,0 +1,43 @@
+// Keeps git's filters and merge drivers working, or failing safely, when their programs lie in the real home.
+import { shellWord } from "../../base/quote";
+import type { GitEntry } from "../../system/git";
+import type { LaunchFacts } from "../facts";
+import { splitKey } from "./git-keys";
+
+const DRIVER_COMMAND = /^(filter\..*\.(clean|smudge|process)|merge\..*\.driver)$/s;
+const HOME_IN_SHELL = /((?<=^|\s)~|\$HOME|\$\{HOME\})(?="?\/)/g;
+
+/** git gives the command to a shell, which would look in the separate home. */
+export function withRealHome({ host }: LaunchFacts, { key, value }: GitEntry): GitEntry {
+  // How to quote any other home depends on the quotes around it.
+  const needsNoQuotes = shellWord(host.home) === host.home;
+  if (!DRIVER_COMMAND.test(key) || !needsNoQuotes) return { key, value };
+  return { key, value: value.replace(HOME_IN_SHELL, () => host.home) };
+}
+
+function namesUnreachableFile({ host, confinement }: LaunchFacts, command: string): boolean {
+  const paths = command.replace(/["']/g, "").split(/\s+/);
+  const isHidden = (path: string): boolean => path.startsWith(`${host.home}/`) && confinement?.canRead(path) === false;
+  return command.search(HOME_IN_SHELL) >= 0 || paths.some(isHidden);
+}
+
+/** When a filter that is not required cannot start, git commits the file unfiltered. These entries make it stop. */
+export function requireUnreachableFilters(
+  facts: LaunchFacts,
+  entries: readonly GitEntry[],
+): { entries: GitEntry[]; warnings: string[] } {
+  const unreachable = entries.filter(
+    ({ key, value }) => /^filter\..*\.(clean|process)$/s.test(key) && namesUnreachableFile(facts, value),
+  );
+  const filters = [...new Set(unreachable.map(({ key }) => `filter.${splitKey(key).subsection}`))];
+  function requiring(filter: string): GitEntry[] {
+    const required = { key: `${filter}.required`, value: "true" };
+    // A required filter with no smudge command would stop every checkout.
+    const hasSmudge = entries.some(({ key }) => key === `${filter}.smudge`);
+    return hasSmudge ? [required] : [required, { key: `${filter}.smudge`, value: "cat" }];
+  }
+  return {
+    entries: filters.flatMap(requiring),
+    warnings: filters.map((filter) => `git's ${filter} is out of reach in your home, so adding its files will fail.`),
+  };
+}
