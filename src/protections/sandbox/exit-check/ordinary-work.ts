@@ -1,9 +1,10 @@
 // Tells the files that git wrote in the course of ordinary work from those that the command planted.
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
+import { askGit } from "../../../system/git";
 import { resolveAhead } from "../links";
 import { isVisible } from "../mounts";
 import { type Git, isBlob, worktreeOf } from "../project/git";
-import { alternatesOf, commonFolderOf, gitFolderNamedIn } from "../project/git-layout";
+import { alternatesOf, commonFolderOf, gitFolderNamedIn, worktreeMarker } from "../project/git-layout";
 import type { Walked } from "../project/walk";
 import type { Role } from "../project/watched-paths";
 import { type Baseline, type FileState, stateOf } from "./baseline";
@@ -32,10 +33,19 @@ function isOrdinaryHook({ path, before, after }: Change, { baseline }: Evidence)
   return LFS_HOOK.test(after.content ?? "") || after.signature === template?.signature;
 }
 
+/** As when a worktree is removed and another is added in its place. The repository stays the same. */
+function isReplacedWorktree({ path, before }: Change): boolean {
+  const earlier = /^gitdir: (.*)/.exec(Buffer.from(before?.content ?? "", "latin1").toString())?.[1];
+  const now = gitFolderNamedIn(dirname(path));
+  if (!earlier || !now || basename(dirname(now)) !== "worktrees") return false;
+  return dirname(resolve(dirname(path), earlier)) === dirname(now) && worktreeMarker(now).includes(path);
+}
+
 /** It must lead to a git folder whose configuration and hooks are checked too. */
-function isOrdinaryPointer({ path, before, after }: Change, { walked }: Evidence): boolean {
+function isOrdinaryPointer(change: Change, { walked }: Evidence): boolean {
+  const { path, before, after } = change;
   const folder = dirname(path);
-  if (before || after.isLink) return false;
+  if (after.isLink || (before && !isReplacedWorktree(change))) return false;
   if (basename(path) === ".git") return walked.gitFolders.has(gitFolderNamedIn(folder) ?? "");
   const repository = dirname(dirname(folder));
   return (
@@ -68,15 +78,28 @@ const IS_ORDINARY: Partial<Record<Role, (change: Change, evidence: Evidence) => 
 export const isOrdinary = (change: Change, evidence: Evidence): boolean =>
   IS_ORDINARY[change.role]?.(change, evidence) ?? false;
 
-/** If the file is just as HEAD has it: whether that version was committed before the launch, fetched, or made here. */
+/** Whether a merge or a rebase has stopped at a conflict, and this file is in conflict or was merged by it. */
+async function isPartOfStoppedMerge({ host }: Git, worktree: string, path: string, content: Buffer): Promise<boolean> {
+  const list = (...args: string[]): Promise<string | undefined> =>
+    askGit(host, worktree, ["-c", "safe.directory=*", "--literal-pathspecs", "ls-files", ...args]);
+  if (!(await list("--unmerged"))) return false;
+  const [, id, stage] = /^\d+ (\w+) (\d)/.exec((await list("--stage", "--", path)) ?? "") ?? [];
+  return stage === "0" ? isBlob(id, content) : stage !== undefined;
+}
+
+/** If git wrote the file: whether that version was committed before the launch, fetched, or made here. */
 export async function commitOrigin(
   { path, after }: Change,
   { baseline, walked, git }: Evidence,
 ): Promise<"earlier" | "fetched" | "local" | undefined> {
   const worktree = worktreeOf(walked.worktrees, path);
   if (!worktree || after.content === undefined || path.includes("/.git/")) return undefined;
-  const id = (await git.committed(worktree, [path])).get(path);
-  if (!id || !isBlob(id, Buffer.from(after.content, "latin1"))) return undefined;
-  if ((await git.versions(worktree, path, baseline.project.tips)).includes(id)) return "earlier";
-  return (await git.versions(worktree, path, ["--remotes"])).includes(id) ? "fetched" : "local";
+  const content = Buffer.from(after.content, "latin1");
+  const isVersionIn = async (tips: readonly string[]): Promise<boolean> =>
+    (await git.versions(worktree, path, tips)).some((id) => isBlob(id, content));
+  // HEAD need not have it: `restore --source` and `merge --squash` take a version from another commit.
+  if (await isVersionIn(baseline.project.tips)) return "earlier";
+  const isAsInHead = isBlob((await git.committed(worktree, [path])).get(path), content);
+  if (isAsInHead) return (await isVersionIn(["--remotes"])) ? "fetched" : "local";
+  return (await isPartOfStoppedMerge(git, worktree, path, content)) ? "local" : undefined;
 }
