@@ -8,9 +8,13 @@ import { sha256 } from "../../../system/hash";
 import { walk } from "../../../system/walk";
 import type { Layout } from "../layout";
 import { entryAt } from "../links";
+import { isVisible } from "../mounts";
 import type { Role, WatchedPaths } from "../project/watched-paths";
 
 const LARGEST_FILE = 8 * MIB;
+
+/** A folder at any other watched path, such as a `.git` that used to be a file, is not watched as a whole. */
+const FOLDER_ROLES: readonly Role[] = ["git-hook", "settings", "reported"];
 
 export interface FileState {
   /** Equal for two states that are the same. */
@@ -53,7 +57,7 @@ export function identityOf(path: string): string | undefined {
 export function withFilesInside(watched: WatchedPaths): Map<string, Role> {
   const files = new Map(Object.entries(watched));
   for (const [folder, role] of Object.entries(watched)) {
-    if (!entryAt(folder)?.isDirectory()) continue;
+    if (!FOLDER_ROLES.includes(role) || !entryAt(folder)?.isDirectory()) continue;
     walk(folder, ({ name }, parent) => {
       // git never runs a sample.
       if (!name.endsWith(".sample") && !files.has(join(parent, name))) files.set(join(parent, name), role);
@@ -86,8 +90,17 @@ export function withoutSecrets(path: string, state: FileState): FileState {
   return content === state.content ? state : { ...state, content, isRedacted: true };
 }
 
+/** Not every secret can be recognised, so a manifest holds only the contents that the check may have to put back. */
+function needsContent({ project, mounts, readOnly }: Baseline, path: string): boolean {
+  const role = project.watched[path];
+  if (role === "reported" || !isVisible(mounts, path)) return false;
+  return role !== "settings" || !(path in readOnly);
+}
+
 /** For the watchdog, which checks the project if envgate is killed outright. */
 export function manifestOf(baseline: Baseline): string {
-  const files = Object.entries(baseline.files).map(([path, state]) => [path, withoutSecrets(path, state)]);
+  const stored = (path: string, state: FileState): FileState =>
+    needsContent(baseline, path) ? withoutSecrets(path, state) : { ...state, content: undefined };
+  const files = Object.entries(baseline.files).map(([path, state]) => [path, stored(path, state)]);
   return JSON.stringify({ ...baseline, files: Object.fromEntries(files) });
 }

@@ -12,7 +12,7 @@ import { isUnder } from "../mounts";
 import { Git, worktreeOf } from "../project/git";
 import { watchNamedPaths } from "../project/project";
 import { type Walked, walkProject } from "../project/walk";
-import type { Role } from "../project/watched-paths";
+import type { Role, WatchedPaths } from "../project/watched-paths";
 import { type Baseline, type FileState, identityOf, stateOf, withFilesInside } from "./baseline";
 import { withoutRiskyChanges } from "./git-config";
 import { type Change, commitOrigin, type Evidence, isOrdinary } from "./ordinary-work";
@@ -20,11 +20,14 @@ import { SetAside, trustedFiles, unlock } from "./set-aside";
 
 const MOST_PATHS_LISTED = 8;
 
-function walkAgain({ roots, mounts }: Baseline): Walked {
+function walkAgain({ roots, mounts, project }: Baseline): Walked {
   const hidden = mounts.filter(({ kind }) => kind === "hide-folder").map(({ path }) => path);
   let walked = walkProject(roots, hidden);
   while (walked.unreadableFolders.filter(unlock).length > 0) walked = walkProject(roots, hidden);
   for (const folder of walked.unreadableFolders) warn(`cannot look into ${folder}, so something may be planted there.`);
+  // A folder on the way to a hook may have become a link, which git would follow.
+  for (const [path, role] of Object.entries(project.watched))
+    if (role === "git-hook" || role === "git-config") walked.watched.add(path, role);
   return walked;
 }
 
@@ -33,7 +36,7 @@ const restorable = (state: FileState | undefined): FileState | undefined =>
 
 class ProjectCheck implements Evidence {
   readonly git: Git;
-  readonly walked: Walked;
+  walked: Walked;
   readonly #files: Baseline["files"];
   readonly #setAside: SetAside;
   readonly #checked = new Set<string>();
@@ -131,8 +134,21 @@ class ProjectCheck implements Evidence {
     }
   }
 
+  #watchedPaths(): WatchedPaths {
+    return { ...this.walked.watched.paths, ...this.baseline.project.watched };
+  }
+
+  /** What a planted link leads to is the user's own, and must no longer be watched once the link has gone. */
+  async #checkLinks(paths: Iterable<[string, Role]>): Promise<void> {
+    const links = new Map([...paths].filter(([path]) => entryAt(path)?.isSymbolicLink()));
+    const signatures = (): string => [...links.keys()].map((path) => stateOf(path)?.signature).join();
+    const earlier = signatures();
+    await this.#checkAll(links);
+    if (signatures() !== earlier) this.walked = walkAgain(this.baseline);
+  }
+
   #watchedFiles(): Map<string, Role> {
-    const watched = { ...this.walked.watched.paths, ...this.baseline.project.watched };
+    const watched = this.#watchedPaths();
     const files = withFilesInside(watched);
     for (const path of Object.keys(this.#files)) {
       const folder = files.has(path) ? undefined : Object.keys(watched).find((it) => isUnder(it, path));
@@ -142,9 +158,12 @@ class ProjectCheck implements Evidence {
   }
 
   async run(): Promise<void> {
-    // git's configuration comes first: what it says afterwards decides which hooks there are.
+    await this.#checkLinks(Object.entries(this.#watchedPaths()));
+    await this.#checkLinks(this.#watchedFiles());
+    // git's configuration comes before the hooks: what it says afterwards decides which there are.
     const configs = [...this.#watchedFiles()].filter(([, role]) => role === "git-config" || role === "git-pointer");
     const hasChanged = configs.some(([path]) => stateOf(path)?.signature !== this.#files[path]?.signature);
+    await this.#checkAll(new Map(configs.filter(([, role]) => role === "git-pointer")));
     await this.#checkAll(new Map(configs));
     const { worktrees } = this.walked;
     const known = hasChanged ? [] : this.baseline.project.worktrees;

@@ -61,10 +61,12 @@ export class SetAside {
     const copy = join(this.#folder, path);
     const entry = entryAt(path);
     unlock(dirname(path));
-    makePrivateFolder(dirname(copy));
     if (entry?.isFile()) chmodSync(path, entry.mode | 0o400);
-    if (entry?.isFile() || entry?.isDirectory() || entry?.isSymbolicLink())
+    if (entry?.isFile() || entry?.isDirectory() || entry?.isSymbolicLink()) {
+      // Only for a copy: where there is nothing to keep, the way may lead through a link that was set aside.
+      makePrivateFolder(dirname(copy));
       cpSync(path, copy, { recursive: true, verbatimSymlinks: true });
+    }
     rmSync(path, { recursive: true, force: true });
     if (replacement?.content !== undefined) {
       const bytes = Buffer.from(replacement.content, "latin1");

@@ -32,6 +32,13 @@ const LFS_COMMAND = /^git-lfs (clean -- %f|smudge (--skip )?-- %f|filter-process
 
 const ALIAS_THAT_RUNS = /^\W*!|(^|\s)\W*(-[cxO]|--(exec|config|upload-pack|receive-pack|extcmd|open)|run|foreach)/;
 
+/** Of their options, only `--output` is a danger. Most other commands have one that runs a program. */
+const HARMLESS_COMMAND =
+  /^(add|blame|branch|checkout|cherry-pick|commit|diff|log|reset|restore|show|stash|status|switch|tag)\s/;
+
+/** git loads a tool's definition from a path that it builds from the name. */
+const NAMES_A_TOOL = keyPattern("(diff|merge).(gui)?tool");
+
 /** `name::address` starts a helper program, and a leading dash would be read as an option. */
 const RUNS_A_HELPER = /^(-|[\w.+-]+::)/;
 
@@ -43,9 +50,18 @@ export function namesProgram({ key, value }: GitEntry): boolean {
   return NAMES_A_PROGRAM.test(key) && !BOOLEAN.test(value) && !LFS_COMMAND.test(value);
 }
 
+/** git accepts quotes within an option, and any prefix of its name. */
+function isHarmlessAlias(value: string): boolean {
+  const unquoted = value.replace(/["'\\]/g, "");
+  if (/^\w[\w-]*$/.test(unquoted)) return true;
+  return HARMLESS_COMMAND.test(unquoted) && !/--ou(?!rs)/.test(unquoted);
+}
+
 /** `hadKey` says whether the file set this key before: a new remote is ordinary, and a changed one is a redirect. */
 export function isRisky(entry: GitEntry, hadKey: boolean): boolean {
   const { key, value } = entry;
+  if (key.startsWith("alias.")) return !isHarmlessAlias(value);
+  if (NAMES_A_TOOL.test(key)) return value.includes("/");
   if (NAMES_A_REPOSITORY.test(key)) return hadKey || RUNS_A_HELPER.test(value);
   if (/^branch\..*\.remote$/s.test(key)) return RUNS_A_HELPER.test(value);
   return namesProgram(entry) || isInclude(entry) || NAMES_A_FOLDER_OF_PROGRAMS.test(key) || REDIRECTS.test(key);

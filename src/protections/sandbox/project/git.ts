@@ -6,6 +6,7 @@ import { statOf } from "../../../system/files";
 import { askGit, type GitSetting, readGitConfig } from "../../../system/git";
 import { isUnder } from "../mounts";
 import { isInclude, namesProgram } from "./git-keys";
+import { filesInCommand, hookPaths } from "./git-programs";
 import type { WatchedPaths } from "./watched-paths";
 
 /** The variables that git needs to find the user's configuration. None is a secret, so a manifest may hold them. */
@@ -76,13 +77,10 @@ export class Git {
     for (const setting of settings) {
       named[setting.file] = "git-config";
       if (isInclude(setting)) named[this.#includedFile(setting)] = "git-config";
-      if (setting.key === "core.hookspath") {
-        // husky keeps its hooks one folder above the one that it names.
-        named[expandPath(this.host, setting.value, worktree).replace(/(?<=\/\.husky)\/_$/, "")] = "git-hook";
-      }
-      const words = namesProgram(setting) ? setting.value.split(/[\s!"';&|]+/) : [];
-      const scripts = words.map((word) => expandPath(this.host, word, worktree));
-      for (const script of scripts) if (statOf(script)?.isFile()) named[script] = "git-hook";
+      const hooks = setting.key === "core.hookspath" ? hookPaths(this.host, worktree, setting.value) : [];
+      for (const path of hooks) named[path] = "git-hook";
+      const files = namesProgram(setting) ? filesInCommand(this.host, worktree, setting.value) : [];
+      for (const [path, role] of files) if (role !== "reported" || !named[path]) named[path] = role;
     }
     return named;
   }

@@ -29,6 +29,8 @@ const IN_GIT_FOLDER: WatchedPaths = {
   "config.worktree": "git-config",
   commondir: "git-pointer",
   hooks: "git-hook",
+  // A graft would make a new commit look like an earlier one.
+  "info/grafts": "git-pointer",
   "objects/info/alternates": "git-alternates",
 };
 
