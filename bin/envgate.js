@@ -32,6 +32,8 @@ function saveCacheAtExit(script, file) {
 
 /** @param {string} id @returns {unknown} */
 function load(id) {
+  // A bundle asks for node:fs and node:path once for each source file, and this is quicker than require.
+  if (id.startsWith("node:")) return process.getBuiltinModule(id);
   if (!id.startsWith("./")) return require(id);
   const loaded = bundles.get(id);
   if (loaded) return loaded.exports;
