@@ -110,6 +110,9 @@ function writeCodeCache() {
   writeFileSync(join(home, ".npmrc"), "registry=https://user:made-up@example.com/a/");
   const cwd = join(home, "project");
   mkdirSync(cwd);
+  writeFileSync(join(cwd, ".env"), "A=1");
+  // Most projects are repositories. Without git, the cache only lacks the code that deals with one.
+  spawnSync("git", ["init", "--quiet"], { cwd, env });
   /** @param {string[]} flags */
   const launch = (...flags) => {
     const args = [join(import.meta.dirname, "../bin/envgate.js"), "run", ...flags, "--", process.execPath, "--version"];
