@@ -165,9 +165,15 @@ interface Original {
   readonly parts: readonly string[];
 }
 
-function markCopies(classes: Map<string, Classification>, variables: Variables, originals: Original[]): void {
-  originals.sort((a, b) => SEVERITY[b.class] - SEVERITY[a.class] || (a.name < b.name ? -1 : 1));
-  const originalsIn = copyFinder(originals.map((owner) => ({ owner, texts: owner.parts })));
+type Classes = ReadonlyMap<string, Classification>;
+
+function withCopiesMarked(unmarked: Classes, variables: Variables, originals: readonly Original[]): Classes {
+  if (originals.length === 0 || variables.size === 0) return unmarked;
+  const classes = new Map(unmarked);
+  const gravestFirst = originals.toSorted(
+    (a, b) => SEVERITY[b.class] - SEVERITY[a.class] || (a.name < b.name ? -1 : 1),
+  );
+  const originalsIn = copyFinder(gravestFirst.map((owner) => ({ owner, texts: owner.parts })));
   const fitsPlainValue = originals.some(({ parts }) =>
     parts.some((part) => isTooPlainForSecret(part.replace(/:$/, ""))),
   );
@@ -183,11 +189,15 @@ function markCopies(classes: Map<string, Classification>, variables: Variables, 
       });
     }
   });
+  return classes;
 }
 
 interface Classified {
-  readonly classes: ReadonlyMap<string, Classification>;
+  /** Before copies are looked for. */
+  readonly classes: Classes;
   readonly originals: readonly Original[];
+  /** After copies of these originals, and of no others, have been marked. */
+  withOwnCopies?: Classes;
 }
 
 /** One launch judges the same frozen environment for its plan, its layers and its helpers. */
@@ -204,17 +214,18 @@ function classifyEach(variables: Variables): Classified {
     if (holdsSecret(found))
       originals.push({ name, class: found.class, parts: secretParts(value).filter(isDistinctive) });
   });
-  cache.set(variables, { classes, originals });
-  return { classes, originals };
+  const classified = { classes, originals };
+  cache.set(variables, classified);
+  return classified;
 }
 
 /**
  * Classifies variables together, so that a copy of a credential is as grave as the original.
  * `known` are further variables whose secrets may have been copied into these.
  */
-export function classifyAll(variables: Variables, known?: Variables): Map<string, Classification> {
+export function classifyAll(variables: Variables, known?: Variables): Classes {
   const own = classifyEach(variables);
-  const classes = new Map(own.classes);
-  markCopies(classes, variables, [...own.originals, ...(known ? classifyEach(known).originals : [])]);
-  return classes;
+  if (known) return withCopiesMarked(own.classes, variables, [...own.originals, ...classifyEach(known).originals]);
+  own.withOwnCopies ??= withCopiesMarked(own.classes, variables, own.originals);
+  return own.withOwnCopies;
 }
