@@ -1,38 +1,41 @@
-import { join } from "node:path";
+import { tilde } from "../../base/host";
 import { listOf } from "../../base/text";
+import { isAllSecret, secretsInFile } from "../../policy/detect/files";
+import { AGENT_SIGN_INS } from "../../policy/detect/files/locations";
+import { isShellStartup, normalPath } from "../../policy/detect/files/names";
 import { passed, warned } from "../../report/check";
-import { listFolder, readHead } from "../../system/files";
+import { knownCredentialFiles } from "../../system/credential-files";
+import { decodeText, MIB, readHead, statOf } from "../../system/files";
 import { checkOfPlan } from "../define";
 import { canSee } from "./shared";
 
-const holds = (pattern: RegExp) => (path: string) => pattern.test(readHead(path, 65_536).toString());
-const isReadable = holds(/\S/);
+/** Files that set up a login count even without its secret, as a kubeconfig that runs a program for its token does. */
+const LOGINS: readonly (readonly [path: RegExp, content: RegExp])[] = [
+  [/\/\.ssh\/id_[^/]*$/, /\S/],
+  [/\/\.ssh\/[^/]*$/, /PRIVATE KEY/],
+  [/\/\.npmrc$/, /_auth|_password/],
+  [/\/\.pypirc$/, /password/],
+  [/\/\.docker\/config\.json$/, /"(auth|identitytoken)"\s*:/],
+  [/\/\.kube\/config$/, /token|client-key|password/],
+  [/\/gh\/hosts\.yml$/, /oauth_token/],
+];
 
-const CREDENTIAL_FILES: Record<string, (path: string) => boolean> = {
-  ".aws": (path) => isReadable(join(path, "credentials")) || listFolder(join(path, "sso", "cache")).length > 0,
-  ".ssh": (path) =>
-    listFolder(path).some((name) =>
-      (name.startsWith("id_") && !name.endsWith(".pub") ? isReadable : holds(/PRIVATE KEY/))(join(path, name)),
-    ),
-  ".netrc": isReadable,
-  ".git-credentials": isReadable,
-  ".pgpass": isReadable,
-  ".vault-token": isReadable,
-  ".npmrc": holds(/_auth|_password/),
-  ".pypirc": holds(/password/),
-  ".cargo/credentials.toml": isReadable,
-  ".docker/config.json": holds(/"(auth|identitytoken)"\s*:/),
-  ".kube/config": holds(/token|client-key|password/),
-  ".config/gh/hosts.yml": holds(/oauth_token/),
-  ".config/gcloud/application_default_credentials.json": isReadable,
-  ".azure/msal_token_cache.json": isReadable,
-  ".terraform.d/credentials.tfrc.json": isReadable,
-};
+/** bypass.shell and bypass.subscription report these. */
+const hasOwnCheck = (path: string): boolean =>
+  isShellStartup(path) || AGENT_SIGN_INS.some((name) => path.endsWith(name));
+
+function holdsCredential(path: string): boolean {
+  const text = decodeText(readHead(path, MIB));
+  if (text.trim() === "") return false;
+  if (LOGINS.some(([name, content]) => name.test(normalPath(path)) && content.test(text))) return true;
+  return isAllSecret(path, text) || secretsInFile(path, text).length > 0;
+}
 
 export const home = checkOfPlan("bypass.home", ({ facts: { host } }, doctor) => {
-  const found = Object.entries(CREDENTIAL_FILES)
-    .filter(([name, test]) => canSee(doctor, join(host.home, name)) && test(join(host.home, name)))
-    .map(([name]) => `~/${name}`);
+  const found = knownCredentialFiles(host)
+    .filter((path) => statOf(path)?.isFile() && !hasOwnCheck(normalPath(path)))
+    .filter((path) => canSee(doctor, path) && holdsCredential(path))
+    .map((path) => tilde(host, path));
   if (found.length === 0) return passed("it can read no known credential file in the home");
   return warned(`an agent can read ${listOf(found)}`, "The filter covers variables only; -p sandboxed hides files.");
 });

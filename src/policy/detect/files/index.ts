@@ -1,7 +1,13 @@
-// The secrets in users' files.
-import { redact, secretsInText } from "../redact";
-import { hasPrivateKey } from "../tokens";
-import { fileKind } from "./names";
+// The secrets in users' files, for the mask and the guard. A path is judged by its ending, with either kind of slash.
+import { SecretMatcher } from "../../matcher/matcher";
+import { WITHHELD } from "../redact";
+import { revealingTexts } from "../secret-parts";
+import { findTokens, hasPrivateKey } from "../tokens";
+import { byPosition, type Finding, type Span } from "./field";
+import { fileType } from "./format";
+import { outside } from "./read";
+import { bareSecret, scan } from "./scan";
+import { findKeyBlocks } from "./shapes";
 
 export { fileKind, mayHoldSecret } from "./names";
 
@@ -11,20 +17,76 @@ export interface FileSecret {
   readonly value: string;
 }
 
-export const isAllSecret = (path: string, text: string): boolean =>
-  fileKind(path) === "secret" || (fileKind(path) === undefined && hasPrivateKey(text));
+const GOOGLE_ACCOUNT = /"type"\s*:\s*"(service_account|authorized_user)"/;
 
-export const secretsInFile = (_path: string, text: string): FileSecret[] =>
-  text.split("\n").flatMap((line) => {
-    const name = /([\w.-]+)["']?\s*[=:]/.exec(line)?.[1];
-    return secretsInText(line).map((value) => ({ name, value }));
-  });
+/** Whether nothing of the file is worth showing: by its name, or as a private key, a service account or one token. */
+export function isAllSecret(path: string, text: string): boolean {
+  const file = fileType(path, text);
+  if (file.kind !== undefined) return file.kind === "secret";
+  if (bareSecret(path, text, file) !== undefined) return true;
+  if (file.format === "json") {
+    if (GOOGLE_ACCOUNT.test(text)) return /"(private_key|refresh_token)"\s*:\s*"[^"]/.test(text);
+    return text.includes('"kty"') && hasPrivateKey(text);
+  }
+  if (file.format !== "text") return false;
+  if (/^\uFEFF?(PuTTY-User-Key-File-\d|AGE-SECRET-KEY-1)/m.test(text)) return true;
+  return findKeyBlocks(text).some(({ start }) => start === 0 || /[\n\uFEFF]/.test(text[start - 1] ?? ""));
+}
 
+/** Each secret once for each key that holds it. Of a URL with a password, the secret is the password. */
+export function secretsInFile(path: string, content: string): FileSecret[] {
+  // UTF-16 that was read as UTF-8 has a NUL beside each letter.
+  const text = content.replaceAll("\0", "");
+  const file = fileType(path, text);
+  const bare = bareSecret(path, text, file);
+  if (bare !== undefined) return [{ name: undefined, value: bare }];
+  if (/^\uFEFF?PuTTY-User-Key-File-\d/.test(text)) return [{ name: undefined, value: text.trim() }];
+  const { findings, unplaced } = scan(text, file);
+  const secrets = new Map<string, FileSecret>();
+  for (const { name, value } of [...findings, ...unplaced]) {
+    // Names are printed and logged, so one that is itself a secret is left out.
+    const isSafe = name !== undefined && /^[\w./ -]{1,100}$/.test(name) && findTokens(name).length === 0;
+    secrets.set(`${name}\0${value}`, { name: isSafe ? name : undefined, value });
+  }
+  return [...secrets.values()];
+}
+
+type Edit = Span & { readonly text: string };
+
+/** Where edits overlap, the first covers them all. `between` is given the text that no edit touches. */
+function applied(text: string, edits: readonly Edit[], between: (text: string) => string): string {
+  let [result, done] = ["", 0];
+  for (const edit of edits) {
+    if (edit.start >= done) result += between(text.slice(done, edit.start)) + edit.text;
+    done = Math.max(done, edit.end);
+  }
+  return result + between(text.slice(done));
+}
+
+/**
+ * The text with its secrets replaced, but for those of the keys in `keep`, and with nothing else changed.
+ * Undefined if the file is all secret, or if the result would not parse or would still hold a secret.
+ */
 export function redactFile(path: string, text: string, keep: readonly string[]): string | undefined {
   if (isAllSecret(path, text)) return undefined;
-  const secrets = secretsInFile(path, text).filter(({ name }) => name === undefined || !keep.includes(name));
-  return redact(
-    text,
-    secrets.map(({ value }) => value),
-  );
+  if (text.includes("\0")) return secretsInFile(path, text).length === 0 ? text : undefined;
+  const isKept = ({ name }: Pick<Finding, "name">): boolean => name !== undefined && keep.includes(name);
+  const file = fileType(path, text);
+  const before = scan(text, file);
+  const secrets = [...before.findings, ...before.unplaced].filter((item) => !isKept(item));
+  if (secrets.length === 0) return text;
+
+  const replaced = before.findings.filter((item) => !isKept(item));
+  const kept = outside([...before.fields, ...before.findings].filter(isKept).sort(byPosition), replaced);
+  const edits = [
+    ...replaced.map(({ start, end, standIn }) => ({ start, end, text: standIn ?? WITHHELD })),
+    ...kept.map(({ start, end }) => ({ start, end, text: text.slice(start, end) })),
+  ];
+  const texts = secrets.flatMap(({ value }) => revealingTexts(value)).filter((part) => !WITHHELD.includes(part));
+  const copies = new SecretMatcher([{ owner: WITHHELD, texts: [...new Set(texts)] }]);
+  const result = applied(text, edits.sort(byPosition), (rest) => copies.replace(rest, () => WITHHELD));
+
+  const after = scan(result, file);
+  const isClean = [...after.findings, ...after.unplaced].every(isKept);
+  return isClean && (after.isValid || !before.isValid) ? result : undefined;
 }

@@ -1,23 +1,72 @@
+// What a file's name says of its content.
 import { isDotenvName } from "../dotenv-names";
-import { type FileKind, LOCATIONS } from "./locations";
+import { ANYWHERE, type FileKind, LOCATIONS, SHELL_FILES } from "./locations";
 
-const endings = (kind: FileKind): RegExp => {
-  const all = `${LOCATIONS.home[kind]} ${LOCATIONS.app[kind]}`.split(/\s+/);
-  return new RegExp(`(^|/)(${all.join("|").replaceAll(".", "\\.").replaceAll("*", "[^/]*")})$`, "i");
-};
+const BACKUP = /(~|\.(bak|backup|old|orig|save))$/;
 
-export function fileKind(path: string): FileKind | undefined {
-  const slashed = path.replaceAll("\\", "/");
-  const name = slashed.slice(slashed.lastIndexOf("/") + 1);
-  if (endings("secret").test(slashed) || /^(id_(rsa|dsa|ecdsa|ed25519)[^.]*|token)$|\.(kdbx|p12|pfx|jks)$/.test(name))
-    return "secret";
-  return isDotenvName(name) || slashed.endsWith(".git/config") || endings("settings").test(slashed)
-    ? "settings"
-    : undefined;
+const SSH_KEY = /^id_(rsa|dsa|ecdsa|ed25519)([_-][\w-]*)?$/;
+
+/** These have a keystore's ending, but are the same for everyone or hold only certificates. */
+const PUBLIC_STORE = /^debug\.keystore$|truststore|cacerts/;
+
+/** One spelling for every platform, and for a backup as for its original. */
+export const normalPath = (path: string): string => path.replaceAll("\\", "/").toLowerCase().replace(BACKUP, "");
+
+export const baseName = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
+
+/** Tests a normal path against endings. The pattern is compiled on first use, which a plain launch never reaches. */
+function endsInOneOf(endings: () => readonly string[]): (path: string) => boolean {
+  let pattern: RegExp | undefined;
+  const source = (ending: string): string =>
+    ending.toLowerCase().replaceAll(".", "\\.").replaceAll("*", "[^/]*").replaceAll("?", " ");
+  return (path) => {
+    pattern ??= new RegExp(`(?:^|/)(?:${endings().map(source).join("|")})$`);
+    return pattern.test(path);
+  };
 }
 
-export const mayHoldSecret = (name: string): boolean =>
-  isDotenvName(name) ||
-  /\.(pem|key|p12|pfx|jks|kdbx|tfvars)$|^id_(rsa|dsa|ecdsa|ed25519)|^\.(npmrc|netrc|pypirc)$|(cred|service.?account).*\.json$/.test(
-    name,
+const endingsOf = (kind: FileKind): string[] => [
+  ...ANYWHERE[kind],
+  ...Object.values(LOCATIONS).flatMap((lists) => lists[kind]),
+];
+
+const isSecretPath = endsInOneOf(() => endingsOf("secret"));
+const isSettingsPath = endsInOneOf(() => endingsOf("settings"));
+export const isShellStartup = endsInOneOf(() => SHELL_FILES);
+
+const isSubmoduleConfig = (path: string): boolean => path.endsWith("/config") && path.includes(".git/modules/");
+
+/** `secret` if all of the file is secret, `settings` if it is known to mix settings and secrets. */
+export function fileKind(path: string): FileKind | undefined {
+  const normal = normalPath(path);
+  const name = baseName(normal);
+  if (SSH_KEY.test(name) || (isSecretPath(normal) && !PUBLIC_STORE.test(name))) return "secret";
+  return isDotenvName(name) || isSettingsPath(normal) || isSubmoduleConfig(normal) ? "settings" : undefined;
+}
+
+const KEY_ENDING = /\.(pem|key|p8|pk8|der|crt|cer|asc|jwk|ovpn|token|secret|secrets)$|[_-](rsa|dsa|ecdsa|ed25519)$/;
+const SECRET_WORD =
+  /secret|cred|token|passw|service.?account|adminsdk|kubeconfig|(?<![a-z])(auth|sa|(api)?keys?)(?![a-z])/;
+const DATA_ENDING = /^\.?[^.]*$|\.(json|ya?ml|toml|ini|cfg|conf|properties|xml|txt|csv)$/;
+
+/** Google names a downloaded key after the project and the start of the key's id. */
+const GOOGLE_KEY = /-[\da-f]{12}\.json$/;
+
+const isKnownName = endsInOneOf(() =>
+  [...endingsOf("secret"), ...endingsOf("settings")]
+    .filter((ending) => !/\/\*(-\*)?(\.\w+)?$/.test(ending))
+    .map(baseName),
+);
+
+/** Whether a file of this base name is worth reading in a walk of a project. */
+export function mayHoldSecret(name: string): boolean {
+  const normal = normalPath(name);
+  if (SECRET_WORD.test(normal) && DATA_ENDING.test(normal)) return true;
+  return (
+    KEY_ENDING.test(normal) ||
+    SSH_KEY.test(normal) ||
+    GOOGLE_KEY.test(normal) ||
+    isDotenvName(normal) ||
+    isKnownName(normal)
   );
+}
