@@ -1,5 +1,7 @@
 // Has the agent's own code set it up for what the protections need, and applies the result.
-import type { AgentSetup } from "../agents/agent";
+import type { AgentContext, AgentSetup } from "../agents/agent";
+import type { BriefSetup } from "../agents/brief";
+import { BRIEF_RECIPES } from "../agents/briefs";
 import type { EnvBuilder } from "../policy/env-builder";
 import { agentContext, type LaunchFacts } from "../protections/facts";
 import type { Draft } from "../protections/protection";
@@ -21,6 +23,20 @@ function applyVariables(builder: EnvBuilder, agentId: string, { env = {} }: Agen
   }
 }
 
+/** `context` has the arguments, and `setup` the variables, that the agent's own set-up gave it. */
+function setUpBrief(agentId: string, context: AgentContext, { agent, env }: Draft, setup: AgentSetup): BriefSetup {
+  const childValue = (name: string): string | undefined => setup.env?.[name] ?? env.value(name);
+  const result =
+    agent.brief && BRIEF_RECIPES[agentId]?.setUp(context, { ...agent.brief, home: agent.home, childValue });
+  // A string is an obstacle. The brief's plan has reported it, and then asks for no brief.
+  return typeof result === "object" ? result : {};
+}
+
+function bothRewrites(first: AgentSetup["rewrite"], second: AgentSetup["rewrite"]): AgentSetup["rewrite"] {
+  if (!first || !second) return first ?? second;
+  return (message) => [first(message), second(message)].includes(true);
+}
+
 export function setUpAgent(builder: EnvBuilder, facts: LaunchFacts, draft: Draft): SetUpCommand {
   const { command, recognition } = facts;
   if (!recognition) return { command, filterWarnings: [] };
@@ -31,12 +47,16 @@ export function setUpAgent(builder: EnvBuilder, facts: LaunchFacts, draft: Draft
   const { isConfined } = facts.profile.traits;
   const setup =
     agent.setUp?.(context, { ...draft.agent, launchFilesDir, childGets, isConfined, list: facts.list }) ?? {};
-  applyVariables(builder, agent.id, setup);
+  const setUpArgs = args.toSpliced(setup.argsAt ?? 0, 0, ...(setup.args ?? []));
+  const brief = setUpBrief(agent.id, { ...context, args: setUpArgs }, draft, setup);
+  applyVariables(builder, agent.id, { env: { ...setup.env, ...brief.env } });
 
-  const { files, rewrite, warnings } = setup;
+  const { warnings } = setup;
+  const files = [...(setup.files ?? []), ...(brief.files ?? [])];
+  const rewrite = bothRewrites(setup.rewrite, brief.rewrite);
   const flags = agent.filterFlags?.(context, () => agentVersion(facts, recognition)) ?? [];
   if (launcher) {
-    const allArgs = args.toSpliced(setup.argsAt ?? 0, 0, ...(setup.args ?? []));
+    const allArgs = setUpArgs.toSpliced(brief.argsAt ?? 0, brief.replacedArgs ?? 0, ...(brief.args ?? []));
     return { command: [...launcher, ...flags, ...allArgs], files, rewrite, warnings, filterWarnings: [] };
   }
   const warning = `cannot hand ${flags.join(" ")} to ${agent.id} here. Add it, or withheld names can return.`;

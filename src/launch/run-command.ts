@@ -3,6 +3,7 @@ import { withheldNotice } from "../report/notice";
 import { say, warn } from "../system/messages";
 import type { Outcome } from "../system/spawn";
 import type { ReadyCommand } from "./launch";
+import { pauseForNewNotice } from "./notice-pause";
 import { shellWarnings } from "./shell-warnings";
 
 export interface TerminalOptions {
@@ -20,6 +21,7 @@ export async function runCommand(
   const notice = withheldNotice(plan.decisions);
   if (notice && !quiet) say(notice);
   for (const warning of [...plan.warnings, ...shellWarnings(facts, invocation)]) warn(warning);
+  if (notice && !quiet) await pauseForNewNotice(facts, notice);
 
   if (!facts.profile.traits.isConfined) {
     if (descriptors.length === 0) supervisor.replaceWithCommand(invocation);

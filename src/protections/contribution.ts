@@ -1,5 +1,6 @@
 // What a protection adds to a launch's plan. Protections do not import each other, and meet only through this.
 import type { AgentSetup, Integrations } from "../agents/agent";
+import type { Brief } from "../agents/brief";
 import type { UserError } from "../base/errors";
 import type { PlannedFile } from "../base/planned-file";
 import type { Decision } from "../policy/decision";
@@ -16,7 +17,7 @@ export interface Access {
 }
 
 /** What the agent must be set up for. The agent's own code turns this into its flags, files and variables. */
-export type AgentNeeds = Pick<Integrations, "home" | "keys" | "hook" | "servers">;
+export type AgentNeeds = Pick<Integrations, "home" | "keys" | "hook" | "servers"> & { readonly brief?: Brief };
 
 export interface PlannedLink {
   readonly path: string;

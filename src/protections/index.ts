@@ -1,4 +1,5 @@
 import { audit } from "./audit";
+import { brief, briefAccess } from "./brief";
 import { home } from "./home";
 import type { Protection } from "./protection";
 import { proxy } from "./proxy";
@@ -9,9 +10,11 @@ import { tools } from "./tools";
 /**
  * The protections in the order in which they are planned and started. Each sees what the earlier ones contributed.
  *
- * - `home` is first, since it changes the most variables and others put files in it.
+ * - `briefAccess` is first, so that it completes the profile last: its default follows from the others' traits.
+ * - `home` is next, since it changes the most variables and others put files in it.
  * - `scan` comes before `tools`, so that a broken scanner is reported before a tool's secret prompts the user.
  * - `sandbox` comes after every protection that needs a path inside it.
+ * - `brief` comes after every protection that withholds something or has lines for the model.
  * - `audit` contributes nothing to the others.
  */
-export const PROTECTIONS: readonly Protection[] = [home, proxy, scan, tools, sandbox, audit];
+export const PROTECTIONS: readonly Protection[] = [briefAccess, home, proxy, scan, tools, sandbox, brief, audit];

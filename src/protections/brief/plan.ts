@@ -1,0 +1,71 @@
+import type { Brief, BriefRecipe } from "../../agents/brief";
+import { BRIEF_RECIPES } from "../../agents/briefs";
+import { pathsOf } from "../../base/host";
+import type { Contribution } from "../contribution";
+import { agentContext, type LaunchFacts } from "../facts";
+import type { Draft, PlanInput } from "../protection";
+import type { BriefSettings } from "./settings";
+import { briefLines } from "./text";
+
+type Facts = LaunchFacts<BriefSettings>;
+
+/** 64 bits tell one user's projects and briefs apart. */
+const shortHash = ({ sha256 }: Facts, text: string): string => sha256(text).slice(0, 16);
+
+/** Holds this project's briefs, each in a folder that is named after its text. */
+const projectFolder = (facts: Facts): string =>
+  pathsOf(facts.host).join(facts.places.cache, "briefs", shortHash(facts, facts.root));
+
+const recipeFor = ({ recognition }: Facts): BriefRecipe | undefined =>
+  recognition && BRIEF_RECIPES[recognition.agent.id];
+
+const isWanted = (facts: Facts): boolean =>
+  facts.profile.brief && facts.recognition !== undefined && !recipeFor(facts)?.startsNoSession?.(agentContext(facts));
+
+export function planAccess({ facts }: PlanInput<BriefSettings>): Contribution<undefined> {
+  if (!isWanted(facts) || !recipeFor(facts)?.file) return { plan: undefined };
+  const folder = projectFolder(facts);
+  return { plan: undefined, folders: [folder], access: { read: [folder] } };
+}
+
+/** The recipe that will hand the brief over, or why none can. */
+function usableRecipe(facts: Facts, { agent, env }: Draft, brief: Brief): BriefRecipe | string {
+  const recipe = recipeFor(facts);
+  const id = facts.recognition?.agent.id;
+  if (!recipe) return `envgate knows no way to give ${id} instructions for one launch`;
+  if (recipe.needsFlags && !facts.recognition?.launcher) return `this command cannot hand a flag to ${id}`;
+  const setup = recipe.setUp(agentContext(facts), { ...brief, home: agent.home, childValue: (it) => env.value(it) });
+  return typeof setup === "string" ? setup : recipe;
+}
+
+function notTold({ profile }: Facts, reason: string): Contribution<undefined> {
+  return {
+    plan: undefined,
+    warnings: profile.sources.has("brief") ? [`the model gets no brief: ${reason}.`] : [],
+    sections: [{ heading: "Brief", rows: () => [[`The model is not told what is withheld: ${reason}.`]] }],
+    json: { brief: { text: null, through: null, reason } },
+  };
+}
+
+export function planBrief({ facts, earlier }: PlanInput<BriefSettings>): Contribution<undefined> {
+  if (!isWanted(facts)) return { plan: undefined, json: { brief: null } };
+  const { join } = pathsOf(facts.host);
+  const lines = briefLines(facts.profile, earlier.env.decisions(), earlier.briefLines);
+  // An argument for a .cmd file cannot hold a line break.
+  const text = lines.join(facts.host.platform === "win32" ? " " : "\n");
+  const brief = { text, folder: join(projectFolder(facts), shortHash(facts, text)) };
+  const recipe = usableRecipe(facts, earlier, brief);
+  if (typeof recipe === "string") return notTold(facts, recipe);
+
+  const { file, through } = recipe;
+  const summary = `The model is told what is withheld, through ${through}`;
+  const rows = (showAll: boolean): string[][] =>
+    showAll ? [[`${summary}:`], ...lines.map((line) => [`> ${line}`])] : [[`${summary} (--all shows the text).`]];
+  return {
+    plan: undefined,
+    agent: { brief },
+    files: file ? [{ path: join(brief.folder, file.name), content: () => file.content(text) }] : [],
+    sections: [{ heading: "Brief", rows }],
+    json: { brief: { text, through, reason: null } },
+  };
+}

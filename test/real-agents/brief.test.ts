@@ -1,0 +1,62 @@
+import { expect } from "vitest";
+import { driveAgent, expectWorked, foreignLeaks } from "./support/drive";
+import { HOME, itInMachine } from "./support/machine";
+import { AGENTS, CODEX_CONFIG } from "./support/recipes";
+
+const BRIEF_ON = { "home/.config/envgate/config.toml": "[profiles.default]\nbrief = true\n" };
+const WITHHELD = /Withheld from your environment: AWS_SECRET_ACCESS_KEY, DATABASE_URL, GH_TOKEN, OPENAI_ADMIN_KEY\./;
+const OWN = "Always answer in rhyme.";
+
+const sentBy = (run) => JSON.stringify(run.requests.map(({ body }) => body));
+
+/** The user's own instructions, given in the same way as the brief. */
+const OWN_INSTRUCTIONS = {
+  claude: { extraArgs: ["--append-system-prompt", OWN] },
+  "claude-acp": { acp: { _meta: { systemPrompt: { append: OWN } } } },
+  codex: { files: { "home/.codex/config.toml": `developer_instructions = "${OWN}"\n${CODEX_CONFIG}` } },
+  gemini: { extraArgs: ["--include-directories", `${HOME}/own`], files: { "home/own/GEMINI.md": OWN } },
+  opencode: {
+    files: {
+      "home/own.md": OWN,
+      "home/.config/opencode/opencode.json": JSON.stringify({ instructions: [`${HOME}/own.md`] }),
+    },
+  },
+  qwen: { extraArgs: ["--append-system-prompt", OWN] },
+  copilot: {
+    env: { COPILOT_CUSTOM_INSTRUCTIONS_DIRS: `${HOME}/own` },
+    files: { "home/own/.github/instructions/own.instructions.md": OWN },
+  },
+};
+
+async function expectBoth(agent, own) {
+  const run = await driveAgent(agent, { ...own, shell: "true", files: { ...BRIEF_ON, ...own.files } });
+  expectWorked(run);
+  expect([WITHHELD.test(sentBy(run)), sentBy(run).includes(OWN)]).toEqual([true, true]);
+  expect(foreignLeaks(run)).toEqual([]);
+}
+
+for (const agent of AGENTS) {
+  itInMachine(`${agent} sends the brief beside the user's own instructions`, () =>
+    expectBoth(agent, OWN_INSTRUCTIONS[agent]),
+  );
+
+  itInMachine(`${agent} sends the brief from the sandbox, unasked`, async () => {
+    const run = await driveAgent(agent, { flags: ["-p", "sandboxed"], shell: "true" });
+    expectWorked(run);
+    expect(sentBy(run).includes("A sandbox hides the real home")).toBe(true);
+  });
+}
+
+itInMachine("claude sends the brief beside the user's own file of instructions", () =>
+  expectBoth("claude", { extraArgs: ["--append-system-prompt-file", `${HOME}/own.md`], files: { "home/own.md": OWN } }),
+);
+
+for (const line of ["qwen mcp list", "gemini mcp list", "claude daemon status", "codex features list"]) {
+  itInMachine(`${line} answers as it does without a brief`, async () => {
+    const argv = line.split(" ");
+    const direct = await driveAgent(argv[0], { argv, envgate: false });
+    const briefed = await driveAgent(argv[0], { argv, files: BRIEF_ON });
+    expect(direct.output).not.toBe("");
+    expect([briefed.exit, briefed.stdout, briefed.requests]).toEqual([direct.exit, direct.stdout, []]);
+  });
+}
