@@ -252,7 +252,8 @@ describe("the broker", () => {
 it("keeps the model and restrictions of a withheld OPENCODE_CONFIG_CONTENT", () => {
   const kept = { model: "a/m", permission: { bash: "deny" } };
   const env = { OPENCODE_CONFIG_CONTENT: json({ ...kept, provider: { a: { options: { apiKey: KEY } } } }) };
-  expect(JSON.parse(planFor({ profile: "isolated", command: ["opencode"], env }).env.OPENCODE_CONFIG_CONTENT)).toEqual(
-    kept,
-  );
+  expect(JSON.parse(planFor({ profile: "isolated", command: ["opencode"], env }).env.OPENCODE_CONFIG_CONTENT)).toEqual({
+    ...kept,
+    instructions: [expect.stringContaining("/briefs/")],
+  });
 });
