@@ -238,6 +238,7 @@ it("has explain make nothing, and the doctor warn of a missing sign-in", () => {
 
 it("adds settingSources to ACP sessions, and relays the rest byte for byte", () => {
   const world = makeWorld();
+  world.config("[profiles.isolated]\nbrief = false\n");
   world.script("claude-agent-acp", "cat");
   const meta = (settingSources) => ({ _meta: { claudeCode: { options: { settingSources } } } });
   const untouched = `{ "id": 12345678901234567890, "method":"x" }\nnot json\n${JSON.stringify({ method: "session/new", params: meta(["user"]) })}\n`;

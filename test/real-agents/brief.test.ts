@@ -1,7 +1,7 @@
 import { expect } from "vitest";
 import { driveAgent, expectWorked, foreignLeaks } from "./support/drive";
-import { HOME, itInMachine } from "./support/machine";
-import { AGENTS, CODEX_CONFIG } from "./support/recipes";
+import { ENVGATE, HOME, itInMachine, PROJECT, runScriptInMachine } from "./support/machine";
+import { AGENTS, CODEX_CONFIG, RECIPES } from "./support/recipes";
 
 const BRIEF_ON = { "home/.config/envgate/config.toml": "[profiles.default]\nbrief = true\n" };
 const WITHHELD = /Withheld from your environment: AWS_SECRET_ACCESS_KEY, DATABASE_URL, GH_TOKEN, OPENAI_ADMIN_KEY\./;
@@ -50,6 +50,30 @@ for (const agent of AGENTS) {
 itInMachine("claude sends the brief beside the user's own file of instructions", () =>
   expectBoth("claude", { extraArgs: ["--append-system-prompt-file", `${HOME}/own.md`], files: { "home/own.md": OWN } }),
 );
+
+const IN_TERMINAL = `
+import { openTerminal } from "./terminal.mjs";
+const terminal = openTerminal(process.argv.slice(2));
+await terminal.waitFor(/MOCK_DONE/);
+process.stdout.write(terminal.text(), () => process.exit(0));
+`;
+
+for (const [home, trusted] of [
+  ["disposable", []],
+  ["real", [`${HOME}/.cache/envgate/briefs`]],
+]) {
+  itInMachine(`gemini's terminal interface takes the brief in a ${home} home, and asks nothing`, async () => {
+    const answers = Object.fromEntries([PROJECT, ...trusted].map((folder) => [folder, "TRUST_FOLDER"]));
+    const command = [...ENVGATE["this Node"], "run", "--home", home, "--", "gemini", "--yolo", "-i", "go"];
+    const run = await runScriptInMachine(IN_TERMINAL, command, {
+      shell: "true",
+      env: { ...RECIPES.gemini.env, GEMINI_CLI_TRUST_WORKSPACE: undefined },
+      files: { ...RECIPES.gemini.files, ...BRIEF_ON, "home/.gemini/trustedFolders.json": JSON.stringify(answers) },
+    });
+    expect([run.exit, WITHHELD.test(sentBy(run))], run.output).toEqual([0, true]);
+    expect(run.stdout).not.toContain("Do you trust");
+  });
+}
 
 for (const line of ["qwen mcp list", "gemini mcp list", "claude daemon status", "codex features list"]) {
   itInMachine(`${line} answers as it does without a brief`, async () => {
