@@ -70,8 +70,9 @@ function selectionWarnings({ configuration: { vanished }, profile, marker }: Sel
 function reloadedFiles(facts: LaunchFacts): ReloadedFile[] {
   const reloads = facts.recognition?.agent.reloads?.(agentContext(facts));
   if (!reloads) return [];
-  // In a separate home, only the files found from the working directory are still read.
-  return readReloaded(facts.host, hasOwnHome(facts.profile) ? { dotenvDefaults: reloads.dotenvDefaults } : reloads);
+  // A separate home has none of the user's files, and the guard takes the secrets out of them.
+  const hasNoneInHome = hasOwnHome(facts.profile) || facts.profile.traits.isGuarded;
+  return readReloaded(facts.host, hasNoneInHome ? { dotenvDefaults: reloads.dotenvDefaults } : reloads);
 }
 
 /** A protection that cannot be had is a refusal, so that `explain` and `doctor` can still report the rest. */

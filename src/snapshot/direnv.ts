@@ -22,10 +22,11 @@ export function direnvFiles({ profile, root }: ProfileContext, { values }: Scrip
 
 export function direnvWarning(profile: Profile, exports: ScriptExports | undefined): string | undefined {
   if (!exports || !usesDirenv(profile)) return undefined;
-  const { isConfined, paths } = profile.traits;
+  const { isConfined, home, paths } = profile.traits;
   const names = [...exports.values.keys(), ...exports.uncachedExports.keys(), ...exports.unset];
   const isEmpty = names.every((name) => name.startsWith("DIRENV_"));
-  if (isConfined && (isEmpty || !paths.read.some((path) => path.includes("direnv")))) {
+  const seesApproval = home === "real" || paths.read.some((path) => path.includes("direnv"));
+  if (isConfined && (isEmpty || !seesApproval)) {
     return "init_script gets nothing from direnv, since the sandbox hides .envrc and its approval. Set those variables with env or secrets in the profile.";
   }
   return isEmpty ? "init_script got nothing from direnv. If .envrc is blocked: direnv allow" : undefined;

@@ -8,7 +8,7 @@ import { EXTRAS_PATH, findExtra, itWith, ROOT_USER, SANDBOX } from "../support/e
 import { BIN, fake } from "../support/world";
 
 /** A case runs once in each of these that its "modes" line names. */
-const MODES = ["default", "isolated", "sandboxed"];
+const MODES = ["default", "isolated", "sandboxed", "guard"];
 const CONFINED_MODES = ["sandboxed", "guard"];
 
 const CASES = path.join(import.meta.dirname, "cases");

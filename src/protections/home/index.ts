@@ -23,8 +23,8 @@ export const home: Protection<HomeSettings, HomePlan | undefined, readonly GitSe
   rules: { "home-redirect": REDIRECT, "home-toolchain": REDIRECT },
 
   completeProfile(profile) {
-    // A boundary hides the real home, so it brings another unless the user chose one.
-    const needsOwnHome = profile.traits.isConfined && !profile.sources.has("home") && profile.home === "real";
+    // A later protection can ask for a separate home, and gets one unless the user chose otherwise.
+    const needsOwnHome = profile.traits.home !== "real" && !profile.sources.has("home") && profile.home === "real";
     const home = needsOwnHome ? "disposable" : profile.home;
     return { ...profile, home, traits: { ...profile.traits, home } };
   },

@@ -91,6 +91,8 @@ function conflictingSettings(host: Host, profile: Profile, names: readonly strin
 
 function rate({ home, traits }: Profile<HomeSettings>): Rating {
   const id = "home";
+  if (home === "real" && traits.isGuarded)
+    return { id, strength: "enforced", reason: "it has your home without the credentials, and cannot change it" };
   if (home === "real") return { id, strength: "off", reason: "it has your home, with your saved sign-ins" };
   if (traits.isConfined) return { id, strength: "enforced", reason: `it has a ${home} home, and yours is hidden` };
   return { id, strength: "advisory", reason: `it has a ${home} home, but absolute paths still reach yours` };

@@ -6,7 +6,8 @@ function argsFor({ kind, path, target = "", isLocked }: Mount): string[] {
   if (kind === "link") return ["--symlink", target, path];
   if (isLocked) return ["--perms", "0000", "--tmpfs", path];
   if (kind === "scratch" || kind === "hide-folder") return ["--tmpfs", path];
-  if (kind === "hide-file") return ["--ro-bind", target || "/dev/null", path];
+  if (kind === "overlay") return ["--bind", target, path];
+  if (kind === "hide-file" || kind === "copy") return ["--ro-bind", target || "/dev/null", path];
   if (kind === "read") return ["--ro-bind", path, path];
   // No device can be opened through a plain bind.
   return [isUnder("/dev", path) ? "--dev-bind" : "--bind", path, path];
@@ -18,23 +19,52 @@ const SIGNALS = "INT,QUIT,TERM,HUP,USR1,USR2,ALRM";
 /** These make the C library load code. Seen by bubblewrap itself, they would run the agent's code outside. */
 const LOADER_VARIABLE = /^(LD_|GCONV_PATH$|GLIBC_|LOCPATH$|NLSPATH$|MALLOC_|GETCONF_DIR$)/;
 
-/** The loader's variables cross bubblewrap under other names. An argument would show their values to every user. */
-function temporaryNames(env: ChildEnv): Map<string, string> {
-  const names = Object.keys(env).filter((name) => LOADER_VARIABLE.test(name));
-  return new Map(names.map((name, index) => [name, `ENVGATE_LOADER_${index}`]));
+/** By this variable the watchdog finds bubblewrap's processes. */
+const LAUNCH_ID = "ENVGATE_LAUNCH";
+
+/**
+ * Such variables cross the wrappers under other names. An argument would show their values to every user.
+ * The shell that mounts the overlays heeds many more, and drops or adds others, so then all are renamed.
+ */
+function temporaryNames(env: ChildEnv, hasShell: boolean): Map<string, string> {
+  const names = Object.keys(env).filter((name) => hasShell || LOADER_VARIABLE.test(name));
+  return new Map(names.map((name, index) => [name, name === LAUNCH_ID ? name : `ENVGATE_${index}`]));
 }
 
 /** The options with which `env` gives those variables their names back. */
-function restoringOptions(names: ReadonlyMap<string, string>): string[] {
-  if (names.size === 0) return [];
+function restoringOptions(names: ReadonlyMap<string, string>, hasShell: boolean): string[] {
   const quoted = (name: string): string => `'${name.replace(/['\\]/g, "\\$&")}'`;
   const assignments = [...names].map(([name, temporary]) => `${quoted(name)}=\${${temporary}}`);
-  return [...[...names.values()].flatMap((temporary) => ["-u", temporary]), "-S", assignments.join(" ")];
+  const removals = hasShell ? ["-i"] : [...names.values()].flatMap((temporary) => ["-u", temporary]);
+  return names.size > 0 ? [...removals, "-S", ["--", ...assignments].join(" ")] : removals;
+}
+
+/** `volatile` spares a flush of the whole disk at exit, for writes that are thrown away. */
+const MOUNT_SCRIPT = `mount=$1 numbers=$2; shift 2
+for n in $numbers; do
+  "$mount" -n -t overlay -o "lowerdir=$n/lower,upperdir=$n/upper,workdir=$n/work,userxattr,volatile" overlay "$n/view" || exit
+done
+exec "$@"`;
+
+export interface OverlayMounting {
+  readonly mountProgram: string;
+  readonly folder: string;
+  readonly toMount: readonly string[];
+}
+
+/** An outer bubblewrap in which the overlays are mounted, since versions before 0.10 cannot mount one themselves. */
+function overlayWrapper(bubblewrap: string, { mountProgram, folder, toMount }: OverlayMounting): string[] {
+  return [
+    ...[bubblewrap, "--unshare-user", "--uid", "0", "--gid", "0", "--cap-add", "ALL", "--die-with-parent"],
+    ...["--dev-bind", "/", "/", "--chdir", folder, "--"],
+    ...["/bin/sh", "-c", MOUNT_SCRIPT, "envgate-overlays", mountProgram, toMount.join(" ")],
+  ];
 }
 
 export interface BubblewrapOptions {
   readonly bubblewrap: string;
   readonly mounts: readonly Mount[];
+  readonly overlays: OverlayMounting | undefined;
   readonly cwd: string;
   /** Further options, such as the descriptors of the system call filter and the status file. */
   readonly options: readonly string[];
@@ -42,23 +72,23 @@ export interface BubblewrapOptions {
 
 /** The whole command line and its environment. It is filtered already: `--clearenv` would leave it readable in pid 1. */
 export function bubblewrapCommand(
-  { bubblewrap, mounts, cwd, options }: BubblewrapOptions,
+  { bubblewrap, mounts, overlays, cwd, options }: BubblewrapOptions,
   command: readonly string[],
   env: ChildEnv,
 ): { argv: string[]; env: ChildEnv } {
   const ordered = inOrder(mounts);
-  const renamed = temporaryNames(env);
+  const hasShell = overlays !== undefined;
+  const renamed = temporaryNames(env, hasShell);
+  const hiddenFolders = ordered.filter(({ kind }) => kind === "hide-folder").map(({ path }) => path);
   const argv = [
-    ...["/usr/bin/env", `--ignore-signal=${SIGNALS}`, bubblewrap],
-    ...["--unshare-user", "--unshare-pid", "--unshare-ipc", "--die-with-parent", "--cap-drop", "ALL", ...options],
-    ...["--proc", "/proc", "--dev", "/dev"],
+    ...["/usr/bin/env", `--ignore-signal=${SIGNALS}`],
+    ...(overlays ? overlayWrapper(bubblewrap, overlays) : []),
+    ...[bubblewrap, "--unshare-user", "--unshare-pid", "--unshare-ipc", "--die-with-parent", "--cap-drop", "ALL"],
+    ...[...options, "--proc", "/proc", "--dev", "/dev"],
     ...ordered.flatMap(argsFor),
-    ...[...ordered.filter(({ kind }) => kind === "hide-folder").map(({ path }) => path), "/"].flatMap((path) => [
-      "--remount-ro",
-      path,
-    ]),
+    ...[...hiddenFolders, "/"].flatMap((path) => ["--remount-ro", path]),
     ...["--chdir", cwd, "--", "/usr/bin/env", `--default-signal=${SIGNALS}`],
-    ...restoringOptions(renamed),
+    ...restoringOptions(renamed, hasShell),
     ...command,
   ];
   return { argv, env: EnvBuilder.rename(env, renamed) };

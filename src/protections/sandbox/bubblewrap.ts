@@ -6,11 +6,11 @@ import { findProgram } from "../../system/program";
 import { isUnderAny } from "./mounts";
 import { terminalFilter } from "./seccomp";
 
-const NEAREST = "The isolated profile is the nearest choice.";
+const NEAREST = "--mask and the isolated profile work without it.";
 
-export function requirePlatform({ platform }: Host): void {
+export function requirePlatform({ platform }: Host, isGuard: boolean): void {
   if (platform !== "linux" || !terminalFilter(process.arch))
-    throw new UserError("the sandbox needs Linux on x86-64 or ARM64.", NEAREST);
+    throw new UserError(`the ${isGuard ? "guard" : "sandbox"} needs Linux on x86-64 or ARM64.`, NEAREST);
 }
 
 /** PATH without the folders that the agent can write, for the programs that run outside the sandbox. */
@@ -27,6 +27,13 @@ export function requireBubblewrap(host: Host, path: string): string {
     "the sandbox needs bubblewrap, and bwrap was not found.",
     `Install it (apt install bubblewrap). ${NEAREST}`,
   );
+}
+
+/** `mount` or `mknod`, from the system's own folders first. */
+export function requireSystemProgram(host: Host, path: string, name: string): string {
+  const found = findProgram(name, { ...host, env: new Map([["PATH", `/usr/bin:/bin:${path}`.replace(/:$/, "")]]) });
+  if (found) return found;
+  throw new UserError(`the guard needs ${name}, which was not found.`, "Install it, or use --mask.");
 }
 
 const APPARMOR_REMEDY =
@@ -48,6 +55,6 @@ export function cannotStart(readSetting: (path: string) => string | undefined = 
     const remedy = `${cause.name} forbids user namespaces here. Remedy: ${cause.remedy}. ${NEAREST}`;
     return new UserError(message, remedy);
   }
-  const needs = "It needs GNU env and user namespaces, which containers often forbid.";
+  const needs = "It needs GNU env and user namespaces, which containers often forbid. The guard needs Linux 5.11.";
   return new UserError(message, `${needs} On Ubuntu 24.04 AppArmor forbids them: ${APPARMOR_REMEDY}. ${NEAREST}`);
 }

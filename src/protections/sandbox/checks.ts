@@ -7,19 +7,22 @@ import { randomHex } from "../../system/random";
 import type { CheckedLaunch, ProtectionCheck } from "../check";
 import type { SandboxSettings } from "./settings";
 
+/** The guard goes by what a file holds, so each planted file holds a made-up token that starts with this. */
+const CANARY = "canary0";
+
 const PROBE = `
 const fs = require("fs");
 const read = (file) => { try { return fs.readFileSync(file, "utf8"); } catch { return ""; } };
 const capabilities = /CapEff:\\s*(\\w+)/.exec(read("/proc/self/status"))?.[1];
 const processes = fs.readdirSync("/proc").filter((name) => /^\\d+$/.test(name)).length;
-console.log("\\n" + JSON.stringify({ seen: process.argv.slice(1).filter(read), capabilities, processes }));`;
+console.log("\\n" + JSON.stringify({ seen: process.argv.slice(1).filter((file) => read(file).includes("${CANARY}")), capabilities, processes }));`;
 
 /** The sandbox's first process, and the probe. */
 const OWN_PROCESSES = 2;
 
 function plant(file: string): boolean {
   try {
-    writeFileSync(file, "envgate doctor's canary\n", { flag: "wx", mode: 0o600 });
+    writeFileSync(file, `ENVGATE_CANARY_TOKEN=${CANARY}${randomHex(16)}\n`, { flag: "wx", mode: 0o600 });
     return true;
   } catch {
     return false;
@@ -46,7 +49,7 @@ async function findBreaches(
 const boundary: ProtectionCheck<SandboxSettings> = {
   id: "sandbox.boundary",
   async run({ launch, isApproved }) {
-    if (!launch?.facts.profile.sandbox.enabled) return undefined;
+    if (!launch?.facts.profile.traits.isConfined) return undefined;
     if (!isApproved) return skipped("it is not tried until the project's file is approved");
     const { host, confinement, places } = launch.facts;
     const [refusal] = launch.launchPlan.refusals;

@@ -1,8 +1,9 @@
 // A boundary round the command's files and processes, which Linux enforces through bubblewrap.
+import type { Traits } from "../../policy/profile";
 import type { Protection } from "../protection";
 import type { Layout } from "./layout";
 import { planSandbox, type SandboxPlan } from "./plan";
-import { SANDBOX_SETTINGS, type SandboxSettings } from "./settings";
+import { GUARD_OPTION, SANDBOX_SETTINGS, type SandboxSettings } from "./settings";
 
 declare module "../../policy/decision" {
   interface ProtectionRules {
@@ -13,14 +14,23 @@ declare module "../../policy/decision" {
 export const sandbox: Protection<SandboxSettings, SandboxPlan | undefined, undefined, Layout> = {
   id: "sandbox",
   settings: SANDBOX_SETTINGS,
+  options: [GUARD_OPTION],
 
   completeProfile(profile) {
     const { enabled, read, write, hide } = profile.sandbox;
-    return { ...profile, traits: { ...profile.traits, isConfined: enabled, paths: { read, write, hide } } };
+    const traits: Traits = {
+      ...profile.traits,
+      isConfined: enabled || profile.guard,
+      isGuarded: profile.guard,
+      // The sandbox hides the real home, so it asks for another.
+      home: enabled ? "disposable" : "real",
+      paths: { read, write, hide },
+    };
+    return { ...profile, traits };
   },
 
   async gather(facts) {
-    if (!facts.profile.sandbox.enabled) return undefined;
+    if (!facts.profile.traits.isConfined) return undefined;
     const { confinementOf, surveyLayout } = await import("./survey");
     const layout = await surveyLayout(facts);
     return { found: layout, confinement: confinementOf(layout) };

@@ -1,15 +1,13 @@
 // A table of mounts under construction. Each step adds only what changes the outcome of the steps before it.
-import { basename, dirname } from "node:path";
+import { basename } from "node:path";
 import { UserError } from "../../base/errors";
 import { entryAt } from "./links";
-import { isVisible, isWritable, type Mount } from "./mounts";
+import { isVisible, isWritable, type Mount, pathAndFoldersAbove } from "./mounts";
 
 /** bubblewrap takes 9,000 arguments. */
 const MOST_MOUNTS = 2500;
 
 const outermostFirst = (paths: readonly string[]): string[] => [...new Set(paths)].sort((a, b) => a.length - b.length);
-
-const foldersAbove = (path: string): string[] => (path === "/" ? [] : [dirname(path), ...foldersAbove(dirname(path))]);
 
 function tooManyMounts(mounts: readonly Mount[]): UserError {
   const counts = new Map<string, number>();
@@ -26,15 +24,17 @@ export class MountTable {
   readonly mounts: Mount[] = [];
   readonly #byPath = new Map<string, Mount[]>();
 
+  constructor(readonly isInOverlay?: (path: string) => boolean) {}
+
   add(mount: Mount): void {
     this.#byPath.set(mount.path, [...(this.#byPath.get(mount.path) ?? []), mount]);
     if (this.mounts.push(mount) > MOST_MOUNTS) throw tooManyMounts(this.mounts);
   }
 
   /** The mounts at a path and above it, so that a question takes no longer in a large table. */
-  #above = (path: string): Mount[] => [path, ...foldersAbove(path)].flatMap((it) => this.#byPath.get(it) ?? []);
+  #above = (path: string): Mount[] => pathAndFoldersAbove(path).flatMap((it) => this.#byPath.get(it) ?? []);
 
-  isVisible = (path: string): boolean => isVisible(this.#above(path), path);
+  isVisible = (path: string): boolean => isVisible(this.#above(path), path, this.isInOverlay);
 
   isWritable = (path: string): boolean => isWritable(this.#above(path), path);
 
@@ -57,7 +57,7 @@ export class MountTable {
 
   /** A folder that could be renamed would take what is mounted inside it along, and leave its name free. */
   pinAbove(paths: readonly string[]): void {
-    for (const path of new Set(paths.flatMap(foldersAbove))) {
+    for (const path of new Set(paths.flatMap((it) => pathAndFoldersAbove(it).slice(1)))) {
       if (this.isWritable(path) && !this.#byPath.has(path)) this.add({ kind: "pin", path });
     }
   }

@@ -3,13 +3,16 @@ import { tilde } from "../../base/host";
 import type { PlannedFile } from "../../base/planned-file";
 import { listOf } from "../../base/text";
 import type { EnvEdit, EnvView } from "../../policy/env-builder";
+import type { Profile } from "../../policy/profile";
 import type { Rating } from "../../report/explain";
-import type { Contribution } from "../contribution";
+import type { Access, Contribution } from "../contribution";
 import type { LaunchFacts } from "../facts";
-import type { Draft, PlanInput } from "../protection";
+import type { PlanInput } from "../protection";
+import { type GuardPlan, planGuard } from "./guard/plan";
 import type { Layout } from "./layout";
-import { isUnder, isUnderAny, isVisible, type Mount } from "./mounts";
-import { gitSettingsFor, passedKeysOf } from "./project/stand-ins";
+import { isUnder, isVisible, type Mount } from "./mounts";
+import { planGitSettings } from "./project/git-settings";
+import { passedKeysOf } from "./project/passed-keys";
 import type { SandboxSettings } from "./settings";
 
 export interface SandboxPlan {
@@ -25,7 +28,7 @@ function atRealPlace({ realFolders }: Layout, mount: Mount): Mount {
 }
 
 /** The layout's mounts, and those for the paths that the other protections and the launch need. */
-function mountsFor(layout: Layout, { access }: Draft, standInFor: (path: string) => string): Mount[] {
+function mountsFor(layout: Layout, access: Access, standInFor: (path: string) => string): Mount[] {
   return [
     ...layout.mounts.map((mount) =>
       mount.kind === "hide-file" ? { ...mount, target: standInFor(mount.path) } : mount,
@@ -36,9 +39,9 @@ function mountsFor(layout: Layout, { access }: Draft, standInFor: (path: string)
 }
 
 /** A file for each hidden `.env` that has a key to pass, by the hidden file's path. */
-function standInsFor(facts: LaunchFacts, { project }: Layout, folder: string): Map<string, PlannedFile> {
+function standInsFor(facts: LaunchFacts, { project, guard }: Layout, folder: string): Map<string, PlannedFile> {
   const standIns = new Map<string, PlannedFile>();
-  for (const hidden of project.dotenvFiles) {
+  for (const hidden of guard ? [] : project.dotenvFiles) {
     const text = passedKeysOf(facts, hidden);
     if (text) standIns.set(hidden, { path: posix.join(folder, `stand-in-${standIns.size}`), content: () => text });
   }
@@ -57,31 +60,38 @@ function envEdits({ host }: LaunchFacts, env: EnvView): EnvEdit[] {
 function report(
   { host, places }: LaunchFacts,
   mounts: readonly Mount[],
+  guard: GuardPlan | undefined,
 ): Pick<Contribution<never>, "json" | "sections"> {
   const pathsOf = (...kinds: Mount["kind"][]): string[] =>
     mounts.filter(({ kind }) => kinds.includes(kind)).map(({ path }) => path);
-  const unmounted = [host.home, places.state].filter((path) => !isVisible(mounts, path));
+  const unmounted = guard?.hidden ?? [host.home, places.state].filter((path) => !isVisible(mounts, path));
   const hidden = [...new Set([...unmounted, ...pathsOf("hide-file", "hide-folder")])];
-  const [written, scratch, readable] = [pathsOf("write"), pathsOf("scratch"), pathsOf("read")];
+  const [written, scratch, overlaid] = [pathsOf("write"), pathsOf("scratch"), pathsOf("overlay")];
+  const redacted = guard?.redacted ?? [];
 
   function rows(showAll: boolean): string[][] {
-    const list = (paths: string[], more: string[] = []): string =>
+    const list = (paths: readonly string[], more: string[] = []): string =>
       listOf([...paths.map((path) => tilde(host, path)), ...more], showAll ? undefined : MOST_PATHS_SHOWN);
     const privateFolders = scratch.map((path) => `a private ${path}`);
-    return [
+    const all = [
       ["writable", list(written, privateFolders)],
-      ["readable", list(readable)],
+      ["not saved", list(overlaid)],
+      ["readable", list(pathsOf("read"))],
+      ["redacted", list(redacted)],
       ["hidden", list(hidden, ["and all that is not listed"])],
     ];
+    return all.filter(([, paths]) => paths !== "");
   }
   return {
-    json: { sandbox: { writable: [...written, ...scratch], readable, hidden } },
+    json: {
+      sandbox: { writable: [...written, ...scratch], readable: [...overlaid, ...pathsOf("read")], hidden, redacted },
+    },
     sections: [{ heading: "Sandbox", rows }],
   };
 }
 
-function rate({ sandbox }: SandboxSettings): Rating {
-  if (!sandbox.enabled) return { id: "sandbox", strength: "off", reason: "-p sandboxed turns it on" };
+function rate({ traits }: Profile): Rating {
+  if (!traits.isConfined) return { id: "sandbox", strength: "off", reason: "--guard or -p sandboxed turns it on" };
   return { id: "sandbox", strength: "enforced", reason: "files and processes; the network stays open" };
 }
 
@@ -91,25 +101,21 @@ export function planSandbox({
   found: layout,
 }: PlanInput<SandboxSettings, undefined, Layout>): Contribution<SandboxPlan | undefined> {
   const ratings = [rate(facts.profile)];
-  const { home } = earlier.agent;
-  if (!layout || !home) return { plan: undefined, ratings, json: { sandbox: null } };
+  if (!layout) return { plan: undefined, ratings, json: { sandbox: null } };
 
-  const folder = earlier.launchFilesDir;
-  const empty = { path: posix.join(folder, "empty"), content: () => "" };
-  const standIns = standInsFor(facts, layout, folder);
-  const mounts = mountsFor(layout, earlier, (path) => (standIns.get(path) ?? empty).path);
-  const hiddenFiles = mounts.filter(({ kind, path }) => kind === "hide-file" && isUnderAny(layout.roots, path));
-  const git = gitSettingsFor(
-    hiddenFiles.map(({ path }) => path),
-    layout,
-    facts,
-    { env: earlier.env, folder },
-  );
+  const guard = layout.guard && planGuard(facts, layout.guard, layout.project, earlier);
+  const access = { ...earlier.access, write: [...earlier.access.write, ...(guard?.folders ?? [])] };
+  const empty = { path: posix.join(earlier.launchFilesDir, "empty"), content: () => "" };
+  const standIns = standInsFor(facts, layout, earlier.launchFilesDir);
+  const mounts = mountsFor(layout, access, (path) => (standIns.get(path) ?? empty).path);
+  const git = planGitSettings(facts, layout, earlier, guard?.gitSettings ?? []);
   return {
     plan: { mounts },
     ratings,
-    env: [...envEdits(facts, earlier.env), ...git.env],
+    env: [...envEdits(facts, earlier.env), ...git.env, ...(guard?.env ?? [])],
+    folders: guard?.folders,
     files: [empty, ...standIns.values(), ...git.files],
-    ...report(facts, mounts),
+    warnings: guard?.warnings,
+    ...report(facts, mounts, guard),
   };
 }

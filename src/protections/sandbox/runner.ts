@@ -7,8 +7,8 @@ import type { Invocation } from "../../system/spawn";
 import type { Runner } from "../../system/supervisor";
 import type { LaunchFacts } from "../facts";
 import type { LaunchContext } from "../launch-context";
-import { cannotStart } from "./bubblewrap";
-import { bubblewrapCommand } from "./bubblewrap-command";
+import { cannotStart, requireSystemProgram } from "./bubblewrap";
+import { type BubblewrapOptions, bubblewrapCommand } from "./bubblewrap-command";
 import type { Layout } from "./layout";
 import type { Mount } from "./mounts";
 import { terminalFilter } from "./seccomp";
@@ -17,18 +17,31 @@ import { SandboxStatus } from "./status";
 /** Root with no capabilities may not map a user namespace, which an agent's own sandbox can need. */
 function userOptions({ recognition }: LaunchFacts): string[] {
   const isRoot = process.getuid?.() === 0;
-  return isRoot && recognition?.agent.needsUserNamespace ? ["--uid", "1000", "--gid", "1000"] : [];
+  if (isRoot && recognition?.agent.needsUserNamespace) return ["--uid", "1000", "--gid", "1000"];
+  return ["--uid", `${process.getuid?.()}`, "--gid", `${process.getgid?.()}`];
 }
 
-export function sandboxRunner(layout: Layout, mounts: readonly Mount[], launch: LaunchContext): Runner {
+export function sandboxRunner(layout: Layout, planned: readonly Mount[], launch: LaunchContext): Runner {
   const { facts, supervisor } = launch;
 
-  function wrap({ program, argv, env, cwd = facts.host.cwd }: Invocation, moreOptions: string[] = []): Invocation {
+  async function prepareMounts(): Promise<Pick<BubblewrapOptions, "mounts" | "overlays">> {
+    if (!layout.guard) return { mounts: planned, overlays: undefined };
+    const find = (name: string): string => requireSystemProgram(facts.host, layout.trustedPath, name);
+    const { prepareOverlays } = await import("./guard/overlays");
+    const overlays = await prepareOverlays(layout.guard, planned, find("mknod"), launch);
+    layout.guard.verdicts.save();
+    return { mounts: overlays.mounts, overlays: { ...overlays, mountProgram: find("mount") } };
+  }
+
+  async function wrap(
+    { program, argv, env, cwd = facts.host.cwd }: Invocation,
+    moreOptions: string[] = [],
+  ): Promise<Invocation> {
     if (program.includes("=")) {
       throw new UserError("the sandbox cannot start a program with = in its path.", "Rename its folder.");
     }
     const options = [...userOptions(facts), ...moreOptions];
-    const sandbox = { bubblewrap: layout.bubblewrap, mounts, cwd, options };
+    const sandbox = { bubblewrap: layout.bubblewrap, ...(await prepareMounts()), cwd, options };
     const command = bubblewrapCommand(sandbox, [program, ...argv.slice(1)], env);
     return { ...command, program: command.argv[0] ?? "", cwd: "/" };
   }
@@ -40,8 +53,8 @@ export function sandboxRunner(layout: Layout, mounts: readonly Mount[], launch: 
       const filterFd = openSync(filterFile, "r");
       const status = new SandboxStatus(join(launch.folder(), "status"));
       const statusFd = openSync(status.file, "w");
+      const wrapped = await wrap(invocation, ["--seccomp", `${filterFd}`, "--json-status-fd", `${statusFd}`]);
       supervisor.defer(() => status.untilEmpty());
-      const wrapped = wrap(invocation, ["--seccomp", `${filterFd}`, "--json-status-fd", `${statusFd}`]);
       const descriptors = [...options.descriptors, filterFd, statusFd];
       const outcome = await supervisor.run(wrapped, { ...options, descriptors, inner: () => status.commandPid() });
       if (!outcome.signal && !status.commandHasExited()) throw cannotStart();
@@ -50,10 +63,10 @@ export function sandboxRunner(layout: Layout, mounts: readonly Mount[], launch: 
 
     // A helper has no terminal to push keys into, so it needs no system call filter.
     async runHelper(invocation, options) {
-      const result = await supervisor.runHelper(wrap(invocation), options);
+      const result = await supervisor.runHelper(await wrap(invocation), options);
       if (!result.failure) return result;
       // A program that cannot fail tells a broken sandbox from a failed helper.
-      const trial = wrap({ program: "/usr/bin/env", argv: ["env"], env: emptyEnv() });
+      const trial = await wrap({ program: "/usr/bin/env", argv: ["env"], env: emptyEnv() });
       const trialResult = await supervisor.runHelper(trial, { timeoutSeconds: 10 });
       if (trialResult.failure) throw cannotStart();
       return result;

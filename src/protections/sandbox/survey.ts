@@ -1,8 +1,11 @@
 // Looks at the file system and decides the sandbox's mounts. It changes nothing.
+import { dirname, join } from "node:path";
 import { UserError } from "../../base/errors";
 import { hasOwnHome } from "../../policy/profile";
+import { statOf } from "../../system/files";
 import type { Confinement, LaunchFacts } from "../facts";
 import { requireBubblewrap, requirePlatform, trustedPath } from "./bubblewrap";
+import type { Guard } from "./guard/survey";
 import { alwaysHidden, runtimeSockets } from "./hidden-paths";
 import type { Layout } from "./layout";
 import { type Resolved, realPaths, reals, resolveAhead, resolveLinks } from "./links";
@@ -21,36 +24,59 @@ interface Findings {
   readonly needed: readonly Resolved[];
   /** Hidden whatever else would show them. */
   readonly hidden: readonly string[];
+  readonly guard: Guard | undefined;
 }
 
-function mountVisible(table: MountTable, { roots, needed, hidden }: Findings): void {
+/** The home goes where it really is. The hidden folder round the project is read-only, so that no work is lost there. */
+function mountOverlays(table: MountTable, { view, agentHome }: Guard, { roots, toRead }: SandboxRoots): void {
+  for (const path of view.roots) table.add({ kind: "overlay", path });
+  for (const mount of agentHome.mounts) table.add(mount);
+  for (const path of reals(toRead)) table.add({ kind: "read", path });
+  const around = [...view.leftOut].filter((path) => roots.some((root) => root.startsWith(`${path}/`)));
+  for (const path of around.filter((it) => !reals(toRead).includes(it))) table.add({ kind: "hide-folder", path });
+}
+
+function mountVisible(table: MountTable, { roots, needed, hidden, guard }: Findings): void {
   const { system, homes, writable, toRead, toWrite } = roots;
   for (const path of ["/tmp", "/var/tmp"]) table.add({ kind: "scratch", path });
   table.show(reals(system));
   // A home can lie in a system folder, such as /opt or /usr/home.
-  table.hide(homes.filter((home) => !reals([...toRead, ...toWrite]).includes(home)));
+  table.hide(homes.filter((home) => !reals([...toRead, ...toWrite]).includes(home) && !guard?.view.roots.has(home)));
+  if (guard) mountOverlays(table, guard, roots);
   for (const path of writable) table.add({ kind: "write", path });
-  const belowHomes = reals(needed).filter((path) => !homes.some((home) => isUnder(path, home)));
+  const isSecretFile = (path: string): boolean => guard?.view.secret.has(path) === true && !statOf(path)?.isDirectory();
+  const belowHomes = reals(needed).filter((path) => !homes.some((home) => isUnder(path, home)) && !isSecretFile(path));
   table.show([...reals(toRead), ...belowHomes].filter((path) => !isUnderAny(hidden, path)));
 }
 
 function hideSecrets(
   table: MountTable,
   { host }: LaunchFacts,
-  { roots, project, hidden }: Findings,
+  { roots, project, hidden, guard }: Findings,
   more: readonly string[],
 ): void {
   // Only naming one exactly shows a .env file or a socket.
   const named = reals([...roots.toRead, ...roots.toWrite]);
-  const hiddenUnlessNamed = [...project.dotenvFiles, ...runtimeSockets(host)].filter(
+  const hiddenUnlessNamed = [...(guard?.hiddenFiles ?? project.dotenvFiles), ...runtimeSockets(host)].filter(
     (path) => !named.includes(path) && !isUnder(path, roots.project),
   );
   table.hide([...hidden, ...more, ...project.unreadableFolders, ...hiddenUnlessNamed]);
+  for (const path of guard?.mountedCopies.keys() ?? [])
+    if (!isUnderAny(hidden, path)) table.add({ kind: "copy", path });
 }
 
-function makeReadOnly(table: MountTable, facts: LaunchFacts, { roots, project, hidden }: Findings): void {
+/** Under the guard git can record branches and remotes, and remove a nested repository. The check at exit remains. */
+function readOnlyInProject({ roots, project, guard }: Findings): readonly string[] {
+  const ownGitFolders = [join(roots.project, ".git"), ...roots.roots];
+  const isNestedHooks = (path: string): boolean =>
+    /\/\.git\/(.*\/)?hooks$/.test(path) && !ownGitFolders.includes(dirname(path));
+  return project.readOnly.filter((path) => !guard || (project.watched[path] !== "git-config" && !isNestedHooks(path)));
+}
+
+function makeReadOnly(table: MountTable, facts: LaunchFacts, findings: Findings): void {
+  const { roots, hidden } = findings;
   const readOnly = [
-    ...project.readOnly,
+    ...readOnlyInProject(findings),
     ...realPaths([...envgateItself(facts), facts.places.config, facts.places.configFile]),
     ...reals(roots.toRead),
   ];
@@ -80,9 +106,12 @@ function withLockedFolders(
 
 export async function surveyLayout(facts: LaunchFacts): Promise<Layout> {
   const { host, profile, places } = facts;
-  requirePlatform(host);
-  if (!hasOwnHome(profile))
-    throw new UserError("the sandbox hides your real home, so home cannot be real.", "Use --home persistent.");
+  requirePlatform(host, profile.traits.isGuarded);
+  if (!hasOwnHome(profile) && !profile.traits.isGuarded)
+    throw new UserError(
+      "the sandbox hides your real home, so home cannot be real.",
+      "Use --home persistent, or --guard.",
+    );
   const roots = await findRoots(facts);
   const path = trustedPath(host, roots.writable);
   const bubblewrap = requireBubblewrap(host, path);
@@ -93,28 +122,39 @@ export async function surveyLayout(facts: LaunchFacts): Promise<Layout> {
   const project = await surveyProject(roots.roots, hidden, gitEnvOf(host, path));
   const programs = surveyNeeds(facts, roots, project.venvs);
   const resolver = resolverPaths();
-  const needed = [...programs.shown, ...resolver.shown, ...project.neededByGit.flatMap((it) => resolveLinks(it) ?? [])];
-  const findings = { roots, project, needed, hidden };
+  const guard = hasOwnHome(profile)
+    ? undefined
+    : (await import("./guard/survey")).surveyGuard(facts, roots, project, hidden);
+  const neededByGit = [...project.neededByGit, ...(guard?.gitFiles ?? [])].flatMap((it) => resolveLinks(it) ?? []);
+  const needed = [...programs.shown, ...resolver.shown, ...neededByGit];
+  const findings = { roots, project, needed, hidden, guard };
   const [cache, state] = [resolveAhead(places.cache), resolveAhead(places.state)];
 
-  const table = new MountTable();
+  const table = new MountTable(guard?.view.isShown);
   mountVisible(table, findings);
   hideSecrets(table, facts, findings, [...programs.hidden, ...resolver.hidden]);
   makeReadOnly(table, facts, findings);
-  restoreLinks(table, [cache, state, ...usualLinks(host, [...roots.writable, ...reals(roots.toRead)])], findings);
+  restoreLinks(
+    table,
+    [cache, state, resolveAhead(host.home), ...usualLinks(host, [...roots.writable, ...reals(roots.toRead)])],
+    findings,
+  );
   return {
     bubblewrap,
+    trustedPath: path,
     roots: roots.roots,
     mounts: withLockedFolders(table.mounts, roots, [cache.real, state.real]),
-    project,
+    project: { ...project, watched: { ...project.watched, ...guard?.agentHome.watched } },
+    guard,
     realFolders: { [places.cache]: cache.real, [places.state]: state.real },
   };
 }
 
-export function confinementOf({ roots: [project = ""], mounts }: Layout): Confinement {
+export function confinementOf({ roots: [project = ""], mounts, guard }: Layout): Confinement {
   return {
     project,
-    canRead: (realPath) => isVisible(mounts, realPath),
+    canRead: (realPath) =>
+      isVisible(mounts, realPath, guard?.view.isShown) && !guard?.view.copies.get(realPath)?.isRedacted,
     canChange(path) {
       const { real, links } = resolveAhead(path);
       return [real, ...links.map((link) => link.path)].some((it) => isWritable(mounts, it));

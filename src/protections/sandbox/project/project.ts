@@ -2,7 +2,7 @@
 import { basename, join } from "node:path";
 import { savesPermissionsIn } from "../../../agents/remembered-permissions";
 import { UserError } from "../../../base/errors";
-import { expandPath } from "../../../base/host";
+import { expandPath, isOn } from "../../../base/host";
 import { isDotenvTemplate } from "../../../policy/detect/dotenv-names";
 import { listFolder, realPathOf, statOf, tryReadBytes } from "../../../system/files";
 import type { GitSetting } from "../../../system/git";
@@ -17,6 +17,8 @@ export interface Project extends Pick<Walked, "worktrees" | "venvs" | "unreadabl
   readonly gitEnv: GitEnv;
   /** The real paths of the `.env` files, without those that are exactly as committed. */
   readonly dotenvFiles: readonly string[];
+  /** Other files that may hold a credential, git's configuration among them, without those that are as committed. */
+  readonly credentialFiles: readonly string[];
   readonly watched: WatchedPaths;
   /** The watched paths that git has no reason to replace. The others are only checked at exit. */
   readonly readOnly: readonly string[];
@@ -24,8 +26,15 @@ export interface Project extends Pick<Walked, "worktrees" | "venvs" | "unreadabl
   readonly neededByGit: readonly string[];
   /** The commits that the repositories' branches point at. */
   readonly tips: readonly string[];
-  /** The user's own ignore file, attributes file and template folder. */
-  readonly gitFiles: Readonly<Record<"ignore" | "attributes" | "templates", string | undefined>>;
+  readonly gitFiles: UsersGitFiles;
+  /** How the user has git sign each commit, if at all. */
+  readonly signing: "ssh" | "other" | undefined;
+}
+
+/** What the user's own git configuration names. */
+interface UsersGitFiles extends Readonly<Record<"ignore" | "attributes" | "templates", string | undefined>> {
+  /** Those three, the configuration files themselves, the hooks and their kind. */
+  readonly all: readonly string[];
 }
 
 /** Each question is a process, and a project can hold hundreds of repositories. */
@@ -78,18 +87,27 @@ async function committedFiles(
   return new Map(lists.flatMap((list) => [...list]));
 }
 
-function gitFilesOf({ host }: Git, worktree: string, settings: readonly GitSetting[]): Project["gitFiles"] {
+function gitFilesOf({ host }: Git, worktree: string, settings: readonly GitSetting[]): UsersGitFiles {
   const usualFolder = join(host.env.get("XDG_CONFIG_HOME") ?? join(host.home, ".config"), "git");
   function configured(key: string): string | undefined {
     // The agent could have written any other scope, to name a file that it may not read.
     const value = settings.findLast((it) => it.key === key && ["system", "global"].includes(it.scope))?.value;
     return value && expandPath(host, value, worktree);
   }
+  const ownSettings = settings.filter(({ scope }) => scope === "global");
+  const keys = ["core.excludesfile", "core.attributesfile", "init.templatedir", "core.hookspath", "commit.template"];
   return {
+    all: [...new Set([...ownSettings.map(({ file }) => file), ...keys.flatMap((key) => configured(key) || [])])],
     ignore: configured("core.excludesfile") ?? join(usualFolder, "ignore"),
     attributes: configured("core.attributesfile") ?? join(usualFolder, "attributes"),
     templates: configured("init.templatedir"),
   };
+}
+
+function signingOf(settings: readonly GitSetting[]): Project["signing"] {
+  const last = (key: string): string | undefined => settings.findLast((it) => it.key === key)?.value;
+  if (!isOn(last("commit.gpgsign")) && !isOn(last("tag.gpgsign"))) return undefined;
+  return last("gpg.format") === "ssh" ? "ssh" : "other";
 }
 
 function refuseUnsearchable({ unreadableFolders }: Walked): void {
@@ -114,8 +132,14 @@ export async function surveyProject(
   ]);
   const tips = [...new Set(tipLists.flat())];
   const dotenvFiles = [...new Set(walked.dotenvFiles.flatMap(dotenvTarget))];
+  const gitConfigs = Object.keys(walked.watched.paths).filter((path) => walked.watched.paths[path] === "git-config");
+  const credentialFiles = [...walked.credentialFiles, ...gitConfigs].filter((path) => entryAt(path)?.isFile());
   const existing = Object.entries(walked.watched.paths).filter(([path, role]) => role !== "reported" && entryAt(path));
-  const committed = await committedFiles(git, worktrees, [...dotenvFiles, ...existing.map(([path]) => path)]);
+  const committed = await committedFiles(git, worktrees, [
+    ...dotenvFiles,
+    ...credentialFiles,
+    ...existing.map(([path]) => path),
+  ]);
 
   const hasRemote = settings.flat().some(({ key }) => key.startsWith("remote."));
   const ownPointers = [join(project, ".git"), join(gitFolderNamedIn(project) ?? project, "commondir")];
@@ -137,12 +161,14 @@ export async function surveyProject(
     ...walked,
     gitEnv,
     dotenvFiles: dotenvFiles.filter((path) => !isAsCommitted(path)),
+    credentialFiles: credentialFiles.filter((path) => !isAsCommitted(path)),
     watched: walked.watched.paths,
     readOnly: realPaths(
       existing.filter(([path], index) => isReadOnly[index] && !entryAt(path)?.isSymbolicLink()).map(([path]) => path),
     ),
     neededByGit: [...walked.gitFolders].flatMap((folder) => [...worktreeMarker(folder), ...borrowedStores(folder)]),
     tips,
+    signing: signingOf(settings[0] ?? []),
     gitFiles: gitFilesOf(git, project, settings[0] ?? []),
   };
 }

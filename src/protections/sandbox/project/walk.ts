@@ -1,12 +1,15 @@
 // One walk of the project finds what must be hidden, and what would later run outside the sandbox.
 import { basename, join } from "node:path";
 import { isDotenvName } from "../../../policy/detect/dotenv-names";
+import { mayHoldSecret } from "../../../policy/detect/files";
 import { walk } from "../../../system/walk";
 import { entryAt } from "../links";
 import { isInPackage, WatchList } from "./watched-paths";
 
 export interface Walked {
   readonly dotenvFiles: string[];
+  /** Other files whose names suggest a credential, outside installed packages. */
+  readonly credentialFiles: string[];
   /** The folders that have a `.git`. */
   readonly worktrees: string[];
   readonly gitFolders: Set<string>;
@@ -14,6 +17,8 @@ export interface Walked {
   readonly watched: WatchList;
   readonly unreadableFolders: string[];
 }
+
+const INSTALLED_PACKAGES = /\/(node_modules|site-packages|\.git)(\/|$)/;
 
 const isGitFolder = (folder: string): boolean =>
   basename(folder) === ".git" || ["objects", "commondir", "gitdir"].some((name) => entryAt(join(folder, name)));
@@ -25,6 +30,7 @@ export function walkProject(roots: readonly string[], hidden: readonly string[])
   const watched = new WatchList(roots);
   const found: Walked = {
     dotenvFiles: [],
+    credentialFiles: [],
     worktrees: [],
     gitFolders: new Set(),
     venvs: [],
@@ -37,6 +43,8 @@ export function walkProject(roots: readonly string[], hidden: readonly string[])
     if (name === "HEAD" && isGitFolder(folder)) found.gitFolders.add(folder);
     if (name === "pyvenv.cfg") found.venvs.push(folder);
     if (!isFolder && isDotenvName(name)) found.dotenvFiles.push(join(folder, name));
+    else if (!isFolder && !INSTALLED_PACKAGES.test(folder) && mayHoldSecret(name))
+      found.credentialFiles.push(join(folder, name));
     if (name === ".git") {
       if (isFolder) found.gitFolders.add(join(folder, name));
       else watched.add(join(folder, name), "git-pointer");

@@ -1,0 +1,84 @@
+// What the guard adds to the sandbox's plan.
+import { posix } from "node:path";
+import { tilde } from "../../../base/host";
+import { listOf } from "../../../base/text";
+import { DESKTOP_NAMES } from "../../../policy/allowlist";
+import type { EnvEdit } from "../../../policy/env-builder";
+import type { GitEntry } from "../../../system/git";
+import type { LaunchFacts } from "../../facts";
+import type { Draft } from "../../protection";
+import type { Project } from "../project/project";
+import type { Guard } from "./survey";
+
+export interface GuardPlan {
+  readonly env: readonly EnvEdit[];
+  /** Private folders to make and to mount writable. */
+  readonly folders: readonly string[];
+  readonly gitSettings: readonly GitEntry[];
+  readonly redacted: readonly string[];
+  readonly hidden: readonly string[];
+  readonly warnings: readonly string[];
+}
+
+const MOST_NAMED = 4;
+
+const UNSIGNED = ["commit.gpgsign", "tag.gpgsign"].map((key) => ({ key, value: "false" }));
+
+function signingWarning({ signing }: Project): string {
+  const remedy =
+    signing === "ssh"
+      ? "To sign through your ssh-agent: --grant ssh"
+      : "To sign them afterwards: git rebase --gpg-sign";
+  return `commits are not signed under the guard, which hides your key. ${remedy}`;
+}
+
+export function planGuard(
+  { host }: LaunchFacts,
+  { view, mountedCopies }: Guard,
+  project: Project,
+  { env, launchFolder }: Draft,
+): GuardPlan {
+  const runtime = posix.join(launchFolder, "run");
+  const desktop = [...DESKTOP_NAMES].filter((name) =>
+    ["inherited", "allowlist"].includes(env.decision(name)?.rule ?? ""),
+  );
+  // git would refuse every commit.
+  const cannotSign = project.signing !== undefined && !(project.signing === "ssh" && env.value("SSH_AUTH_SOCK"));
+  const unsearched = view.unsearched.filter((path) => !view.isSecret(path)).map((path) => tilde(host, path));
+  const redactedInHome = [...view.copies]
+    .filter(([path, copy]) => copy.isRedacted && view.isShown(path))
+    .map(([path]) => path);
+  const redacted = [...new Set([...mountedCopies.keys(), ...redactedInHome])];
+  const gitConfigs = [...mountedCopies.keys()].filter((path) => path.endsWith("/.git/config"));
+  return {
+    env: [
+      { name: "XDG_RUNTIME_DIR", value: runtime, rule: "sandbox", reason: "a private folder" },
+      ...desktop.map(
+        (name): EnvEdit => ({
+          name,
+          value: undefined,
+          rule: "sandbox",
+          reason: "it leads to your desktop and its keyring",
+        }),
+      ),
+    ],
+    folders: [runtime],
+    gitSettings: cannotSign ? UNSIGNED : [],
+    redacted,
+    hidden: [...view.secret, ...view.leftOut]
+      .filter((path) => view.isShown(posix.dirname(path)) && !view.missing.has(path))
+      .sort(),
+    warnings: [
+      ...(cannotSign ? [signingWarning(project)] : []),
+      ...gitConfigs.map(
+        (path) =>
+          `${tilde(host, path)} holds a token, so it is a read-only copy, and git push -u cannot record a branch there. Move the token to a credential helper.`,
+      ),
+      ...(unsearched.length > 0
+        ? [
+            `too large to search for secrets, so hidden: ${listOf(unsearched, MOST_NAMED)}. List a path under sandbox.read to show it, or under sandbox.hide to agree.`,
+          ]
+        : []),
+    ],
+  };
+}

@@ -1,0 +1,59 @@
+// The git settings that apply inside, on top of every other git configuration. They keep stand-ins out of commits.
+import { posix } from "node:path";
+import type { PlannedFile } from "../../../base/planned-file";
+import { gitSettingText, shellWord } from "../../../base/quote";
+import { WITHHELD } from "../../../policy/detect/redact";
+import type { EnvEdit } from "../../../policy/env-builder";
+import type { GitEntry } from "../../../system/git";
+import type { LaunchFacts } from "../../facts";
+import type { Draft } from "../../protection";
+import type { Layout } from "../layout";
+import { isUnderAny } from "../mounts";
+import { worktreeOf } from "./git";
+
+/** For a stand-in, git takes what its index has, and fails if that has nothing. Any other content goes in as it is. */
+const CLEAN_FILTER = `if test -s %f && ! grep -q ${WITHHELD} %f; then cat; else git cat-file blob :./%f; fi`;
+
+const literalPattern = (text: string): string => text.replace(/[\\*?[!#"]/g, "\\$&").replace(/\s/g, "?");
+
+/** The project's hidden and redacted files, each as a pattern that starts at its worktree. */
+function standInPatterns({ mounts, project, roots }: Layout): string[] {
+  const paths = mounts.filter(({ kind }) => kind === "hide-file" || kind === "copy").map(({ path }) => path);
+  const inWorktree = (path: string): string => path.slice(worktreeOf([...project.worktrees, ...roots], path)?.length);
+  const inProject = paths.filter((path) => isUnderAny(roots, path) && !path.includes("/.git/"));
+  return [...new Set(inProject.map(inWorktree).map(literalPattern))];
+}
+
+export function planGitSettings(
+  { read }: LaunchFacts,
+  layout: Layout,
+  { env, launchFilesDir }: Draft,
+  more: readonly GitEntry[],
+): { files: PlannedFile[]; env: EnvEdit[] } {
+  const patterns = standInPatterns(layout);
+  if (patterns.length === 0 && more.length === 0) return { files: [], env: [] };
+  // git reads one such file, so ours starts with the user's own.
+  const extended = (own: string | undefined, suffix: string): string =>
+    [(own && read(own)) ?? "", ...patterns.map((pattern) => pattern + suffix), ""].join("\n");
+  const pathOf = (name: string): string => posix.join(launchFilesDir, `git-${name}`);
+  const settings = [
+    { key: "core.excludesFile", value: pathOf("ignore") },
+    { key: "core.attributesFile", value: pathOf("attributes") },
+    { key: "filter.envgate-hidden.clean", value: CLEAN_FILTER },
+    { key: "filter.envgate-hidden.smudge", value: "cat" },
+    { key: "filter.envgate-hidden.required", value: "true" },
+    ...more,
+  ];
+  const files = {
+    ignore: extended(layout.project.gitFiles.ignore, ""),
+    attributes: extended(layout.project.gitFiles.attributes, " filter=envgate-hidden"),
+    config: settings.map(gitSettingText).join(""),
+  };
+  // Not GIT_CONFIG_COUNT: Codex removes variables with KEY in their names, and git then refuses to start.
+  const parameters = [env.value("GIT_CONFIG_PARAMETERS"), shellWord(`include.path=${pathOf("config")}`)];
+  const reason = "it keeps hidden files out of commits";
+  return {
+    files: Object.entries(files).map(([name, text]) => ({ path: pathOf(name), content: () => text })),
+    env: [{ name: "GIT_CONFIG_PARAMETERS", value: parameters.filter(Boolean).join(" "), rule: "sandbox", reason }],
+  };
+}
