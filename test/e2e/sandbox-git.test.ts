@@ -126,3 +126,33 @@ describe("what could run outside", () => {
     await done;
   });
 });
+
+describe("a repository that the check could miss", () => {
+  const plant = (folder) => `git -C ${folder} config core.fsmonitor planted`;
+
+  it("is found below a folder that only looks like an object store", () => {
+    const script = `mkdir -p x.git/objects; touch x.git/HEAD; git init -q x.git/objects/s; ${plant("x.git/objects/s")}`;
+    expect(repository().inside(script).stderr).toContain("undid core.fsmonitor");
+  });
+
+  it("is not pointed at through a link and two dots", () => {
+    const script = `git init -q --bare good; git init -q --bare .git/objects/good; ln -s .git/objects/pack l
+      mkdir s; echo 'gitdir: ../l/../good' >s/.git`;
+    expect(repository().inside(script).stderr).toContain("s/.git appeared");
+  });
+});
+
+it("updates a submodule, pops the user's own settings, and loses nothing beside the project", () => {
+  const world = repository(`git init -q ../lib; git -C ../lib commit -q --allow-empty -m lib; echo {} >.mcp.json
+    git -c protocol.file.allow=always submodule -q add ../lib; git add .; git commit -qm two; echo [] >.mcp.json; git stash -q`);
+  expect(world.inside("git submodule update --init; git stash pop -q; ! mv a ../ 2>&-")).toMatchObject({
+    status: 0,
+    stderr: "",
+  });
+  expect(world.outside("cat .mcp.json a")).toBe("[]\n1\n");
+});
+
+it("does not take an editor's settings for an agent's known ones", () => {
+  const world = repository("mkdir .vscode; echo {} >.vscode/settings.json");
+  expect(world.inside("mkdir .claude; cp .vscode/settings.json .claude/").stderr).toContain("settings.json appeared");
+});

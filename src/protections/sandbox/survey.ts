@@ -10,7 +10,7 @@ import { alwaysHidden, runtimeSockets } from "./hidden-paths";
 import type { Layout } from "./layout";
 import { type Resolved, realPaths, reals, resolveAhead, resolveLinks } from "./links";
 import { MountTable } from "./mount-table";
-import { isUnder, isUnderAny, isVisible, isWritable, type Mount } from "./mounts";
+import { isUnder, isUnderAny, isVisible, isWritable, type Mount, mountAt } from "./mounts";
 import { envgateItself, surveyNeeds } from "./needs";
 import { gitEnvOf } from "./project/git";
 import { type Project, surveyProject } from "./project/project";
@@ -44,6 +44,10 @@ function mountVisible(table: MountTable, { roots, needed, hidden, guard }: Findi
   table.hide(homes.filter((home) => !reals([...toRead, ...toWrite]).includes(home) && !guard?.view.roots.has(home)));
   if (guard) mountOverlays(table, guard, roots);
   for (const path of writable) table.add({ kind: "write", path });
+  // What is moved beside a project in /tmp would be lost at exit, so that folder is read-only.
+  const parent = dirname(roots.project);
+  const around = mountAt(table.mounts, parent);
+  if (around?.kind === "scratch" && around.path !== parent) table.add({ kind: "hide-folder", path: parent });
   const isSecretFile = (path: string): boolean => guard?.view.secret.has(path) === true && !statOf(path)?.isDirectory();
   const belowHomes = reals(needed).filter((path) => !homes.some((home) => isUnder(path, home)) && !isSecretFile(path));
   table.show([...reals(toRead), ...belowHomes].filter((path) => !isUnderAny(hidden, path)));

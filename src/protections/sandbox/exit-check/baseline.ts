@@ -32,7 +32,7 @@ export interface Baseline extends Pick<Layout, "roots" | "mounts" | "project"> {
   readonly startedAt: number;
   readonly stateFolder: string;
   readonly files: Record<string, FileState>;
-  /** The identity of each path that is mounted read-only. While it stays the same, only the user can write there. */
+  /** The identity of each path that a mount keeps from being written. While it stays the same, only the user can write there. */
   readonly readOnly: Record<string, string>;
 }
 
@@ -76,7 +76,8 @@ export function takeBaseline({ roots, mounts, project }: Layout, stateFolder: st
   }
   const readOnly: Baseline["readOnly"] = {};
   for (const { kind, path } of mounts) {
-    const identity = (kind === "read" || kind === "hide-file") && path in project.watched && identityOf(path);
+    const identity =
+      ["read", "hide-file", "copy", "overlay"].includes(kind) && path in project.watched && identityOf(path);
     if (identity) readOnly[path] = identity;
   }
   return { version: 1, startedAt, stateFolder, roots, mounts, project, files, readOnly };

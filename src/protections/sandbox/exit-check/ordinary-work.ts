@@ -62,8 +62,10 @@ function borrowsOnlyVisibleObjects({ path }: Change, { baseline }: Evidence): bo
 
 /** As after `git mv`, or a copy of a folder. */
 function isCopyOfKnownFile({ path, before, after }: Change, { baseline }: Evidence): boolean {
+  // `.vscode/settings.json` is only reported, and must not become `.claude/settings.json` unnoticed.
+  const nameOf = (file: string): string => /(\/\.[^/]+)?\/[^/]+$/.exec(file)?.[0] ?? file;
   const isSame = ([other, state]: [string, FileState]): boolean =>
-    basename(other) === basename(path) && state.signature === after.signature;
+    nameOf(other) === nameOf(path) && state.signature === after.signature;
   return !before && !after.isLink && Object.entries(baseline.files).some(isSame);
 }
 

@@ -4,6 +4,7 @@ import { basename, join } from "node:path";
 import { asTable, parseJson, type Table } from "../../../base/data";
 import { fileKind, isAllSecret, redactFile, secretsInFile } from "../../../policy/detect/files";
 import { MIB, readHead, statOf, tryReadBytes, tryReadText, writeAtomically } from "../../../system/files";
+import type { LaunchFacts } from "../../facts";
 import { isHistory } from "./known-places";
 
 /** `mixed` holds secrets among other things. `opaque` cannot be searched: it is binary, too large or unreadable. */
@@ -37,15 +38,16 @@ export function redactedText(path: string, name: string, keep: readonly string[]
 export class FileVerdicts {
   readonly #file: string;
   /** Another build of envgate may know more kinds of secret. */
-  readonly #build = statOf(__filename)?.mtimeMs;
+  readonly #build: number | undefined;
   readonly #cached: Table;
   readonly #used: Record<string, string> = {};
   #hasNew = false;
   /** How much was read, since the cache did not know it. */
   bytesSearched = 0;
 
-  constructor(cacheFolder: string) {
-    this.#file = join(cacheFolder, "guard", "v1", "verdicts.json");
+  constructor({ places, self }: LaunchFacts) {
+    this.#build = statOf(self.dist)?.mtimeMs;
+    this.#file = join(places.cache, "guard", "v1", "verdicts.json");
     const stored = parseJson(tryReadText(this.#file));
     this.#cached = stored.build === this.#build ? asTable(stored.files) : {};
   }

@@ -100,7 +100,7 @@ export function surveyGuard(
       `the guard shows your home, and ${facts.host.home} is not one.`,
       "Set HOME to your own folder, or use --mask.",
     );
-  const verdicts = new FileVerdicts(facts.places.cache);
+  const verdicts = new FileVerdicts(facts);
   const mountedFolders = [
     ...roots.writable,
     ...reals(roots.toRead),

@@ -1,16 +1,23 @@
 // The files by which one part of a repository points at another. gitrepository-layout(5) describes them.
 import { join, resolve } from "node:path";
-import { listFolder, MIB, realPathOf, statOf, tryReadText } from "../../../system/files";
+import { listFolder, MIB, realPathOf, statOf, tryReadBytes } from "../../../system/files";
 import type { Git } from "./git";
 
-const readPointer = (file: string): string | undefined => tryReadText(file, MIB)?.trim();
+/** Exactly as git reads it, since a planted pointer must lead envgate to the same place. */
+const readPointer = (file: string): string | undefined =>
+  tryReadBytes(file, MIB)
+    ?.toString()
+    .replace(/[\r\n]+$/, "");
+
+/** Not `resolve`, which would drop `link/..` without following the link. */
+const joined = (folder: string, path: string): string => (path.startsWith("/") ? path : `${folder}/${path}`);
 
 const leadsTo = (folder: string, path: string | undefined): string | undefined =>
-  path && realPathOf(resolve(folder, path));
+  path && realPathOf(joined(folder, path));
 
 /** The folder that a worktree's `.git` file names. */
 export const gitFolderNamedIn = (worktree: string): string | undefined =>
-  leadsTo(worktree, /^gitdir: (.*)/.exec(readPointer(join(worktree, ".git")) ?? "")?.[1]);
+  leadsTo(worktree, /^gitdir: (.*)/s.exec(readPointer(join(worktree, ".git")) ?? "")?.[1]);
 
 export const commonFolderOf = (folder: string): string | undefined =>
   leadsTo(folder, readPointer(join(folder, "commondir")));
@@ -35,16 +42,19 @@ export function worktreeMarker(gitFolder: string): string[] {
 
 /** The folders that one object store borrows from, as they are written. */
 export function alternatesOf(store: string): string[] {
-  const lines = readPointer(join(store, "info/alternates"))?.split("\n") ?? [];
-  return lines.filter((line) => line !== "" && !line.startsWith("#")).map((line) => resolve(store, line));
+  const lines = readPointer(`${store}/info/alternates`)?.split("\n") ?? [];
+  return lines.filter((line) => line !== "" && !line.startsWith("#")).map((line) => joined(store, line));
 }
 
 const isObjectStore = (folder: string): boolean =>
-  statOf(join(folder, "../HEAD")) !== undefined && listFolder(folder).includes("pack");
+  statOf(`${folder}/../HEAD`) !== undefined && listFolder(folder).includes("pack");
 
 /** Every object store that a repository borrows from, directly or through another. */
 export function borrowedStores(gitFolder: string): string[] {
-  const stores = new Set([join(gitFolder, "objects")]);
-  for (const store of stores) for (const other of alternatesOf(store).filter(isObjectStore)) stores.add(other);
-  return [...stores].slice(1);
+  const stores = new Map([[realPathOf(join(gitFolder, "objects")), join(gitFolder, "objects")]]);
+  for (const store of stores.values()) {
+    for (const other of alternatesOf(store).filter(isObjectStore))
+      if (!stores.has(realPathOf(other))) stores.set(realPathOf(other), other);
+  }
+  return [...stores.values()].slice(1);
 }

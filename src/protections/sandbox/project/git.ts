@@ -86,7 +86,7 @@ export class Git {
   }
 
   /** The commits that HEAD and the branches point at. */
-  async tips(worktree: string, refs = ["HEAD", "--branches", "--remotes", "--tags"]): Promise<string[]> {
+  async tips(worktree: string, refs = ["HEAD", "--branches", "--remotes", "--tags", "refs/stash"]): Promise<string[]> {
     const tips = await this.#list(worktree, ["rev-list", "--no-walk", "--ignore-missing", ...refs, "--"]);
     return tips.slice(0, MOST_TIPS);
   }

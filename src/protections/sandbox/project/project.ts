@@ -146,7 +146,8 @@ export async function surveyProject(
   /** git must be able to replace what it tracks. If it cannot, it carries on, and the next commit undoes the change. */
   async function staysReadOnly([path, role]: [string, Role]): Promise<boolean> {
     if (role === "git-pointer") return ownPointers.includes(path);
-    if (savesPermissionsIn(path)) return false;
+    // git rewrites a submodule's configuration at every update.
+    if (savesPermissionsIn(path) || (role === "git-config" && path.includes("/.git/modules/"))) return false;
     const isTracked =
       committed.has(path) || (statOf(path)?.isDirectory() && [...committed.keys()].some((file) => isUnder(path, file)));
     if (!isTracked) return true;

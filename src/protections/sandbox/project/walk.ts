@@ -23,8 +23,9 @@ const INSTALLED_PACKAGES = /\/(node_modules|site-packages|\.git)(\/|$)/;
 const isGitFolder = (folder: string): boolean =>
   basename(folder) === ".git" || ["objects", "commondir", "gitdir"].some((name) => entryAt(join(folder, name)));
 
+/** Only below `.git` can nothing be tracked, so a bare repository's objects are walked like any folder. */
 const isObjectStore = (folder: string, name: string): boolean =>
-  name === "objects" && /\.git(\/|$)/.test(folder) && entryAt(join(folder, "HEAD")) !== undefined;
+  name === "objects" && /\/\.git(\/|$)/.test(folder) && entryAt(join(folder, "HEAD")) !== undefined;
 
 export function walkProject(roots: readonly string[], hidden: readonly string[]): Walked {
   const watched = new WatchList(roots);
