@@ -51,6 +51,9 @@ export function secretsInFile(path: string, content: string): FileSecret[] {
   return [...secrets.values()];
 }
 
+/** A short password of words alone, such as `my_app`, is often the name of the user and the database too. */
+const isSearchable = (text: string): boolean => !/^[A-Za-z_-]{0,15}$/.test(text) && !WITHHELD.includes(text);
+
 type Edit = Span & { readonly text: string };
 
 /** Where edits overlap, the first covers them all. `between` is given the text that no edit touches. */
@@ -82,7 +85,7 @@ export function redactFile(path: string, text: string, keep: readonly string[]):
     ...replaced.map(({ start, end, standIn }) => ({ start, end, text: standIn ?? WITHHELD })),
     ...kept.map(({ start, end }) => ({ start, end, text: text.slice(start, end) })),
   ];
-  const texts = secrets.flatMap(({ value }) => revealingTexts(value)).filter((part) => !WITHHELD.includes(part));
+  const texts = secrets.flatMap(({ value }) => revealingTexts(value)).filter(isSearchable);
   const copies = new SecretMatcher([{ owner: WITHHELD, texts: [...new Set(texts)] }]);
   const result = applied(text, edits.sort(byPosition), (rest) => copies.replace(rest, () => WITHHELD));
 

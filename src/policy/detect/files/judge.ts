@@ -3,7 +3,7 @@ import { classify, holdsSecret } from "../classify";
 import { decodings } from "../embedded";
 import { isStrongName, wordsOf } from "../name";
 import { WITHHELD } from "../redact";
-import { isDistinctive, isGenerated, isPath, isSwitch, isUrl } from "../value-shape";
+import { isDistinctive, isGenerated, isPath, isSwitch, isUrl, isVersion } from "../value-shape";
 import { type Field, type Finding, rawOffsets, shifted, unescaped } from "./field";
 import type { FileType } from "./format";
 import { findLabelled, findShapes, pathStart } from "./shapes";
@@ -23,7 +23,8 @@ const VAGUE_NAME =
 const PUBLIC_KEY =
   /^(ssh-(rsa|dss|ed25519) |ecdsa-sha2-|age1|-----BEGIN (CERTIFICATE|[A-Z ]*PUBLIC KEY))|^[\w.-]+-\d:[\w+/]{43}=/;
 const CODE = /^[\w$.]+[([]|^[A-Za-z_]+(\.[A-Za-z_]+)+[,;]?$|^[[{(|>&*!]|^\$[A-Za-z_]+$/;
-const PLACEHOLDER = /^(pass(word|wd)?|pwd|secret|token|string|x+|\*+|\.+|(your|my)[_ -]?[a-z_ -]+)$/i;
+const PLACEHOLDER =
+  /^(pass(word|wd)?|pwd|secret|token|string|read|write|inherit|required|optional|x+|\*+|\.+|(your|my)[_ -]?[a-z_ -]+)$/i;
 
 /** For files that are not known to hold secrets, which are far more often code or an example. */
 export const isCodeOrExample = (value: string): boolean => CODE.test(value) || PLACEHOLDER.test(value);
@@ -31,8 +32,11 @@ export const isCodeOrExample = (value: string): boolean => CODE.test(value) || P
 const namesVariable = (value: string): boolean => /^[A-Z]+(_[A-Z]+)*_(KEY|TOKEN|SECRET|PASSWORD)$/.test(value);
 
 /** A key that is a host, as in Composer's `"github-oauth": { "github.com": … }`, says less than its table's. */
-function labelOf({ name, parent = "", value }: Field): string {
+function labelOf({ name, parent = "", value }: Field, file: FileType): string {
   if (SECRET_KEYS.test(name) && (!/^key\d$/i.test(name) || isGenerated(value))) return "password";
+  // As in curl's `user = name:password`.
+  if (/^(proxy-)?user$/.test(name) && /^[A-Za-z][\w.@-]*:\S+$/.test(value) && file.kind && file.format === "text")
+    return "password";
   const isHost = /^[a-z\d.-]+\.(com|org|net|io|dev)$/.test(name);
   const isListed = /(tokens?|secrets|passwords|keys)$/i.test(parent) && isGenerated(value) && !/id$/i.test(name);
   return isHost || isListed ? parent : name;
@@ -47,6 +51,7 @@ function isMistakenByName(field: Field, label: string, value: string, file: File
   if (!isStrongName(words) && VAGUE_NAME.test(words.join("_")) && label !== "_auth")
     return !looksMade && !isLogin(value);
   if (file.kind !== undefined) return false;
+  if (isVersion(value)) return true;
   if (field.isDoubtful && !/\d/.test(value) && !isDistinctive(value)) return true;
   return isCodeOrExample(value) || (/\s/.test(value) && !/PHRASE|MNEMONIC/.test(words.join("")));
 }
@@ -58,7 +63,7 @@ function isWholeSecret(field: Field, value: string, file: FileType): boolean {
   if (value === "" || isStandIn(value) || value.endsWith(`/${WITHHELD}`) || pointsElsewhere(value)) return false;
   if (file.format === "shell" && /^[$`]\w*$|^\$\w+\W|^`|\$\(/.test(value) && !/^\$\d\w\$/.test(value)) return false;
   if (HARMLESS_KEYS.test(field.name) || (PUBLIC_KEY.test(value) && !value.includes("PRIVATE KEY"))) return false;
-  const label = labelOf(field);
+  const label = labelOf(field, file);
   const verdict = classify(label, value);
   if (!holdsSecret(verdict))
     return file.kind === "secret" && isGenerated(value) && !/(id|hash|name|print)$/i.test(label);

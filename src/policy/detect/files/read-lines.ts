@@ -3,7 +3,7 @@ import { type Field, fieldAt } from "./field";
 import type { Format } from "./format";
 
 const ASSIGNMENT =
-  /^([ \t\uFEFF]*)((?:[#;]+|\/\/(?= |")) *\t*)?(?:- |export +|set +)?(["']?)([A-Za-z_/@][\w./@-]{0,200}(?::\d+\/[\w./@-]{0,200})?(?::_\w+)?)\3([ \t]*(?:=>?|:(?!\/\/))[ \t]*|[ \t]+)/gm;
+  /^([ \t\uFEFF]*)((?:[#;]+|\/\/(?= |")) *\t*)?(?:- |export +|set +)?(["']?)([A-Za-z_/@][\w./@~%+-]{0,200}(?::\d+\/[\w./@~%+-]{0,200})?(?::_\w+)?)\3([ \t]*(?:=>?|:(?!\/\/))[ \t]*|[ \t]+)/gm;
 
 const QUOTED = /"[^"\\]*(?:\\.[^"\\]*)*"|'[^']*'|`[^`]*`/sy;
 const AFTER_QUOTED = /[ \t]*(?:[,;#]|\/\/|$)/my;
@@ -41,6 +41,7 @@ export function readAssignments(text: string, format: Format): Field[] {
     const at = match.index + head.length;
     const quoted = quotedValue(name, text, at, format === "dotenv");
     const field = quoted ?? bareValue(name, text, at, format);
+    if (!quoted && /^[[{(]$/.test(field.value)) continue;
     const isSpaced = separator.trim() === "";
     const isLoose = comment !== undefined || format === "text";
     const mayBeProse = isSpaced || (isLoose && !separator.includes("="));

@@ -64,7 +64,7 @@ export function readYaml(text: string): Field[] | undefined {
 }
 
 const TOML_TOKEN =
-  /(?:#|\/\/).*|^[ \t]*\[(?<table>.*)\][ \t]*$|(?<string>"""[\s\S]*?"{3,5}|'''[\s\S]*?'{3,5}|"[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\n]*'|[\w.-]+)(?<equals>[ \t]*=)?|<<-?(?<mark>\w+)\r?\n(?<document>[\s\S]*?)(?:\r?\n[ \t]*\k<mark>$|(?![\s\S]))/dgm;
+  /(?:#|\/\/).*|^[ \t]*\[(?<table>.*)\][ \t]*$|(?<string>"""[\s\S]*?"{3,5}|'''[\s\S]*?'{3,5}|(?<!\\)"[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\n]*'|[\w.-]+)(?<equals>[ \t]*=)?|<<-?(?<mark>\w+)\r?\n(?<document>[\s\S]*?)(?:\r?\n[ \t]*\k<mark>$|(?![\s\S]))/dgm;
 
 /** HCL's settings are close enough to TOML's. */
 export function readToml(text: string): Field[] {

@@ -1,7 +1,7 @@
 // Every secret in a file's text, with its place.
 import { classify, holdsSecret } from "../classify";
 import { findTokens } from "../tokens";
-import { isGenerated } from "../value-shape";
+import { isDistinctive, isGenerated } from "../value-shape";
 import { byPosition, type Field, type Finding, shifted } from "./field";
 import type { FileType } from "./format";
 import { isCodeOrExample, secretsInField } from "./judge";
@@ -51,6 +51,12 @@ function betweenFields(text: string, fields: readonly Field[], file: FileType): 
     .filter((item) => isCredible(item, file));
 }
 
+/** As the password in `https://user:password@host`, or any short word there in source code. */
+function isExample({ value }: Finding, file: FileType): boolean {
+  if (file.kind !== undefined || findTokens(value).length > 0) return false;
+  return isCodeOrExample(value) || (file.format === "source" && !isDistinctive(value));
+}
+
 /** Shapes that no one field holds whole, such as a token in a key or a private key without quotes. */
 function acrossFields(text: string, fields: readonly Field[], file: FileType): Finding[] {
   let next = 0;
@@ -59,8 +65,7 @@ function acrossFields(text: string, fields: readonly Field[], file: FileType): F
     .flatMap((shape) => {
       while ((fields[next]?.end ?? Number.POSITIVE_INFINITY) <= shape.start) next++;
       const field = fields[next];
-      if (!field || field.start > shape.start)
-        return file.kind === undefined && isCodeOrExample(shape.value) && !shape.value.includes(".") ? [] : [shape];
+      if (!field || field.start > shape.start) return isExample(shape, file) ? [] : [shape];
       return shape.end <= field.end ? [] : [{ ...shape, name: field.name || undefined }];
     });
 }

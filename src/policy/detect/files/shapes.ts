@@ -9,15 +9,20 @@ const found = (value: string, start: number): Finding => ({ name: undefined, val
 /** The finders give values in order but no offsets. `fits` tells a password from a user of the same name. */
 function locate(line: string, values: readonly string[], fits: (start: number, end: number) => boolean): Finding[] {
   let cursor = 0;
+  // Searching again for a value that fits nowhere would take quadratic time.
+  const misfits = new Set<string>();
   const search = (value: string, from: number): number => {
     let at = line.indexOf(value, from);
     while (at >= 0 && !fits(at, at + value.length)) at = line.indexOf(value, at + 1);
     return at;
   };
   return values.map((value) => {
-    let at = search(value, cursor);
-    if (at < 0) at = search(value, 0);
-    if (at < 0) at = line.indexOf(value);
+    let at = misfits.has(value) ? -1 : search(value, cursor);
+    if (at < 0 && !misfits.has(value)) at = search(value, 0);
+    if (at < 0) {
+      misfits.add(value);
+      at = line.indexOf(value);
+    }
     cursor = at + value.length;
     return found(value, at);
   });
@@ -46,6 +51,10 @@ export function findKeyBlocks(text: string): Finding[] {
 /** The secret of a URL that is one: all after the host. */
 export const pathStart = (url: string): number => /^https?:\/\/[^/]+\//.exec(url)?.[0].length ?? 0;
 
+/** Conda's channels carry their token in the path. */
+const findChannelTokens = (text: string): Finding[] =>
+  [...text.matchAll(/\/t\/(\w\w-[\da-f-]{36})/g)].map(({ 1: token = "", index }) => found(token, index + "/t/".length));
+
 function findWebhooks(line: string): Finding[] {
   if (!line.includes("hook")) return [];
   return [...line.matchAll(/https:\/\/[^\s"'<>)\\]+/g)]
@@ -64,13 +73,25 @@ export function findShapes(text: string): Finding[] {
     ),
     ...findWebhooks(line),
   ];
-  return [...findKeyBlocks(text), ...tokens, ...(/@|hook/.test(text) ? byLine(text, inUrls) : [])];
+  return [
+    ...findKeyBlocks(text),
+    ...tokens,
+    ...findChannelTokens(text),
+    ...(/@|hook/.test(text) ? byLine(text, inUrls) : []),
+  ];
 }
 
 const HINT = /key|pass|pwd|secret|token|auth|cred|cookie|sig|bearer|basic|jwt|code|pat\b|-u\b|-user|mysql|mariadb/i;
-const LABEL = /([\w.-]+)\\?["']?\s*[:= ]\s*\\?["']?(?:(?:Bearer|Basic|Token|Bot) )?$/i;
-const LOGIN = /-(u|user)[ =]["']?[^\s:]+:$/;
-const PASSWORD_FLAG = /\b(?:(?:mysql\w*|mariadb)\s[^|;&]{0,200}?(?<=\s)-p|sshpass -p ?)["']?([^\s"'$][^\s"']*)/g;
+const LABEL = /(?<![\w.-])([\w.-]+)\\?["']?\s*[:= ]\s*\\?["']?(?:(?:Bearer|Basic|Token|Bot) )?$/i;
+const LOGIN_OR_SCHEME = /-(u|user)[ =]["']?[^\s:]+:$|(Bearer|Basic) $/;
+
+/** Forms that are no pair of a key and a value. The secret ends each match. */
+const OTHER_FORMS = [
+  /\b(?:(?:mysql\w*|mariadb)\s[^|;&]{0,200}?(?<=\s)-p|sshpass -p ?)["']?([^\s"'$][^\s"']*)/g,
+  // Groovy and Clojure, then Erlang.
+  /(?:password|passphrase|token|secret) ["']([^\s"']+)(?=["'])/gi,
+  /(?:_key|token|secret)(?:, ?| => )<<"([^\s"]+)/g,
+];
 
 /** Of a longer value, `findPairedSecrets` gives about this much. */
 const CUT_LENGTH = 240;
@@ -78,16 +99,20 @@ const CUT_LENGTH = 240;
 function labelledInLine(line: string): Finding[] {
   if (!HINT.test(line)) return [];
   const before = (start: number): string => line.slice(Math.max(0, start - 100), start);
-  const fits = (start: number): boolean => LOGIN.test(before(start)) || HINT.test(LABEL.exec(before(start))?.[1] ?? "");
+  const labelAt = (start: number): string | undefined => {
+    const label = LABEL.exec(before(start))?.[1];
+    return label && HINT.test(label) ? label.replace(/^-+/, "") : undefined;
+  };
+  const fits = (start: number): boolean => LOGIN_OR_SCHEME.test(before(start)) || labelAt(start) !== undefined;
   const pairs = locate(line, findPairedSecrets(line), fits).map(({ value, start, end }) => {
     const rest = value.length < CUT_LENGTH ? "" : (/^[^\s;&,"'})\\]*/.exec(line.slice(end))?.[0] ?? "");
     const standIn = /Basic $/i.test(before(start)) ? ENCODED_LOGIN : undefined;
-    return { ...found(value + rest, start), name: LABEL.exec(before(start))?.[1]?.replace(/^-+/, ""), standIn };
+    return { ...found(value + rest, start), name: labelAt(start), standIn };
   });
-  const flags = [...line.matchAll(PASSWORD_FLAG)].map(({ 0: all, 1: value = "", index }) =>
+  const others = OTHER_FORMS.flatMap((form) => [...line.matchAll(form)]).map(({ 0: all, 1: value = "", index }) =>
     found(value, index + all.length - value.length),
   );
-  return [...pairs, ...flags].filter(({ value }) => !/^\\?\$[\w{(]+$/.test(value));
+  return [...pairs, ...others].filter(({ value }) => !/^\\?\$[\w{(]+$/.test(value));
 }
 
 /** Secrets in headers, flags, queries and connection strings. */

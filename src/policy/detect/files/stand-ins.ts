@@ -11,7 +11,7 @@ export const isStandIn = (value: string): boolean => value === WITHHELD || value
 
 const REFERENCES = [
   /\$\{\{?\s?[\w.:-]+[^{}]{0,200}\}|\{\{.{1,200}\}\}|<%=/,
-  /^(\$\(|`.*`$|\$[A-Z_][A-Z\d_]*($|[/:])|\$\d$|\$env[:.]|%\w+%$|%\(\w+\)s$|@\w+@$)/,
+  /^(\$\(|`.*`$|\$[A-Z_][A-Z\d_]*($|[/:])|\$\d$|\$[a-z]+(_[a-z]+)+$|\$env[:.]|%\w+%$|%\(\w+\)s$|@\w+@$)/,
   /^(\{(env|file):.*\}|\{[a-z_]*\}|<[A-Za-z][A-Za-z_ -]*>|(op|vault|keyring|keychain):\/\/.*|(env|os\.environ)[:/]\w+)$/,
 ];
 
