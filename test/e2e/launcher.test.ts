@@ -21,6 +21,7 @@ const ROWS: Row[] = [
   { title: "when isolated", flags: ["-p", "isolated"] },
   { title: "when sandboxed", flags: ["-p", "sandboxed"], needs: [SANDBOX] },
   { title: "when sandboxed as an ordinary user", flags: ["-p", "sandboxed"], user: "nobody", needs: [SANDBOX] },
+  { title: "when guarded as an ordinary user", flags: ["--guard"], user: "nobody", needs: [SANDBOX] },
 ];
 
 const PYTHON = "/usr/bin/python3";

@@ -44,13 +44,16 @@ function mountVisible(table: MountTable, { roots, needed, hidden, guard }: Findi
   table.hide(homes.filter((home) => !reals([...toRead, ...toWrite]).includes(home) && !guard?.view.roots.has(home)));
   if (guard) mountOverlays(table, guard, roots);
   for (const path of writable) table.add({ kind: "write", path });
-  // What is moved beside a project in /tmp would be lost at exit, so that folder is read-only.
-  const parent = dirname(roots.project);
-  const around = mountAt(table.mounts, parent);
-  if (around?.kind === "scratch" && around.path !== parent) table.add({ kind: "hide-folder", path: parent });
   const isSecretFile = (path: string): boolean => guard?.view.secret.has(path) === true && !statOf(path)?.isDirectory();
   const belowHomes = reals(needed).filter((path) => !homes.some((home) => isUnder(path, home)) && !isSecretFile(path));
   table.show([...reals(toRead), ...belowHomes].filter((path) => !isUnderAny(hidden, path)));
+}
+
+/** What is moved beside a project in /tmp would be lost at exit, so that folder is made read-only. */
+function protectParent(table: MountTable, { project }: SandboxRoots): void {
+  const parent = dirname(project);
+  const around = mountAt(table.mounts, parent);
+  if (around?.kind === "scratch" && around.path !== parent) table.add({ kind: "hide-folder", path: parent });
 }
 
 function hideSecrets(
@@ -136,6 +139,7 @@ export async function surveyLayout(facts: LaunchFacts): Promise<Layout> {
 
   const table = new MountTable(guard?.view.isShown);
   mountVisible(table, findings);
+  protectParent(table, roots);
   hideSecrets(table, facts, findings, [...programs.hidden, ...resolver.hidden]);
   makeReadOnly(table, facts, findings);
   restoreLinks(
