@@ -31,15 +31,42 @@ export interface Upstream {
   /** As the agent would have used it. */
   readonly baseUrl: string;
   /** The part of the API's paths that this agent expects its base URL to include. */
-  readonly basePath: "" | "/v1" | "/v1beta";
+  readonly basePath: "" | "/v1" | "/v1beta" | "/backend-api/codex";
+  /** For an agent that can use several at once: which one this is. */
+  readonly provider?: string;
+  /** Where a request with this header goes instead, for an agent whose sign-in decides its host. */
+  readonly withHeader?: { readonly name: string; readonly baseUrl: string };
   /** Further headers that a gateway wants, and the variables that they came from. */
   readonly headers?: { readonly lines: Secret; readonly variables: readonly string[] };
 }
 
 export interface BrokeredKey extends Upstream {
-  readonly placeholder: string;
+  /** Undefined if the agent keeps its own sign-in, which the broker passes through. */
+  readonly placeholder: string | undefined;
   /** The base URL to give the agent. */
   readonly url: string;
+  /** The requests are masked, so nothing may send them another way. */
+  readonly isMasked: boolean;
+}
+
+export interface MaskedLaunch {
+  readonly upstreams: readonly Upstream[];
+  readonly hasOwnHome: boolean;
+  readonly takesFlags: boolean;
+  /** Whether the agent or the broker gets this variable. */
+  readonly hasKey: (name: string) => boolean;
+}
+
+/** How to bring an agent's requests to the broker, without changing how it signs in. */
+export interface MaskRecipe {
+  /** Where it goes with a sign-in that it keeps. Each is used unless a key for the same provider is brokered. */
+  readonly passThrough: readonly Upstream[];
+  /** Variables that lose to a saved sign-in. Brokering one would change who is billed. */
+  readonly unusedKeys?: readonly string[];
+  /** Its variables stay with it, unless `agent_key` says otherwise. */
+  readonly keepsKeys?: boolean;
+  /** Which of this launch's requests can go past the mask. */
+  readonly gaps?: readonly string[];
 }
 
 export interface Hook {
@@ -142,6 +169,10 @@ export interface Agent {
   readonly projectSettings?: readonly string[];
   /** Where a subscription's sign-in is saved, and the variables that silently win over it. */
   subscription?(context: AgentContext): Subscription;
+  /** Whether it is signed in without any variable, in the real home. */
+  hasSavedSignIn?(context: AgentContext): boolean;
+  /** The files that can hold its sign-in. */
+  signInFiles?(context: AgentContext): readonly string[];
   reloads?(context: AgentContext): Reloads;
   /** The variables that move its home, with their places in a separate one. */
   readonly homes?: Readonly<Record<string, string>>;
@@ -159,6 +190,8 @@ export interface Agent {
   readonly needsUserNamespace?: boolean;
   /** The broker's recipe. A string says why there is none here. */
   upstreams?(context: AgentContext): readonly Upstream[] | string;
+  /** A string says why it cannot be masked here. If left out, its own sign-in goes to its first upstream. */
+  maskRecipe?(context: AgentContext, launch: MaskedLaunch): MaskRecipe | string;
   /** Whether it can be pointed at the broker only by flags. */
   readonly needsFlagsForBroker?: boolean;
   readonly hook?: HookDialect;

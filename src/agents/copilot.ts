@@ -113,6 +113,7 @@ export const copilot: Agent = {
   ],
   // It would also take GH_TOKEN and GITHUB_TOKEN, but those open far more than a model.
   signIn: () => ["COPILOT_GITHUB_TOKEN", ...PROVIDER_KEYS, HEADERS],
+  signInFiles: (context) => [ownFile(context, "config.json")],
   homes: { COPILOT_HOME: ".copilot" },
   caches: { COPILOT_CACHE_HOME: "copilot" },
   upstreams,

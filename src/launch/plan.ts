@@ -102,8 +102,8 @@ export function planLaunch(facts: GatheredFacts, resources: Resources): LaunchPl
     const { id } = protection;
     const input = { facts, earlier: draft, found: facts.found.get(id), running: resources.running?.get(id) };
     const contribution = protection.plan(input);
-    for (const placeholder of contribution.placeholders ?? []) builder.setPlaceholder(placeholder);
     for (const edit of contribution.env ?? []) builder.override(edit);
+    for (const placeholder of contribution.placeholders ?? []) builder.setPlaceholder(placeholder);
     draft = withContribution(draft, contribution);
     contributions.set(id, contribution);
   }

@@ -4,7 +4,8 @@ import { hasOwnHome } from "../policy/profile";
 import { agentContext, type LaunchFacts } from "../protections/facts";
 
 /** A key that the user named, with `--pass` or under `secrets`, is meant to be used. */
-const isInherited = ({ rule }: Decision): boolean => !["pass-exact", "env", "secrets"].includes(rule);
+const isInherited = (decision: Decision): boolean =>
+  ![decision, ...decision.beat].some(({ rule }) => ["pass-exact", "env", "secrets"].includes(rule));
 
 export function subscriptionWarnings(facts: LaunchFacts, decisions: readonly Decision[]): string[] {
   const agent = facts.recognition?.agent;

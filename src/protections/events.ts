@@ -35,6 +35,8 @@ export type AuditEvent =
       readonly status: number;
       readonly ms: number;
     }
+  | { readonly event: "mask"; readonly id: number; readonly names: string[] }
+  | { readonly event: "restore"; readonly file: string; readonly names: string[] }
   | ({ readonly event: "call" } & ToolCall)
   | ({ readonly event: "result"; readonly outcome: string; readonly ms: number } & ToolCall);
 

@@ -53,9 +53,11 @@ it.each([
   expect(plan.agent.keys.length > 0).toBe(isBrokered);
 });
 
-it("says what Claude loses behind the broker, unless it is behind a gateway anyway", () => {
-  expect(brokered().warnings).toEqual([expect.stringContaining("managed settings")]);
-  expect(brokered({ env: { ANTHROPIC_BASE_URL: "https://gateway.test" } }).warnings).toEqual([]);
+it("warns of Claude's managed settings only where the user has some to lose", () => {
+  const files = { "/home/dev/.claude/remote-settings.json": '{"permissions":{}}' };
+  expect(brokered({ files }).warnings).toEqual([expect.stringContaining("managed settings")]);
+  expect(brokered({ files, env: { ANTHROPIC_BASE_URL: "https://gateway.test" } }).warnings).toEqual([]);
+  expect(brokered().warnings).toEqual([]);
 });
 
 it("sends Codex's key where Codex would, whatever OPENAI_BASE_URL says", () => {

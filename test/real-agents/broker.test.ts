@@ -75,7 +75,6 @@ describe.each(CASES)("%s at %s", (agent, _, host, own) => {
 
     if (agent === "claude" && host === "api.anthropic.com") {
       // The one difference that stays: Claude asks for some beta features only at the vendor's own address.
-      expect(brokered.stderr).toContain("uses fewer beta features");
       const [all, fewer] = [expected, actual].map(({ headers }) => headers["anthropic-beta"].split(","));
       expect(all).toEqual(expect.arrayContaining(fewer));
       expected.headers["anthropic-beta"] = fewer.join();

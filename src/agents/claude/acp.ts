@@ -4,6 +4,7 @@ import type { Agent, AgentContext, AgentSetup, Hook, Integrations } from "../age
 import { layered } from "../shared/refreshed-settings";
 import { combineSetups, jsonFile } from "../shared/setup";
 import { joinPath, variable } from "../shared/user-files";
+import { maskPins, maskRecipe } from "./broker";
 import { carriedSettings } from "./carried";
 import { flagSettings } from "./config";
 import { claudeDialect, claudeHookEntry, hookPins } from "./hook";
@@ -11,7 +12,7 @@ import { claude, setUpClaude } from "./index";
 
 const PLUGIN_FOLDERS = "CLAUDE_CODE_PLUGIN_DIRS";
 
-/** What a session's own settings must gain: the hook's pins, and the user's restrictions, since it may read no file. */
+/** What a session's own settings must gain: the hook's and the mask's pins, and the user's restrictions, since it may read no file. */
 function sessionSettings(
   context: AgentContext,
   integrations: Integrations,
@@ -19,7 +20,8 @@ function sessionSettings(
   cwd: string,
 ): Table | undefined {
   const carried = integrations.home ? carriedSettings(context, integrations) : {};
-  const pins = integrations.hook ? { ...hookPins(context), enabledPlugins: { "envgate@inline": true } } : {};
+  const forHook = integrations.hook ? { ...hookPins(context), enabledPlugins: { "envgate@inline": true } } : {};
+  const pins = merged(forHook, maskPins({ ...context, host: { ...context.host, cwd } }, integrations.keys) ?? {});
   if (Object.keys({ ...carried, ...pins }).length === 0) return undefined;
   // A client gives its settings as a table or as a file's path, which must be read to be added to.
   const own =
@@ -69,6 +71,8 @@ export const claudeAcp: Agent = {
     "@zed-industries/claude-code-acp",
   ],
   hook: { ...claudeDialect, needsFlags: false },
+  // Its settings go in each session's request, and need no flag.
+  maskRecipe: (context, launch) => maskRecipe(context, { ...launch, takesFlags: true }),
   mcp: { through: "protocol" },
   setUp: (context, integrations) =>
     combineSetups(
@@ -76,7 +80,7 @@ export const claudeAcp: Agent = {
       integrations.hook && hookPlugin(context, integrations.hook, integrations),
       {
         rewrite:
-          integrations.home || integrations.hook || integrations.servers.length > 0
+          integrations.home || integrations.hook || integrations.keys[0]?.isMasked || integrations.servers.length > 0
             ? (message) => rewriteSession(context, message, integrations)
             : undefined,
       },

@@ -1,11 +1,8 @@
-import { asList, merged, type Table, valueAt } from "../../base/data";
-import type { AgentContext, AgentSetup, Hook, HookDialect } from "../agent";
-import { afterLastFlag, flagValues } from "../shared/flags";
+import { asList, type Table, valueAt } from "../../base/data";
+import type { AgentContext, Hook, HookDialect } from "../agent";
+import { flagValues } from "../shared/flags";
 import { claudeFormat, hooksOffWith } from "../shared/hook-format";
-import { jsonFile } from "../shared/setup";
-import { joinPath } from "../shared/user-files";
 import { flagSettings, setting } from "./config";
-import { firstFlagAt } from "./subcommands";
 
 const SHELL_TOOLS = "Bash|Monitor|PowerShell";
 
@@ -34,18 +31,8 @@ export const claudeDialect: HookDialect = {
   },
 };
 
-/** A later `--settings` replaces an earlier one, so the user's own is merged into envgate's, which goes last. */
-export function hookSetup(context: AgentContext, hook: Hook, launchFilesDir: string): AgentSetup {
-  const given = flagValues(context, "--settings").at(-1);
-  const own = given === undefined ? {} : (flagSettings(context, given) ?? {});
+/** `own` are the settings that the user gave with `--settings`. */
+export function hookSettings(context: AgentContext, hook: Hook, own: Table): Table {
   const hooks = [...asList(valueAt(own, "hooks", "PreToolUse")), claudeHookEntry(hook)];
-  const settings = merged(own, { ...hookPins(context), hooks: { PreToolUse: hooks } });
-  if (given === undefined) return { args: ["--settings", JSON.stringify(settings)], argsAt: firstFlagAt(context) };
-  // The user's settings may hold a secret, which must not become an argument.
-  const path = joinPath(context, launchFilesDir, "settings.json");
-  return {
-    args: ["--settings", path],
-    argsAt: afterLastFlag(context, "--settings"),
-    files: [jsonFile(path, settings)],
-  };
+  return { ...hookPins(context), hooks: { PreToolUse: hooks } };
 }

@@ -1,30 +1,17 @@
 import { asList, asText, valueAt } from "../../base/data";
 import type { PlannedFile } from "../../base/planned-file";
-import { Secret } from "../../base/secret";
-import type { Agent, AgentContext, AgentSetup, BrokeredKey, Integrations, Upstream } from "../agent";
+import type { Agent, AgentContext, AgentSetup, Integrations } from "../agent";
 import { serverTable } from "../shared/mcp-format";
 import { combineSetups, jsonFile } from "../shared/setup";
 import { joinPath, trustAnswersFor } from "../shared/user-files";
+import { brokerSetup, maskRecipe, upstreams } from "./broker";
 import { carriedSetup } from "./carried";
-import { setting, userSettings, userState } from "./config";
+import { userState } from "./config";
 import { daemonSetup } from "./daemon";
-import { claudeDialect, hookSetup } from "./hook";
-import { modelVariables } from "./model";
-import { cloudsInUse, signIn, subscription, VENDOR_KEYS } from "./sign-in";
+import { claudeDialect } from "./hook";
+import { settingsFlag } from "./settings-flag";
+import { hasSavedSignIn, signIn, signInFiles, subscription } from "./sign-in";
 import { startsNoSession } from "./subcommands";
-
-const VENDOR = "https://api.anthropic.com";
-
-function upstreams(context: AgentContext): Upstream[] | string {
-  if (!userSettings(context)) return "its settings.json is not valid JSON, so its base URL is unknown";
-  const [cloud] = cloudsInUse(context);
-  if (cloud) return `the broker has no recipe for ${cloud}`;
-  const legacy = () => asText(valueAt(userState(context), "env", "ANTHROPIC_BASE_URL"));
-  const baseUrl = setting(context, "ANTHROPIC_BASE_URL") ?? legacy() ?? VENDOR;
-  const lines = setting(context, "ANTHROPIC_CUSTOM_HEADERS");
-  const headers = lines ? { lines: new Secret(lines), variables: ["ANTHROPIC_CUSTOM_HEADERS"] } : undefined;
-  return VENDOR_KEYS.map((name) => ({ variable: name, api: "anthropic", baseUrl, basePath: "", headers }));
-}
 
 function onboarding(context: AgentContext, home: string, { keys }: Integrations): PlannedFile {
   const user = userState(context);
@@ -32,7 +19,7 @@ function onboarding(context: AgentContext, home: string, { keys }: Integrations)
     ([, it]) => valueAt(it, "hasTrustDialogAccepted") === true,
   );
   // Claude asks about a key that it has not seen, and remembers it by its last 20 characters.
-  const approved = keys.map(({ placeholder }) => placeholder.slice(-20));
+  const approved = keys.flatMap(({ placeholder }) => placeholder?.slice(-20) ?? []);
   return jsonFile(joinPath(context, home, ".claude", ".claude.json"), (existing) => ({
     hasCompletedOnboarding: true,
     theme: existing.theme ?? asText(user.theme),
@@ -41,22 +28,6 @@ function onboarding(context: AgentContext, home: string, { keys }: Integrations)
     },
     projects: Object.fromEntries(trusted.map(([folder]) => [folder, { hasTrustDialogAccepted: true }])),
   }));
-}
-
-function brokerSetup(context: AgentContext, { url, baseUrl }: BrokeredKey, readsProject: boolean): AgentSetup {
-  // With a gateway of the user's own, Claude is behind a base URL anyway.
-  const isVendor = new URL(baseUrl).origin === VENDOR;
-  const difference =
-    "behind the broker, Claude fetches no organisation's managed settings and uses fewer beta features. If you need them: --agent-key pass";
-  return {
-    // The last stops a project's settings from choosing another base URL.
-    env: {
-      ...modelVariables(context, readsProject),
-      ANTHROPIC_BASE_URL: url,
-      CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST: "1",
-    },
-    warnings: isVendor ? [difference] : [],
-  };
 }
 
 export function setUpClaude(context: AgentContext, integrations: Integrations, readsProject = true): AgentSetup {
@@ -100,16 +71,18 @@ export const claude: Agent = {
   signIn,
   projectSettings: [".claude/settings.json", ".claude/settings.local.json", ".claude/hooks", ".mcp.json"],
   subscription,
+  hasSavedSignIn,
+  signInFiles,
   reloads: () => ({ shellStartup: true }),
   homes: { CLAUDE_CONFIG_DIR: ".claude" },
   baseUrlVariables: ["ANTHROPIC_BASE_URL"],
   upstreams,
+  maskRecipe,
   hook: claudeDialect,
   setUp(context, integrations) {
     const common = setUpClaude(context, integrations);
     if (startsNoSession(context)) return common;
-    const { hook, launchFilesDir } = integrations;
-    return combineSetups(common, hook && hookSetup(context, hook, launchFilesDir), serversSetup(integrations));
+    return combineSetups(common, settingsFlag(context, integrations), serversSetup(integrations));
   },
   mcp: { through: "flags" },
 };

@@ -5,7 +5,7 @@ import type { AgentContext, Subscription } from "../agent";
 import { hasFlag } from "../shared/flags";
 import { AWS_SIGN_IN } from "../shared/providers";
 import { userFile, variable } from "../shared/user-files";
-import { CLOUD_SWITCHES, setting, userState } from "./config";
+import { CLOUD_SWITCHES, setting, userSettings, userState } from "./config";
 
 export const VENDOR_KEYS = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"];
 
@@ -31,21 +31,43 @@ export function signIn(context: AgentContext): string[] {
 }
 
 /** The terminal interface asks about an API key once, and remembers a "no" by the key's last 20 characters. */
-function isDeclined(context: AgentContext, name: string): boolean {
+export function isDeclined(context: AgentContext, name: string, key = variable(context, name)): boolean {
   if (name !== "ANTHROPIC_API_KEY" || hasFlag(context, "-p") || hasFlag(context, "--print")) return false;
   const declined = asList(valueAt(userState(context), "customApiKeyResponses", "rejected"));
-  return declined.includes(variable(context, name)?.slice(-20));
+  return declined.includes(key?.slice(-20));
 }
 
-export function subscription(context: AgentContext): Subscription {
-  const file = userFile(context, "CLAUDE_CONFIG_DIR", ".claude", ".credentials.json");
-  // The file can also hold only the sign-ins of MCP servers. On macOS the token is in the keychain.
-  const isSaved = (): boolean =>
-    "claudeAiOauth" in parseJson(context.read(file)) ||
-    (context.host.platform === "darwin" && "oauthAccount" in userState(context));
-  return {
-    file,
-    overriddenBy: ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"],
-    losesTo: (name) => isSaved() && cloudsInUse(context).length === 0 && !isDeclined(context, name),
-  };
+const credentialsFile = (context: AgentContext): string =>
+  userFile(context, "CLAUDE_CONFIG_DIR", ".claude", ".credentials.json");
+
+export const signInFiles = (context: AgentContext): string[] => [
+  credentialsFile(context),
+  userFile(context, "CLAUDE_CONFIG_DIR", ".claude", "settings.json"),
+  userFile(context, "CLAUDE_CONFIG_DIR", "", ".claude.json"),
+];
+
+/** The file can also hold only the sign-ins of MCP servers. On macOS the token is in the keychain. */
+const hasSubscription = (context: AgentContext): boolean =>
+  "claudeAiOauth" in parseJson(context.read(credentialsFile(context))) ||
+  (context.host.platform === "darwin" && "oauthAccount" in userState(context));
+
+export function hasKeyInSettings(context: AgentContext): boolean {
+  const settings = userSettings(context);
+  return Boolean(settings?.apiKeyHelper) || VENDOR_KEYS.some((name) => valueAt(settings, "env", name));
 }
+
+export const hasSavedSignIn = (context: AgentContext): boolean =>
+  hasSubscription(context) || hasKeyInSettings(context) || "primaryApiKey" in userState(context);
+
+/** Whether an organisation may keep settings for this user on Anthropic's servers. */
+export function isManaged(context: AgentContext): boolean {
+  const fetched = parseJson(context.read(userFile(context, "CLAUDE_CONFIG_DIR", ".claude", "remote-settings.json")));
+  const plan = valueAt(parseJson(context.read(credentialsFile(context))), "claudeAiOauth", "subscriptionType");
+  return Object.keys(fetched).length > 0 || plan === "team" || plan === "enterprise";
+}
+
+export const subscription = (context: AgentContext): Subscription => ({
+  file: credentialsFile(context),
+  overriddenBy: ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"],
+  losesTo: (name) => hasSubscription(context) && cloudsInUse(context).length === 0 && !isDeclined(context, name),
+});

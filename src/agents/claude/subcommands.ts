@@ -23,6 +23,8 @@ const WITHOUT_SESSION = [
 /** Whether it starts no session that a hook or a tool server could be added to. */
 export const startsNoSession = ({ args: [first = ""] }: AgentContext): boolean => WITHOUT_SESSION.includes(first);
 
+export const isRemoteControl = ({ args: [first = ""] }: AgentContext): boolean =>
+  ["remote-control", "rc"].includes(first);
+
 /** Where an added flag goes. Remote Control takes its flags after its name. */
-export const firstFlagAt = ({ args: [first = ""] }: AgentContext): number =>
-  ["remote-control", "rc"].includes(first) ? 1 : 0;
+export const firstFlagAt = (context: AgentContext): number => (isRemoteControl(context) ? 1 : 0);

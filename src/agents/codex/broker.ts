@@ -3,6 +3,7 @@ import { asTable, asText, type Table } from "../../base/data";
 import type { TomlValue } from "../../base/quote";
 import { Secret } from "../../base/secret";
 import type { AgentContext, BrokeredKey, Upstream } from "../agent";
+import { withoutBroker } from "../shared/placeholder";
 import { picked } from "../shared/refreshed-settings";
 import { variable } from "../shared/user-files";
 import {
@@ -18,7 +19,7 @@ import {
   subcommandOf,
 } from "./config";
 
-const VENDOR = "https://api.openai.com/v1";
+export const VENDOR = "https://api.openai.com/v1";
 
 /** Codex's built-in provider. Its name turns on features, and the headers choose who is billed. */
 const OPENAI_PROVIDER = {
@@ -28,7 +29,7 @@ const OPENAI_PROVIDER = {
 };
 
 /** Codex knows Azure by its host or by the provider's name, and behind the broker it sees only the name. */
-const AZURE_HOST = /openai\.azure\.|cognitiveservices\.azure\.|aoai\.azure\.|azure-api\.|azurefd\./i;
+export const AZURE_HOST = /openai\.azure\.|cognitiveservices\.azure\.|aoai\.azure\.|azure-api\.|azurefd\./i;
 
 export function upstreams(context: AgentContext): Upstream[] | string {
   if (!parseToml(context.read(codexFile(context, "config.toml"))))
@@ -73,16 +74,16 @@ export function brokerWarnings(context: AgentContext, key: BrokeredKey, hasOwnHo
   const warnings: string[] = [];
   const isBuiltIn = !codexProvider(codexLayers(context));
   const ignored = variable(context, "OPENAI_BASE_URL");
-  if (key.baseUrl === VENDOR && isBuiltIn) {
-    warnings.push("behind the broker, Codex uses its built-in list of models, and no WebSocket.");
-    if (ignored && !ignored.startsWith(VENDOR))
-      warnings.push(
-        "Codex ignores OPENAI_BASE_URL, so its key goes to api.openai.com. To change that, set openai_base_url in its config.toml.",
-      );
+  if (key.baseUrl === VENDOR && isBuiltIn && ignored && !ignored.startsWith(VENDOR)) {
+    warnings.push(
+      "Codex ignores OPENAI_BASE_URL, so its key goes to api.openai.com. To change that, set openai_base_url in its config.toml.",
+    );
   }
   if (hasOwnHome) return warnings;
   if (["resume", "fork"].includes(subcommandOf(context)))
-    warnings.push("behind the broker, Codex lists only sessions that were brokered. For the others: --agent-key pass");
+    warnings.push(
+      `behind the broker, Codex lists only sessions that were brokered. For the others: ${withoutBroker(key)}`,
+    );
   // The broker's provider makes any key win. `subscription` covers the case in which one wins anyway.
   const winsAnyway = key.variable === "CODEX_API_KEY" && isNonInteractive(context);
   if (isBuiltIn && !winsAnyway && hasSubscription(context))

@@ -91,7 +91,7 @@ function leftBehind(context: AgentContext, config: Table, isBrokered: boolean): 
 export function carriedSetup(context: AgentContext, home: string, integrations: Integrations): AgentSetup {
   const layers = codexLayers(context);
   const config = layers.reduceRight<Table>((weaker, layer) => merged(weaker, layer), {});
-  const isBrokered = integrations.keys.length > 0;
+  const isBrokered = integrations.keys.some((key) => key.placeholder);
   const answers = trustAnswersFor(context, layers.at(-1)?.projects).map(([folder, it]) => [
     folder,
     { trust_level: valueAt(it, "trust_level") },

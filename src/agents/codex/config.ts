@@ -71,6 +71,13 @@ export const subcommandOf = (context: AgentContext): string => codexOperands(con
 export const hasSubscription = (context: AgentContext): boolean =>
   isTable(parseJson(context.read(codexFile(context, "auth.json"))).tokens);
 
+/** A sign-in in the keyring leaves no file to look at. */
+export function hasSavedSignIn(context: AgentContext): boolean {
+  const store = codexSetting(codexLayers(context), "cli_auth_credentials_store");
+  const saved = parseJson(context.read(codexFile(context, "auth.json")));
+  return store === "keyring" || store === "auto" || isTable(saved.tokens) || Boolean(saved.OPENAI_API_KEY);
+}
+
 /** Only these read CODEX_API_KEY. */
 export const isNonInteractive = (context: AgentContext): boolean =>
   ["exec", "e", "review"].includes(subcommandOf(context));

@@ -5,9 +5,18 @@ import { afterLastFlag } from "../shared/flags";
 import { combineSetups } from "../shared/setup";
 import { brokerWarnings, providerOverrides, upstreams } from "./broker";
 import { carriedSetup } from "./carried";
-import { codexFile, codexLayers, codexProvider, hasSubscription, isNonInteractive, overrideFlags } from "./config";
+import {
+  codexFile,
+  codexLayers,
+  codexProvider,
+  hasSavedSignIn,
+  hasSubscription,
+  isNonInteractive,
+  overrideFlags,
+} from "./config";
 import { daemonFlags, daemonWarnings } from "./daemon";
 import { codexDialect, hookOverrides } from "./hook";
+import { addressOverrides, keepsProvider, keyVariables, maskRecipe } from "./mask";
 
 const OPENAI_SIGN_IN = ["OPENAI_API_KEY", "CODEX_API_KEY", "CODEX_ACCESS_TOKEN"];
 
@@ -32,16 +41,21 @@ const serverOverrides = (servers: readonly GatedServer[]): Record<string, TomlVa
 function setUp(context: AgentContext, integrations: Integrations): AgentSetup {
   const { home, keys, hook, servers } = integrations;
   const [key] = keys;
+  const isMoved = key !== undefined && keepsProvider(context, key, home !== undefined);
   const overrides = {
-    ...(key && providerOverrides(context, key)),
+    ...(key && (isMoved ? addressOverrides(context, key) : providerOverrides(context, key))),
     ...(hook && hookOverrides(context, hook)),
     ...serverOverrides(servers),
   };
   return combineSetups(home !== undefined && carriedSetup(context, home, integrations), {
+    env: isMoved ? keyVariables(context, key) : {},
     args: overrideFlags(overrides),
     // The last `-c` wins, and one after a subcommand hides those before it.
     argsAt: afterLastFlag(context, "-c", "--config"),
-    warnings: [...daemonWarnings(context), ...(key ? brokerWarnings(context, key, home !== undefined) : [])],
+    warnings: [
+      ...daemonWarnings(context),
+      ...(key && !isMoved ? brokerWarnings(context, key, home !== undefined) : []),
+    ],
   });
 }
 
@@ -58,11 +72,14 @@ export const codex: Agent = {
     overriddenBy: ["CODEX_API_KEY"],
     losesTo: () => isNonInteractive(context) && hasSubscription(context),
   }),
+  hasSavedSignIn,
+  signInFiles: (context) => ["auth.json", "config.toml", ".env"].map((name) => codexFile(context, name)),
   reloads: (context) => ({ dotenvOverrides: [codexFile(context, ".env")], shellStartup: true }),
   homes: { CODEX_HOME: ".codex" },
   certificateVariables: ["CODEX_CA_CERTIFICATE"],
   needsUserNamespace: true,
   upstreams,
+  maskRecipe,
   needsFlagsForBroker: true,
   hook: codexDialect,
   mcp: { through: "flags" },

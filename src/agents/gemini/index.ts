@@ -1,7 +1,16 @@
 import { asList, asTable, parseJson, type Table, valueAt } from "../../base/data";
 import { isOn } from "../../base/host";
 import type { PlannedFile } from "../../base/planned-file";
-import type { Agent, AgentContext, Hook, HookDialect, Integrations, Upstream } from "../agent";
+import type {
+  Agent,
+  AgentContext,
+  Hook,
+  HookDialect,
+  Integrations,
+  MaskedLaunch,
+  MaskRecipe,
+  Upstream,
+} from "../agent";
 import { type CarryRules, carrySettings } from "../shared/carry-settings";
 import { claudeFormat } from "../shared/hook-format";
 import { byReference, serversFile, serverTable } from "../shared/mcp-format";
@@ -116,13 +125,30 @@ function homeFiles(context: AgentContext, home: string, { childGets, hook, serve
   ];
 }
 
+const selectedIn = (settings: Table): unknown => valueAt(settings, "security", "auth", "selectedType");
+
+/** The saved way of signing in. A project's wins. */
+const authTypeOf = (context: AgentContext, hasOwnHome = false): unknown =>
+  [
+    ...projectJson(context, ".gemini", "settings.json"),
+    hasOwnHome ? {} : parseJson(context.read(ownFile(context, "settings.json"))),
+  ]
+    .map(selectedIn)
+    .find(Boolean);
+
+function maskRecipe(context: AgentContext, { upstreams, hasOwnHome, hasKey }: MaskedLaunch): MaskRecipe | string {
+  const fromVariable = isOn(setting(context, "GOOGLE_GENAI_USE_GCA")) ? "oauth-personal" : undefined;
+  const inOwnHome = hasOwnHome && hasKey("GEMINI_API_KEY") ? "gemini-api-key" : undefined;
+  const authType = authTypeOf(context, hasOwnHome) ?? inOwnHome ?? fromVariable;
+  if (authType === "oauth-personal") return "Google's terms let no other program relay a Google sign-in";
+  if (authType === undefined) return "it has no saved way to sign in; choose the API key in its /auth once";
+  if (authType !== "gemini-api-key" && authType !== "gateway") return "the broker has a recipe only for its API key";
+  return { passThrough: upstreams.slice(0, 1) };
+}
+
 /** With a base URL and no saved way of signing in, Gemini picks one that it then rejects. Only its home can say otherwise. */
 function authTypeWarnings(context: AgentContext): string[] {
-  const layers = [
-    parseJson(context.read(ownFile(context, "settings.json"))),
-    ...projectJson(context, ".gemini", "settings.json"),
-  ];
-  if (layers.some((it) => valueAt(it, "security", "auth", "selectedType"))) return [];
+  if (authTypeOf(context)) return [];
   return [
     "with the broker, gemini needs a saved way to sign in. Choose the API key in its /auth once, or add --home disposable.",
   ];
@@ -137,6 +163,8 @@ export const gemini: Agent = {
   projectSettings: [".gemini/settings.json"],
   // This token opens all of Google Cloud, and Gemini reads it only for Code Assist.
   signIn: (context) => (setting(context, "GOOGLE_GENAI_USE_GCA") ? [...SIGN_IN, "GOOGLE_CLOUD_ACCESS_TOKEN"] : SIGN_IN),
+  hasSavedSignIn: (context) => context.read(ownFile(context, "oauth_creds.json")) !== undefined,
+  signInFiles: (context) => ["oauth_creds.json", ".env"].map((name) => ownFile(context, name)),
   reloads: (context) => ({
     dotenvDefaults: {
       files: dotenvCandidates(context, ".gemini", userFile(context, "GEMINI_CLI_HOME", "")),
@@ -147,6 +175,7 @@ export const gemini: Agent = {
   baseUrlVariables: ["GOOGLE_GEMINI_BASE_URL"],
   projectDotenvFiles: [".env", ".gemini/.env"],
   upstreams,
+  maskRecipe,
   hook: dialect,
   mcp: { through: "home" },
   setUp(context, integrations) {

@@ -7,7 +7,16 @@ import { byReference, serverTable } from "../shared/mcp-format";
 import { JSON_FORMAT } from "../shared/settings-formats";
 import { combineSetups, jsonFile } from "../shared/setup";
 import { dotenvCandidates, joinPath, trustAnswersFor } from "../shared/user-files";
-import { brokerSetup, ownFile, SYSTEM_SETTINGS, signIn, systemSettingsOf, upstreams, usableAuthType } from "./models";
+import {
+  brokerSetup,
+  maskRecipe,
+  ownFile,
+  SYSTEM_SETTINGS,
+  signIn,
+  systemSettingsOf,
+  upstreams,
+  usableAuthType,
+} from "./models";
 
 const CARRIED: CarryRules = {
   choices: [
@@ -47,7 +56,7 @@ function homeSetup(context: AgentContext, home: string, { childGets, keys }: Int
   const to = joinPath(context, home, ".qwen", "settings.json");
   const user = parseJson(context.read(from));
   const answers = trustAnswersFor(context, parseJson(context.read(ownFile(context, "trustedFolders.json"))));
-  const hasOpenAiKey = keys.length > 0 || childGets("OPENAI_API_KEY");
+  const hasOpenAiKey = keys.some((key) => key.placeholder) || childGets("OPENAI_API_KEY");
   const selectedType = usableAuthType(context, childGets) ?? (hasOpenAiKey ? "openai" : undefined);
   const files = [
     jsonFile(joinPath(context, home, ".qwen", "trustedFolders.json"), Object.fromEntries(answers)),
@@ -100,6 +109,7 @@ export const qwen: Agent = {
   settings: ["QWEN_*", "OPENAI_BASE_URL", "OPENAI_MODEL"],
   projectSettings: [".qwen/settings.json"],
   signIn,
+  signInFiles: (context) => ["oauth_creds.json", ".env", "settings.json"].map((name) => ownFile(context, name)),
   reloads: (context) => ({
     // Unlike Gemini, Qwen overwrites a variable that is empty.
     dotenvDefaults: { files: dotenvCandidates(context, ".qwen", ownFile(context)), filler: WITHHELD_FILLER },
@@ -108,6 +118,7 @@ export const qwen: Agent = {
   baseUrlVariables: ["OPENAI_BASE_URL"],
   projectDotenvFiles: [".env", ".qwen/.env"],
   upstreams,
+  maskRecipe,
   hook: {
     ...claudeFormat(/^(run_shell_command|monitor)$/),
     obstacle: hooksOffWith("--bare", "--safe-mode", ...HOOKS_OFF),

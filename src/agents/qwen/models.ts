@@ -1,7 +1,8 @@
 // Which key Qwen sends where. Only the user's and the system's settings count, never a project's.
 import { asList, asTable, asText, merged, parseJson, type Table, tryJson, valueAt } from "../../base/data";
-import type { AgentContext, BrokeredKey, Upstream } from "../agent";
+import type { AgentContext, BrokeredKey, MaskedLaunch, MaskRecipe, Upstream } from "../agent";
 import { flagValues } from "../shared/flags";
+import { withoutBroker } from "../shared/placeholder";
 import { dotenvValue, userFile, variable } from "../shared/user-files";
 import { withoutCredentials } from "../shared/without-credentials";
 
@@ -104,7 +105,31 @@ export function upstreams(context: AgentContext): Upstream[] | string {
   const usesOpenAiApi = (PROTOCOLS.get(authTypeOf(context))?.api ?? "openai") === "openai";
   const fallback: Upstream[] = usesOpenAiApi ? [{ variable: key, api: "openai", baseUrl, basePath: "/v1" }] : [];
   const all = [...(chosen ? upstreamOf(chosen) : []), ...fallback, ...configured];
-  return all.filter((it, index) => all.findIndex((other) => other.variable === it.variable) === index);
+  return all
+    .filter((it, index) => all.findIndex((other) => other.variable === it.variable) === index)
+    .map((it) => ({ ...it, provider: it.variable }));
+}
+
+export function maskRecipe(context: AgentContext, { upstreams }: MaskedLaunch): MaskRecipe | string {
+  const authType = authTypeOf(context) ?? "openai";
+  const { api } = PROTOCOLS.get(authType) ?? {};
+  if (!api || upstreams[0]?.api !== api) return `the broker has no recipe for its ${authType} sign-in`;
+  const isRouted = ({ key, baseUrl, protocol }: Model): boolean =>
+    baseUrl === undefined
+      ? PROTOCOLS.get(protocol)?.api === "openai" && api === "openai"
+      : upstreams.some((it) => it.variable === key && it.baseUrl === baseUrl);
+  const unrouted = modelsOf(settingsOf(context)).filter((model) => !isRouted(model));
+  const gaps = unrouted.length > 0 ? [`not the models ${unrouted.map(({ entry }) => entry.id).join(", ")}`] : [];
+  // A placeholder would not sign in at a key's second base URL, nor win over a flag.
+  const keepsKeys = unrouted.length > 0 || flagValues(context, "--openai-api-key").length > 0;
+  return { passThrough: upstreams, gaps, keepsKeys };
+}
+
+/** What a project's settings could otherwise send the requests past the mask with. */
+function maskPins(context: AgentContext): Table {
+  const modelProviders = Object.fromEntries([...PROTOCOLS.keys()].map((protocol) => [protocol, []]));
+  const selectedType = asText(valueAt(settingsOf(context), "security", "auth", "selectedType"));
+  return { modelProviders, security: { auth: { selectedType } } };
 }
 
 // Qwen chooses how to word its requests by the host name in the base URL.
@@ -134,7 +159,7 @@ function brokeredModels(context: AgentContext, keys: readonly BrokeredKey[]): Om
   // Of entries that now have the same id and base URL, Qwen keeps the first.
   for (const model of new Set([chosen ?? [], models].flat())) {
     const route = routeOf(model);
-    if (!route && model.baseUrl && keys.some((key) => key.variable === model.key)) {
+    if (!route && model.baseUrl && keys.some((key) => key.placeholder && key.variable === model.key)) {
       warnings.add(`the broker sends ${model.key} to one base URL, so qwen's models at another cannot sign in.`);
     }
     const entry = withoutCredentials({ ...model.entry, baseUrl: route?.url ?? model.baseUrl }, () =>
@@ -144,7 +169,7 @@ function brokeredModels(context: AgentContext, keys: readonly BrokeredKey[]): Om
     list.push(entry);
     modelProviders.set(model.provider, list);
   }
-  if (!models.some(routeOf)) return { warnings: [] };
+  if (!models.some(routeOf) && !keys[0]?.isMasked) return { warnings: [] };
   const baseUrl = valueAt(settings, "model", "baseUrl") ? routeOf(chosen)?.url : undefined;
   return {
     settings: { modelProviders: Object.fromEntries(modelProviders), model: { baseUrl } },
@@ -153,19 +178,23 @@ function brokeredModels(context: AgentContext, keys: readonly BrokeredKey[]): Om
 }
 
 export function brokerSetup(context: AgentContext, keys: readonly BrokeredKey[]): BrokerSetup {
-  const [first] = keys;
+  const known = keys.length > 0 ? upstreams(context) : [];
+  const starting = typeof known === "string" ? undefined : known[0];
+  const first = keys.find((key) => key.variable === starting?.variable) ?? keys[0];
   if (!first) return { env: {}, warnings: [] };
-  const { settings, warnings } = brokeredModels(context, keys);
+  const { settings: models, warnings } = brokeredModels(context, keys);
+  const settings = first.isMasked ? merged(maskPins(context), models ?? {}) : models;
   if (first.api !== "openai") return { env: {}, settings, warnings };
   const host = hostOf(first);
   const env: Record<string, string> = { OPENAI_BASE_URL: first.url };
-  if (!keys.some((key) => key.variable === "OPENAI_API_KEY")) env.OPENAI_API_KEY = first.placeholder;
+  if (first.placeholder && !keys.some((key) => key.placeholder && key.variable === "OPENAI_API_KEY"))
+    env.OPENAI_API_KEY = first.placeholder;
   // This keeps DashScope's headers and prompt caching.
   if (DASHSCOPE_HOST.test(host) || variable(context, "DASHSCOPE_PROXY_BASE_URL") === first.baseUrl) {
     env.DASHSCOPE_PROXY_BASE_URL = first.url;
   }
   if (OTHER_KNOWN_HOST.test(host)) {
-    warnings.push(`with the broker, qwen may not adapt its requests to ${host}. If they fail: --agent-key pass`);
+    warnings.push(`with the broker, qwen may not adapt its requests to ${host}. If they fail: ${withoutBroker(first)}`);
   }
   return { env, settings, warnings };
 }

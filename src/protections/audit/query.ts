@@ -19,7 +19,11 @@ function matcher({ launch, agent, variable, since, until }: Query): (record: Aud
   let older = new Set<string | null>();
   let newer = new Set<string | null>();
   const isOfChosenLaunch = (record: AuditRecord): boolean => {
-    if (record.event !== "launch") return newer.has(record.launch) || older.has(record.launch);
+    if (record.event !== "launch") {
+      // A name in a .env file is in no launch's lists.
+      const isMasked = agent === undefined && "names" in record && [record.names].flat().includes(variable ?? "");
+      return isMasked || newer.has(record.launch) || older.has(record.launch);
+    }
     if (agent !== undefined && record.agent !== agent) return false;
     if (variable !== undefined && ![record.passed, record.brokered, record.withheld].flat().includes(variable))
       return false;

@@ -40,6 +40,10 @@ function details(row: Row): string {
       return `#${field("id")} ${field("route")}`;
     case "response":
       return `#${field("id")} ${field("route")}: ${field("status")} in ${field("ms")} ms`;
+    case "mask":
+      return `#${field("id")} ${listOf(names(row.names))}`;
+    case "restore":
+      return `${listOf(names(row.names))} in ${field("file")}`;
     case "call":
       return `#${field("id")} ${tool()}`;
     case "result":

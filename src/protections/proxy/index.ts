@@ -1,36 +1,47 @@
 // What stands between the agent and the network. The broker holds the agent's key, and gives it a placeholder.
+// The mask takes known secrets out of the requests that go through the broker.
 import { randomHex } from "../../system/random";
 import type { Protection } from "../protection";
-import { type BrokerAddress, type BrokerPlan, planBroker } from "./broker/plan";
+import type { BrokerAddress } from "./broker/plan";
 import type { Broker } from "./broker/server";
+import type { Mask } from "./mask/mask";
+import { type ProxyPlan, planProxy } from "./plan";
+import { PROXY_OPTIONS, PROXY_SETTINGS, type ProxySettings, withMaskTrait } from "./settings";
 
 declare module "../../policy/decision" {
   interface ProtectionRules {
     "broker-no-proxy": true;
+    "mask-sign-in": true;
   }
 }
 
 interface RunningBroker extends BrokerAddress {
   readonly server: Broker;
+  readonly Mask: typeof Mask | undefined;
 }
 
-/** Its one setting, `agent_key`, is the policy's, since the rules decide which variables the broker holds. */
-export const proxy: Protection<unknown, BrokerPlan | undefined, RunningBroker, undefined> = {
+export const proxy: Protection<ProxySettings, ProxyPlan | undefined, RunningBroker, undefined> = {
   id: "proxy",
-  settings: {},
-  rules: { "broker-no-proxy": { toChange: "--agent-key pass" } },
+  settings: PROXY_SETTINGS,
+  options: PROXY_OPTIONS,
+  rules: { "broker-no-proxy": { toChange: "--agent-key pass" }, "mask-sign-in": { toChange: "--agent-key pass" } },
+  completeProfile: withMaskTrait,
 
-  plan: planBroker,
+  plan: planProxy,
 
   async start(plan, { supervisor }) {
     if (!plan) return undefined;
     const { Broker } = await import("./broker/server");
     const server = new Broker();
     supervisor.defer(() => server.close());
-    return { server, origin: await server.listen(), nonce: randomHex(24) };
+    const Mask = plan.mask && (await import("./mask/mask")).Mask;
+    return { server, Mask, origin: await server.listen(), nonce: randomHex(24) };
   },
 
-  activate(plan, { server }, { recorder }) {
-    if (plan) server.serve(plan, recorder);
+  activate(plan, { server, Mask }, { recorder, supervisor }) {
+    if (!plan) return;
+    const mask = plan.mask && Mask && new Mask(plan.mask, recorder);
+    if (mask) supervisor.defer(() => mask.close());
+    server.serve(plan, recorder, mask);
   },
 };

@@ -25,10 +25,10 @@ export function userProxyFor(host: Host, target: URL): string | undefined {
   return proxy.includes("://") ? proxy : `http://${proxy}`;
 }
 
-/** With a proxy set, agents send even loopback traffic to it. */
-export function exemptLoopback(env: EnvView): EnvEdit[] {
+/** With a proxy set, agents send even loopback traffic to it. Under the mask, a project's .env must not set one either. */
+export function exemptLoopback(env: EnvView, isMasked: boolean): EnvEdit[] {
   const hasProxy = [...PROXY_NAMES].some((name) => env.value(name) ?? env.value(name.toLowerCase()));
-  if (!hasProxy) return [];
+  if (!hasProxy && !isMasked) return [];
   const fallback = env.value("no_proxy") ?? env.value("NO_PROXY") ?? "";
   return ["NO_PROXY", "no_proxy"].flatMap((name) => {
     const entries = (env.value(name) ?? fallback).split(",").filter(Boolean);

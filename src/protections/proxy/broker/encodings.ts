@@ -3,9 +3,9 @@ import type { IncomingHttpHeaders } from "node:http";
 import type { Transform } from "node:stream";
 
 /** No real server stacks more, and each costs memory. */
-const MOST_CODINGS = 4;
+export const MOST_CODINGS = 4;
 
-const codingsIn = (header = ""): string[] =>
+export const codingsIn = (header = ""): string[] =>
   header
     .toLowerCase()
     .split(/[\s,]+/)

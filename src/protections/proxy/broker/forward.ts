@@ -48,12 +48,14 @@ export interface Forwarding {
   readonly url: URL;
   readonly headers: OutgoingHttpHeaders;
   readonly keys: KeyMatcher;
+  /** The body, if it has been read already. */
+  readonly body?: Buffer;
 }
 
 export function forward(
   request: IncomingMessage,
   response: ServerResponse,
-  { transport, url, headers, keys }: Forwarding,
+  { transport, url, headers, keys, body }: Forwarding,
 ): void {
   // The agent can leave while the transport loads.
   if (response.destroyed) return;
@@ -83,6 +85,7 @@ export function forward(
     // The agent's next request on this connection comes after what the upstream left unread of this one.
     request.unpipe(outgoing).resume();
   });
-  if (hasBody) request.pipe(outgoing);
+  if (hasBody && body) outgoing.end(body);
+  else if (hasBody) request.pipe(outgoing);
   else outgoing.end();
 }

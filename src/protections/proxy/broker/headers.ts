@@ -10,20 +10,25 @@ const HOP_BY_HOP = /^(host|connection|keep-alive|proxy-.*|te|trailer|transfer-en
 const REROUTING =
   /^(forwarded|x-(forwarded|original|rewrite|envoy)-.*|x-http-method|.*-(method-override|host|(base|target)-ur[il])|x-portkey-(config|provider))$/;
 
-function routeOf(header: unknown, routes: readonly Route[]): Route | undefined {
-  const given = Buffer.from(String(header ?? "").replace(/^Bearer /i, ""));
-  return routes.find(
-    ({ placeholder }) => given.length === placeholder.length && timingSafeEqual(given, Buffer.from(placeholder)),
-  );
+function isSame(given: string, expected: string | undefined): boolean {
+  const bytes = Buffer.from(given);
+  return bytes.length === expected?.length && timingSafeEqual(bytes, Buffer.from(expected));
 }
 
-export const authenticate = (headers: IncomingHttpHeaders, routes: readonly Route[]): Route | undefined =>
+function routeOf(header: unknown, routes: readonly Route[]): Route | undefined {
+  const given = String(header ?? "").replace(/^Bearer /i, "");
+  return routes.find(({ placeholder }) => isSame(given, placeholder));
+}
+
+/** The route whose prefix the path has, or else the one whose placeholder a header has. */
+export const authenticate = (path: string, headers: IncomingHttpHeaders, routes: readonly Route[]): Route | undefined =>
+  routes.find(({ prefix }) => prefix !== "" && isSame(path.slice(0, prefix.length), prefix)) ??
   KEY_HEADERS.map((name) => routeOf(headers[name], routes)).find(Boolean);
 
 const endToEnd = (headers: IncomingHttpHeaders): IncomingHttpHeaders =>
   Object.fromEntries(Object.entries(headers).filter(([name]) => !HOP_BY_HOP.test(name)));
 
-/** Each key goes in the header that its placeholder came in, and only to its own upstream. */
+/** Each key goes in the header that its placeholder came in, and only to its own upstream. Any other sign-in stays as it is. */
 export function upstreamHeaders(
   headers: IncomingHttpHeaders,
   route: Route,
@@ -32,10 +37,11 @@ export function upstreamHeaders(
   const kept = Object.entries(endToEnd(headers)).filter(([name]) => !REROUTING.test(name));
   // A compressed reply could not be searched for the key.
   const outgoing: OutgoingHttpHeaders = { ...Object.fromEntries(kept), "accept-encoding": "identity" };
+  if (!route.key) return outgoing;
   for (const name of KEY_HEADERS) {
     const owner = routeOf(headers[name], routes);
-    if (owner?.baseUrl === route.baseUrl)
-      outgoing[name] = String(headers[name]).replace(owner.placeholder, () => owner.key.reveal().trim());
+    const key = owner?.baseUrl === route.baseUrl ? owner.key?.reveal().trim() : undefined;
+    if (key) outgoing[name] = String(headers[name]).replace(owner?.placeholder ?? "", () => key);
     else delete outgoing[name];
   }
   for (const [, name = "", value] of route.headers?.lines.reveal().matchAll(/^\s*([\w-]+)\s*:\s*(.*)$/gm) ?? []) {

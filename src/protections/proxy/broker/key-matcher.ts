@@ -11,6 +11,7 @@ const SHORTEST_KEY = 8;
 const SHORTEST_EXTRA = 16;
 
 function secretsOf({ key, headers, baseUrl }: Route): string[] {
+  if (!key) return [];
   const headerLines = headers?.lines.reveal().split("\n") ?? [];
   const headerValues = headerLines.map((line) => line.trim().split(/\s/).at(-1) ?? "");
   const extras = [...headerValues, ...new URL(baseUrl).searchParams.values()];
@@ -22,4 +23,6 @@ function secretsOf({ key, headers, baseUrl }: Route): string[] {
 const withLowerCase = (texts: string[]): string[] => [...new Set(texts.flatMap((it) => [it, it.toLowerCase()]))];
 
 export const keyMatcherFor = (routes: readonly Route[]): KeyMatcher =>
-  new SecretMatcher(routes.map((route) => ({ owner: route.placeholder, texts: withLowerCase(secretsOf(route)) })));
+  new SecretMatcher(
+    routes.map((route) => ({ owner: route.placeholder ?? "", texts: withLowerCase(secretsOf(route)) })),
+  );

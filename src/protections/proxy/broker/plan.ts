@@ -1,19 +1,24 @@
 import { AGENTS } from "../../../agents";
-import type { Agent, BrokeredKey } from "../../../agents/agent";
+import type { Agent, BrokeredKey, MaskRecipe, Upstream } from "../../../agents/agent";
+import { MASKED_PLACEHOLDER_END } from "../../../agents/shared/placeholder";
 import { UserError } from "../../../base/errors";
 import { getVariable, type Host } from "../../../base/host";
 import { Secret } from "../../../base/secret";
-import type { Placeholder } from "../../../policy/env-builder";
-import type { Profile } from "../../../policy/profile";
+import type { EnvEdit, Placeholder } from "../../../policy/env-builder";
+import { hasOwnHome, type Profile } from "../../../policy/profile";
 import type { Rating } from "../../../report/explain";
 import type { Contribution } from "../../contribution";
-import { agentContext } from "../../facts";
+import { agentContext, type LaunchFacts } from "../../facts";
 import type { PlanInput } from "../../protection";
 import { exemptLoopback, userProxyFor } from "../user-proxy";
+import { keysOnOffer, withheldByMask } from "./sign-in";
 import { upstreamsOf } from "./upstreams";
 
 export interface Route extends BrokeredKey {
-  readonly key: Secret;
+  /** Undefined if the agent keeps its sign-in, which is passed through. */
+  readonly key: Secret | undefined;
+  /** For such a route: the unguessable start of its paths, which keeps other processes from using it. */
+  readonly prefix: string;
   /** The proxy's URL, which may hold a password. */
   readonly proxy: Secret | undefined;
 }
@@ -41,71 +46,114 @@ function authoritiesOf(host: Host): string[] {
   return names.flatMap((name) => getVariable(host, name) || []);
 }
 
-const notHttp = (what: string): UserError =>
-  new UserError(`${what} is not an HTTP(S) URL, so the broker cannot use it.`, "Mend it, or use --agent-key pass.");
+const notHttp = (what: string, isMasked: boolean): UserError =>
+  new UserError(
+    `${what} is not an HTTP(S) URL, so the broker cannot use it.`,
+    `Mend it, or use ${isMasked ? "--no-mask" : "--agent-key pass"}.`,
+  );
 
-function noKeyWarning({ traits }: Profile, agent: Agent, cause: string): string {
-  const signIn = traits.home === "disposable" ? "Sign in there (--home persistent keeps that)" : "Sign in there";
-  return `${agent.id} starts without a key: ${cause}. ${signIn}, or give it one with --agent-key pass.`;
+function noKeyWarnings(facts: LaunchFacts, agent: Agent, cause: string): string[] {
+  const { profile } = facts;
+  if (!hasOwnHome(profile) && agent.hasSavedSignIn?.(agentContext(facts))) return [];
+  const signIn =
+    profile.traits.home === "disposable" ? "Sign in there (--home persistent keeps that)" : "Sign in there";
+  return [`${agent.id} starts without a key: ${cause}. ${signIn}, or give it one with --agent-key pass.`];
 }
 
 function rate({ agent_key, traits }: Profile, hasKeys: boolean): Rating {
   const id = "broker";
-  if (agent_key !== "broker") return { id, strength: "off", reason: `agent_key is ${agent_key}` };
+  if (!hasKeys && agent_key !== "broker") {
+    const isImplied = traits.isMasked && agent_key === "pass";
+    return { id, strength: "off", reason: isImplied ? "the agent keeps its sign-in" : `agent_key is ${agent_key}` };
+  }
   if (!hasKeys) return { id, strength: "off", reason: "there is no key to broker" };
   if (traits.isConfined)
     return { id, strength: "enforced", reason: "it holds a placeholder, and cannot reach the key" };
   return { id, strength: "advisory", reason: "it holds a placeholder, but your files or processes may hold the key" };
 }
 
-/** Gives each held key a placeholder and a fixed upstream. One that has neither is withheld, and never passed. */
-export function planBroker({
-  facts,
-  earlier: { env },
-  running: { origin, nonce } = PENDING_ADDRESS,
-}: PlanInput<unknown, BrokerAddress>): Contribution<BrokerPlan | undefined> {
+/**
+ * Gives each key a placeholder and a fixed upstream. A held key that has neither is withheld, and never passed.
+ * With `mask`, a sign-in that the agent keeps gets a route too.
+ */
+export function planBroker(
+  { facts, earlier: { env }, running: { origin, nonce } = PENDING_ADDRESS }: PlanInput<unknown, BrokerAddress>,
+  mask: MaskRecipe | undefined,
+): Contribution<BrokerPlan | undefined> {
   const { profile } = facts;
   const agent = facts.recognition?.agent;
-  if (profile.agent_key !== "broker" || !agent) return { plan: undefined, ratings: [rate(profile, false)] };
+  const isHolding = profile.agent_key === "broker";
+  if (!agent || !(isHolding || mask)) return { plan: undefined, ratings: [rate(profile, false)] };
 
   const context = agentContext(facts);
   const upstreams = upstreamsOf(facts, agent, context);
   const obstacle = typeof upstreams === "string" ? upstreams : undefined;
-  const unrouted = new Set(env.decisions().flatMap(({ name, action }) => (action === "broker" ? name : [])));
-  const keys: Route[] = [];
+  const unrouted = keysOnOffer(env, mask);
+  const isMasked = mask !== undefined;
+  const routes: Route[] = [];
+  const edits: EnvEdit[] = [];
   const placeholders: Placeholder[] = [];
   const refusals: UserError[] = [];
 
-  for (const upstream of typeof upstreams === "string" ? [] : upstreams) {
-    const key = env.heldValue(upstream.variable);
-    if (!key || !unrouted.has(upstream.variable)) continue;
+  function withhold(name: string, value: string | undefined, reason: string): void {
+    if (!unrouted.delete(name)) return;
+    if (!isHolding) edits.push(withheldByMask(profile, name, reason));
+    placeholders.push({ name, value, reason });
+  }
+
+  function addRoute(upstream: Upstream, key: Secret | undefined): Route | undefined {
     const target = httpUrl(upstream.baseUrl);
     const proxy = target && userProxyFor(context.host, target);
     if (!target || (proxy && !httpUrl(proxy))) {
-      refusals.push(notHttp(target ? "the proxy" : `${agent.id}'s base URL`));
-      continue;
+      refusals.push(notHttp(target ? "the proxy" : `${agent?.id}'s base URL`, isMasked));
+      return undefined;
     }
-    const placeholder = `envgate-placeholder-${nonce}${keys.length}`;
-    const url = origin + upstream.basePath;
-    keys.push({ ...upstream, key, placeholder, url, proxy: proxy ? new Secret(proxy) : undefined });
-    const reason = `a placeholder; the broker sends the key to ${target.host}`;
-    placeholders.push({ name: upstream.variable, value: placeholder, reason });
-    unrouted.delete(upstream.variable);
-    for (const name of upstream.headers?.variables ?? []) {
-      if (unrouted.delete(name))
-        placeholders.push({ name, value: undefined, reason: "the broker adds it to each request" });
-    }
-  }
-  for (const name of unrouted) {
-    placeholders.push({ name, value: undefined, reason: obstacle ?? "the broker has no recipe for it" });
+    const token = `${nonce}${routes.length}`;
+    const placeholder = key && `envgate-placeholder-${token}${isMasked ? MASKED_PLACEHOLDER_END : ""}`;
+    const prefix = key ? "" : `/${token}`;
+    const url = origin + prefix + upstream.basePath;
+    // An agent that keeps its sign-in sends a gateway's headers itself.
+    const headers = key && upstream.headers;
+    const route = {
+      ...upstream,
+      headers,
+      key,
+      placeholder,
+      prefix,
+      url,
+      isMasked,
+      proxy: proxy ? new Secret(proxy) : undefined,
+    };
+    routes.push(route);
+    return route;
   }
 
-  const common = { placeholders, refusals, ratings: [rate(profile, keys.length > 0)] };
-  if (keys.length === 0) {
-    const names = [...unrouted].join(", ");
-    const cause = obstacle ?? (names ? `the broker has no recipe for ${names}` : "none is set for the broker");
-    return { ...common, plan: undefined, warnings: [noKeyWarning(profile, agent, cause)] };
+  for (const name of mask?.unusedKeys ?? []) {
+    // A key that the user named is meant for the agent's commands.
+    if (!isHolding && env.decision(name)?.rule !== "agent-sign-in") unrouted.delete(name);
+    withhold(name, undefined, `${agent.id} uses its saved sign-in, and not this`);
   }
-  const plan = { keys, authorities: authoritiesOf(context.host) };
-  return { ...common, plan, env: exemptLoopback(env), agent: { keys } };
+  for (const upstream of typeof upstreams === "string" ? [] : upstreams) {
+    const key = unrouted.get(upstream.variable);
+    const route = key && addRoute(upstream, key);
+    if (!route) continue;
+    const { host } = new URL(route.baseUrl);
+    withhold(upstream.variable, route.placeholder, `a placeholder; the broker sends the key to ${host}`);
+    for (const name of upstream.headers?.variables ?? [])
+      withhold(name, undefined, "the broker adds it to each request");
+  }
+  const hasKeys = routes.length > 0;
+  for (const upstream of mask?.passThrough ?? []) {
+    if (!routes.some(({ provider }) => provider === upstream.provider)) addRoute(upstream, undefined);
+  }
+
+  const left = isHolding ? [...unrouted.keys()] : [];
+  for (const name of left) withhold(name, undefined, obstacle ?? "the broker has no recipe for it");
+  const cause =
+    obstacle ?? (left.length > 0 ? `the broker has no recipe for ${left.join(", ")}` : "none is set for the broker");
+  const warnings = isHolding && !hasKeys ? noKeyWarnings(facts, agent, cause) : [];
+  const common = { placeholders, refusals, warnings, ratings: [rate(profile, hasKeys)] };
+  if (routes.length === 0) return { ...common, plan: undefined, env: edits };
+  const plan = { keys: routes, authorities: authoritiesOf(context.host) };
+  return { ...common, plan, env: [...edits, ...exemptLoopback(env, isMasked)], agent: { keys: routes } };
 }

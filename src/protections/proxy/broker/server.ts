@@ -1,17 +1,34 @@
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { createServer, type IncomingMessage, type OutgoingHttpHeaders, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import { errorCode, UserError } from "../../../base/errors";
 import type { Recorder } from "../../events";
+import { readBody, UnreadableBody } from "../mask/body";
+import type { Mask } from "../mask/mask";
 import { forward, refuse } from "./forward";
 import { authenticate, upstreamHeaders } from "./headers";
 import { keyMatcherFor } from "./key-matcher";
-import type { BrokerPlan, Route } from "./plan";
+import type { BrokerPlan } from "./plan";
 import { isModelRoute, upstreamUrl } from "./routes";
 import { type Transport, transportFor } from "./transport";
 
 function closeWith(socket: Duplex, status: string): void {
   socket.on("error", () => {}).end(`HTTP/1.1 ${status}\r\ncontent-length: 0\r\nconnection: close\r\n\r\n`);
+}
+
+/** A body with no secret goes on as it came. */
+async function maskedContent(request: IncomingMessage, headers: OutgoingHttpHeaders, mask: Mask, id: number) {
+  const received = await readBody(request);
+  const masked = await mask.apply(received, request.headers["content-encoding"], id);
+  const body = masked ?? received;
+  const { "content-encoding": _coding, ...uncompressed } = headers;
+  return { body, headers: { ...(masked ? uncompressed : headers), "content-length": body.length } };
+}
+
+function refuseFor(response: ServerResponse, error: unknown): void {
+  if (error instanceof UnreadableBody) refuse(response, error.status, error.message);
+  else if (error instanceof UserError) refuse(response, 503, error.message);
+  else refuse(response, 502, `cannot forward the request (${errorCode(error)})`);
 }
 
 /** Holds the real keys, and swaps them in for the placeholders that the agent sends. */
@@ -30,17 +47,18 @@ export class Broker {
     });
   }
 
-  serve(plan: BrokerPlan, recorder: Recorder): void {
+  serve(plan: BrokerPlan, recorder: Recorder, mask: Mask | undefined): void {
     let requests = 0;
     const keys = keyMatcherFor(plan.keys);
-    const transports = new Map<Route, Promise<Transport>>();
+    const transports = new Map<string, Promise<Transport>>();
 
     async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
-      const [path = "", query = ""] = (request.url ?? "").split(/\?(.*)/s);
-      const route = authenticate(request.headers, plan.keys);
+      const [fullPath = "", query = ""] = (request.url ?? "").split(/\?(.*)/s);
+      const route = authenticate(fullPath, request.headers, plan.keys);
       // Any local process can send these, so they must not be able to fill the log.
       if (!route) return refuse(response, 401, "that is not this launch's placeholder key");
-      const isKnown = isModelRoute(route, request.method ?? "", path) && path.startsWith(route.basePath);
+      const path = fullPath.slice(route.prefix.length);
+      const isKnown = isModelRoute(route, request.method ?? "", path);
       // The agent chooses a model's name, and all of an unknown path.
       const about = {
         id: ++requests,
@@ -57,18 +75,16 @@ export class Broker {
       });
       if (!isKnown) return refuse(response, 403, "the broker forwards model routes only");
       recorder.attempt({ event: "request", ...about });
-      const transport = transports.get(route) ?? transportFor(route, plan.authorities);
-      transports.set(route, transport);
+      const url = upstreamUrl(route, path, query, request.headers);
       const headers = upstreamHeaders(request.headers, route, plan.keys);
-      forward(request, response, { transport: await transport, url: upstreamUrl(route, path, query), headers, keys });
+      const content = mask && request.method === "POST" && (await maskedContent(request, headers, mask, about.id));
+      const transport = transports.get(url.origin) ?? transportFor(url, route.proxy, plan.authorities);
+      transports.set(url.origin, transport);
+      forward(request, response, { transport: await transport, url, headers, keys, ...content });
     }
 
     this.#server.on("request", (request, response) =>
-      answer(request, response).catch((error) =>
-        error instanceof UserError
-          ? refuse(response, 503, error.message)
-          : refuse(response, 502, `cannot forward the request (${errorCode(error)})`),
-      ),
+      answer(request, response).catch((error) => refuseFor(response, error)),
     );
     // This status makes Codex fall back to plain HTTP at once.
     this.#server.on("upgrade", (_request, socket) => closeWith(socket, "426 Upgrade Required"));

@@ -29,8 +29,11 @@ async function expecting(hostname: string): Promise<ConnectionOptions> {
   };
 }
 
-export async function transportFor({ baseUrl, proxy }: Route, authorities: readonly string[]): Promise<Transport> {
-  const { protocol, hostname } = new URL(baseUrl);
+export async function transportFor(
+  { protocol, hostname }: URL,
+  proxy: Route["proxy"],
+  authorities: readonly string[],
+): Promise<Transport> {
   const isSecure = protocol === "https:";
   const client = isSecure ? await import("node:https") : http;
   const trust = authorities.length > 0 ? await trusting(authorities) : {};

@@ -1,0 +1,117 @@
+// The mask of a running launch. It reads nothing until the first request, so that it costs the start nothing.
+import { basename, relative } from "node:path";
+import { errorCode, UserError } from "../../../base/errors";
+import { isWithin, tilde } from "../../../base/host";
+import { listOf } from "../../../base/text";
+import { isDotenvName } from "../../../policy/detect/dotenv-names";
+import { knownCredentialFiles } from "../../../system/credential-files";
+import { realPathOf, statOf } from "../../../system/files";
+import { say } from "../../../system/messages";
+import type { Recorder } from "../../events";
+import { decodeBody } from "./body";
+import { maskRequest } from "./json-body";
+import type { MaskPlan } from "./plan";
+import { MOST_FOLDERS, ProjectFiles } from "./project-files";
+import { MaskRegistry, type NamedSecret, nameIn } from "./registry";
+import { LARGEST_FILE, SecretFile } from "./secret-file";
+import { textsToMask } from "./texts";
+
+const namesIn = (labels: Iterable<string>): string[] => [...new Set([...labels].map(nameIn))].sort();
+
+export class Mask {
+  readonly #registry = new MaskRegistry();
+  readonly #project: ProjectFiles;
+  /** By real path. */
+  readonly #files = new Map<string, SecretFile>();
+  readonly #logged = new Set<string>();
+  /** Said at exit, since the agent may have the screen until then. */
+  readonly #messages = new Set<string>();
+  #variables: NamedSecret[] | undefined;
+
+  constructor(
+    readonly plan: MaskPlan,
+    readonly recorder: Recorder,
+  ) {
+    this.#project = new ProjectFiles(plan.project);
+  }
+
+  /** The masked body, not compressed, or undefined if the body holds no secret. `id` is the request's. */
+  async apply(body: Buffer, contentEncoding: string | undefined, id: number): Promise<Buffer | undefined> {
+    const json = await decodeBody(body, contentEncoding);
+    this.#refresh();
+    const masked = maskRequest(json, this.#registry.matcher);
+    // Each request repeats the conversation, so a name is logged only the first time.
+    const names = namesIn(masked?.labels ?? []).filter((name) => !this.#logged.has(name));
+    if (names.length > 0) this.recorder.attempt({ event: "mask", id, names });
+    for (const name of names) this.#logged.add(name);
+    return masked?.body;
+  }
+
+  close(): void {
+    for (const file of this.#files.values()) {
+      file.reread();
+      // Otherwise a confined agent could have a hidden file's secret written where it can read it.
+      const isSameFile = realPathOf(file.path) === file.path && file.isInSameFolder;
+      if (isSameFile || !this.plan.isConfined) this.#restore(file);
+      const left = listOf(file.newMasks);
+      if (left)
+        this.#messages.add(`warning: ${this.#shown(file.foundAs)} has ${left} in place of a value. Put the value in.`);
+    }
+    if (this.#project.isCutShort) {
+      this.#messages.add(`warning: the mask searched only the project's first ${MOST_FOLDERS} folders.`);
+    }
+    for (const message of this.#messages) say(message);
+  }
+
+  #shown(path: string): string {
+    const { host, project } = this.plan;
+    return isWithin(host, project, path) && project !== host.home ? relative(project, path) : tilde(host, path);
+  }
+
+  #watch(path: string): SecretFile | undefined {
+    const stats = statOf(path);
+    const real = stats?.isFile() ? realPathOf(path) : undefined;
+    if (!stats || real === undefined) return undefined;
+    const shown = (): string => this.#shown(path);
+    if (stats.size > LARGEST_FILE) this.#messages.add(`warning: ${shown()} is too large for the mask to search.`);
+    // A variable has the same mask whether it comes from the environment or from a .env file.
+    const nameOf = (key: string | undefined): string =>
+      key && isDotenvName(basename(path)) ? key : [shown(), ...(key ? [key] : [])].join(":");
+    const isOneSecret = this.plan.secretFiles.includes(path);
+    const file = this.#files.get(real) ?? new SecretFile(real, path, { nameOf, isOneSecret });
+    this.#files.set(real, file);
+    return file;
+  }
+
+  #refresh(): void {
+    const { plan } = this;
+    const watchAll = (paths: readonly string[]): SecretFile[] => paths.flatMap((path) => this.#watch(path) ?? []);
+    const named = watchAll(plan.secretFiles);
+    const inProject = watchAll(this.#project.find());
+    const others = [...named, ...watchAll([...plan.files, ...knownCredentialFiles(plan.host)])];
+    const changed = [...this.#files.values()].filter((file) => file.reread());
+    if (changed.length === 0 && this.#variables) return;
+    // A confined agent could swap a folder between the check and the write, so there it waits for the exit.
+    if (!plan.isConfined) for (const file of changed) this.#restore(file);
+
+    this.#variables ??= plan.variables.map(([name, value]) => ({ name, texts: textsToMask(value.reveal()) }));
+    const secretsOf = (files: SecretFile[]): NamedSecret[] => files.flatMap((file) => file.secrets);
+    this.#registry.update([...secretsOf(inProject), ...this.#variables, ...secretsOf(others)]);
+    for (const file of changed) file.rememberOriginals(this.#registry);
+  }
+
+  #restore(file: SecretFile): void {
+    if (!file.hasMask) return;
+    const shown = this.#shown(file.foundAs);
+    try {
+      const names = namesIn(file.restore());
+      if (names.length === 0) return;
+      file.reread();
+      this.recorder.note({ event: "restore", file: file.path, names });
+      this.#messages.add(`restored ${listOf(names)} in ${shown}, where the agent had written the mask.`);
+    } catch (error) {
+      const cause = error instanceof UserError ? error.message : `${errorCode(error)}.`;
+      this.#messages.add(`warning: ${shown} has a mask in place of a secret, which could not be restored: ${cause}`);
+    }
+  }
+}

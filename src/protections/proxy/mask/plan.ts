@@ -1,0 +1,101 @@
+// Whether this launch's agent can be masked, and where the secrets come from. No file is searched here.
+import { AGENTS } from "../../../agents";
+import type { MaskRecipe } from "../../../agents/agent";
+import { expandPath, getVariable, type Host } from "../../../base/host";
+import { Secret } from "../../../base/secret";
+import { isHandedOver } from "../../../policy/decision";
+import { holdsSecret } from "../../../policy/detect/classify";
+import type { EnvView } from "../../../policy/env-builder";
+import { hasOwnHome, secretSources } from "../../../policy/profile";
+import type { Rating } from "../../../report/explain";
+import { agentContext, hasCommand, type LaunchFacts } from "../../facts";
+import { upstreamsOf } from "../broker/upstreams";
+import type { ProxySettings } from "../settings";
+
+export interface MaskPlan {
+  readonly host: Host;
+  /** The folder that is searched for credential files. */
+  readonly project: string;
+  /** A name can come more than once, as when the profile replaces an inherited value. */
+  readonly variables: readonly (readonly [name: string, value: Secret])[];
+  /** Files that may hold secrets, besides the project's and the well-known ones. */
+  readonly files: readonly string[];
+  /** Files whose whole text is a secret. */
+  readonly secretFiles: readonly string[];
+  readonly isConfined: boolean;
+}
+
+const impossible = (cause: string): MaskRecipe => ({ passThrough: [], keepsKeys: true, gaps: [cause] });
+
+/** Undefined if the mask is off, or the command is no agent. */
+export function maskRecipeFor(facts: LaunchFacts, env: EnvView): MaskRecipe | undefined {
+  const { profile, recognition } = facts;
+  if (!profile.traits.isMasked || !recognition) return undefined;
+  const { agent, launcher } = recognition;
+  const context = agentContext(facts);
+  const upstreams = upstreamsOf(facts, agent, context);
+  if (typeof upstreams === "string") return impossible(upstreams);
+  const recipe = agent.maskRecipe?.(context, {
+    upstreams,
+    hasOwnHome: hasOwnHome(profile),
+    takesFlags: launcher !== undefined,
+    hasKey: (name) => Boolean(env.value(name) ?? env.heldValue(name)),
+  }) ?? { passThrough: upstreams.slice(0, 1) };
+  if (typeof recipe === "string") return impossible(recipe);
+  return profile.sources.get("agent_key") === "--agent-key" ? { ...recipe, keepsKeys: true } : recipe;
+}
+
+function secretVariables({ host, exports }: LaunchFacts, env: EnvView): MaskPlan["variables"] {
+  return env.decisions().flatMap((decision) => {
+    const { name } = decision;
+    if (!holdsSecret(decision)) return [];
+    const given = isHandedOver(decision) ? env.value(name) : env.heldValue(name)?.reveal();
+    const values = new Set([given, exports?.values.get(name), getVariable(host, name)]);
+    return [...values].flatMap((value) => (value ? [[name, new Secret(value)] as const] : []));
+  });
+}
+
+export function planMask(facts: LaunchFacts, env: EnvView): MaskPlan {
+  const { host, profile, root } = facts;
+  const context = agentContext(facts);
+  const expand = (path: string): string => expandPath(host, path, root);
+  return {
+    host,
+    project: facts.repository ?? root,
+    variables: secretVariables(facts, env),
+    // What init_script exports comes from the files that it watches, and a cached snapshot holds no credential.
+    files: [...AGENTS.flatMap((agent) => agent.signInFiles?.(context) ?? []), ...profile.watch.map(expand)],
+    secretFiles: secretSources(profile).flatMap(({ file }) => (file === undefined ? [] : expand(file))),
+    isConfined: profile.traits.isConfined,
+  };
+}
+
+const PROMISE = "the model is sent no known secret, but a command can transform one";
+
+export function describeMask(
+  facts: LaunchFacts<ProxySettings>,
+  recipe: MaskRecipe | undefined,
+  hasRoutes: boolean,
+): { rating: Rating; warnings: string[] } {
+  const { profile, recognition } = facts;
+  const rated = (strength: Rating["strength"], reason: string, warnings: string[] = []) => ({
+    rating: { id: "mask", strength, reason },
+    warnings,
+  });
+  if (!profile.traits.isMasked) return rated("off", "requests go to the model as they are");
+  if (!hasCommand(facts)) return rated("advisory", PROMISE);
+  if (!recognition) {
+    // The guard is of use round any command, so the mask that it implies is not missed there.
+    const warning = "nothing is masked: the command is no known agent. If it is one: --agent NAME";
+    return rated("off", "the command is no known agent", profile.mask ? [warning] : []);
+  }
+  const { id } = recognition.agent;
+  const gaps = recipe?.gaps?.join("; ");
+  if (!hasRoutes) {
+    const cause = gaps || "the broker has no recipe for the way it signs in";
+    return rated("off", cause, [`${id}'s requests are not masked: ${cause}. To accept that: --no-mask`]);
+  }
+  return gaps
+    ? rated("advisory", `in part: ${gaps}`, [`${id} is masked only in part: ${gaps}.`])
+    : rated("advisory", PROMISE);
+}
