@@ -10,7 +10,7 @@ function argsFor({ kind, path, target = "", isLocked }: Mount): string[] {
   if (kind === "hide-file" || kind === "copy") return ["--ro-bind", target || "/dev/null", path];
   if (kind === "read") return ["--ro-bind", path, path];
   // No device can be opened through a plain bind.
-  return [isUnder("/dev", path) ? "--dev-bind" : "--bind", path, path];
+  return [isUnder("/dev", path) ? "--dev-bind" : "--bind", target || path, path];
 }
 
 /** bubblewrap would die of these and take the command along, so it ignores them and the command gets them back. */

@@ -24,11 +24,15 @@ function userOptions({ recognition }: LaunchFacts): string[] {
 export function sandboxRunner(layout: Layout, planned: readonly Mount[], launch: LaunchContext): Runner {
   const { facts, supervisor } = launch;
 
-  async function prepareMounts(): Promise<Pick<BubblewrapOptions, "mounts" | "overlays">> {
+  async function prepareMounts(env: Invocation["env"]): Promise<Pick<BubblewrapOptions, "mounts" | "overlays">> {
     if (!layout.guard) return { mounts: planned, overlays: undefined };
     const find = (name: string): string => requireSystemProgram(facts.host, layout.trustedPath, name);
     const { prepareOverlays } = await import("./guard/overlays");
-    const overlays = await prepareOverlays(layout.guard, planned, find("mknod"), launch);
+    const { prepareAgent } = await import("./guard/agent/start");
+    const { view, agentHome } = layout.guard;
+    const agent = agentHome.agent && prepareAgent(agentHome.agent, view, env, layout.bubblewrap, launch);
+    const overlays = await prepareOverlays(layout.guard, [...planned, ...(agent?.mounts ?? [])], find("mknod"), launch);
+    agent?.begin(overlays.uppers);
     layout.guard.verdicts.save();
     return { mounts: overlays.mounts, overlays: { ...overlays, mountProgram: find("mount") } };
   }
@@ -41,7 +45,7 @@ export function sandboxRunner(layout: Layout, planned: readonly Mount[], launch:
       throw new UserError("the sandbox cannot start a program with = in its path.", "Rename its folder.");
     }
     const options = [...userOptions(facts), ...moreOptions];
-    const sandbox = { bubblewrap: layout.bubblewrap, ...(await prepareMounts()), cwd, options };
+    const sandbox = { bubblewrap: layout.bubblewrap, ...(await prepareMounts(env)), cwd, options };
     const command = bubblewrapCommand(sandbox, [program, ...argv.slice(1)], env);
     return { ...command, program: command.argv[0] ?? "", cwd: "/" };
   }

@@ -152,7 +152,7 @@ export async function surveyLayout(facts: LaunchFacts): Promise<Layout> {
     trustedPath: path,
     roots: roots.roots,
     mounts: withLockedFolders(table.mounts, roots, [cache.real, state.real]),
-    project: { ...project, watched: { ...project.watched, ...guard?.agentHome.watched } },
+    project,
     guard,
     realFolders: { [places.cache]: cache.real, [places.state]: state.real },
   };

@@ -32,8 +32,11 @@ export function checkProjectAtExit(layout: Layout, launch: LaunchContext): void 
 export async function checkFromManifest(file: string): Promise<void> {
   // Read at once, since the next launch removes the folders of dead ones.
   const text = tryReadText(file);
+  const { finishKilledRun, runsIn } = await import("../guard/agent/finish");
+  const agentRuns = runsIn(dirname(file));
   // The sandbox dies with envgate, though not in the same instant.
   sleepSync(200);
+  for (const run of agentRuns) await finishKilledRun(run);
   if (text) await checkProject(JSON.parse(text));
   // A stand-in there can hold a key that was passed.
   removeTree(dirname(file));

@@ -12,7 +12,7 @@ const OWNERS_RIGHTS = 0o700;
 /** What one check left at each path that it changed. Null if it left nothing. */
 type LeftInPlace = Record<string, FileState | null>;
 
-const parentOf = ({ stateFolder }: Baseline): string => join(stateFolder, "set-aside", "v1");
+const parentOf = ({ stateFolder }: Pick<Baseline, "stateFolder">): string => join(stateFolder, "set-aside", "v1");
 
 const timeStamp = (time: number): string => new Date(time).toISOString().replaceAll(":", "");
 
@@ -46,7 +46,7 @@ export class SetAside {
   readonly #folder: string;
   readonly #leftInPlace: LeftInPlace = {};
 
-  constructor(baseline: Baseline) {
+  constructor(baseline: Pick<Baseline, "stateFolder">) {
     this.#folder = join(parentOf(baseline), `${timeStamp(Date.now())}-${randomHex(2)}`);
   }
 

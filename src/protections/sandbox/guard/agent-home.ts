@@ -1,23 +1,130 @@
-// The launched agent's own files under the guard.
-import { join } from "node:path";
-import type { LaunchFacts } from "../../facts";
-import { realPaths } from "../links";
-import type { Mount } from "../mounts";
-import type { WatchedPaths } from "../project/watched-paths";
+// The launched agent's own files under the guard. docs/guard-agents.md describes the result.
+import { basename, dirname } from "node:path";
+import { AGENTS } from "../../../agents";
+import type { GuardRecipe } from "../../../agents/guard";
+import { guardRecipe } from "../../../agents/guards";
+import { expandPath } from "../../../base/host";
+import type { EnvEdit } from "../../../policy/env-builder";
+import { listFolder, statOf } from "../../../system/files";
+import { agentContext, type LaunchFacts } from "../../facts";
+import { entryAt, realPaths, resolveAhead } from "../links";
+import { isUnder, isUnderAny, type Mount } from "../mounts";
+import type { SandboxRoots } from "../roots";
+import { linksFolderOf } from "./agent/conversation-links";
+import { type AgentPlaces, expandNames, indexPathOf, inRealFolder, keptVariables } from "./agent/places";
+import { findSignIn, SIGN_IN_FOLDER, type SignIn } from "./agent/sign-in";
 import type { HomeSearch } from "./home-search";
+
+export interface OwnAgent {
+  readonly places: AgentPlaces;
+  readonly recipe: GuardRecipe;
+  readonly signIn: SignIn | undefined;
+  readonly signInVariables: readonly string[];
+  /** The real paths of the recipe's folders of conversations. */
+  readonly conversations: readonly string[];
+}
 
 export interface AgentHome {
   readonly mounts: readonly Mount[];
-  /** Further paths for the check at exit. */
-  readonly watched: WatchedPaths;
+  readonly env: readonly EnvEdit[];
+  /** Undefined if the command is no agent, or its folder is not the guard's to arrange. */
+  readonly agent?: OwnAgent;
+}
+
+const NO_AGENT: AgentHome = { mounts: [], env: [] };
+
+function projectFoldersOf({ host }: LaunchFacts, { project, roots, homes }: SandboxRoots): string[] {
+  const mainWorktrees = roots.filter((path) => basename(path) === ".git").map(dirname);
+  const folders = new Set([...realPaths([host.cwd]), project, ...mainWorktrees]);
+  return [...folders].filter((folder) => !homes.some((home) => isUnder(folder, home)));
+}
+
+/** The search knows other agents' folders only at their usual places. */
+function hideMovedHomes(facts: LaunchFacts, search: HomeSearch, ownFolder: string | undefined): void {
+  const { host } = agentContext(facts);
+  const moved = AGENTS.flatMap(({ homes = {} }) => Object.entries(homes)).flatMap(([name, usual]) => {
+    const value = host.env.get(name);
+    return value && usual ? expandPath(host, value, host.cwd) : [];
+  });
+  const inUse = [search.options.home, ...search.options.mountedFolders, ownFolder ?? "/"];
+  for (const folder of realPaths(moved)) if (!inUse.some((it) => isUnder(folder, it))) search.view.secret.add(folder);
+}
+
+function showFiles({ recipe, signIn }: OwnAgent, search: HomeSearch): void {
+  const { ownFiles, view } = search;
+  const copied = [...(recipe.settingsFiles ?? []), ...(recipe.logs ?? [])].map(({ path }) => path);
+  const dotenv = recipe.dotenv && entryAt(recipe.dotenv) ? [recipe.dotenv] : [];
+  const replaced = [...copied, ...dotenv, ...(signIn ? [signIn.path] : [])].map(inRealFolder);
+  const links = recipe.mixedConversations ? [linksFolderOf(recipe.mixedConversations)] : [];
+  const hidden = [...expandNames(recipe, recipe.hidden), ...links].filter((path) => !replaced.includes(path));
+  for (const path of [...replaced, ...hidden, ...expandNames(recipe, recipe.trusted)]) ownFiles.add(path);
+  for (const path of hidden) {
+    // Left out, and not secret, since the project or the agent's program can lie in one.
+    if (entryAt(path)) view.leftOut.add(path);
+    else view.hideMissing(path);
+    const { real } = resolveAhead(path);
+    if (real.startsWith(`${search.options.home}/`)) view.leftOut.add(real);
+  }
+  for (const path of [recipe.folder, ...(recipe.alsoShown ?? [])].map(inRealFolder)) {
+    const { real } = resolveAhead(path);
+    if (replaced.includes(path)) continue;
+    ownFiles.add(path).add(real);
+    if (statOf(real)?.isFile()) search.addFile(real, "settings");
+    else if (statOf(real) || path === inRealFolder(recipe.folder)) search.addFolder(real, "settings", true);
+  }
+}
+
+function envEdits({ recipe, signIn }: OwnAgent): EnvEdit[] {
+  const edit = (name: string, value: string, reason: string): EnvEdit => ({ name, value, rule: "sandbox", reason });
+  const signInVariable = signIn?.folder && recipe.signIn?.folder?.variable;
+  const index = recipe.mixedConversations ? { [recipe.mixedConversations.indexVariable]: indexPathOf(recipe) } : {};
+  return [
+    ...(signInVariable ? [edit(signInVariable, SIGN_IN_FOLDER, "where your real sign-in is mounted")] : []),
+    ...Object.entries({ ...recipe.env, ...index }).map(([name, path]) =>
+      edit(name, path, "it holds only this project's conversations"),
+    ),
+  ];
+}
+
+function findOwnAgent(facts: LaunchFacts, roots: SandboxRoots): OwnAgent | undefined {
+  const agent = facts.recognition?.agent;
+  if (!agent) return undefined;
+  const context = agentContext(facts);
+  const projectFolders = projectFoldersOf(facts, roots);
+  const signInVariables = agent.signIn(context);
+  const recipe = guardRecipe(agent, { ...context, projectFolders, signIn: signInVariables, list: listFolder });
+  if (!recipe) return undefined;
+  const { cwd, home, platform } = context.host;
+  const key = `${agent.variantOf ?? agent.id}-${facts.sha256(`${recipe.folder}\0${roots.project}`).slice(0, 16)}`;
+  const env = keptVariables(context.host);
+  return {
+    places: {
+      agent: agent.id,
+      host: { cwd, home, platform },
+      env,
+      projectFolders,
+      stateFolder: facts.places.state,
+      key,
+    },
+    recipe,
+    signIn: findSignIn(recipe),
+    signInVariables,
+    conversations: (recipe.conversations ?? []).map((path) => resolveAhead(path).real),
+  };
 }
 
 /** Runs before the search of the home, which would hide every agent's folder. It changes nothing. */
-export function surveyAgentHome({ recognition, host }: LaunchFacts, search: HomeSearch): AgentHome {
-  const places = Object.values(recognition?.agent.homes ?? {}).filter(Boolean);
-  for (const folder of realPaths(places.map((place) => join(host.home, place)))) {
-    search.ownFiles.add(folder);
-    search.addFolder(folder, "settings", true);
+export function surveyAgentHome(facts: LaunchFacts, search: HomeSearch, roots: SandboxRoots): AgentHome {
+  const agent = findOwnAgent(facts, roots);
+  const folder = agent && resolveAhead(agent.recipe.folder).real;
+  hideMovedHomes(facts, search, folder);
+  if (!agent || !folder || search.view.isSecret(folder)) return NO_AGENT;
+  if (isUnderAny(roots.writable, folder)) {
+    // The user keeps it in the project, or has asked for it as it is.
+    for (const path of [folder, ...(agent.signIn ? [agent.signIn.path] : [])]) search.ownFiles.add(path);
+    return NO_AGENT;
   }
-  return { mounts: [], watched: {} };
+  showFiles(agent, search);
+  const shared = agent.conversations.filter((path) => !search.view.isSecret(path));
+  return { mounts: shared.map((path) => ({ kind: "write", path })), env: envEdits(agent), agent };
 }

@@ -34,7 +34,7 @@ function signingWarning({ signing }: Project): string {
 
 export function planGuard(
   { host }: LaunchFacts,
-  { view, mountedCopies }: Guard,
+  { view, mountedCopies, agentHome }: Guard,
   project: Project,
   { env, launchFolder }: Draft,
 ): GuardPlan {
@@ -53,6 +53,7 @@ export function planGuard(
   return {
     env: [
       { name: "XDG_RUNTIME_DIR", value: runtime, rule: "sandbox", reason: "a private folder" },
+      ...agentHome.env,
       ...desktop.map(
         (name): EnvEdit => ({
           name,

@@ -109,7 +109,7 @@ export function surveyGuard(
   const search = new HomeSearch({ home, verdicts, keep: passedNames(facts.profile), mountedFolders });
   for (const path of hidden) search.view.secret.add(path);
 
-  const agentHome = surveyAgentHome(facts, search);
+  const agentHome = surveyAgentHome(facts, search, roots);
   searchHome(facts, search, project);
   coverKnownFiles(facts, search);
   const gitFiles = realPaths(project.gitFiles.all).filter((path) => !isFolder(path));

@@ -8,7 +8,7 @@ import type { LaunchFacts } from "../../facts";
 export const passedNames = ({ pass, drop }: Profile): string[] => pass.filter((name) => !drop.includes(name));
 
 /** A line that dotenv reads back as this value. */
-function dotenvLine(name: string, value: string): string {
+export function dotenvLine(name: string, value: string): string {
   const quote = /^[\w@%+=:,./-]*$/.test(value) ? "" : (["'", '"', "`"].find((it) => !value.includes(it)) ?? "");
   return `${name}=${quote}${value}${quote}\n`;
 }

@@ -1,0 +1,142 @@
+// Claude Code's files under the guard.
+import { asList, asTable, type Table, valueAt } from "../base/data";
+import { isWithin, pathsOf } from "../base/host";
+import { type GuardContext, type GuardRecipe, type SettingsFile, topLevel, withoutKeys } from "./guard";
+import { picked, pruned } from "./shared/refreshed-settings";
+import { JSON_FORMAT } from "./shared/settings-formats";
+import { joinPath, userFile, variable } from "./shared/user-files";
+
+const LONGEST_NAME = 200;
+const SIGN_IN_FOLDER = "CLAUDE_SECURESTORAGE_CONFIG_DIR";
+
+/** The folder under `projects` in which Claude keeps what happened at this path. */
+export function claudeProjectName(path: string): string {
+  const name = path.replace(/[^a-zA-Z0-9]/g, "-");
+  if (name.length <= LONGEST_NAME) return name;
+  const hash = path.split("").reduce((sum, unit) => (sum * 31 + unit.charCodeAt(0)) | 0, 0);
+  return `${name.slice(0, LONGEST_NAME)}-${Math.abs(hash).toString(36)}`;
+}
+
+const HIDDEN = `projects history.jsonl file-history shell-snapshots session-env sessions todos tasks teams plans jobs
+  paste-cache image-cache uploads debug logs telemetry usage-data feedback* transcripts backups ide remote daemon*
+  security_warnings_state_* .claude.json.* .credentials.json* settings.json.*`.split(/\s+/);
+
+const CODE_FOLDERS = `agents commands hooks output-styles plugins rules skills workflows projects session-env
+  shell-snapshots backups`.split(/\s+/);
+
+const CONFIGURATION =
+  `settings.json settings.local.json remote-settings.json .claude.json .config.json CLAUDE.md AGENTS.md
+  keybindings.json agents commands hooks output-styles plugins rules skills workflows dev-mods local *.sh *.py *.js *.mjs`.split(
+    /\s+/,
+  );
+
+const HARMLESS_SETTINGS = `$schema model effortLevel alwaysThinkingEnabled fastMode theme editorMode verbose language
+  outputStyle tui spinnerTipsEnabled autoCompactEnabled feedbackSurveyState`.split(/\s+/);
+
+const FOLDER_ANSWERS = `hasTrustDialogAccepted hasCompletedProjectOnboarding projectOnboardingSeenCount
+  hasClaudeMdExternalIncludesApproved hasClaudeMdExternalIncludesWarningShown`.split(/\s+/);
+
+const WRITTEN_BACK = ["hasCompletedOnboarding", "lastOnboardingVersion", "theme", "oauthAccount", "primaryApiKey"];
+
+const isInProject = ({ host, projectFolders }: GuardContext, path: string): boolean =>
+  projectFolders.some((folder) => isWithin(host, folder, path));
+
+/** Trust in a folder above counts for the project too, and is all that is shown of such a folder. */
+function ownProjects(context: GuardContext, projects: unknown): Table {
+  const entries = Object.entries(asTable(projects)).flatMap(([path, entry]) => {
+    if (isInProject(context, path)) return [[path, entry]];
+    return isWithin(context.host, path, context.host.cwd) ? [[path, picked(entry, ["hasTrustDialogAccepted"])]] : [];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** A project's entry is made with empty lists and tables, which say nothing. */
+function perProject(state: Table, keys: string[]): Table {
+  const isSet = ([, value]: [string, unknown]): boolean => JSON.stringify(value) !== "[]";
+  const entries = Object.entries(asTable(state.projects)).map(([path, entry]) => [
+    path,
+    Object.fromEntries(Object.entries(pruned(picked(entry, keys))).filter(isSet)),
+  ]);
+  return Object.fromEntries(entries);
+}
+
+const servers = (state: Table): Table =>
+  pruned({ ...picked(state, ["mcpServers", "env"]), projects: perProject(state, ["mcpServers", "allowedTools"]) });
+
+function stateFile(context: GuardContext): SettingsFile {
+  const isCounter = ([name, value]: [string, unknown]): boolean =>
+    ["boolean", "number"].includes(typeof value) && !WRITTEN_BACK.includes(name);
+  return {
+    path: userFile(context, "CLAUDE_CONFIG_DIR", "", ".claude.json"),
+    format: JSON_FORMAT,
+    forProject: (state) => ({
+      ...withoutKeys(state, ["githubRepoPaths"]),
+      projects: ownProjects(context, state.projects),
+    }),
+    unredacted: [
+      ...topLevel("primaryApiKey", "oauthAccount", "userID", "machineID", "customApiKeyResponses"),
+      ...context.signIn.map((name) => ["env", name]),
+    ],
+    variables: [["env"]],
+    remembered: (state) => [
+      ...Object.entries(state)
+        .filter(isCounter)
+        .map(([name]) => [name]),
+      ...topLevel("tipsHistory", "seenNotifications", "lastReleaseNotesSeen"),
+      ["customApiKeyResponses", "rejected"],
+      ...context.projectFolders.flatMap((path) => FOLDER_ANSWERS.map((answer) => ["projects", path, answer])),
+    ],
+    writtenBack: topLevel(...WRITTEN_BACK),
+    chosenByUser: servers,
+    risky: servers,
+    approve(state, placeholders) {
+      // Claude remembers a key by its last 20 characters.
+      const approved = asList(valueAt(state, "customApiKeyResponses", "approved"));
+      return { customApiKeyResponses: { approved: [...approved, ...placeholders.map((it) => it.slice(-20))] } };
+    },
+  };
+}
+
+const settingsFile = (context: GuardContext, path: string): SettingsFile => ({
+  path,
+  format: JSON_FORMAT,
+  unredacted: [["apiKeyHelper"], ...context.signIn.map((name) => ["env", name])],
+  variables: [["env"]],
+  remembered: () => topLevel("theme", "skipDangerousModePermissionPrompt", "skipAutoPermissionPrompt"),
+  risky: (settings) => withoutKeys(settings, HARMLESS_SETTINGS),
+});
+
+export function claudeGuard(context: GuardContext): GuardRecipe {
+  const folder = userFile(context, "CLAUDE_CONFIG_DIR", ".claude");
+  const at = (...parts: string[]): string => joinPath(context, folder, ...parts);
+  const state = stateFile(context);
+  const signInFolder = variable(context, SIGN_IN_FOLDER) ? userFile(context, SIGN_IN_FOLDER, "") : folder;
+  // `claude --worktree` works in a folder below this one.
+  const worktrees = pathsOf(context.host).join(context.projectFolders.at(-1) ?? "", ".claude", "worktrees", "/");
+  const conversationsPrefix = at("projects", claudeProjectName(worktrees));
+  const inWorktrees = context
+    .list(at("projects"))
+    .map((name) => `${at("projects")}/${name}`)
+    .filter((path) => path.startsWith(conversationsPrefix));
+  return {
+    folder,
+    alsoShown: [state.path],
+    hidden: HIDDEN,
+    trusted: ["local", "plugins/cache", "plugins/marketplaces"],
+    configuration: CONFIGURATION,
+    selfUpdated: /\/(remote-settings\.json$|local\/|plugins\/(?!installed_plugins\.json$))/,
+    settingsFiles: [state, settingsFile(context, at("settings.json"))],
+    signIn: {
+      file: joinPath(context, signInFolder, ".credentials.json"),
+      folder: {
+        variable: SIGN_IN_FOLDER,
+        uncovered: [".credentials.json*", "*.lock", ".oauth_refresh.*", "security_warnings_state_*"],
+        codeFolders: signInFolder === folder ? CODE_FOLDERS : [],
+      },
+    },
+    conversations: [...context.projectFolders.map((path) => at("projects", claudeProjectName(path))), ...inWorktrees],
+    conversationsPrefix,
+    logs: [{ path: at("history.jsonl"), isOwn: ({ project }) => isInProject(context, String(project)) }],
+    separate: ["file-history", "plans", "tasks", "paste-cache"].map((name) => at(name)),
+  };
+}

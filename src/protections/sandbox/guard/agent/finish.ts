@@ -1,0 +1,123 @@
+// What happens to the agent's files when a guarded run ends. The watchdog does the same after `kill -9`.
+import { join } from "node:path";
+import type { GuardRecipe, MixedConversations } from "../../../../agents/guard";
+import type { SettingsDigests } from "../../../../agents/guard-settings";
+import { errorCode } from "../../../../base/errors";
+import { tilde } from "../../../../base/host";
+import { listOf } from "../../../../base/text";
+import { isMissing, listFolder, tryReadBytes, tryReadText, writeAtomically } from "../../../../system/files";
+import { helperEnv } from "../../../../system/helper-env";
+import { sendRequests } from "../../../../system/json-rpc";
+import { say, warn } from "../../../../system/messages";
+import { resolveAhead } from "../../links";
+import { ConversationLinks } from "./conversation-links";
+import { type AgentPlaces, hostOf, inRealFolder, matchesAny, recipeAt } from "./places";
+import { checkRealFolder, type FolderBaseline } from "./real-folder-check";
+import { keepHarmlessChanges } from "./settings-copies";
+import { saveLog } from "./shared-logs";
+import { type SignIn, saveSignIn } from "./sign-in";
+import { Written } from "./written";
+
+export const RUN_PREFIX = "agent-run-";
+
+const MOST_NAMED = 3;
+
+/** It is written to the launch's folder, without the contents of files. */
+export interface AgentRun {
+  readonly version: 1;
+  readonly startedAt: number;
+  readonly places: AgentPlaces;
+  readonly uppers: Readonly<Record<string, string>>;
+  readonly signIn: SignIn | undefined;
+  readonly signInRecord: string;
+  readonly baseline: FolderBaseline;
+  /** The copies that the agent got, by path. */
+  readonly settings: Readonly<Record<string, SettingsDigests>>;
+  readonly logs: Readonly<Record<string, readonly string[]>>;
+  readonly programs: { readonly bubblewrap: string; readonly agent: string | undefined };
+}
+
+/** The agent's own program does it, with no network, so that it refreshes and downloads nothing. */
+async function addToIndex({ places, programs }: AgentRun, kind: MixedConversations, ids: string[]): Promise<void> {
+  const { args, env, requests } = kind.indexQuery(ids);
+  const options = ["--unshare-net", "--unshare-pid", "--die-with-parent", "--dev-bind", "/", "/", "--proc", "/proc"];
+  const invocation = {
+    program: programs.bubblewrap,
+    argv: [programs.bubblewrap, ...options, "--", programs.agent ?? "", ...args],
+    env: helperEnv(hostOf(places), "allowlist", env),
+    cwd: "/",
+  };
+  if (programs.agent && (await sendRequests(invocation, requests))) return;
+  say(
+    `the conversation is saved, but ${places.agent} may not list it outside the guard.`,
+    `Resume it by its id: ${ids.at(-1)}`,
+  );
+}
+
+/** Conversations in a folder that was not known at the start, such as a new worktree's. */
+function saveNewConversations({ startedAt }: AgentRun, prefix: string, written: Written): void {
+  const start = inRealFolder(prefix);
+  for (const path of written.filesBelow(join(start, ".."), startedAt)) {
+    const isNew = path.startsWith(start) && isMissing(path) && inRealFolder(path) === path;
+    const content = isNew && written.read(path);
+    if (content) writeAtomically(path, content);
+  }
+}
+
+/** Instructions, skills, hooks and the like. */
+function otherChanges({ startedAt, settings }: AgentRun, recipe: GuardRecipe, written: Written): string[] {
+  const folder = resolveAhead(recipe.folder).real;
+  const copies = Object.keys(settings).map(inRealFolder);
+  const isConfiguration = (path: string): boolean =>
+    matchesAny(recipe.configuration, path.slice(folder.length + 1).split("/")[0] ?? "");
+  return written
+    .filesBelow(folder, startedAt)
+    .filter((path) => isConfiguration(path) && !copies.includes(path) && !recipe.selfUpdated?.test(path))
+    .filter((path) => !written.read(path)?.equals(tryReadBytes(path) ?? Buffer.alloc(0)));
+}
+
+export async function finishAgentRun(run: AgentRun, recipe: GuardRecipe): Promise<void> {
+  const { places, signIn } = run;
+  const written = new Written(run.uppers);
+  /** One failure must not cost the rest. */
+  async function attempt(what: string, action: () => unknown): Promise<void> {
+    try {
+      await action();
+    } catch (error) {
+      warn(`cannot ${what} (${errorCode(error)}). Check the permissions and free space of ${recipe.folder}.`);
+    }
+  }
+
+  const folder = signIn?.folder;
+  // First, so that nothing below follows a planted link or runs the agent with planted settings.
+  if (folder) await attempt("check the agent's settings", () => checkRealFolder(places, recipe, folder, run.baseline));
+  if (signIn) await attempt("save the agent's sign-in", () => saveSignIn(signIn, written, run.signInRecord));
+  await attempt("save this project's conversations", async () => {
+    const { mixedConversations: kind, conversationsPrefix } = recipe;
+    const links = kind && new ConversationLinks(places, kind);
+    const changed = links?.close(run.startedAt) ?? [];
+    for (const log of recipe.logs ?? []) saveLog(log, run.logs[log.path] ?? [], links?.ids ?? new Set(), written);
+    if (conversationsPrefix) saveNewConversations(run, conversationsPrefix, written);
+    if (kind && changed.length > 0) await addToIndex(run, kind, changed);
+  });
+  await attempt("keep your answers to the agent", () => {
+    const lost = (recipe.settingsFiles ?? []).filter((file) => {
+      const before = run.settings[file.path];
+      return before && keepHarmlessChanges(places, file, before, written);
+    });
+    const paths = [...lost.map(({ path }) => path), ...otherChanges(run, recipe, written)];
+    const shown = paths.map((path) => tilde(hostOf(places), path));
+    if (paths.length > 0) say(`changes to ${listOf(shown, MOST_NAMED)} were not kept. Make them outside the guard.`);
+  });
+}
+
+/** For the watchdog: the runs of a launch that was killed. */
+export function runsIn(launchFolder: string): AgentRun[] {
+  const names = listFolder(launchFolder).filter((name) => name.startsWith(RUN_PREFIX) && name.endsWith(".json"));
+  return names.flatMap((name) => JSON.parse(tryReadText(join(launchFolder, name)) ?? "[]"));
+}
+
+export async function finishKilledRun(run: AgentRun): Promise<void> {
+  const recipe = recipeAt(run.places);
+  if (recipe) await finishAgentRun(run, recipe);
+}

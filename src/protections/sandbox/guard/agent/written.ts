@@ -1,0 +1,48 @@
+// Reads what the command wrote in the overlays. It chose every name and link there, so no link is followed.
+import { closeSync, constants, fstatSync, openSync, readFileSync, readlinkSync } from "node:fs";
+import { join, relative } from "node:path";
+import { MIB, realPathOf } from "../../../../system/files";
+import { walk } from "../../../../system/walk";
+import { entryAt } from "../../links";
+import { pathAndFoldersAbove } from "../../mounts";
+
+const LARGEST_FILE = 256 * MIB;
+
+export class Written {
+  /** `uppers` gives the real path of the upper folder for each overlaid one. */
+  constructor(readonly uppers: Readonly<Record<string, string>>) {}
+
+  /** Where a write to this real path goes. */
+  placeOf(path: string): string | undefined {
+    const root = pathAndFoldersAbove(path).find((it) => Object.hasOwn(this.uppers, it));
+    return root && join(this.uppers[root] ?? "", relative(root, path));
+  }
+
+  /** Undefined unless a regular file is there. */
+  read(path: string): Buffer | undefined {
+    const place = this.placeOf(path);
+    if (!place || !entryAt(place)?.isFile()) return undefined;
+    const fd = openSync(place, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+    try {
+      const stats = fstatSync(fd);
+      // The command may still be running, so only the open file can tell that no folder on the way was a link.
+      const isInPlace = readlinkSync(`/proc/self/fd/${fd}`) === place;
+      return isInPlace && stats.isFile() && stats.size <= LARGEST_FILE ? readFileSync(fd) : undefined;
+    } finally {
+      closeSync(fd);
+    }
+  }
+
+  /** The real paths of the files that were written below a folder since `time`. */
+  filesBelow(folder: string, time: number): string[] {
+    const place = this.placeOf(folder);
+    if (!place || realPathOf(place) !== place) return [];
+    const files: string[] = [];
+    walk(place, (entry, parent) => {
+      const path = join(parent, entry.name);
+      if (entry.isFile() && (entryAt(path)?.mtimeMs ?? 0) > time) files.push(join(folder, relative(place, path)));
+      return true;
+    });
+    return files;
+  }
+}

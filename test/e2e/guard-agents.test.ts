@@ -1,0 +1,235 @@
+import fs from "node:fs";
+import { describe, expect, vi } from "vitest";
+import { itWith, SANDBOX } from "../support/extras";
+import { fake, filesUnder, makeWorld } from "../support/world";
+
+const it = itWith(SANDBOX);
+const SECRET = fake("Zq");
+const OTHERS = fake("other");
+const WAIT = { timeout: 20_000 };
+const SEARCH = `grep -Rls -e ${SECRET} -e ${OTHERS} ~ /run/envgate-agent; echo searched`;
+const SIGN_IN = { claude: ".claude/.credentials.json", codex: ".codex/auth.json" };
+
+const json = JSON.stringify;
+const slug = (path) => path.replace(/[^a-zA-Z0-9]/g, "-");
+
+function user(agent, variables = {}) {
+  const world = makeWorld(variables);
+  world.script(agent, 'for last; do :; done; exec sh -c "$last"');
+  const command = (script) => ["run", "-q", "--guard", "--agent-key", "broker", "--", agent, script];
+  if (SIGN_IN[agent]) world.write(SIGN_IN[agent], json({ refresh: "first" }), 0o600);
+  return {
+    ...world,
+    inside: (script, options) => world.envgate(command(script), options),
+    has: (file) => fs.existsSync(`${world.home}/${file}`),
+    /** Runs `first`, waits until `resume` is called, and runs `second`. */
+    async paused(first, second = "") {
+      const run = world.start(command(`${first}; echo ready; read go; ${second}`));
+      await vi.waitFor(() => expect(run.output.stdout, run.output.stderr).toContain("ready"), WAIT);
+      const resume = () => {
+        run.child.stdin.end("\n");
+        return run.done;
+      };
+      return { ...run, resume };
+    },
+    /** Saves as editors and agents do. */
+    replace: (file, text) => fs.renameSync(world.write(`${file}.draft`, text), `${world.home}/${file}`),
+  };
+}
+
+describe("Claude", () => {
+  it("sees its own set-up and this project's records, and no other project or token", () => {
+    const world = user("claude");
+    const history = [world.project, "/other"].map((project, index) =>
+      json({ project, display: ["own", OTHERS][index] }),
+    );
+    const server = { command: "tracker", env: { API_TOKEN: SECRET } };
+    const files = {
+      ".claude/CLAUDE.md": "instructions",
+      ".claude/skills/a/SKILL.md": "skill",
+      ".claude/settings.json": json({ model: "opus", env: { GH_TOKEN: SECRET, PLAIN: "1" } }),
+      ".claude.json": json({ mcpServers: { server }, projects: { "/other": { lastPrompt: OTHERS } } }),
+      [`.claude/projects/${slug(world.project)}/memory/MEMORY.md`]: "memory",
+      [`.claude/projects/${slug(world.project)}-two/a.jsonl`]: OTHERS,
+      ".claude/history.jsonl": `${history.join("\n")}\n`,
+      ".claude/file-history/a/b": OTHERS,
+      ".claude/shell-snapshots/a.sh": OTHERS,
+      ".claude/backups/.claude.json.backup.1": OTHERS,
+      ".codex/auth.json": SECRET,
+    };
+    for (const [file, text] of Object.entries(files)) world.write(file, text);
+    const shown =
+      "CLAUDE.md skills/a/* projects/*/memory/* .credentials.json history.jsonl settings.json ../.claude.json";
+    const { stdout, stderr } = world.inside(`${SEARCH}; cd ~/.claude; cat ${shown}`);
+    expect(stderr).toBe("");
+    expect(stdout).toMatch(/^searched\ninstructionsskillmemory.*"first".*"own".*"opus".*"PLAIN".*"tracker"/s);
+    expect(stdout).not.toContain("GH_TOKEN");
+  });
+
+  it("saves this project's conversations and prompts, and no change of settings", () => {
+    const world = user("claude");
+    world.write(".claude/settings.json", "{}");
+    const folder = `.claude/projects/${slug(world.project)}`;
+    const worktree = `${folder}--claude-worktrees-a`;
+    const { stderr } = world.inside(`cd; mkdir -p ${worktree} .claude/projects/other .claude/skills/a
+      for f in ${folder}/a ${worktree}/a .claude/projects/other/a .claude/skills/a/SKILL.md; do echo new > $f; done
+      echo '${json({ project: world.project })}\n${json({ project: "/other" })}' >> .claude/history.jsonl
+      echo '{"hooks":{"Stop":[1]}}' > draft; mv draft .claude/settings.json`);
+    expect([world.read(`${folder}/a`), world.read(`${worktree}/a`)]).toEqual(["new\n", "new\n"]);
+    expect(world.read(".claude/history.jsonl")).toBe(`${json({ project: world.project })}\n`);
+    expect([world.has(".claude/projects/other"), world.has(".claude/skills/a")]).toEqual([false, false]);
+    expect(world.read(".claude/settings.json")).toBe("{}");
+    expect(stderr).toMatch(/^envgate: changes to ~\/.claude\/settings.json.*SKILL.md were not kept.*\n$/);
+  });
+
+  it("writes harmless keys back, and remembers folder trust only for the guard", () => {
+    const world = user("claude");
+    world.write(".claude.json", json({ theme: "dark", projects: { "/other": { a: 1 } } }));
+    const trust = { [world.project]: { hasTrustDialogAccepted: true, mcpServers: {}, allowedTools: [] } };
+    expect(world.inside(`echo '${json({ theme: "light", projects: trust })}' > ~/.claude.json`).stderr).toBe("");
+    expect(JSON.parse(world.read(".claude.json"))).toEqual({ theme: "light", projects: { "/other": { a: 1 } } });
+    const { stdout, stderr } = world.inside(
+      `cat ~/.claude.json; echo '{"mcpServers":{"a":{"command":"a"}}}' > ~/.claude.json`,
+    );
+    expect(JSON.parse(stdout).projects).toEqual({ [world.project]: { hasTrustDialogAccepted: true } });
+    expect(stderr).toContain("changes to ~/.claude.json were not kept");
+    expect(world.read(".claude.json")).not.toContain("mcpServers");
+  });
+
+  it("keeps a key in its settings, unless that would override the broker's placeholder, which it approves", () => {
+    const world = user("claude");
+    world.write(".claude/settings.json", json({ env: { ANTHROPIC_API_KEY: SECRET } }));
+    expect(world.inside("cat ~/.claude/settings.json").stdout).toContain(SECRET);
+    const script =
+      'cat ~/.claude/settings.json; grep -c "$(printf %s "$ANTHROPIC_API_KEY" | tail -c 20)" ~/.claude.json';
+    const { stdout } = world.inside(script, { env: { ANTHROPIC_API_KEY: fake("sk-ant-") } });
+    expect(stdout).toMatch(/^\{\s*"env": \{\}\s*\}\n1\n$/);
+  });
+
+  it.for(["work/claude", ".claude-work", "../elsewhere"])("honours CLAUDE_CONFIG_DIR at %s", (place) => {
+    const world = user("claude");
+    const signIn = world.write(`${place}/.credentials.json`, "moved");
+    const folder = signIn.replace("/.credentials.json", "");
+    world.write(`${place}/.claude.json`, json({ theme: "dark", projects: { "/other": { a: OTHERS } } }));
+    const script = `cd $CLAUDE_CONFIG_DIR; cat .credentials.json .claude.json ~/.claude/.credentials.json; cd projects/*; echo new > a`;
+    const { stdout } = world.inside(script, { env: { CLAUDE_CONFIG_DIR: folder } });
+    expect(stdout).toMatch(/^moved\{\s*"theme": "dark",\s*"projects": \{\}\s*\}\n$/);
+    expect(world.read(`${folder}/projects/${slug(world.project)}/a`)).toBe("new\n");
+  });
+});
+
+describe("a sign-in", () => {
+  it.for(["claude", "codex"])("of %s is the real file, in both directions and under the real locks", async (agent) => {
+    const world = user(agent);
+    const file = SIGN_IN[agent];
+    const refresh = `real=$(readlink -f ~/${file}); cd "$(dirname $real)"; mkdir .a.lock; echo second > .auth-a; mv .auth-a $real`;
+    const run = await world.paused(refresh, `cat ~/${file}`);
+    expect([world.read(file), world.has(`.${agent}/.a.lock`)]).toEqual(["second\n", true]);
+    world.replace(file, "third");
+    expect(await run.resume()).toMatchObject({ stdout: "ready\nthird", stderr: "" });
+    expect(world.read(file)).toBe("third");
+  });
+
+  it("that replaces the link is saved at once, and never over a later one", async () => {
+    const world = user("claude");
+    const save = (text) => `echo ${text} > ~/.claude/draft; mv ~/.claude/draft ~/${SIGN_IN.claude}`;
+    const run = await world.paused(save("second"), save("blanked"));
+    await vi.waitFor(() => expect(world.read(SIGN_IN.claude)).toBe("second\n"), WAIT);
+    world.replace(SIGN_IN.claude, "third");
+    expect((await run.resume()).status).toBe(0);
+    expect(world.read(SIGN_IN.claude)).toBe("third");
+  });
+
+  it("is saved after a first login, but a link in its place is not followed", () => {
+    const world = user("gemini");
+    world.write(".aws/credentials", SECRET);
+    expect(world.inside("ln -s ~/.aws/credentials ~/.gemini/oauth_creds.json").status).toBe(0);
+    expect(world.has(".gemini/oauth_creds.json")).toBe(false);
+    world.inside("echo new > ~/.gemini/oauth_creds.json");
+    expect(world.read(".gemini/oauth_creds.json")).toBe("new\n");
+  });
+
+  it("is kept for an agent with no recipe, whose settings are not", () => {
+    const world = user("hermes");
+    for (const file of ["auth.json", "config.yaml"]) world.write(`.hermes/${file}`, "old\n");
+    world.write(".hermes/sessions/a", OTHERS);
+    const { stdout } = world.inside(
+      `${SEARCH}; cd ~/.hermes; for f in auth.json config.yaml; do cat $f; echo new > $f; done`,
+    );
+    expect(stdout).toBe("searched\nold\nold\n");
+    expect([world.read(".hermes/auth.json"), world.read(".hermes/config.yaml")]).toEqual(["new\n", "old\n"]);
+  });
+});
+
+describe("the sign-in's real folder", () => {
+  const PLANT = `cd $CLAUDE_SECURESTORAGE_CONFIG_DIR; ln -s ~/.bashrc history.jsonl
+    for f in settings.json CLAUDE.md shell-snapshots/a.sh skills/a; do echo planted > $f; done 2>/dev/null`;
+  const planted = (world) => filesUnder(`${world.home}/.claude`).filter((file) => world.read(file).includes("planted"));
+
+  it.for(["exit", "kill"])("loses what was planted there, at %s", async (end) => {
+    const world = user("claude");
+    const run = await world.paused(PLANT);
+    expect(planted(world)).toHaveLength(2);
+    if (end === "kill") run.child.kill("SIGKILL");
+    const { stderr } = await (end === "kill" ? run.done : run.resume());
+    expect(planted(world)).toEqual([]);
+    expect(fs.readdirSync(`${world.home}/.claude`)).not.toContain("history.jsonl");
+    expect(stderr).toContain("settings.json appeared during the launch");
+  });
+
+  it("keeps a model that was chosen outside, and undoes a hook that was planted after that", async () => {
+    const world = user("claude");
+    world.write(".claude/settings.json", "{}");
+    const quiet = await world.paused("true");
+    world.replace(".claude/settings.json", '{"model":"opus"}');
+    expect((await quiet.resume()).stderr).toBe("");
+
+    const run = await world.paused("true", `echo '{"hooks":{}}' > $CLAUDE_SECURESTORAGE_CONFIG_DIR/settings.json`);
+    world.replace(".claude/settings.json", '{"model":"haiku"}');
+    expect((await run.resume()).stderr).toContain("the earlier version is back");
+    expect(world.read(".claude/settings.json")).toBe('{"model":"opus"}');
+  });
+});
+
+describe("Codex", () => {
+  const rollout = (digit) =>
+    `.codex/sessions/2026/01/02/rollout-a-${"00000000-0000-0000-0000-000000000000".replaceAll("0", digit)}.jsonl`;
+  const start = (cwd) => `${json({ type: "session_meta", payload: { cwd } })}\n`;
+
+  it("sees only this project's conversations, and what it adds is saved even after kill -9", async () => {
+    const world = user("codex");
+    world.write(rollout("1"), start(world.project));
+    world.write(rollout("2"), start(`${world.project}-two`) + OTHERS);
+    for (const file of ["state_5.sqlite", "memories/a.md", "shell_snapshots/a.sh"])
+      world.write(`.codex/${file}`, OTHERS);
+    world.write(".codex/config.toml", `[mcp_servers.a.env]\nAPI_TOKEN = "${SECRET}"\n[projects."/${OTHERS}"]\na = 1\n`);
+    const run = await world.paused(`${SEARCH}; cd; echo more >> ${rollout("1")}
+      echo '${start(world.project)}' > ${rollout("3")}; echo '${start("/other")}' > ${rollout("4")}`);
+    expect(run.output.stdout).toBe("searched\nready\n");
+    expect(world.read(rollout("1"))).toContain("more");
+    run.child.kill("SIGKILL");
+    await run.done;
+    expect([world.has(rollout("3")), world.has(rollout("4"))]).toEqual([true, false]);
+
+    fs.rmSync(`${world.home}/${rollout("1")}`);
+    expect(world.inside(`cd; ls ${rollout("1")} ${rollout("3")}`).stdout).toBe(`${rollout("3")}\n`);
+    expect(world.has(rollout("1"))).toBe(false);
+  });
+
+  it("can save its settings by rename, and its trust lasts until the user answers outside", () => {
+    const world = user("codex");
+    const trust = (level) => `[projects."${world.project}"]\ntrust_level = "${level}"\n`;
+    const saved = world.inside(`cd ~/.codex; echo '${trust("trusted")}' > draft && mv draft config.toml`);
+    expect(saved).toMatchObject({ status: 0, stderr: "" });
+    expect(world.has(".codex/config.toml")).toBe(false);
+    expect(world.inside("cat ~/.codex/config.toml").stdout).toContain('"trusted"');
+    world.write(".codex/config.toml", trust("untrusted"));
+    expect(world.inside("cat ~/.codex/config.toml").stdout).toContain('"untrusted"');
+  });
+
+  it("gets its own .env without what would override the launch", () => {
+    const world = user("codex", { OPENAI_API_KEY: fake("sk-") });
+    world.write(".codex/.env", `OPENAI_API_KEY=${SECRET}\nGH_TOKEN=${SECRET}\nPLAIN=1\n`);
+    expect(world.inside("cat ~/.codex/.env").stdout).toBe("PLAIN=1\n");
+  });
+});

@@ -1,0 +1,79 @@
+import { expect } from "vitest";
+import { fake } from "../support/world";
+import { driveAgent, expectWorked } from "./support/drive";
+import { ENVGATE, itInMachine as it, runInMachine, runScriptInMachine } from "./support/machine";
+import { AGENTS, CODEX_CONFIG, RECIPES } from "./support/recipes";
+
+const GUARD = [...ENVGATE["this Node"], "run", "--guard", "--"];
+const INSTRUCTIONS = {
+  claude: ".claude/CLAUDE.md",
+  "claude-acp": ".claude/CLAUDE.md",
+  codex: ".codex/AGENTS.md",
+  gemini: ".gemini/GEMINI.md",
+  opencode: ".config/opencode/AGENTS.md",
+  qwen: ".qwen/QWEN.md",
+  copilot: ".copilot/copilot-instructions.md",
+};
+
+it.for(AGENTS)("%s starts signed in under the guard, with the user's instructions", async (agent) => {
+  const instructions = "Always answer in limericks.";
+  const files = { [`home/${INSTRUCTIONS[agent]}`]: instructions };
+  const run = await driveAgent(agent, { flags: ["--guard"], files, watch: { instructions } });
+  expectWorked(run);
+  expect(run.leaked).toContain("instructions");
+  expect(run.stderr).not.toMatch(/not kept|envgate: warning: cannot/);
+});
+
+/** How to begin a conversation, and how to go on with the latest. The prompt follows. */
+const CONVERSATION = {
+  claude: ["claude --allowedTools=Bash -p", "claude --allowedTools=Bash --continue -p"],
+  codex: ["codex exec", "codex exec resume --last"],
+  gemini: ["gemini --yolo -p", "gemini --yolo --resume latest -p"],
+  qwen: ["qwen --yolo -p", "qwen --yolo --continue -p"],
+};
+
+it.for(Object.keys(CONVERSATION))(
+  "%s resumes a conversation in both directions",
+  { timeout: 240_000 },
+  async (agent) => {
+    const [begin, resume] = CONVERSATION[agent];
+    const guard = GUARD.join(" ");
+    const script = `set -e; ${begin} word-a; ${guard} ${resume} word-b; ${guard} ${begin} word-c; ${resume} word-d
+    ${guard} ${resume} word-e`;
+    const run = await runInMachine(["sh", "-c", script], { ...RECIPES[agent], shell: "true", timeout: 200_000 });
+    expect(run.exit, run.output).toBe(0);
+    const seen = run.requests.map(({ body }) =>
+      [...new Set(JSON.stringify(body).match(/(?<=word-)[a-e]\b/g))].join(""),
+    );
+    expect(seen).toEqual(expect.arrayContaining(["ab", "cd", "cde"]));
+  },
+);
+
+it("Claude uses the real subscription file under the guard", async () => {
+  const accessToken = fake("sk-ant-oat01-");
+  const claudeAiOauth = { accessToken, refreshToken: fake(), expiresAt: Date.now() + 1e8, scopes: ["user:inference"] };
+  const run = await driveAgent("claude", {
+    flags: ["--guard"],
+    env: { ANTHROPIC_API_KEY: undefined },
+    files: { "home/.claude/.credentials.json": JSON.stringify({ claudeAiOauth }) },
+  });
+  expect({ exit: run.exit, ran: run.ran }, run.output).toEqual({ exit: 0, ran: true });
+  expect(run.requests.map(({ headers }) => headers.authorization)).toContain(`Bearer ${accessToken}`);
+});
+
+it("Codex asks about the folder once, and the answer stays out of its real settings", async () => {
+  const source = `import { openTerminal } from "./terminal.mjs";
+    import { setTimeout as sleep } from "node:timers/promises";
+    const first = openTerminal([...process.argv.slice(2), "codex", "go"]);
+    await first.waitFor(/Trust\\s*and\\s*continue/);
+    await sleep(1000);
+    first.type("\\r");
+    await first.waitFor(/MOCK_DONE/);
+    for (let count = 0; count < 8; count++) await sleep(500, first.type("\\x03"));
+    await openTerminal([...process.argv.slice(2), "codex", "go"]).waitFor(/MOCK_DONE/);
+    process.exit(0);`;
+  const files = { ...RECIPES.codex.files, "home/.codex/auth.json": "{}" };
+  const run = await runScriptInMachine(source, GUARD, { ...RECIPES.codex, files, shell: "true" });
+  expect(run.exit, run.output).toBe(0);
+  expect(run.read("home/.codex/config.toml")).toBe(CODEX_CONFIG);
+});
