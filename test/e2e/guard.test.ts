@@ -215,7 +215,7 @@ it("gives the command exactly the policy's environment, and keeps init_script", 
   const odd = { "it's.odd": "a b\n$HOME", "-i": "1", IFS: "x", EMPTY: "" };
   const env = world.childEnv(["--guard"], { env: odd });
   expect(env).toMatchObject({ ...odd, HOME: world.home, VIRTUAL_ENV: `${world.project}/venv` });
-  expect(Object.keys(env).filter((name) => /^(ENVGATE_\d|OLDPWD|SHLVL|_$)/.test(name))).toEqual([]);
+  expect(Object.keys(env).filter((name) => /^(ENVGATE_RENAMED|OLDPWD|SHLVL|_$)/.test(name))).toEqual([]);
 });
 
 it("is explained without effects, and passes the doctor's probe", () => {

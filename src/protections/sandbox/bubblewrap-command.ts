@@ -28,15 +28,26 @@ const LAUNCH_ID = "ENVGATE_LAUNCH";
  */
 function temporaryNames(env: ChildEnv, hasShell: boolean): Map<string, string> {
   const names = Object.keys(env).filter((name) => hasShell || LOADER_VARIABLE.test(name));
-  return new Map(names.map((name, index) => [name, name === LAUNCH_ID ? name : `ENVGATE_${index}`]));
+  return new Map(names.map((name, index) => [name, name === LAUNCH_ID ? name : `ENVGATE_RENAMED_${index}`]));
 }
 
-/** The options with which `env` gives those variables their names back. */
-function restoringOptions(names: ReadonlyMap<string, string>, hasShell: boolean): string[] {
+const SET_BY_SHELL = ["PWD", "OLDPWD", "SHLVL", "_"];
+
+/** The system limits the length of one argument, so each run of `env` restores no more than this. */
+const NAMES_PER_RUN = 500;
+
+/** The arguments with which `env` gives those variables their names back. */
+function restoringArguments(names: ReadonlyMap<string, string>, hasShell: boolean): string[] {
   const quoted = (name: string): string => `'${name.replace(/['\\]/g, "\\$&")}'`;
-  const assignments = [...names].map(([name, temporary]) => `${quoted(name)}=\${${temporary}}`);
-  const removals = hasShell ? ["-i"] : [...names.values()].flatMap((temporary) => ["-u", temporary]);
-  return names.size > 0 ? [...removals, "-S", ["--", ...assignments].join(" ")] : removals;
+  const renamed = [...names].filter(([name, temporary]) => name !== temporary);
+  const args = hasShell ? SET_BY_SHELL.flatMap((name) => ["-u", name]) : [];
+  for (let at = 0; at < renamed.length; at += NAMES_PER_RUN) {
+    const batch = renamed.slice(at, at + NAMES_PER_RUN);
+    const assignments = batch.map(([name, temporary]) => `${quoted(name)}=\${${temporary}}`);
+    if (at > 0) args.push("/usr/bin/env");
+    args.push(...batch.flatMap(([, temporary]) => ["-u", temporary]), "-S", ["--", ...assignments].join(" "));
+  }
+  return args;
 }
 
 /** `volatile` spares a flush of the whole disk at exit, for writes that are thrown away. */
@@ -88,7 +99,7 @@ export function bubblewrapCommand(
     ...ordered.flatMap(argsFor),
     ...[...hiddenFolders, "/"].flatMap((path) => ["--remount-ro", path]),
     ...["--chdir", cwd, "--", "/usr/bin/env", `--default-signal=${SIGNALS}`],
-    ...restoringOptions(renamed, hasShell),
+    ...restoringArguments(renamed, hasShell),
     ...command,
   ];
   return { argv, env: EnvBuilder.rename(env, renamed) };

@@ -8,7 +8,7 @@ import type { Rating } from "../../report/explain";
 import type { Access, Contribution } from "../contribution";
 import type { LaunchFacts } from "../facts";
 import type { PlanInput } from "../protection";
-import { type GuardPlan, planGuard } from "./guard/plan";
+import { GUARD_BRIEF, type GuardPlan, planGuard } from "./guard/plan";
 import type { Layout } from "./layout";
 import { isUnder, isVisible, type Mount } from "./mounts";
 import { planGitSettings } from "./project/git-settings";
@@ -116,6 +116,7 @@ export function planSandbox({
     folders: guard?.folders,
     files: [empty, ...standIns.values(), ...git.files],
     warnings: guard?.warnings,
+    briefLines: guard && GUARD_BRIEF,
     ...report(facts, mounts, guard),
   };
 }

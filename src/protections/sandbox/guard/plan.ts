@@ -20,6 +20,11 @@ export interface GuardPlan {
   readonly warnings: readonly string[];
 }
 
+export const GUARD_BRIEF = [
+  "The user's credential files, documents and other projects are hidden. Files with secrets, such as .env, are read-only copies without them.",
+  "Only the project is saved: what you write elsewhere in the home is gone at exit. For another path, ask the user to list it under sandbox.read or sandbox.write.",
+];
+
 const MOST_NAMED = 4;
 
 const UNSIGNED = ["commit.gpgsign", "tag.gpgsign"].map((key) => ({ key, value: "false" }));
