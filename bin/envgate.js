@@ -12,8 +12,9 @@ const dist = join(__dirname, "..", "dist");
 
 const isLaunch = process.argv[2] === "run";
 
-// A launch with a home of its own runs far more code, which a plain one should not have to load.
-const kind = process.argv.includes("isolated") || process.argv.includes("sandboxed") ? "own-home" : "plain";
+// These launches run far more code, which a plain one should not have to load. So each kind has its own cache.
+const hasOwnHome = process.argv.includes("isolated") || process.argv.includes("sandboxed");
+const kind = process.argv.includes("--guard") ? "guard" : hasOwnHome ? "own-home" : "plain";
 
 /** @type {Map<string, { exports: unknown }>} */
 const bundles = new Map();

@@ -131,6 +131,7 @@ function writeCodeCache() {
       forget("own-home");
       launch("-p", "isolated", "--agent", "claude");
     }
+    launch("--guard", "--agent", "claude");
   } finally {
     rmSync(home, { recursive: true, force: true });
   }

@@ -20,7 +20,9 @@ const HOLDS_NO_TEXT = /^(.ELF|!<arch>|.PNG|GIF8|\xff\xd8\xff|wOF[F2]|OTTO)/s;
 
 /** `name` says what kind of file it is. It differs from `path` for a link. */
 function judge(path: string, name: string, stats: Stats): Verdict {
-  const limit = fileKind(name) === "settings" ? LARGEST_SETTINGS : LARGEST_SEARCHED;
+  const kind = fileKind(name);
+  if (kind === "secret" || isHistory(basename(name))) return "secret";
+  const limit = kind === "settings" ? LARGEST_SETTINGS : LARGEST_SEARCHED;
   if (stats.size > limit && stats.mode & 0o111) return "clean";
   const bytes = tryReadBytes(path, limit);
   if (!bytes || bytes.includes(0)) return HOLDS_NO_TEXT.test(readHead(path, 8).toString("latin1")) ? "clean" : "opaque";
@@ -53,7 +55,6 @@ export class FileVerdicts {
   }
 
   of(path: string, name = path): Verdict {
-    if (fileKind(name) === "secret" || isHistory(basename(name))) return "secret";
     const stats = statOf(path);
     if (!stats?.isFile()) return "opaque";
     const stamp = `${stats.ino} ${stats.size} ${stats.ctimeMs}`;

@@ -105,7 +105,7 @@ export class HomeSearch {
     this.#visited.add(folder);
     for (const entry of entriesOf(folder) ?? []) {
       const path = join(folder, entry.name);
-      const isTelling = mayHoldSecret(entry.name) || fileKind(path) !== undefined;
+      const isTelling = !entry.isDirectory() && (mayHoldSecret(entry.name) || fileKind(path) !== undefined);
       if (isTelling && statOf(path)?.isFile()) this.addFile(path, "settings", entry.isSymbolicLink());
     }
   }

@@ -7,7 +7,7 @@ import { settingsEnv } from "../../../policy/environment";
 import { knownCredentialFiles } from "../../../system/credential-files";
 import { realPathOf, statOf } from "../../../system/files";
 import type { LaunchFacts } from "../../facts";
-import { entryAt, realPaths, reals, resolveAhead } from "../links";
+import { entryAt, realPaths, reals } from "../links";
 import { isUnder, isUnderAny, pathAndFoldersAbove } from "../mounts";
 import { passedNames } from "../project/passed-keys";
 import type { Project } from "../project/project";
@@ -61,12 +61,21 @@ function searchHome(facts: LaunchFacts, search: HomeSearch, project: Project): v
 
 /** These can lie deep in a toolchain's folder. One that is missing stays hidden if the user signs in meanwhile. */
 function coverKnownFiles({ host }: LaunchFacts, search: HomeSearch): void {
-  for (const file of knownCredentialFiles(host)) {
-    const path = join(resolveAhead(dirname(file)).real, basename(file));
-    const entry = entryAt(path);
-    if (!entry && !search.ownFiles.has(path)) search.view.hideMissing(path);
-    else if (statOf(path)?.isFile() && !search.ownFiles.has(path))
-      search.addFile(path, "settings", entry?.isSymbolicLink());
+  // Hundreds of these share a few folders, most of which do not exist.
+  const realFolders = new Map<string, string | undefined>([["/", "/"]]);
+  /** The path with its folder resolved. Undefined if it is missing. */
+  function locate(path: string): string | undefined {
+    const parent = dirname(path);
+    if (!realFolders.has(parent)) realFolders.set(parent, locate(parent) && realPathOf(parent));
+    const folder = realFolders.get(parent);
+    const located = folder && join(folder, basename(path));
+    if (!located || search.ownFiles.has(located) || entryAt(located)) return located;
+    search.view.hideMissing(located);
+    return undefined;
+  }
+  for (const path of knownCredentialFiles(host).flatMap((file) => locate(file) ?? [])) {
+    if (statOf(path)?.isFile() && !search.ownFiles.has(path))
+      search.addFile(path, "settings", entryAt(path)?.isSymbolicLink());
   }
 }
 
