@@ -36,7 +36,9 @@ const HARMLESS_SETTINGS = `$schema model effortLevel alwaysThinkingEnabled fastM
 const FOLDER_ANSWERS = `hasTrustDialogAccepted hasCompletedProjectOnboarding projectOnboardingSeenCount
   hasClaudeMdExternalIncludesApproved hasClaudeMdExternalIncludesWarningShown`.split(/\s+/);
 
-const WRITTEN_BACK = ["hasCompletedOnboarding", "lastOnboardingVersion", "theme", "oauthAccount", "primaryApiKey"];
+/** The answers about keys hold a part of each key, so envgate does not store them. */
+const WRITTEN_BACK = `hasCompletedOnboarding lastOnboardingVersion theme oauthAccount primaryApiKey
+  customApiKeyResponses`.split(/\s+/);
 
 const isInProject = ({ host, projectFolders }: GuardContext, path: string): boolean =>
   projectFolders.some((folder) => isWithin(host, folder, path));
@@ -83,7 +85,6 @@ function stateFile(context: GuardContext): SettingsFile {
         .filter(isCounter)
         .map(([name]) => [name]),
       ...topLevel("tipsHistory", "seenNotifications", "lastReleaseNotesSeen"),
-      ["customApiKeyResponses", "rejected"],
       ...context.projectFolders.flatMap((path) => FOLDER_ANSWERS.map((answer) => ["projects", path, answer])),
     ],
     writtenBack: topLevel(...WRITTEN_BACK),

@@ -16,7 +16,7 @@ const slug = (path) => path.replace(/[^a-zA-Z0-9]/g, "-");
 function user(agent, variables = {}) {
   const world = makeWorld(variables);
   world.script(agent, 'for last; do :; done; exec sh -c "$last"');
-  const command = (script) => ["run", "-q", "--guard", "--agent-key", "broker", "--", agent, script];
+  const command = (script) => ["run", "-q", "--guard", "--", agent, script];
   if (SIGN_IN[agent]) world.write(SIGN_IN[agent], json({ refresh: "first" }), 0o600);
   return {
     ...world,
@@ -98,10 +98,11 @@ describe("Claude", () => {
 
   it("keeps a key in its settings, unless that would override the broker's placeholder, which it approves", () => {
     const world = user("claude");
+    fs.rmSync(`${world.home}/${SIGN_IN.claude}`);
     world.write(".claude/settings.json", json({ env: { ANTHROPIC_API_KEY: SECRET } }));
     expect(world.inside("cat ~/.claude/settings.json").stdout).toContain(SECRET);
     const script =
-      'cat ~/.claude/settings.json; grep -c "$(printf %s "$ANTHROPIC_API_KEY" | tail -c 20)" ~/.claude.json';
+      'cat ~/.claude/settings.json; grep -c -e "$(printf %s "$ANTHROPIC_API_KEY" | tail -c 20)" ~/.claude.json';
     const { stdout } = world.inside(script, { env: { ANTHROPIC_API_KEY: fake("sk-ant-") } });
     expect(stdout).toMatch(/^\{\s*"env": \{\}\s*\}\n1\n$/);
   });

@@ -35,7 +35,8 @@ export interface PreparedAgent {
   begin(uppers: Readonly<Record<string, string>>): void;
 }
 
-function makeFolders({ places, recipe, conversations }: OwnAgent): Mount[] {
+function makeFolders({ places, recipe, conversations, signIn }: OwnAgent): Mount[] {
+  if (signIn) makePrivateFolder(dirname(signIn.path));
   for (const folder of [resolveAhead(recipe.folder).real, ...conversations]) makePrivateFolder(folder);
   for (const [path, text] of Object.entries(recipe.markers ?? {}))
     if (isMissing(path)) writeFileSync(path, text, { flag: "wx" });
