@@ -45,7 +45,7 @@ function restoringArguments(names: ReadonlyMap<string, string>, hasShell: boolea
     const batch = renamed.slice(at, at + NAMES_PER_RUN);
     const assignments = batch.map(([name, temporary]) => `${quoted(name)}=\${${temporary}}`);
     if (at > 0) args.push("/usr/bin/env");
-    args.push(...batch.flatMap(([, temporary]) => ["-u", temporary]), "-S", ["--", ...assignments].join(" "));
+    args.push("-S", [...batch.map(([, temporary]) => `-u ${temporary}`), "--", ...assignments].join(" "));
   }
   return args;
 }
