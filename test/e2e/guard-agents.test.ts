@@ -16,11 +16,11 @@ const slug = (path) => path.replace(/[^a-zA-Z0-9]/g, "-");
 function user(agent, variables = {}) {
   const world = makeWorld(variables);
   world.script(agent, 'for last; do :; done; exec sh -c "$last"');
-  const command = (script) => ["run", "-q", "--guard", "--", agent, script];
+  const command = (script, flags = []) => ["run", "-q", "--guard", ...flags, "--", agent, script];
   if (SIGN_IN[agent]) world.write(SIGN_IN[agent], json({ refresh: "first" }), 0o600);
   return {
     ...world,
-    inside: (script, options) => world.envgate(command(script), options),
+    inside: (script, { flags, ...options } = {}) => world.envgate(command(script, flags), options),
     has: (file) => fs.existsSync(`${world.home}/${file}`),
     /** Runs `first`, waits until `resume` is called, and runs `second`. */
     async paused(first, second = "") {
@@ -66,6 +66,19 @@ describe("Claude", () => {
     expect(stdout).not.toContain("GH_TOKEN");
   });
 
+  it("sees skills and settings that are links into a hidden folder", () => {
+    const world = user("claude");
+    world.write("dotfiles/skill/SKILL.md", "skill");
+    world.write("dotfiles/settings.json", json({ model: "opus", env: { GH_TOKEN: SECRET } }));
+    world.write("dotfiles/notes", OTHERS);
+    fs.mkdirSync(`${world.home}/.claude/skills`);
+    fs.symlinkSync("../../dotfiles/skill", `${world.home}/.claude/skills/a`);
+    fs.symlinkSync("../dotfiles/settings.json", `${world.home}/.claude/settings.json`);
+    const { stdout, stderr } = world.inside(`${SEARCH}; cd ~/.claude; cat skills/a/SKILL.md settings.json`);
+    expect(stdout).toMatch(/^searched\nskill.*"opus"/s);
+    expect(stderr).toBe("");
+  });
+
   it("saves this project's conversations and prompts, and no change of settings", () => {
     const world = user("claude");
     world.write(".claude/settings.json", "{}");
@@ -98,12 +111,14 @@ describe("Claude", () => {
 
   it("keeps a key in its settings, unless that would override the broker's placeholder, which it approves", () => {
     const world = user("claude");
-    fs.rmSync(`${world.home}/${SIGN_IN.claude}`);
     world.write(".claude/settings.json", json({ env: { ANTHROPIC_API_KEY: SECRET } }));
     expect(world.inside("cat ~/.claude/settings.json").stdout).toContain(SECRET);
     const script =
       'cat ~/.claude/settings.json; grep -c -e "$(printf %s "$ANTHROPIC_API_KEY" | tail -c 20)" ~/.claude.json';
-    const { stdout } = world.inside(script, { env: { ANTHROPIC_API_KEY: fake("sk-ant-") } });
+    const { stdout } = world.inside(script, {
+      flags: ["--agent-key", "broker"],
+      env: { ANTHROPIC_API_KEY: fake("sk-ant-") },
+    });
     expect(stdout).toMatch(/^\{\s*"env": \{\}\s*\}\n1\n$/);
   });
 

@@ -1,5 +1,5 @@
 // The launched agent's own files under the guard. docs/guard-agents.md describes the result.
-import { basename, dirname } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { AGENTS } from "../../../agents";
 import type { GuardRecipe } from "../../../agents/guard";
 import { guardRecipe } from "../../../agents/guards";
@@ -30,6 +30,8 @@ export interface AgentHome {
   /** Undefined if the command is no agent, or its folder is not the guard's to arrange. */
   readonly agent?: OwnAgent;
 }
+
+const COLLECTIONS = ["agents", "commands", "extensions", "rules", "skills"];
 
 const NO_AGENT: AgentHome = { mounts: [], env: [] };
 
@@ -65,7 +67,10 @@ function showFiles({ recipe, signIn }: OwnAgent, search: HomeSearch): void {
     const { real } = resolveAhead(path);
     if (real.startsWith(`${search.options.home}/`)) view.leftOut.add(real);
   }
-  for (const path of [recipe.folder, ...(recipe.alsoShown ?? [])].map(inRealFolder)) {
+  const shown = [recipe.folder, ...(recipe.alsoShown ?? [])];
+  // Entries of these are often links into a repository, and each gets a search of its own.
+  const collections = shown.flatMap((folder) => COLLECTIONS.map((name) => join(folder, name))).filter(statOf);
+  for (const path of [...shown, ...collections].map(inRealFolder)) {
     const { real } = resolveAhead(path);
     if (replaced.includes(path)) continue;
     ownFiles.add(path).add(real);
