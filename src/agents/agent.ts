@@ -190,6 +190,8 @@ export interface Agent {
   readonly needsUserNamespace?: boolean;
   /** The broker's recipe. A string says why there is none here. */
   upstreams?(context: AgentContext): readonly Upstream[] | string;
+  /** What it does differently behind the broker. `explain` lists these, and `run` warns only of what the user would miss. */
+  brokerDifferences?(route: BrokeredKey): readonly string[];
   /** A string says why it cannot be masked here. If left out, its own sign-in goes to its first upstream. */
   maskRecipe?(context: AgentContext, launch: MaskedLaunch): MaskRecipe | string;
   /** Whether it can be pointed at the broker only by flags. */

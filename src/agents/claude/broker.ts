@@ -1,5 +1,6 @@
 // Where Claude's sign-in goes, and the settings that keep its requests at the broker.
 import { asText, parseJson, type Table, valueAt } from "../../base/data";
+import { isOn } from "../../base/host";
 import { Secret } from "../../base/secret";
 import type { AgentContext, AgentSetup, BrokeredKey, MaskedLaunch, MaskRecipe, Upstream } from "../agent";
 import { flagValues, hasFlag } from "../shared/flags";
@@ -12,6 +13,7 @@ import { isRemoteControl } from "./subcommands";
 
 const VENDOR = "https://api.anthropic.com";
 const BASE_URL = "ANTHROPIC_BASE_URL";
+const SOCKET = "ANTHROPIC_UNIX_SOCKET";
 
 export function upstreams(context: AgentContext): Upstream[] | string {
   if (!userSettings(context)) return "its settings.json is not valid JSON, so its base URL is unknown";
@@ -28,6 +30,7 @@ export function maskRecipe(context: AgentContext, launch: MaskedLaunch): MaskRec
   if (isRemoteControl(context) || hasFlag(context, "--remote-control")) {
     return "Remote Control does not work behind a base URL";
   }
+  if (setting(context, SOCKET)) return `the broker has no recipe for ${SOCKET}`;
   const given = flagValues(context, "--settings").at(-1);
   if (given !== undefined && !flagSettings(context, given)) return "your --settings cannot be read";
   const gaps = launch.takesFlags ? [] : ["this command takes no --settings, so a settings file can send it elsewhere"];
@@ -47,19 +50,19 @@ const projectVariable = (context: AgentContext, name: string): unknown =>
     .map((path) => valueAt(parseJson(context.read(path)), "env", name))
     .find(Boolean);
 
-function isRedirected(context: AgentContext, { baseUrl }: BrokeredKey): boolean {
-  const named = projectVariable(context, BASE_URL);
-  return named !== undefined && named !== baseUrl;
-}
+/** The first variable with which the project's settings choose another way to the model. */
+const projectRedirect = (context: AgentContext, { baseUrl }: BrokeredKey): string | undefined =>
+  [BASE_URL, SOCKET].find((name) => (projectVariable(context, name) ?? baseUrl) !== baseUrl) ??
+  CLOUD_SWITCHES.find((name) => isOn(projectVariable(context, name)));
 
 /** Settings that beat a project's: each of these variables could send the requests past the mask. */
 export function maskPins(context: AgentContext, [route]: readonly BrokeredKey[]): Table | undefined {
   if (!route?.isMasked) return undefined;
   const exempt = ["no_proxy", "NO_PROXY"].flatMap((name) => setting(context, name)?.split(",") ?? []);
   const noProxy = exempt.includes("*") ? "*" : [...new Set([...exempt, "127.0.0.1"])].join(",");
-  const cleared = [...CLOUD_SWITCHES, "ANTHROPIC_UNIX_SOCKET"];
+  const cleared = [...CLOUD_SWITCHES, SOCKET];
   // A key that the project has for its own gateway must not go to another host.
-  if (!route.placeholder && isRedirected(context, route))
+  if (!route.placeholder && projectRedirect(context, route))
     cleared.push(...VENDOR_KEYS.filter((name) => projectVariable(context, name)));
   const blanks = Object.fromEntries(cleared.map((name) => [name, ""]));
   return { env: { ...blanks, [BASE_URL]: route.url, NO_PROXY: noProxy, no_proxy: noProxy } };
@@ -73,9 +76,8 @@ function brokerWarnings(context: AgentContext, route: BrokeredKey): string[] {
       `behind the broker, Claude fetches no organisation's managed settings. If you need them: ${withoutBroker(route)}`,
     );
   }
-  if (route.isMasked && isRedirected(context, route)) {
-    warnings.push(`the mask ignores the project's ${BASE_URL}. To use that address, export it.`);
-  }
+  const redirect = route.isMasked && projectRedirect(context, route);
+  if (redirect) warnings.push(`the mask ignores the project's ${redirect}. To use it, export it, or add --no-mask.`);
   return warnings;
 }
 
@@ -87,3 +89,8 @@ export function brokerSetup(context: AgentContext, route: BrokeredKey, readsProj
   };
   return { env: { ...managed, [BASE_URL]: route.url }, warnings: brokerWarnings(context, route) };
 }
+
+export const brokerDifferences = ({ baseUrl }: Upstream): string[] =>
+  new URL(baseUrl).origin === VENDOR
+    ? ["fewer beta features, no Remote Control, and no managed settings from Anthropic's servers"]
+    : [];

@@ -4,7 +4,7 @@ import type { Agent, AgentContext, AgentSetup, Integrations } from "../agent";
 import { serverTable } from "../shared/mcp-format";
 import { combineSetups, jsonFile } from "../shared/setup";
 import { joinPath, trustAnswersFor } from "../shared/user-files";
-import { brokerSetup, maskRecipe, upstreams } from "./broker";
+import { brokerDifferences, brokerSetup, maskRecipe, upstreams } from "./broker";
 import { carriedSetup } from "./carried";
 import { userState } from "./config";
 import { daemonSetup } from "./daemon";
@@ -77,6 +77,7 @@ export const claude: Agent = {
   homes: { CLAUDE_CONFIG_DIR: ".claude" },
   baseUrlVariables: ["ANTHROPIC_BASE_URL"],
   upstreams,
+  brokerDifferences,
   maskRecipe,
   hook: claudeDialect,
   setUp(context, integrations) {

@@ -92,3 +92,6 @@ export function brokerWarnings(context: AgentContext, key: BrokeredKey, hasOwnHo
     );
   return warnings;
 }
+
+export const brokerDifferences = ({ baseUrl, placeholder }: BrokeredKey): string[] =>
+  baseUrl === VENDOR ? [`HTTP in place of a WebSocket${placeholder ? ", and its built-in list of models" : ""}`] : [];

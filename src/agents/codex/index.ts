@@ -3,7 +3,7 @@ import type { TomlValue } from "../../base/quote";
 import type { Agent, AgentContext, AgentSetup, GatedServer, Integrations } from "../agent";
 import { afterLastFlag } from "../shared/flags";
 import { combineSetups } from "../shared/setup";
-import { brokerWarnings, providerOverrides, upstreams } from "./broker";
+import { brokerDifferences, brokerWarnings, providerOverrides, upstreams } from "./broker";
 import { carriedSetup } from "./carried";
 import {
   codexFile,
@@ -79,6 +79,7 @@ export const codex: Agent = {
   certificateVariables: ["CODEX_CA_CERTIFICATE"],
   needsUserNamespace: true,
   upstreams,
+  brokerDifferences,
   maskRecipe,
   needsFlagsForBroker: true,
   hook: codexDialect,

@@ -20,6 +20,13 @@ const SHELL_TOOLS = {
   exec: (cmd) => ({ code: `text((await tools.exec_command(${JSON.stringify({ cmd })})).output)` }),
 };
 
+/** On a subscription, Codex asks which host serves its account before it calls the model. */
+const CHATGPT_ACCOUNT = {
+  id: "account",
+  workspace_backend_origin: "https://chatgpt.com",
+  account_routing_override: "NO_CONSTRAINT",
+};
+
 function shellCall(tools, command) {
   for (const [name, ask] of Object.entries(SHELL_TOOLS)) {
     const tool = tools.find((offered) => offered.name === name);
@@ -69,6 +76,7 @@ export async function startModel({ port, command, call, vendor }) {
     const tools = offeredTools(body);
     record(request, tools, body);
     if (/(\/count_tokens|:countTokens)$/.test(path)) return { json: { input_tokens: 1, totalTokens: 1 } };
+    if (path.endsWith("/wham/accounts/check")) return { json: { accounts: [CHATGPT_ACCOUNT] } };
     const dialect = request.method === "POST" && DIALECTS.find((candidate) => candidate.path.test(path));
     if (!dialect) return { status: 404, json: { error: { message: "mock: no such path" } } };
     const results = dialect.toolResults(body);

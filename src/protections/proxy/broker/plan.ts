@@ -155,5 +155,7 @@ export function planBroker(
   const common = { placeholders, refusals, warnings, ratings: [rate(profile, hasKeys)] };
   if (routes.length === 0) return { ...common, plan: undefined, env: edits };
   const plan = { keys: routes, authorities: authoritiesOf(context.host) };
-  return { ...common, plan, env: [...edits, ...exemptLoopback(env, isMasked)], agent: { keys: routes } };
+  const differences = new Set(routes.flatMap((route) => agent.brokerDifferences?.(route) ?? []));
+  const sections = [{ heading: "Behind the broker", rows: () => [...differences].map((it) => [agent.id, it]) }];
+  return { ...common, plan, sections, env: [...edits, ...exemptLoopback(env, isMasked)], agent: { keys: routes } };
 }

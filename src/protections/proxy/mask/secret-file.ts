@@ -1,8 +1,7 @@
 // One file that secrets come from: what it holds, and how to put them back if their masks are written into it.
 import { chmodSync, type Stats, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { type FileSecret, isAllSecret, secretsInFile } from "../../../policy/detect/files";
-import { hasPrivateKey } from "../../../policy/detect/tokens";
+import { type FileSecret, secretsInFile } from "../../../policy/detect/files";
 import { decodeText, encodeLike, MIB, statOf, tryReadBytes, writeAtomically } from "../../../system/files";
 import type { MaskRegistry, NamedSecret } from "./registry";
 import { MASK, Originals } from "./restore";
@@ -59,11 +58,7 @@ export class SecretFile {
   }
 
   #secretsIn(text: string): FileSecret[] {
-    const whole = { name: undefined, value: text.trim() };
-    if (this.role.isOneSecret) return [whole];
-    const isBare = /^[^\s"]+$/.test(whole.value) || (whole.value.startsWith("-----") && hasPrivateKey(text));
-    const found = secretsInFile(this.foundAs, text);
-    return isBare && isAllSecret(this.foundAs, text) ? [...found, whole] : found;
+    return this.role.isOneSecret ? [{ name: undefined, value: text.trim() }] : secretsInFile(this.foundAs, text);
   }
 
   /** Notes how the file spells each secret, once the registry knows them. */
