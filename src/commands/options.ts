@@ -6,6 +6,11 @@ import { PROTECTIONS } from "../protections";
 
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
+const collectItems = (value: string, earlier: string[] = []): string[] => [
+  ...earlier,
+  ...value.split(",").map((item) => item.trim()),
+];
+
 export function withProfileOptions(command: Command): Command {
   return command
     .option("-p, --profile <name>", "the profile (or ENVGATE_PROFILE)")
@@ -14,8 +19,9 @@ export function withProfileOptions(command: Command): Command {
     .option("--no-project", "ignore the project's envgate.toml");
 }
 
-function toOption({ name, argument, description, choices }: SettingOption): Option {
+function toOption({ name, argument, description, choices, isList }: SettingOption): Option {
   const option = new Option(argument ? `--${name} <${argument}>` : `--${name}`, description);
+  if (isList) return option.argParser(collectItems);
   return choices ? option.choices(choices) : option;
 }
 

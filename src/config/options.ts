@@ -29,6 +29,8 @@ export interface SettingOption<Own = unknown> {
   readonly argument?: string;
   readonly choices?: readonly string[];
   readonly description: string;
+  /** It can be given several times, or with commas. `toSettings` then gets a list of strings. */
+  readonly isList?: boolean;
   /** For a switch: what `--no-NAME` does. It has no such form if this is left out. */
   readonly negated?: string;
   /** Declare the parameter as `boolean` for a switch, and otherwise as `string` or one of `choices`. */

@@ -9,7 +9,7 @@ import { buildEnv } from "../policy/environment";
 import { blockReloads, type ReloadedFile } from "../policy/reloads";
 import { RuleEngine } from "../policy/rule-engine";
 import { warningsFor } from "../policy/warnings";
-import type { Contribution, LaunchPlan, PlanLists } from "../protections/contribution";
+import type { Access, Contribution, LaunchPlan, PlanLists } from "../protections/contribution";
 import { agentContext, type LaunchFacts } from "../protections/facts";
 import type { Draft, Protection } from "../protections/protection";
 import { setUpAgent } from "./agent-setup";
@@ -50,19 +50,29 @@ function firstDraft({ host, places }: LaunchFacts, resources: Resources, env: En
     launchFolder,
     launchFilesDir,
     agent: { home: undefined, keys: [], hook: undefined, servers: [] },
-    access: { read: [launchFilesDir], write: [], runsOutside: [] },
+    access: { read: [launchFilesDir], write: [], runsOutside: [], hosts: [], ports: [], publishedPorts: [] },
+    boundSecrets: [],
     briefLines: [],
   };
 }
 
-function withContribution(draft: Draft, { agent, access, briefLines = [] }: Contribution<unknown>): Draft {
-  const joined = (key: keyof Draft["access"]): string[] => [
-    ...new Set([...draft.access[key], ...(access?.[key] ?? [])]),
+function withContribution(draft: Draft, contribution: Contribution<unknown>): Draft {
+  const { agent, access, boundSecrets = [], briefLines = [] } = contribution;
+  const joined = <Key extends keyof Access>(key: Key): Access[Key][number][] => [
+    ...new Set<Access[Key][number]>([...draft.access[key], ...(access?.[key] ?? [])]),
   ];
   return {
     ...draft,
     agent: { ...draft.agent, ...agent },
-    access: { read: joined("read"), write: joined("write"), runsOutside: joined("runsOutside") },
+    access: {
+      read: joined("read"),
+      write: joined("write"),
+      runsOutside: joined("runsOutside"),
+      hosts: joined("hosts"),
+      ports: joined("ports"),
+      publishedPorts: joined("publishedPorts"),
+    },
+    boundSecrets: [...draft.boundSecrets, ...boundSecrets],
     briefLines: [...draft.briefLines, ...briefLines],
   };
 }

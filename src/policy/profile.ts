@@ -19,6 +19,8 @@ export interface Traits {
   readonly isGuarded: boolean;
   /** Known secrets are to be taken out of what the model is sent. */
   readonly isMasked: boolean;
+  /** A confined command gets a network of its own, and reaches only the ports that the plan names. */
+  readonly hasAllowlist: boolean;
   /** The paths that the user opens to the command or keeps from it, as the user wrote them. */
   readonly paths: Readonly<Record<"read" | "write" | "hide", readonly string[]>>;
   /** The sources of secrets that only envgate's helpers get. */
@@ -30,6 +32,7 @@ const NO_TRAITS: Traits = {
   isConfined: false,
   isGuarded: false,
   isMasked: false,
+  hasAllowlist: false,
   paths: { read: [], write: [], hide: [] },
   helperSecrets: [],
 };

@@ -6,6 +6,7 @@ import type { PlannedFile } from "../base/planned-file";
 import type { Decision } from "../policy/decision";
 import type { ChildEnv, EnvEdit, Placeholder } from "../policy/env-builder";
 import type { Rating, ReportSection } from "../report/explain";
+import type { BoundSecret } from "./bound-secret";
 
 /** What a protection needs of a sandbox, if there is one. */
 export interface Access {
@@ -14,6 +15,12 @@ export interface Access {
   readonly write: readonly string[];
   /** The words of commands that envgate runs outside. The agent must not be able to change a file among them. */
   readonly runsOutside: readonly string[];
+  /** The hosts that it must be able to reach under an allowlist, written as in `network.allow`. */
+  readonly hosts: readonly string[];
+  /** The loopback ports outside that it must be able to reach. */
+  readonly ports: readonly number[];
+  /** Its own ports that loopback outside must be able to reach. */
+  readonly publishedPorts: readonly number[];
 }
 
 /** What the agent must be set up for. The agent's own code turns this into its flags, files and variables. */
@@ -46,6 +53,7 @@ export interface Contribution<Plan> extends Partial<PlanLists> {
   readonly placeholders?: readonly Placeholder[];
   readonly agent?: Partial<AgentNeeds>;
   readonly access?: Partial<Access>;
+  readonly boundSecrets?: readonly BoundSecret[];
   /** Sentences for the model, if `brief` is on. They hold no value, and nothing that changes from launch to launch. */
   readonly briefLines?: readonly string[];
   /** Further fields of `explain --json`. */

@@ -6,6 +6,7 @@ import type { Layer, Profile } from "../policy/profile";
 import type { SettingTable } from "../policy/setting";
 import type { RuleNotes } from "../report/explain";
 import type { Runner } from "../system/supervisor";
+import type { BoundSecret } from "./bound-secret";
 import type { ProtectionCheck } from "./check";
 import type { Access, AgentNeeds, Contribution } from "./contribution";
 import type { Confinement, LaunchFacts } from "./facts";
@@ -16,6 +17,7 @@ export interface Draft {
   readonly env: EnvView;
   readonly agent: AgentNeeds;
   readonly access: Access;
+  readonly boundSecrets: readonly BoundSecret[];
   readonly briefLines: readonly string[];
   /** Private to this launch, and removed with it. A placeholder until the launch has made it. */
   readonly launchFolder: string;
