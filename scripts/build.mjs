@@ -145,7 +145,7 @@ const lazyEntries = Object.entries(LAZY_BUNDLES).map(([path, name]) => ({
   out: name,
 }));
 const inputs = await Promise.all([
-  bundle({ entryPoints: ["src/cli.ts", "src/index.ts", "src/hook.ts", "src/mcp.ts"] }),
+  bundle({ entryPoints: ["src/cli.ts", "src/index.ts", "src/hook.ts", "src/mcp.ts", "src/network.ts"] }),
   // Only the doctor loads a protection's checks.
   bundle({ entryPoints: ["src/cli-run.ts"], external: ["./checks"] }),
   bundle({ entryPoints: lazyEntries }),

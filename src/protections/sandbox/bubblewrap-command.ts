@@ -76,6 +76,8 @@ export interface BubblewrapOptions {
   readonly bubblewrap: string;
   readonly mounts: readonly Mount[];
   readonly overlays: OverlayMounting | undefined;
+  /** The command that puts the sandbox into its own network. Empty if it has none. */
+  readonly networkWrapper: readonly string[];
   readonly cwd: string;
   /** Further options, such as the descriptors of the system call filter and the status file. */
   readonly options: readonly string[];
@@ -83,7 +85,7 @@ export interface BubblewrapOptions {
 
 /** The whole command line and its environment. It is filtered already: `--clearenv` would leave it readable in pid 1. */
 export function bubblewrapCommand(
-  { bubblewrap, mounts, overlays, cwd, options }: BubblewrapOptions,
+  { bubblewrap, mounts, overlays, networkWrapper, cwd, options }: BubblewrapOptions,
   command: readonly string[],
   env: ChildEnv,
 ): { argv: string[]; env: ChildEnv } {
@@ -93,6 +95,7 @@ export function bubblewrapCommand(
   const hiddenFolders = ordered.filter(({ kind }) => kind === "hide-folder").map(({ path }) => path);
   const argv = [
     ...["/usr/bin/env", `--ignore-signal=${SIGNALS}`],
+    ...networkWrapper,
     ...(overlays ? overlayWrapper(bubblewrap, overlays) : []),
     ...[bubblewrap, "--unshare-user", "--unshare-pid", "--unshare-ipc", "--die-with-parent", "--cap-drop", "ALL"],
     ...[...options, "--proc", "/proc", "--dev", "/dev"],

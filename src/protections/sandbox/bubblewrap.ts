@@ -29,11 +29,11 @@ export function requireBubblewrap(host: Host, path: string): string {
   );
 }
 
-/** `mount` or `mknod`, from the system's own folders first. */
+/** A program of util-linux or coreutils, from the system's own folders first. */
 export function requireSystemProgram(host: Host, path: string, name: string): string {
   const found = findProgram(name, { ...host, env: new Map([["PATH", `/usr/bin:/bin:${path}`.replace(/:$/, "")]]) });
   if (found) return found;
-  throw new UserError(`the guard needs ${name}, which was not found.`, "Install it, or use --mask.");
+  throw new UserError(`the sandbox needs ${name}, which was not found.`, `Install it. ${NEAREST}`);
 }
 
 const APPARMOR_REMEDY =

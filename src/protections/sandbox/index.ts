@@ -42,7 +42,7 @@ export const sandbox: Protection<SandboxSettings, SandboxPlan | undefined, undef
     const { sandboxRunner } = await import("./runner");
     const { checkProjectAtExit } = await import("./exit-check");
     checkProjectAtExit(layout, launch);
-    return sandboxRunner(layout, plan?.mounts ?? layout.mounts, launch);
+    return sandboxRunner(layout, plan, launch);
   },
 
   checks: async () => (await import("./checks")).SANDBOX_CHECKS,

@@ -17,6 +17,8 @@ import type { SandboxSettings } from "./settings";
 
 export interface SandboxPlan {
   readonly mounts: readonly Mount[];
+  /** Undefined if it shares the machine's network. */
+  readonly network: Pick<Access, "ports" | "publishedPorts"> | undefined;
 }
 
 const MOST_PATHS_SHOWN = 24;
@@ -92,7 +94,10 @@ function report(
 
 function rate({ traits }: Profile): Rating {
   if (!traits.isConfined) return { id: "sandbox", strength: "off", reason: "--guard or -p sandboxed turns it on" };
-  return { id: "sandbox", strength: "enforced", reason: "files and processes; the network stays open" };
+  const reason = traits.hasAllowlist
+    ? "files, processes and the network"
+    : "files and processes; the network stays open";
+  return { id: "sandbox", strength: "enforced", reason };
 }
 
 export function planSandbox({
@@ -110,7 +115,7 @@ export function planSandbox({
   const mounts = mountsFor(layout, access, (path) => (standIns.get(path) ?? empty).path);
   const git = planGitSettings(facts, layout, earlier, guard?.gitSettings ?? []);
   return {
-    plan: { mounts },
+    plan: { mounts, network: facts.profile.traits.hasAllowlist ? access : undefined },
     ratings,
     env: [...envEdits(facts, earlier.env), ...git.env, ...(guard?.env ?? [])],
     folders: guard?.folders,

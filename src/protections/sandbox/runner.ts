@@ -10,7 +10,7 @@ import type { LaunchContext } from "../launch-context";
 import { cannotStart, requireSystemProgram } from "./bubblewrap";
 import { type BubblewrapOptions, bubblewrapCommand } from "./bubblewrap-command";
 import type { Layout } from "./layout";
-import type { Mount } from "./mounts";
+import type { SandboxPlan } from "./plan";
 import { terminalFilter } from "./seccomp";
 import { SandboxStatus } from "./status";
 
@@ -21,8 +21,15 @@ function userOptions({ recognition }: LaunchFacts): string[] {
   return ["--uid", `${process.getuid?.()}`, "--gid", `${process.getgid?.()}`];
 }
 
-export function sandboxRunner(layout: Layout, planned: readonly Mount[], launch: LaunchContext): Runner {
+export function sandboxRunner(layout: Layout, plan: SandboxPlan | undefined, launch: LaunchContext): Runner {
   const { facts, supervisor } = launch;
+  const planned = plan?.mounts ?? layout.mounts;
+
+  async function prepareNetwork(): Promise<string[]> {
+    if (!plan?.network) return [];
+    const { openNetwork } = await import("./network/namespace");
+    return openNetwork(layout, plan.network, launch);
+  }
 
   async function prepareMounts(env: Invocation["env"]): Promise<Pick<BubblewrapOptions, "mounts" | "overlays">> {
     if (!layout.guard) return { mounts: planned, overlays: undefined };
@@ -44,8 +51,11 @@ export function sandboxRunner(layout: Layout, planned: readonly Mount[], launch:
     if (program.includes("=")) {
       throw new UserError("the sandbox cannot start a program with = in its path.", "Rename its folder.");
     }
-    const options = [...userOptions(facts), ...moreOptions];
-    const sandbox = { bubblewrap: layout.bubblewrap, ...(await prepareMounts(env)), cwd, options };
+    // init_script runs before the proxy does, so under an allowlist it has no network at all.
+    const offline = facts.profile.traits.hasAllowlist && !plan?.network ? ["--unshare-net"] : [];
+    const options = [...userOptions(facts), ...offline, ...moreOptions];
+    const [networkWrapper, mounts] = await Promise.all([prepareNetwork(), prepareMounts(env)]);
+    const sandbox = { bubblewrap: layout.bubblewrap, ...mounts, networkWrapper, cwd, options };
     const command = bubblewrapCommand(sandbox, [program, ...argv.slice(1)], env);
     return { ...command, program: command.argv[0] ?? "", cwd: "/" };
   }

@@ -1,0 +1,34 @@
+// Joins a connection to a port on this network's loopback.
+import { connect, type Server, type Socket } from "node:net";
+
+/** A server that listens on `localhost` may have either address. */
+export const LOOPBACK_ADDRESSES = ["127.0.0.1", "::1"];
+
+function forwardToLoopback(client: Socket, port: number, addresses = LOOPBACK_ADDRESSES): void {
+  const [host, ...others] = addresses;
+  const server = connect({ host, port, allowHalfOpen: true, noDelay: true });
+  const abandon = (): void => void server.destroy();
+  client.once("close", abandon).on("error", abandon);
+  server.once("error", () => (others.length > 0 ? forwardToLoopback(client, port, others) : client.destroy()));
+  server.once("connect", () => {
+    server.removeAllListeners("error").on("error", () => client.destroy());
+    // What is still on its way must arrive, so each side ends the other through the pipe.
+    client.off("close", abandon).once("close", () => client.readableEnded || abandon());
+    client.setNoDelay().pipe(server).pipe(client);
+  });
+}
+
+/** Forwards each connection of a listening server. Gives the function that ends the server and its connections. */
+export function acceptAndForward(server: Server, port: number): () => void {
+  const open = new Set<Socket>();
+  server.on("connection", (client) => {
+    // A client that has said everything still waits for the answer.
+    client.allowHalfOpen = true;
+    open.add(client.once("close", () => open.delete(client)));
+    forwardToLoopback(client, port);
+  });
+  return () => {
+    server.close();
+    for (const client of open) client.destroy();
+  };
+}
