@@ -135,6 +135,16 @@ describe("what is left alone", () => {
     expect(agent.received.map(({ body }) => String(body))).toEqual([odd("plain"), odd("[envgate:A_TOKEN]")]);
   });
 
+  it("masks every copy in a long body, wherever it lies", async () => {
+    const agent = await withSecret();
+    const body = (text) => [
+      ...Array.from({ length: 400 }, (_, index) => `${'a"\\'.repeat(index * 7)}${index % 9 ? "" : ` is ${text}`}`),
+      `${"long ".repeat(500_000)}${text}`,
+    ];
+    await agent.post(JSON.stringify(body(secret)));
+    expect(String(agent.received[0].body) === JSON.stringify(body("[envgate:A_TOKEN]"))).toBe(true);
+  });
+
   it("leaves signed parts, but not a tool's data that is named like one", async () => {
     const agent = await withSecret();
     const body = (text) => [

@@ -2,9 +2,8 @@
 import { isTable } from "../../../base/data";
 import { type Match, replaceMatches, type SecretMatcher } from "../../../policy/matcher/matcher";
 import { UnreadableBody } from "./body";
+import { matchesIn, type Span, stringsIn } from "./json-search";
 import { maskOf } from "./registry";
-
-const [QUOTE, BACKSLASH] = [0x22, 0x5c];
 
 /** The vendor signed or encrypted these, and rejects them if they are changed. They hold only what the model wrote. */
 const SIGNED_MEMBERS = ["encrypted_content", "encrypted_index", "thoughtSignature", "thought_signature"];
@@ -32,27 +31,6 @@ function signedTexts(document: unknown): Set<string> {
     }
   }
   return signed;
-}
-
-interface Span {
-  readonly start: number;
-  readonly end: number;
-}
-
-function isEscaped(json: Buffer, at: number): boolean {
-  let before = at;
-  while (json[before - 1] === BACKSLASH) before--;
-  return (at - before) % 2 === 1;
-}
-
-/** The strings of valid JSON, with their quotes. */
-function* stringsIn(json: Buffer): Generator<Span> {
-  for (let start = json.indexOf(QUOTE); start >= 0; ) {
-    let close = json.indexOf(QUOTE, start + 1);
-    while (isEscaped(json, close)) close = json.indexOf(QUOTE, close + 1);
-    yield { start, end: close + 1 };
-    start = json.indexOf(QUOTE, close + 1);
-  }
 }
 
 function parse(json: Buffer): unknown {
@@ -108,7 +86,7 @@ export function maskRequest(json: Buffer, matcher: SecretMatcher<string>): Maske
   if (json.length === 0) return undefined;
   const document = parse(json);
   // The matcher sees through JSON's escapes, so one search tells which strings need a closer look.
-  const matches = matcher.find(json);
+  const matches = matchesIn(json, matcher);
   if (matches.length === 0) return undefined;
 
   const signed = signedTexts(document);
