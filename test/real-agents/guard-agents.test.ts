@@ -77,3 +77,25 @@ it("Codex asks about the folder once, and the answer stays out of its real setti
   expect(run.exit, run.output).toBe(0);
   expect(run.read("home/.codex/config.toml")).toBe(CODEX_CONFIG);
 });
+
+it("Codex refreshes a subscription in the real file", async () => {
+  const jwt = (exp) =>
+    ["{}", JSON.stringify({ exp }), "x"].map((it) => Buffer.from(it).toString("base64url")).join(".");
+  const refreshed = { access_token: jwt(4e9), refresh_token: fake() };
+  const tokens = { id_token: jwt(1), access_token: jwt(1), refresh_token: fake(), account_id: "account" };
+  const source = `import { spawn } from "node:child_process";
+    import http from "node:http";
+    http.createServer((_, response) => response.end(${JSON.stringify(JSON.stringify(refreshed))})).listen(8200, "127.0.0.1");
+    spawn(process.argv[2], process.argv.slice(3), { stdio: "inherit" }).on("exit", (code) => process.exit(code));`;
+  const run = await runScriptInMachine(source, [...GUARD, "codex", "exec", "go"], {
+    shell: "true",
+    env: { CODEX_REFRESH_TOKEN_URL_OVERRIDE: "http://127.0.0.1:8200" },
+    files: {
+      "home/.codex/config.toml": CODEX_CONFIG.replace('env_key = "OPENAI_API_KEY"', "requires_openai_auth = true"),
+      "home/.codex/auth.json": JSON.stringify({ tokens, last_refresh: "2020-01-01T00:00:00Z" }),
+    },
+    timeout: 40_000,
+  });
+  expect(JSON.parse(run.read("home/.codex/auth.json")).tokens, run.output).toMatchObject(refreshed);
+  expect(run.requests.map(({ headers }) => headers.authorization)).toContain(`Bearer ${refreshed.access_token}`);
+});

@@ -1,7 +1,7 @@
 // For an agent that keeps all projects' conversations in one tree. This project gets a tree of hard links to its own,
 // so a conversation that goes on inside is the real file, and the start costs no mount or copy for each.
 import { linkSync, renameSync, rmSync } from "node:fs";
-import { basename, dirname, join, relative } from "node:path";
+import { basename, dirname, join } from "node:path";
 import type { MixedConversations } from "../../../../agents/guard";
 import { asTable, parseJson } from "../../../../base/data";
 import {
@@ -129,12 +129,14 @@ export class ConversationLinks {
     });
   }
 
-  /** Makes both trees hold the same files. Gives the paths in them of those that changed since the last time. */
-  #synchronise(): string[] {
+  /** Makes both trees hold the same files. */
+  #synchronise(): { hasChanged: boolean; hasNewLink: boolean; changedAt: Map<string, number> } {
     for (const folder of [this.real, this.tree]) makePrivateFolder(folder);
     const own = this.#ownInRealTree();
     this.#saveNew(own);
-    const sizes: Stored["sizes"] = {};
+    const sizes: Stored["sizes"] = Object.create(null);
+    const changedAt = new Map<string, number>();
+    let hasNewLink = false;
     for (const name of own) {
       const [realPath, path] = [`${this.real}/${name}`, `${this.tree}/${name}`];
       const [real, linked] = [entryAt(realPath), entryAt(path)];
@@ -144,10 +146,13 @@ export class ConversationLinks {
       if (later.ino !== real.ino) replaceWithLink(path, realPath);
       else if (linked?.ino !== real.ino) replaceWithLink(realPath, path);
       sizes[name] = later.size;
+      changedAt.set(name, later.mtimeMs);
+      hasNewLink ||= !linked;
     }
     const before = this.#stored.sizes;
     this.#stored.sizes = sizes;
-    return Object.keys({ ...before, ...sizes }).filter((name) => before[name] !== sizes[name]);
+    const differs = (name: string): boolean => before[name] !== sizes[name];
+    return { hasChanged: Object.keys(before).some(differs) || Object.keys(sizes).some(differs), hasNewLink, changedAt };
   }
 
   #store(): void {
@@ -156,7 +161,7 @@ export class ConversationLinks {
 
   /** The agent notices no file that it did not write, so after a change outside it gets an empty index to fill. */
   open(): void {
-    const hasChanged = this.#synchronise().length > 0;
+    const { hasChanged } = this.#synchronise();
     if (hasChanged || !this.#stored.index) this.#stored.index = randomHex(4);
     makePrivateFolder(this.index);
     // A launch that is still running may use an earlier one.
@@ -167,21 +172,10 @@ export class ConversationLinks {
 
   /** Gives the ids of the conversations that were written since `time`. */
   close(time: number): string[] {
-    const mountedBefore = new Set(this.#inTreeSince(0));
-    const changed = this.#synchronise();
+    const { hasNewLink, changedAt } = this.#synchronise();
     // One that began outside meanwhile is not in the index.
-    if (changed.some((name) => !mountedBefore.has(name))) this.#stored.index = "";
+    if (hasNewLink) this.#stored.index = "";
     this.#store();
-    return this.#inTreeSince(time).flatMap((name) => this.kind.idOf(basename(name)) ?? []);
-  }
-
-  #inTreeSince(time: number): string[] {
-    const names: string[] = [];
-    walk(this.tree, (entry, parent) => {
-      const path = join(parent, entry.name);
-      if (entry.isFile() && (time === 0 || (entryAt(path)?.mtimeMs ?? 0) > time)) names.push(relative(this.tree, path));
-      return true;
-    });
-    return names;
+    return [...changedAt].flatMap(([name, at]) => (at > time && this.kind.idOf(basename(name))) || []);
   }
 }

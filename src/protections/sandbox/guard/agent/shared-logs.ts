@@ -9,7 +9,7 @@ import { inRealFolder } from "./places";
 import type { Written } from "./written";
 
 /** These keep the start quick. */
-const LONGEST_READ = MIB / 2;
+const LONGEST_READ = MIB / 4;
 const MOST_LINES = 200;
 
 function readTail(path: string): string {
