@@ -95,6 +95,54 @@ org.gradle.caching=true\nsigningPassword=withheld-by-envgate\ncrate\ncolour = bl
     expect(world.inside(`${SEARCH}; lang; cat $CARGO_HOME/registry/x`, { env }).stdout).toBe("std\ncrate\n");
   });
 
+  it("follows links into ~/.dotfiles, and what the start-up files source", () => {
+    const world = home({
+      ".dotfiles/bashrc": 'D="$HOME/.dotfiles"\n. $D/a.sh\n. ~/.private\nfor f in ~/shell/*.sh; do . "$f"; done\n',
+      ".dotfiles/a.sh": `A=1\nexport A_TOKEN=${SECRET}\n`,
+      ".dotfiles/tool/rc": "tool\n",
+      ".dotfiles/notes": "notes\n",
+      ".private": `B=2\nexport B_TOKEN=${SECRET}\n`,
+      "shell/c.sh": "C=3\n",
+      "shell/notes": "notes\n",
+    });
+    world.link(`${world.home}/.dotfiles/bashrc`, ".bashrc");
+    world.link(`${world.home}/.dotfiles/tool`, ".config/tool");
+    const script = `${SEARCH}; cd; . ./.bashrc; echo $A $B $C; cat .config/tool/rc .dotfiles/notes shell/notes`;
+    expect(world.inside(script).stdout).toBe("1 2 3\ntool\n");
+  });
+
+  it("knows an environment by its layout, and takes the secrets out of its settings", () => {
+    const world = home({
+      "prefix/bin/tool": "#!/bin/sh\n",
+      "prefix/conda-meta/history": "created\n",
+      "prefix/envs/a/conda-meta/state": `{"env_vars":{"API_TOKEN":"${SECRET}"}}`,
+      "prefix/envs/a/etc/conda/activate.d/vars.sh": `export API_TOKEN=${SECRET}\n`,
+      ".virtualenvs/a/bin/postactivate": `export DB_PASSWORD=${SECRET}\n`,
+      ".virtualenvs/a/pip.conf": `index-url = https://me:${SECRET}@example.com\n`,
+      ".platformio/appstate.json": `{"accessToken":"${SECRET}"}`,
+      ".deno/auth/a.json": `{"token":"${SECRET}"}`,
+    });
+    for (let index = 0; index < 1600; index++) world.write(`prefix/pkgs/${index}`, "x");
+    const env = { PATH: `${world.home}/prefix/bin:${world.env.PATH}` };
+    const script = `${SEARCH}; cd; cat prefix/conda-meta/history .virtualenvs/a/bin/postactivate prefix/pkgs/0`;
+    expect(world.inside(script, { env })).toMatchObject({
+      stdout: "created\nexport DB_PASSWORD=withheld-by-envgate\nx",
+      stderr: "",
+    });
+  });
+
+  it("finds secrets in settings that are programs, in cookie jars and in two-line logins", () => {
+    const world = home({
+      ".emacs": `(setq gptel-api-key "${SECRET}")\n`,
+      ".tmux.conf": `set-environment -g API_TOKEN ${SECRET}\n`,
+      ".sbt/1.0/a.sbt": `credentials += Credentials("Realm", "host", "me", "${SECRET}")\n`,
+      ".julia/config/startup.jl": `ENV["API_TOKEN"]="${SECRET}"\n`,
+      ".config/fetch/jar": `.example.com\tTRUE\t/\tTRUE\t0\tsid\t${SECRET}\n`,
+      ".config/vpn/auth.txt": `me\n${SECRET}\n`,
+    });
+    expect(world.inside(`${SEARCH}; cat ~/.emacs`).stdout).toBe('(setq gptel-api-key "withheld-by-envgate")\n');
+  });
+
   it("hides a folder that is too large to search, and says so", () => {
     const world = home();
     for (let index = 0; index < 1600; index++) world.write(`.big/${index % 40}/${index}`, "x");

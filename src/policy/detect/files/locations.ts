@@ -15,7 +15,8 @@ export const SHELL_FILES = list(`.bashrc .bash_profile .bash_login .bash_aliases
 export const AGENT_SIGN_INS = list(`.claude/.credentials.json .codex/auth.json .codex/.credentials.json
   .gemini/oauth_creds.json .gemini/mcp-oauth-tokens.json .qwen/oauth_creds.json .aider/oauth-keys.env`);
 
-const HOME_SECRETS = list(`.git-credentials .netrc _netrc .authinfo .pgpass .mylogin.cnf .vault-token .smbcredentials
+const HOME_SECRETS = list(`.git-credentials .gitcookies .luarocks/upload_config.lua
+  .netrc _netrc .authinfo .pgpass .mylogin.cnf .vault-token .smbcredentials
   .aws/credentials .aws/sso/cache/* .aws/cli/cache/* .aws/login/cache/* .passwd-s3fs
   .azure/msal_token_cache.json .azure/msal_token_cache.bin .azure/accessTokens.json
   .azure/service_principal_entries.json .azure/service_principal_entries.bin .azd/auth/msal/*
@@ -40,6 +41,7 @@ const HOME_SETTINGS =
   .fly/config.yml .netlify/config.json .railway/config.json .render/cli.yaml .expo/state.json .doppler/.doppler.yaml
   .serverlessrc .sentryclirc .circleci/cli.yml .travis/config.yml .dogrc .wakatime.cfg .twilio-cli/config.json
   .ngrok2/ngrok.yml .modal.toml .comet.config .python-gitlab.cfg .transifexrc .msmtprc .mbsyncrc .config/hub
+  .emacs .spacemacs .tmux.conf
   .claude.json .claude/settings.json .claude/settings.local.json .codex/config.toml .codex/.env .gemini/settings.json
   .gemini/.env .qwen/settings.json .qwen/.env .aider.conf.yml .copilot/config.json .copilot/mcp-config.json
   .cursor/mcp.json .continue/config.json .continue/config.yaml .codeium/windsurf/mcp_config.json`);

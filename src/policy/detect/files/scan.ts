@@ -26,11 +26,14 @@ const mayHaveSecret = (text: string): boolean => SECRET_WORD.test(text) || findT
 
 /** The content of a file that is one token or password and nothing else. */
 export function bareSecret(path: string, text: string, file: FileType): string | undefined {
-  const word = text.trim();
+  const name = baseName(normalPath(path)).replace(/\.txt$/, "");
+  // A user on one line and the password on the next, as OpenVPN reads them.
+  const word = /^\.?(auth|login|cred(ential)?s?|pass(word)?)$|\.(auth|creds)$/.test(name)
+    ? text.trim().replace(/^[\w.@-]+\r?\n(?=\S+$)/, "")
+    : text.trim();
   if (word === "" || /\s/.test(word) || (file.format !== "text" && findTokens(word)[0] !== word)) return undefined;
   if (file.kind === "settings" || /^[\w.-]+=[^=]|:\/\/|^[[{]/.test(word) || isStandIn(word) || pointsElsewhere(word))
     return undefined;
-  const name = baseName(normalPath(path)).replace(/\.txt$/, "");
   return file.kind === "secret" || holdsSecret(classify(name, word)) ? word : undefined;
 }
 

@@ -1,6 +1,7 @@
 // Where the secrets are that show by their shape, or by a label inside a longer text.
 import { findPairedSecrets, findUrlSecrets, isWebhook } from "../embedded";
 import { findTokens } from "../tokens";
+import { isGenerated } from "../value-shape";
 import { type Finding, shifted } from "./field";
 import { ENCODED_LOGIN, isStandIn, pointsElsewhere } from "./stand-ins";
 
@@ -77,6 +78,7 @@ export function findShapes(text: string): Finding[] {
     ...findKeyBlocks(text),
     ...tokens,
     ...findChannelTokens(text),
+    ...lastGroups(text, [COOKIE_LINE]).filter(({ value }) => !isStandIn(value)),
     ...(/@|hook/.test(text) ? byLine(text, inUrls) : []),
   ];
 }
@@ -92,6 +94,22 @@ const OTHER_FORMS = [
   /(?:password|passphrase|token|secret) ["']([^\s"']+)(?=["'])/gi,
   /(?:_key|token|secret)(?:, ?| => )<<"([^\s"]+)/g,
 ];
+
+/** As `OTHER_FORMS`, but so loose that only a generated value counts. */
+const LOOSE_FORMS = [
+  // `(setq api-key "…")`, `setenv TOKEN …`, `ENV["TOKEN"] = "…"` and `put("token", "…")`.
+  /(?:(?:api|access|secret|license)[_-]?key|token|secret|passw(?:or)?d)["'\]]{0,2}[\s,=]{1,20}["']?([\w+/~-][\w+/=.~-]{15,})/gi,
+  // The last argument, as in sbt's `Credentials(realm, host, user, password)`.
+  /(?:credentials?|auth|login)\((?:\s*["'][^"']{0,200}["']\s*,){1,4}\s*["']([^\s"']+)/gi,
+];
+
+/** A line of a cookie jar, as curl, wget and git write it. */
+const COOKIE_LINE = /\t(?:TRUE|FALSE)\t\d+\t[^\t\n]+\t(\S{8,})/g;
+
+const lastGroups = (text: string, forms: readonly RegExp[]): Finding[] =>
+  forms
+    .flatMap((form) => [...text.matchAll(form)])
+    .map(({ 0: all, 1: value = "", index }) => found(value, index + all.length - value.length));
 
 /** Of a longer value, `findPairedSecrets` gives about this much. */
 const CUT_LENGTH = 240;
@@ -109,9 +127,10 @@ function labelledInLine(line: string): Finding[] {
     const standIn = /Basic $/i.test(before(start)) ? ENCODED_LOGIN : undefined;
     return { ...found(value + rest, start), name: labelAt(start), standIn };
   });
-  const others = OTHER_FORMS.flatMap((form) => [...line.matchAll(form)]).map(({ 0: all, 1: value = "", index }) =>
-    found(value, index + all.length - value.length),
-  );
+  const others = [
+    ...lastGroups(line, OTHER_FORMS),
+    ...lastGroups(line, LOOSE_FORMS).filter(({ value }) => isGenerated(value)),
+  ];
   return [...pairs, ...others].filter(({ value }) => !/^\\?\$[\w{(]+$/.test(value));
 }
 

@@ -6,6 +6,7 @@ import { MIB, realPathOf, statOf, tryReadBytes } from "../../../system/files";
 import { isUnder, isUnderAny } from "../mounts";
 import { type FileVerdicts, redactedText } from "./file-verdicts";
 import { copyOf, HomeView } from "./home-view";
+import { environmentFiles, isInstallation, isSettingsName } from "./installations";
 import { hasKnownEntries, isPublicSshFile, marksBrowserProfile, placeKind } from "./known-places";
 
 /** The limits that keep a launch quick. docs/guard.md states them. */
@@ -18,6 +19,8 @@ const MOST_BYTES = 32 * MIB;
 export type SearchMode = "settings" | "program" | "unknown";
 
 const SHELL_FILE = /(rc|profile|env|alias(es)?|exports?|functions?|extra|\.(sh|zsh|bash|local))$/;
+
+const SIGN_IN_FOLDER = /^\.?(auth|credentials?|secrets?|tokens?)$/;
 
 function entriesOf(folder: string): Dirent[] | undefined {
   try {
@@ -58,7 +61,11 @@ export class HomeSearch {
 
   /** Searches a folder that has no known place, and shows it wherever it lies. `isSplit` gives each entry its own limit. */
   addFolder(folder: string, mode: SearchMode, isSplit = false): void {
-    this.#add(folder, () => (isSplit ? this.#visitEntries(folder, undefined, mode) : this.#pending.set(folder, mode)));
+    this.#add(folder, () => {
+      if (mode === "program" && isInstallation(folder)) this.#visitToolchain(folder);
+      else if (isSplit) this.#visitEntries(folder, undefined, mode);
+      else this.#pending.set(folder, mode);
+    });
   }
 
   #add(folder: string, visit: () => void): void {
@@ -96,8 +103,10 @@ export class HomeSearch {
     if (this.options.mountedFolders.includes(folder) || this.view.secret.has(folder) || this.#visited.has(folder))
       return;
     if (kind === "private") this.view.secret.add(folder);
+    else if (kind === "unrelated") this.view.leftOut.add(folder);
     else if (kind === "toolchain") this.#visitToolchain(folder);
     else if (place !== undefined && (hasKnownEntries(place) || kind)) this.#visitEntries(folder, place, mode);
+    else if (isInstallation(folder)) this.#visitToolchain(folder);
     else if (!this.#pending.has(folder)) this.#pending.set(folder, mode);
   }
 
@@ -107,7 +116,16 @@ export class HomeSearch {
       const path = join(folder, entry.name);
       const isTelling = !entry.isDirectory() && (mayHoldSecret(entry.name) || fileKind(path) !== undefined);
       if (isTelling && statOf(path)?.isFile()) this.addFile(path, "settings", entry.isSymbolicLink());
+      else if (entry.isFile() && isSettingsName(entry.name)) this.#addIfReadable(path);
+      else if (entry.isDirectory() && SIGN_IN_FOLDER.test(entry.name)) this.#pending.set(path, "settings");
     }
+    for (const path of environmentFiles(folder)) this.#addIfReadable(path);
+  }
+
+  /** A toolchain's own binary or large file stays, since hiding it could break the toolchain. */
+  #addIfReadable(path: string): void {
+    const real = realPathOf(path);
+    if (real && this.options.verdicts.of(real) !== "opaque") this.addFile(real, "settings");
   }
 
   #visitEntries(folder: string, place: string | undefined, mode: SearchMode): void {
@@ -126,7 +144,10 @@ export class HomeSearch {
     const place = parent === undefined ? undefined : parent ? `${parent}/${name}` : name;
     const isKnown = place !== undefined && (placeKind(place) !== undefined || hasKnownEntries(place));
     const isPrivate = (place && placeKind(place) === "private") || (parent === ".ssh" && !isPublicSshFile(name));
-    const isUnrelated = name === ".git" || (parent === "" && !name.startsWith(".") && !isKnown);
+    const isUnrelated =
+      name === ".git" ||
+      (place && placeKind(place) === "unrelated") ||
+      (parent === "" && !name.startsWith(".") && !isKnown);
     const isLink = entry.isSymbolicLink();
     const real = (isLink && realPathOf(path)) || path;
     if (isPrivate) {

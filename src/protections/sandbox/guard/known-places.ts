@@ -21,7 +21,7 @@ const AGENTS_FOLDERS = [
 const PRIVATE = [
   ...AGENTS_FOLDERS,
   ...words(".gnupg .password-store .pki .gnome2 .mozilla .thunderbird .librewolf .var .wine .azure .1password .Trash"),
-  ...words(".Xauthority .ICEauthority .dbus .vnc .vscode-server .zsh_sessions .bash_sessions .dotfiles .cfg go/src"),
+  ...words(".Xauthority .ICEauthority .dbus .vnc .vscode-server .zsh_sessions .bash_sessions"),
   ...words(".npm/_logs .gradle/daemon .aws/sso .aws/cli .kube/cache .vim/undo .vim/swap .vim/backup"),
   ...under(".config", `${BROWSERS} 1Password op Bitwarden keepassxc gcloud Code Cursor VSCodium JetBrains Slack`),
   ...under(".config", "discord Signal evolution libreoffice dconf pulse"),
@@ -29,6 +29,14 @@ const PRIVATE = [
   ...under(".local/share", "keyrings kwalletd Trash atuin mcfly zoxide containers docker evolution flatpak Steam"),
   ...under(".local/share", "gvfs-metadata baloo klipper JetBrains TelegramDesktop"),
   ".local/state/nvim",
+];
+
+/** Repositories, and large folders that no build needs. They are left out, but a link or PATH can show a part. */
+const UNRELATED = [
+  ...words(".dotfiles .cfg .homesick go/src .vscode .vscode-oss .vscode-insiders .windsurf .eclipse .steam"),
+  ...words(".icons .themes .minikube .vagrant.d .android/avd .ollama .lmstudio .zoom .dropbox .dropbox-dist"),
+  ...under(".local/share", "chezmoi yadm icons themes Zed zed"),
+  ...under(".cache", "nvim vscode-cpptools Microsoft Google spotify yay paru nix bazel mesa_shader_cache_db nvidia"),
 ];
 
 /** Installed programs and downloaded packages. Only their top-level files with telling names are searched. */
@@ -64,12 +72,19 @@ const TOOLCHAINS = [
     "node node-gyp yarn pnpm .bun deno typescript electron prisma ms-playwright Cypress puppeteer selenium",
   ),
   ...under(".cache", "go-build gopls golangci-lint ccache sccache bazelisk coursier composer zig Homebrew mise hermit"),
+  ...words(".venvs .tmux/plugins .vim/plugged .vim/bundle .vim/pack .emacs.d/elpa .emacs.d/straight .zplug .zgenom"),
+  ...words(".oh-my-zsh/custom/plugins .oh-my-zsh/custom/themes powerlevel10k google-cloud-sdk .terminfo .fonts"),
+  ...words(".minikube/bin .gitlibs .nodebrew .phpenv .plenv .cpanm .sonar/cache .tox .wasmtime .dub/packages"),
+  ...under(".local/share", "zinit zap nvim/site nvim/plugged helm/plugins bash-completion rustup gradle renv"),
+  ...under(".cache", "JNA Tectonic helm antidote gitstatus R cabal ghcide hie-bios mix rebar3 pnpm-store clangd"),
+  ...under(".cache", "virtualenv pip-tools pylint black jedi pyright-python staticcheck goimports turbo vcpkg"),
   ...under(".cache", "huggingface/hub huggingface/datasets torch fontconfig copilot opencode"),
 ];
 
 /** The user's own settings and scripts. A file there that holds a secret is shown without it. */
 const SETTINGS = [
   ...words("bin .bin .local/bin .bashrc.d .profile.d .zsh .zshrc.d .oh-my-zsh/custom .aws .bundle .docker .kube .ssh"),
+  ...words(".emacs.d .doom.d .tmux .julia/config .config/nvim .config/tmux .config/emacs .config/doom"),
   ...words(".gradle/init.d .sbt .nuget .composer .cargo .m2 .gradle .vim"),
   ...under(
     ".config",
@@ -80,7 +95,7 @@ const SETTINGS = [
 /** Their entries belong to different programs, so each is judged by itself. */
 const SHARED = ["", ".config", ".cache", ".local", ".local/share", ".local/state"];
 
-export type PlaceKind = "private" | "toolchain" | "settings" | "shared";
+export type PlaceKind = "private" | "unrelated" | "toolchain" | "settings" | "shared";
 
 const KINDS = new Map<string, PlaceKind>();
 const HAS_KNOWN_ENTRIES = new Set(SHARED);
@@ -88,6 +103,7 @@ for (const [kind, paths] of [
   ["shared", SHARED],
   ["settings", SETTINGS],
   ["toolchain", TOOLCHAINS],
+  ["unrelated", UNRELATED],
   ["private", PRIVATE],
 ] as const) {
   for (const path of paths) {

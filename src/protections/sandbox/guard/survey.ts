@@ -17,6 +17,7 @@ import { FileVerdicts, redactedText } from "./file-verdicts";
 import { HomeSearch } from "./home-search";
 import { type Copy, copyOf, type HomeView } from "./home-view";
 import { hasKnownEntries, MOVED_BY, placeKind } from "./known-places";
+import { sourcedFiles } from "./sourced-files";
 
 export interface Guard {
   readonly view: HomeView;
@@ -26,7 +27,7 @@ export interface Guard {
   readonly mountedCopies: ReadonlyMap<string, Copy>;
   /** The project's files that are all secret. */
   readonly hiddenFiles: readonly string[];
-  /** Files that git reads, and that may lie in a hidden folder. */
+  /** Files that git or a shell reads at its start, and that may lie in a hidden folder. */
   readonly gitFiles: readonly string[];
 }
 
@@ -119,11 +120,18 @@ export function surveyGuard(
   for (const path of hidden) search.view.secret.add(path);
 
   const agentHome = surveyAgentHome(facts, search, roots);
+  const sourced = sourcedFiles(home).filter((path) => !isUnderAny(mountedFolders, path));
+  // Before the search, which would hide an unknown file whole for one secret.
+  for (const file of sourced.filter((path) => dirname(path) === home)) search.addFile(file, "settings");
   searchHome(facts, search, project);
   coverKnownFiles(facts, search);
   const gitFiles = realPaths(project.gitFiles.all).filter((path) => !isFolder(path));
   for (const file of gitFiles) search.addFile(file, "settings");
   const view = search.finish();
+  for (const file of sourced.filter((path) => !view.isShown(path) && !view.isSecret(path))) {
+    search.addFile(file, "settings");
+    gitFiles.push(file);
+  }
 
   const covered = coverProjectFiles(project, search);
   for (const [path, copy] of view.copies) {
