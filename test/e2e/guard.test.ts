@@ -143,6 +143,28 @@ org.gradle.caching=true\nsigningPassword=withheld-by-envgate\ncrate\ncolour = bl
     expect(world.inside(`${SEARCH}; cat ~/.emacs`).stdout).toBe('(setq gptel-api-key "withheld-by-envgate")\n');
   });
 
+  it("takes the secrets out of scripts that PATH reaches in hidden folders", () => {
+    const script = `#!/bin/sh\nexport API_TOKEN=${SECRET}\necho $API_TOKEN\n`;
+    const world = home({
+      "dotfiles/bin/linked": script,
+      "dotfiles/bin/beside": script,
+      "dotfiles/bin/session": SECRET,
+      "scripts/loose": script,
+    });
+    world.link(`${world.home}/dotfiles/bin/linked`, ".local/bin/linked");
+    const env = { PATH: `${world.home}/.local/bin:${world.home}/scripts:${world.env.PATH}` };
+    expect(world.inside(`${SEARCH}; linked; loose`, { env }).stdout).toBe("withheld-by-envgate\n".repeat(2));
+  });
+
+  it("redacts one person's additions to a project's settings", () => {
+    const world = home({
+      "project/config/application-local.properties": `port=1\ndb.password=${SECRET}\n`,
+      "project/compose.override.yml": `environment:\n  API_TOKEN: ${SECRET}\n`,
+      "project/local_settings.py": `SECRET_KEY = "${SECRET}"\n`,
+    });
+    expect(world.inside(`${SEARCH}; cat config/*`).stdout).toBe("port=1\ndb.password=withheld-by-envgate\n");
+  });
+
   it("hides a folder that is too large to search, and says so", () => {
     const world = home();
     for (let index = 0; index < 1600; index++) world.write(`.big/${index % 40}/${index}`, "x");

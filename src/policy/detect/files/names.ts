@@ -49,6 +49,10 @@ const SECRET_WORD =
   /secret|cred|token|passw|service.?account|adminsdk|kubeconfig|(?<![a-z])(auth|sa|(api)?keys?)(?![a-z])/;
 const DATA_ENDING = /^\.?[^.]*$|\.(json|ya?ml|toml|ini|cfg|conf|properties|xml|txt|csv)$/;
 
+/** One person's additions to a project's settings, as in `application-local.yml` and `local_settings.py`. */
+const PERSONAL_SETTINGS =
+  /(?<![a-z])(local|override|private)(?![a-z]).{0,40}\.(json|ya?ml|toml|ini|cfg|conf|properties|xml)$|^(local_settings|settings_local)\.py$/;
+
 /** Google names a downloaded key after the project and the start of the key's id. */
 const GOOGLE_KEY = /-[\da-f]{12}\.json$/;
 
@@ -66,6 +70,7 @@ export function mayHoldSecret(name: string): boolean {
     KEY_ENDING.test(normal) ||
     SSH_KEY.test(normal) ||
     GOOGLE_KEY.test(normal) ||
+    PERSONAL_SETTINGS.test(normal) ||
     isDotenvName(normal) ||
     isKnownName(normal)
   );

@@ -59,7 +59,7 @@ const TOOLCHAINS = [
   ...words(".terraform.d/plugin-cache .pulumi/bin .pulumi/plugins .docker/cli-plugins .krew/bin .krew/store"),
   ...under(".julia", "artifacts compiled environments juliaup packages registries"),
   ...under(".oh-my-zsh", "lib plugins themes tools"),
-  ...under(".local", "lib lib64 libexec include go pipx"),
+  ...under(".local", "lib lib64 libexec include go pipx aws-cli"),
   ...under(".local/share", "pnpm uv/python uv/tools pipx virtualenvs hatch pdm pypoetry mise fnm gem coursier mamba"),
   ...under(
     ".local/share",

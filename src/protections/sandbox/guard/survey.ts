@@ -17,6 +17,7 @@ import { FileVerdicts, redactedText } from "./file-verdicts";
 import { HomeSearch } from "./home-search";
 import { type Copy, copyOf, type HomeView } from "./home-view";
 import { hasKnownEntries, MOVED_BY, placeKind } from "./known-places";
+import { programsOnPath } from "./path-scripts";
 import { sourcedFiles } from "./sourced-files";
 
 export interface Guard {
@@ -80,6 +81,25 @@ function coverKnownFiles({ host }: LaunchFacts, search: HomeSearch): void {
   }
 }
 
+/** A script in a hidden folder, such as ~/dotfiles/bin, is mounted for PATH's sake. Returns those with a secret. */
+function coverScripts(facts: LaunchFacts, search: HomeSearch, roots: SandboxRoots): string[] {
+  const { home, verdicts, mountedFolders } = search.options;
+  const folders =
+    settingsEnv({ ...facts, exports: undefined })
+      .get("PATH")
+      ?.split(":") ?? [];
+  const isCovered = (path: string): boolean => search.view.isShown(path) || isUnderAny(mountedFolders, path);
+  const scripts = programsOnPath(
+    realPaths(folders.filter((it) => it.startsWith("/"))),
+    home,
+    roots.writable,
+    isCovered,
+  );
+  const withSecrets = scripts.filter((path) => ["mixed", "secret"].includes(verdicts.of(path)));
+  for (const path of withSecrets) search.addFile(path, "settings");
+  return withSecrets;
+}
+
 /** A key file that is not as committed is hidden, and a file that mixes secrets with settings is redacted. */
 function coverProjectFiles(
   project: Project,
@@ -134,6 +154,7 @@ export function surveyGuard(
   }
 
   const covered = coverProjectFiles(project, search);
+  for (const path of coverScripts(facts, search, roots)) covered.set(path, view.copies.get(path));
   for (const [path, copy] of view.copies) {
     const needsMount = view.isShown(path)
       ? isUnderAny(roots.writable, path)
