@@ -99,3 +99,32 @@ it("Codex refreshes a subscription in the real file", async () => {
   expect(JSON.parse(run.read("home/.codex/auth.json")).tokens, run.output).toMatchObject(refreshed);
   expect(run.requests.map(({ headers }) => headers.authorization)).toContain(`Bearer ${refreshed.access_token}`);
 });
+
+it("Claude refreshes a subscription in the real file", async () => {
+  const [accessToken, refreshToken] = [fake("sk-ant-oat01-"), fake()];
+  const reply = { access_token: accessToken, refresh_token: refreshToken, expires_in: 9000, scope: "user:inference" };
+  const claudeAiOauth = { accessToken: fake(), refreshToken: fake(), expiresAt: 1, scopes: ["user:inference"] };
+  const source = `import { execSync, spawn } from "node:child_process";
+    import fs from "node:fs";
+    import http from "node:http";
+    import https from "node:https";
+    const subject = "-subj /CN=vendor -addext subjectAltName=DNS:platform.claude.com";
+    execSync("openssl req -x509 -newkey rsa:2048 -nodes -keyout /tmp/key -out cert " + subject, { stdio: "ignore" });
+    const identity = { key: fs.readFileSync("/tmp/key"), cert: fs.readFileSync("cert") };
+    const vendor = https.createServer(identity, (_, response) => response.end(${JSON.stringify(JSON.stringify(reply))}));
+    http.createServer().listen(8200, "127.0.0.1").on("connect", (_, socket) => {
+      socket.on("error", () => {}).write("HTTP/1.1 200 OK\\r\\n\\r\\n");
+      vendor.emit("connection", socket);
+    });
+    spawn(process.argv[2], process.argv.slice(3), { stdio: "inherit" }).on("exit", (code) => process.exit(code));`;
+  const proxy = { HTTPS_PROXY: "http://127.0.0.1:8200", NODE_EXTRA_CA_CERTS: "/home/dev/project/cert" };
+  const run = await runScriptInMachine(source, [...GUARD, ...RECIPES.claude.argv], {
+    shell: "test -L ~/.claude/.credentials.json && echo still a link",
+    env: { ...RECIPES.claude.env, ANTHROPIC_API_KEY: undefined, ...proxy },
+    files: { "home/.claude/.credentials.json": JSON.stringify({ claudeAiOauth }) },
+    timeout: 40_000,
+  });
+  const saved = JSON.parse(run.read("home/.claude/.credentials.json")).claudeAiOauth;
+  expect(saved, run.output).toMatchObject({ accessToken, refreshToken });
+  expect(run.toModel).toContain("still a link");
+});
