@@ -249,6 +249,7 @@ describe("the project", () => {
       "project/.env": `PORT=1\nA_TOKEN=${SECRET}\n`,
       "project/.npmrc": `_authToken=${SECRET}\n`,
       "project/certs/dev.key": KEY,
+      "project/certs/deploy": KEY,
       "project/a": "a",
     });
     world.exec("sh", ["-c", `git init -q; git remote add origin https://me:${SECRET}@example.com/a`]);

@@ -4,7 +4,8 @@ import { savesPermissionsIn } from "../../../agents/remembered-permissions";
 import { UserError } from "../../../base/errors";
 import { expandPath, isOn } from "../../../base/host";
 import { isDotenvTemplate } from "../../../policy/detect/dotenv-names";
-import { listFolder, realPathOf, statOf, tryReadBytes } from "../../../system/files";
+import { hasPrivateKey } from "../../../policy/detect/tokens";
+import { listFolder, readHead, realPathOf, statOf, tryReadBytes } from "../../../system/files";
 import type { GitSetting } from "../../../system/git";
 import { entryAt, realPaths } from "../links";
 import { isUnder } from "../mounts";
@@ -133,7 +134,11 @@ export async function surveyProject(
   const tips = [...new Set(tipLists.flat())];
   const dotenvFiles = [...new Set(walked.dotenvFiles.flatMap(dotenvTarget))];
   const gitConfigs = Object.keys(walked.watched.paths).filter((path) => walked.watched.paths[path] === "git-config");
-  const credentialFiles = [...walked.credentialFiles, ...gitConfigs].filter((path) => entryAt(path)?.isFile());
+  const keys = walked.possibleKeys.filter((path) => hasPrivateKey(readHead(path, 256).toString()));
+  const inVenvs = walked.venvs.flatMap((venv) => ["bin/activate", "bin/postactivate"].map((file) => join(venv, file)));
+  const credentialFiles = [...new Set([...walked.credentialFiles, ...keys, ...inVenvs, ...gitConfigs])].filter((path) =>
+    entryAt(path)?.isFile(),
+  );
   const existing = Object.entries(walked.watched.paths).filter(([path, role]) => role !== "reported" && entryAt(path));
   const committed = await committedFiles(git, worktrees, [
     ...dotenvFiles,

@@ -10,6 +10,8 @@ export interface Walked {
   readonly dotenvFiles: string[];
   /** Other files whose names suggest a credential, outside installed packages. */
   readonly credentialFiles: string[];
+  /** Files with no ending, and those beside a public key. Only their content tells whether they are private keys. */
+  readonly possibleKeys: string[];
   /** The folders that have a `.git`. */
   readonly worktrees: string[];
   readonly gitFolders: Set<string>;
@@ -19,6 +21,9 @@ export interface Walked {
 }
 
 const INSTALLED_PACKAGES = /\/(node_modules|site-packages|\.git)(\/|$)/;
+
+/** Each must be opened. The walk finds those nearest the root first. */
+const MOST_WITHOUT_ENDING = 300;
 
 const isGitFolder = (folder: string): boolean =>
   basename(folder) === ".git" || ["objects", "commondir", "gitdir"].some((name) => entryAt(join(folder, name)));
@@ -32,6 +37,7 @@ export function walkProject(roots: readonly string[], hidden: readonly string[])
   const found: Walked = {
     dotenvFiles: [],
     credentialFiles: [],
+    possibleKeys: [],
     worktrees: [],
     gitFolders: new Set(),
     venvs: [],
@@ -40,12 +46,19 @@ export function walkProject(roots: readonly string[], hidden: readonly string[])
   };
   const skipped = new Set(hidden);
 
+  function noteFile(name: string, folder: string): void {
+    if (isDotenvName(name)) found.dotenvFiles.push(join(folder, name));
+    else if (INSTALLED_PACKAGES.test(folder)) return;
+    else if (mayHoldSecret(name)) found.credentialFiles.push(join(folder, name));
+    else if (name.endsWith(".pub")) found.possibleKeys.push(join(folder, basename(name, ".pub")));
+    else if (!name.includes(".") && found.possibleKeys.length < MOST_WITHOUT_ENDING)
+      found.possibleKeys.push(join(folder, name));
+  }
+
   function visit(name: string, folder: string, isFolder: boolean): boolean {
     if (name === "HEAD" && isGitFolder(folder)) found.gitFolders.add(folder);
     if (name === "pyvenv.cfg") found.venvs.push(folder);
-    if (!isFolder && isDotenvName(name)) found.dotenvFiles.push(join(folder, name));
-    else if (!isFolder && !INSTALLED_PACKAGES.test(folder) && mayHoldSecret(name))
-      found.credentialFiles.push(join(folder, name));
+    if (!isFolder) noteFile(name, folder);
     if (name === ".git") {
       if (isFolder) found.gitFolders.add(join(folder, name));
       else watched.add(join(folder, name), "git-pointer");
