@@ -34,9 +34,25 @@ export class HomeView {
   rootOf = (path: string): string | undefined => pathAndFoldersAbove(path).find((it) => this.roots.has(it));
 
   isShown = (path: string): boolean => {
-    const nearest = pathAndFoldersAbove(path).find((it) => this.roots.has(it) || this.leftOut.has(it));
+    const nearest = this.#decidedBy(path);
     return nearest !== undefined && this.roots.has(nearest) && !this.isSecret(path);
   };
+
+  /** Hidden only because a folder above it did not exist. */
+  isBelowMissing = (path: string): boolean => {
+    const nearest = this.#decidedBy(path);
+    return (
+      nearest !== undefined &&
+      nearest !== path &&
+      this.missing.has(nearest) &&
+      !this.roots.has(nearest) &&
+      !this.isSecret(path)
+    );
+  };
+
+  #decidedBy(path: string): string | undefined {
+    return pathAndFoldersAbove(path).find((it) => this.roots.has(it) || this.leftOut.has(it));
+  }
 
   hideMissing(path: string): void {
     this.leftOut.add(path);

@@ -73,6 +73,17 @@ function splitAroundMounts(view: HomeView, mounts: readonly Mount[]): Map<string
   return parts;
 }
 
+/**
+ * The launch writes in these although they are hidden, mostly since a folder above was missing at the survey. A
+ * whiteout cannot hold anything, so each gets an empty folder of its own, in which nothing of the real one shows.
+ */
+function hiddenFoldersInUse({ view, agentHome }: Guard): string[] {
+  const signIn = agentHome.agent?.signIn?.path;
+  const copies = [...view.copies.keys()].filter(view.isBelowMissing);
+  const folders = new Set([...(signIn ? [signIn] : []), ...copies].map((path) => dirname(path)));
+  return [...folders].filter((folder) => view.rootOf(folder) !== undefined && !view.isShown(folder));
+}
+
 function writeCopy(path: string, { content, mode }: Copy): void {
   writeFileSync(path, content, { mode });
 }
@@ -121,7 +132,7 @@ function fillUppers(
       ? uppers.get(pathAndFoldersAbove(dirname(path)).find((it) => uppers.has(it)) ?? "")
       : undefined;
   for (const [path, copy] of view.copies) {
-    const upper = view.isShown(path) && upperOf(path);
+    const upper = view.isBelowMissing(path) ? uppers.get(dirname(path)) : view.isShown(path) && upperOf(path);
     if (upper) writeCopy(upper.prepare(path), copy);
   }
   for (const hidden of [...view.secret, ...view.leftOut]) {
@@ -139,14 +150,18 @@ function fillUppers(
 
 /** Each call gives fresh overlays, since two may not share an upper folder. */
 export async function prepareOverlays(
-  { view, mountedCopies }: Guard,
+  guard: Guard,
   mounts: readonly Mount[],
   mknod: string,
   launch: LaunchContext,
 ): Promise<Overlays> {
+  const { view, mountedCopies } = guard;
   const folder = makeFolder(launch);
   const whiteout = makeWhiteout(folder, mknod);
   const parts = splitAroundMounts(view, mounts);
+  const split = [...parts.keys()].filter((path) => parts.get(path)?.isSplit);
+  // Like a split folder, it is a plain folder and needs no overlay.
+  for (const path of hiddenFoldersInUse(guard)) parts.set(path, { isSplit: true });
   const uppers = new Map<string, UpperFolder>();
   const sources = new Map<string, string>();
   const toMount: string[] = [];
@@ -159,7 +174,6 @@ export async function prepareOverlays(
     // A link keeps commas and colons in the user's paths out of the mount's options.
     symlinkSync(lower, join(own, "lower"));
   }
-  const split = [...parts.keys()].filter((path) => parts.get(path)?.isSplit);
   fillUppers(view, uppers, split, await whiteout);
 
   function withSource(mount: Mount, index: number): Mount {
