@@ -22,6 +22,7 @@ const KINDS = tableOf((char) => {
 });
 const DIGITS = tableOf((char) => "0123456789abcdef".indexOf(char.toLowerCase()));
 const NAMES_A_SPACE = tableOf((char) => Number("btnfr".includes(char)));
+const IS_NEVER_ESCAPED = tableOf((char) => Number(/[\w.\x80-\xff-]/.test(char)));
 /** What a backslash and this byte become, or -1 where that depends on what follows. */
 const AFTER_BACKSLASH = tableOf((char) => {
   const byte = char.charCodeAt(0);
@@ -52,7 +53,8 @@ function utf8Of(unit: number): number[] {
   return unit < 0x800 ? [0xc0 | (unit >> 6), last] : [0xe0 | (unit >> 12), 0x80 | ((unit >> 6) & 0x3f), last];
 }
 
-type OnWrite = (position: number) => void;
+/** `before` is where the byte would have gone, had backslashes not been dropped. */
+type OnWrite = (position: number, before: number, byte: number) => void;
 
 function appendAll(out: Buffer, length: number, bytes: Iterable<number>, onWrite?: OnWrite): number {
   let end = length;
@@ -68,7 +70,7 @@ function append(out: Buffer, length: number, byte: number, onWrite?: OnWrite): n
     while (end > 0 && out[end - 1] === BACKSLASH) end--;
     if (NAMES_A_SPACE[byte]) return end;
   }
-  onWrite?.(end);
+  onWrite?.(end, length, byte);
   out[end++] = byte;
   if (end >= 3 && out[end - 3] === PERCENT) {
     const decoded = hexPair(out, end - 2);
@@ -175,9 +177,14 @@ export function normalizeWithOffsets(raw: Buffer): Normalized {
   let length = 0;
   let at = 0;
   let carefulUntil = 0;
-  const onWrite: OnWrite = (position) => {
+  const onWrite: OnWrite = (position, before, byte) => {
     // A byte that replaces an escape starts where the escape did.
-    if (position >= length) starts[position] = at;
+    let start = before >= length ? at : (starts[before] as number);
+    // A dropped backslash is part of its spelling only if it escapes it, which one in a path or at a line's end does not.
+    if (!IS_NEVER_ESCAPED[byte] || raw[start] === BACKSLASH) {
+      for (let back = before - 1; back >= position && ends[back] === start; back--) start = starts[back] as number;
+    }
+    starts[position] = start;
     ends[position] = at + 1;
   };
   for (; at < raw.length; at++) {

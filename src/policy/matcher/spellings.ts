@@ -36,7 +36,9 @@ export function spellingsOf(secret: string): Spellings {
   const bytes = Buffer.from(secret);
   // Normalising drops a `+` or a space at a secret's edge, which a replacement must cover too.
   const inUrl = Buffer.from(encodeURIComponent(bytes.toString()));
-  const raw = [bytes, ...distinct([inUrl, ...base64Forms(bytes)]).filter((form) => !form.equals(bytes))];
+  // In JSON too, what comes before a secret can join with its start, as a backslash does with `t`.
+  const inJson = Buffer.from(JSON.stringify(secret).slice(1, -1));
+  const raw = [bytes, ...distinct([inUrl, inJson, ...base64Forms(bytes)]).filter((form) => !form.equals(bytes))];
   // An escaped form of plain ASCII normalises to the same bytes, so most secrets need no more.
   const escaped = /^[\w.-]*$/.test(secret) ? [] : escapedForms(secret);
   return { raw, normalized: distinct([...raw, ...escaped].map(normalizeValue)) };

@@ -22,7 +22,7 @@ function routeOf(header: unknown, routes: readonly Route[]): Route | undefined {
 
 /** The route whose prefix the path has, or else the one whose placeholder a header has. */
 export const authenticate = (path: string, headers: IncomingHttpHeaders, routes: readonly Route[]): Route | undefined =>
-  routes.find(({ prefix }) => prefix !== "" && isSame(path.slice(0, prefix.length), prefix)) ??
+  routes.find(({ prefix }) => prefix !== "" && isSame(path.slice(0, prefix.length + 1), `${prefix}/`)) ??
   KEY_HEADERS.map((name) => routeOf(headers[name], routes)).find(Boolean);
 
 const endToEnd = (headers: IncomingHttpHeaders): IncomingHttpHeaders =>

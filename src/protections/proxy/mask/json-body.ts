@@ -11,6 +11,7 @@ const SIGNED_BY_TYPE = new Map<unknown, string[]>([
   ["thinking", ["thinking", "signature"]],
   ["redacted_thinking", ["data"]],
 ]);
+const CAN_BE_SIGNED = new Set([...SIGNED_MEMBERS, ...[...SIGNED_BY_TYPE.values()].flat()]);
 
 /** A tool's arguments and results, in which any name can occur. */
 const isToolData = (name: string, value: unknown): boolean =>
@@ -33,9 +34,10 @@ function signedTexts(document: unknown): Set<string> {
   return signed;
 }
 
-function parse(json: Buffer): unknown {
+/** Latin-1 is quicker to decode than UTF-8, and is valid JSON in the same cases. */
+function requireJson(json: Buffer): void {
   try {
-    return JSON.parse(json.toString());
+    JSON.parse(json.toString("latin1"));
   } catch {
     throw new UnreadableBody(400, "its body is not valid JSON");
   }
@@ -84,12 +86,17 @@ export interface MaskedBody {
 /** Undefined if nothing had to be masked. */
 export function maskRequest(json: Buffer, matcher: SecretMatcher<string>): MaskedBody | undefined {
   if (json.length === 0) return undefined;
-  const document = parse(json);
+  requireJson(json);
   // The matcher sees through JSON's escapes, so one search tells which strings need a closer look.
   const matches = matchesIn(json, matcher);
   if (matches.length === 0) return undefined;
 
-  const signed = signedTexts(document);
+  let signed: Set<string> | undefined;
+  const isSigned = (name: string, text: string): boolean => {
+    if (!CAN_BE_SIGNED.has(name)) return false;
+    signed ??= signedTexts(JSON.parse(json.toString()));
+    return signed.has(`${name}:${text}`);
+  };
   const masker = new TextMasker(matcher);
   const edits: Match<string>[] = [];
   let next = 0;
@@ -109,10 +116,11 @@ export function maskRequest(json: Buffer, matcher: SecretMatcher<string>): Maske
     if (hasMatch(span)) {
       const name: string = textAt(between).trim() === ":" ? JSON.parse(textAt(previous)) : "";
       const text: string = JSON.parse(textAt(span));
-      const masked = signed.has(`${name}:${text}`) ? text : masker.member(name, text);
+      const masked = isSigned(name, text) ? text : masker.member(name, text);
       if (masked !== text) edits.push({ ...span, owner: JSON.stringify(masked) });
     }
     previous = span;
+    if (next === matches.length) break;
   }
   maskBetween({ start: previous.end, end: json.length });
   return masker.labels.size === 0 ? undefined : { body: replaceMatches(json, edits, String), labels: masker.labels };

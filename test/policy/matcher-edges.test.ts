@@ -1,0 +1,44 @@
+import { expect, it } from "vitest";
+import { SecretMatcher } from "../../src/policy/matcher/matcher";
+import { authenticate } from "../../src/protections/proxy/broker/headers";
+import { maskRequest } from "../../src/protections/proxy/mask/json-body";
+
+const SECRET = "Zq7kXw9-Kp3z";
+const matcherFor = (text) => new SecretMatcher([{ owner: "A", texts: [text] }]);
+
+it.each(["curl \\\n  ", "a\\ ", "C:\\dir\\", "\\\\", "\\\r\n\t", "a%5C", "a\\\\\\n  "])(
+  "keeps %j before a secret",
+  (before) => {
+    for (const spelt of [SECRET, `%5A${SECRET.slice(1)}`])
+      expect(matcherFor(SECRET).replace(`${before}${spelt} \\\n`, String)).toBe(`${before}A \\\n`);
+  },
+);
+
+it.each([
+  [`"${SECRET}`, `\\"${SECRET}`],
+  [`"${SECRET}`, `\\\\\\"${SECRET}`],
+  [`$${SECRET}`, `\\$${SECRET}`],
+  [SECRET, `\\\\u005a${SECRET.slice(1)}`],
+])("replaces the backslashes that escape the start of %j in %j", (secret, spelt) => {
+  expect(matcherFor(secret).replace(`a \\\n ${spelt} b`, String)).toBe("a \\\n A b");
+});
+
+it.each([
+  ["\\", `t"${SECRET}`],
+  ["100%", `ab\\${SECRET}`],
+  ["\\", `né${SECRET}`],
+])("masks a request in which %j and the start of %j look like an escape", (before, secret) => {
+  const masked = maskRequest(Buffer.from(JSON.stringify([before + secret])), matcherFor(secret));
+  expect(JSON.parse(String(masked?.body))).toEqual([`${before}[envgate:A]`]);
+});
+
+it("leaves signed text that is not ASCII alone", () => {
+  const thought = { type: "thinking", thinking: `é ${SECRET}`, signature: "s" };
+  const masked = maskRequest(Buffer.from(JSON.stringify([thought, `é ${SECRET}`])), matcherFor(SECRET));
+  expect(JSON.parse(String(masked?.body))).toEqual([thought, "é [envgate:A]"]);
+});
+
+it("tells the eleventh route from the second", () => {
+  const routes = Array.from({ length: 12 }, (_, index) => ({ prefix: `/nonce${index}` }));
+  expect(authenticate("/nonce10/v1/messages", {}, routes)).toBe(routes[10]);
+});
