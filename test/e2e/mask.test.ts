@@ -41,6 +41,31 @@ function zstdFrame(bytes) {
 }
 
 describe("what is masked", () => {
+  it("masks an indented key that is read with line numbers", async () => {
+    const world = makeWorld();
+    const key = generateKeyPairSync("ec", { namedCurve: "P-256" }).privateKey.export({ type: "pkcs8", format: "pem" });
+    const yaml = `tls:\n  pem: |\n${key.replace(/^(?=.)/gm, "    ")}`;
+    world.write("project/secrets.yml", yaml);
+    const agent = await masked(world);
+    const seen = await agent.send(yaml.replace(/^/gm, (_, at) => `${at}\t`));
+    expect(seen).toContain("tls:");
+    for (const line of key.split("\n").slice(1, -2)) expect(seen).not.toContain(line);
+    await agent.end();
+  });
+
+  it("puts no secret in a mask's name", async () => {
+    const world = makeWorld();
+    const [first, second] = [fake(), fake()];
+    const npmrc = `//a.test/:_authToken=${first}\n//b.test/${first}/:_authToken=${second}\n`;
+    world.write(".npmrc", npmrc);
+    world.write("project/secrets.json", JSON.stringify({ [`${first}_token`]: `${second}2` }));
+    const agent = await masked(world);
+    const seen = await agent.send(`${npmrc} ${second}2`);
+    expect(seen).toContain("[envgate:~/.npmrc");
+    expect(seen).not.toContain(first);
+    await agent.end();
+  });
+
   it("names the secrets of every source, and the audit log lists the names", async () => {
     const world = makeWorld();
     const [passed, withheld, resolved, exported, dotenv, nested, aws, own] = Array.from({ length: 8 }, () =>
@@ -232,6 +257,41 @@ describe("a mask that is written back", () => {
     const { stderr } = await agent.end();
     expect([world.read("project/.env.test"), world.read("project/notes.md")]).toEqual([seen, seen]);
     expect(stderr).toContain("warning: .env.test has [envgate:A_TOKEN]");
+  });
+
+  it.each([true, false])("is reported in a new credential file (another request follows: %s)", async (isFollowed) => {
+    const world = makeWorld();
+    const path = world.write("project/.env", `A_TOKEN=${fake()}\n`);
+    const agent = await masked(world);
+    world.write("project/.env.local", await agent.send(world.read("project/.env")));
+    fs.rmSync(path);
+    if (isFollowed) await agent.send("the next turn");
+    expect((await agent.end()).stderr).toContain("warning: .env.local has [envgate:A_TOKEN]");
+  });
+
+  it("is restored in each of the spellings that one line had", async () => {
+    const world = makeWorld();
+    const password = `${fake()}/x`;
+    const line = `{"password":"${password}","a":"postgres://a:${encodeURIComponent(password)}@db.test","b":"${password}"}`;
+    world.write("project/secrets.json", line);
+    const agent = await masked(world);
+    const seen = await agent.send(line);
+    expect(seen).not.toContain(password.slice(0, -2));
+    world.write("project/secrets.json", seen);
+    await agent.end();
+    expect(world.read("project/secrets.json")).toBe(line);
+  });
+
+  it("is restored in UTF-16 with no other change", async () => {
+    const world = makeWorld();
+    const text = `\uFEFFPORT=1\r\n# é\nA_TOKEN=${fake()}\r\n`;
+    const path = world.write("project/.env", Buffer.from(text, "utf16le"));
+    const agent = await masked(world);
+    const seen = await agent.send(text);
+    expect(seen).toContain("[envgate:A_TOKEN]");
+    fs.writeFileSync(path, seen, "utf16le");
+    await agent.end();
+    expect(fs.readFileSync(path, "utf16le")).toBe(text);
   });
 
   itWith(SANDBOX)("is not restored into a folder that took the place of a hidden file's", async () => {

@@ -48,6 +48,8 @@ export class Mask {
   }
 
   close(): void {
+    // The agent's last act may have been to write a new one.
+    if (this.#variables) for (const path of this.#project.find()) this.#watch(path);
     for (const file of this.#files.values()) {
       file.reread();
       // Otherwise a confined agent could have a hidden file's secret written where it can read it.
@@ -78,7 +80,8 @@ export class Mask {
     const nameOf = (key: string | undefined): string =>
       key && isDotenvName(basename(path)) ? key : [shown(), ...(key ? [key] : [])].join(":");
     const isOneSecret = this.plan.secretFiles.includes(path);
-    const file = this.#files.get(real) ?? new SecretFile(real, path, { nameOf, isOneSecret });
+    const isNew = this.#variables !== undefined;
+    const file = this.#files.get(real) ?? new SecretFile(real, path, { nameOf, isOneSecret, isNew });
     this.#files.set(real, file);
     return file;
   }

@@ -26,8 +26,10 @@ export class MaskRegistry {
   update(present: readonly NamedSecret[]): void {
     const taken = new Set(present.flatMap(({ texts }) => texts.map((text) => this.#labels.get(text))));
     const counts = new Map<string, number>();
+    // A name is a file's key or path, and either can hold another secret.
+    const known = new SecretMatcher([{ owner: "_", texts: present.flatMap(({ texts }) => texts) }], "exact");
     for (const secret of present) {
-      const name = plain(secret.name);
+      const name = plain(known.replace(secret.name, String));
       for (const text of secret.texts) {
         if (this.#labels.has(text)) continue;
         let label: string;

@@ -36,12 +36,17 @@ export class Originals {
   restore(bytes: Buffer): { bytes: Buffer; labels: string[] } {
     const content = bytes.toString("latin1");
     const labels = new Set<string>();
+    // The contexts were noted with the secrets in place, so each is taken from what has been restored so far.
+    let [before, done] = ["", 0];
     const restored = content.replace(MASK, (mask, label: string, offset: number) => {
       const spellings = this.#spellings.get(label);
-      const context = contextAt(content, offset);
-      if (!spellings || this.#ownMasks?.has(context + maskOf(label))) return mask;
-      labels.add(label);
-      return spellings.get(context) ?? [...spellings.values()][0] ?? mask;
+      before += content.slice(done, offset);
+      const context = contextAt(before, before.length);
+      const isRestored = spellings && !this.#ownMasks?.has(context + maskOf(label));
+      const text = isRestored ? (spellings.get(context) ?? [...spellings.values()][0] ?? mask) : mask;
+      if (isRestored) labels.add(label);
+      [before, done] = [context + text, offset + mask.length];
+      return text;
     });
     return { bytes: Buffer.from(restored, "latin1"), labels: [...labels] };
   }

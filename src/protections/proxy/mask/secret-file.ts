@@ -2,7 +2,7 @@
 import { chmodSync, type Stats, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { type FileSecret, secretsInFile } from "../../../policy/detect/files";
-import { decodeText, encodeLike, MIB, statOf, tryReadBytes, writeAtomically } from "../../../system/files";
+import { decodeText, MIB, statOf, tryReadBytes, writeAtomically } from "../../../system/files";
 import type { MaskRegistry, NamedSecret } from "./registry";
 import { MASK, Originals } from "./restore";
 import { textsToMask } from "./texts";
@@ -12,16 +12,24 @@ export const LARGEST_FILE = 8 * MIB;
 const stampOf = (stats: Stats | undefined): string =>
   `${stats?.ino} ${stats?.size} ${stats?.mtimeMs} ${stats?.ctimeMs}`;
 
-const isUtf16 = (bytes: Buffer): boolean => bytes.includes(0);
+/** Its first character, after any byte order mark, is ASCII. */
+const isUtf16 = (bytes: Buffer): boolean => bytes.length % 2 === 0 && bytes.subarray(0, 4).includes(0);
 
-/** Other files are handled byte for byte, so that their line endings and encoding stay as they are. */
-const searchable = (bytes: Buffer): Buffer => (isUtf16(bytes) ? Buffer.from(decodeText(bytes)) : bytes);
+/** Converts between little-endian UTF-16 and the byte order of `file`. */
+const inOrderOf = (file: Buffer, bytes: Buffer): Buffer =>
+  file[0] === 0 || file[0] === 0xfe ? Buffer.from(bytes).swap16() : bytes;
+
+/** Unlike `decodeText`, it keeps the byte order mark and each line's ending. Other files are handled byte for byte. */
+const searchable = (bytes: Buffer): Buffer =>
+  isUtf16(bytes) ? Buffer.from(inOrderOf(bytes, bytes).toString("utf16le")) : bytes;
 
 export interface FileRole {
   /** How masks name the secret that the file has under `key`. */
   nameOf(key: string | undefined): string;
   /** The profile names it as a secret's source. */
   readonly isOneSecret: boolean;
+  /** It appeared after the model was first sent a request, so any mask in it may be the model's. */
+  readonly isNew: boolean;
 }
 
 export class SecretFile {
@@ -47,7 +55,7 @@ export class SecretFile {
     if (stamp === this.#stamp) return false;
     this.#stamp = stamp;
     this.#bytes = tryReadBytes(this.path, LARGEST_FILE) ?? Buffer.alloc(0);
-    this.#firstMasks ??= this.#masks();
+    this.#firstMasks ??= this.role.isNew ? [] : this.#masks();
     this.secrets = this.#secretsIn(decodeText(this.#bytes))
       .map(({ name, value }) => ({
         name: this.role.nameOf(name?.includes(value) ? undefined : name),
@@ -91,7 +99,7 @@ export class SecretFile {
     const stats = statOf(this.path);
     // If it is being written again, the next look will find it changed.
     if (labels.length === 0 || !stats || stampOf(stats) !== this.#stamp) return [];
-    const content = isUtf16(this.#bytes) ? encodeLike(this.#bytes, bytes.toString()) : bytes;
+    const content = isUtf16(this.#bytes) ? inOrderOf(this.#bytes, Buffer.from(bytes.toString(), "utf16le")) : bytes;
     // A new file would lose the other links and the owner.
     if (stats.nlink > 1 || stats.uid !== (process.getuid?.() ?? stats.uid)) writeFileSync(this.path, content);
     else {
