@@ -294,6 +294,38 @@ describe("a mask that is written back", () => {
     expect(fs.readFileSync(path, "utf16le")).toBe(text);
   });
 
+  const SWAPS = {
+    link: (own, hidden) => {
+      fs.rmSync(`${own}/.env`);
+      fs.symlinkSync(`${hidden}/.env`, `${own}/.env`);
+      return () => fs.rmSync(`${own}/.env`);
+    },
+    folder: (own, hidden) => {
+      fs.renameSync(own, `${own}-aside`);
+      fs.renameSync(hidden, own);
+      return () => {
+        fs.renameSync(own, hidden);
+        fs.renameSync(`${own}-aside`, own);
+      };
+    },
+  };
+  for (const [kind, swap] of Object.entries(SWAPS)) {
+    itWith(SANDBOX)(`is not restored from a hidden file that a ${kind} put in its place for a while`, async () => {
+      const world = makeWorld();
+      const [hidden, own] = [fake(), fake()];
+      world.write("project/api/.env", `A_TOKEN=${hidden}\n`);
+      const agent = await masked(world, { flags: ["--guard"] });
+      world.write("project/own/.env", `B_TOKEN=${own}\n`);
+      await agent.send("the first turn");
+      const undo = swap(`${world.project}/own`, `${world.project}/api`);
+      expect(await agent.send(hidden)).toBe("[envgate:A_TOKEN]");
+      undo();
+      world.write("project/own/.env", "# [envgate:A_TOKEN]\nB_TOKEN=[envgate:B_TOKEN]\n");
+      await agent.end();
+      expect(world.read("project/own/.env")).toBe(`# [envgate:A_TOKEN]\nB_TOKEN=${own}\n`);
+    });
+  }
+
   itWith(SANDBOX)("is not restored into a folder that took the place of a hidden file's", async () => {
     const world = makeWorld();
     const secret = fake();

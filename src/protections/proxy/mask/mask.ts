@@ -100,7 +100,8 @@ export class Mask {
     this.#variables ??= plan.variables.map(([name, value]) => ({ name, texts: textsToMask(value.reveal()) }));
     const secretsOf = (files: SecretFile[]): NamedSecret[] => files.flatMap((file) => file.secrets);
     this.#registry.update([...secretsOf(inProject), ...this.#variables, ...secretsOf(others)]);
-    for (const file of changed) file.rememberOriginals(this.#registry);
+    // A confined agent could put a hidden file at a path of its own for one request, and have it restored there.
+    for (const file of changed) if (!plan.isConfined || file.wasReadInPlace) file.rememberOriginals(this.#registry);
   }
 
   #restore(file: SecretFile): void {

@@ -3,6 +3,7 @@ import { chmodSync, type Stats, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { type FileSecret, secretsInFile } from "../../../policy/detect/files";
 import { decodeText, MIB, statOf, tryReadBytes, writeAtomically } from "../../../system/files";
+import { holdsInPlace, identityOf } from "./read-in-place";
 import type { MaskRegistry, NamedSecret } from "./registry";
 import { MASK, Originals } from "./restore";
 import { textsToMask } from "./texts";
@@ -35,7 +36,7 @@ export interface FileRole {
 export class SecretFile {
   secrets: readonly NamedSecret[] = [];
   readonly #originals = new Originals();
-  readonly #folder: number | undefined;
+  readonly #folder: string;
   #firstMasks: readonly string[] | undefined;
   #stamp = "";
   #bytes: Buffer = Buffer.alloc(0);
@@ -46,7 +47,7 @@ export class SecretFile {
     readonly foundAs: string,
     readonly role: FileRole,
   ) {
-    this.#folder = statOf(dirname(path))?.ino;
+    this.#folder = identityOf(statOf(dirname(path)));
   }
 
   /** Whether it has changed. */
@@ -90,7 +91,12 @@ export class SecretFile {
 
   /** False once another folder has been put in the place of the one that the secrets were read from. */
   get isInSameFolder(): boolean {
-    return statOf(dirname(this.path))?.ino === this.#folder;
+    return identityOf(statOf(dirname(this.path))) === this.#folder;
+  }
+
+  /** False if what was last read came through a link, or from another folder. */
+  get wasReadInPlace(): boolean {
+    return holdsInPlace(this.path, this.#folder, this.#bytes);
   }
 
   /** Writes the file with its own secrets in place of their masks, and gives their labels. */
