@@ -1,22 +1,14 @@
-import type { Host } from "../base/host";
-import type { PlannedFile } from "../base/planned-file";
 import type { Secret } from "../base/secret";
+import type { BriefRecipe } from "./brief";
+import type { AgentContext, AgentSetup } from "./context";
+import type { GuardContext, GuardRecipe } from "./guard";
 
-/** What an agent's pure functions may know. */
-export interface AgentContext {
-  /** Its `env` includes what the profile sets, since that is what the agent will see. */
-  readonly host: Host;
-  /** The agent's own arguments, without any runner in front. */
-  readonly args: readonly string[];
-  /** The text of one of the user's files, fixed for the launch. */
-  readonly read: (path: string) => string | undefined;
-  readonly sha256: (text: string) => string;
-}
+export type { AgentContext, AgentSetup };
 
 /** Files from which an agent takes variables again after envgate has filtered them. */
 export interface Reloads {
-  /** `.env` files that leave a variable alone if it already holds `filler`. */
-  readonly dotenvDefaults?: { readonly files: readonly string[]; readonly filler: string };
+  /** `.env` files that leave a variable alone if it already holds `filler`. Without one, they win over any value. */
+  readonly dotenvDefaults?: { readonly files: readonly string[]; readonly filler?: string };
   /** `.env` files that win over the environment. */
   readonly dotenvOverrides?: readonly string[];
   /** Whether its shell reads the user's start-up files. */
@@ -132,18 +124,6 @@ export interface Integrations {
   readonly list: (path: string) => readonly string[] | undefined;
 }
 
-export interface AgentSetup {
-  readonly env?: Readonly<Record<string, string>>;
-  readonly args?: readonly string[];
-  /** Where among the agent's own arguments those go; the front if left out. */
-  readonly argsAt?: number;
-  readonly files?: readonly PlannedFile[];
-  /** What the agent will do differently in this launch. `run` prints each. */
-  readonly warnings?: readonly string[];
-  /** Changes a JSON-RPC message on its way to the agent, and says whether it did. */
-  readonly rewrite?: (message: Record<string, unknown>) => boolean;
-}
-
 export interface Subscription {
   readonly file: string;
   readonly overriddenBy: readonly string[];
@@ -159,6 +139,8 @@ export interface Agent {
   readonly packages: readonly string[];
   /** Matches its program's real path, where its own installer gives that another name. */
   readonly installedAs?: RegExp;
+  /** Finds its version, as the first group, in its program's real path. */
+  readonly versionInPath?: RegExp;
   /** The variable that it sets for its children. */
   readonly marker?: string;
   /** Its plain settings, as names or globs in capitals. */
@@ -198,8 +180,16 @@ export interface Agent {
   readonly needsFlagsForBroker?: boolean;
   readonly hook?: HookDialect;
   readonly mcp?: McpSupport;
+  /** How to give it instructions for one launch. */
+  readonly brief?: BriefRecipe;
+  /** What the guard shows of its own folder. If left out, the first of `homes` gets the usual treatment. */
+  guard?(context: GuardContext): GuardRecipe;
+  /** Whether these arguments open a full-screen interface, which at once covers what envgate has printed. */
+  takesOverScreen?(context: AgentContext): boolean;
+  /** It runs its commands with `bash -lc`. */
+  readonly usesLoginShell?: boolean;
   setUp?(context: AgentContext, integrations: Integrations): AgentSetup;
-  /** Flags without which the filter would not hold. `version` gives the agent's, where its package tells it. */
+  /** Flags without which the filter would not hold. `version` gives the agent's, where its installation tells it. */
   filterFlags?(context: AgentContext, version: () => string | undefined): readonly string[];
 }
 
@@ -207,5 +197,7 @@ export interface Recognition {
   readonly agent: Agent;
   /** The command up to where the agent's own arguments begin. Undefined if no flag can be handed to it. */
   readonly launcher: readonly string[] | undefined;
+  /** Where the launcher's last word leads, through PATH and links. Only for an agent with `versionInPath`. */
+  readonly realPath?: string;
   readonly args: readonly string[];
 }

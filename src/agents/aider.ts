@@ -1,5 +1,4 @@
 import { ancestors, expandPath } from "../base/host";
-import { NO_FILLER } from "../policy/reloads";
 import type { Agent, AgentContext, Reloads } from "./agent";
 import { type CarryRules, carrySettings } from "./shared/carry-settings";
 import { flagValues } from "./shared/flags";
@@ -38,7 +37,7 @@ function reloads(context: AgentContext): Reloads {
   const files = new Set(named ? [...inProject, expandPath(host, named, host.cwd)] : inProject);
   const inHome = [".env", ".aider/oauth-keys.env"].map((name) => joinPath(context, host.home, name));
   return {
-    dotenvDefaults: { files: [...files], filler: NO_FILLER },
+    dotenvDefaults: { files: [...files] },
     dotenvOverrides: inHome.filter((path) => !files.has(path)),
   };
 }

@@ -1,5 +1,5 @@
 // How an agent is given a few lines of instructions for one launch.
-import type { AgentContext, AgentSetup } from "./agent";
+import type { AgentContext, AgentSetup } from "./context";
 
 export interface Brief {
   readonly text: string;

@@ -3,7 +3,10 @@ import { isWithin } from "../base/host";
 import type { PlannedFile } from "../base/planned-file";
 import { Secret } from "../base/secret";
 import type { Agent, AgentContext, AgentSetup, GatedServer, Hook, HookDialect, Upstream } from "./agent";
+import { copilotBrief } from "./brief-copilot";
+import { copilotGuard } from "./guard-others";
 import { type CarryRules, carrySettings } from "./shared/carry-settings";
+import { operands } from "./shared/flags";
 import { byReference, serverTable } from "./shared/mcp-format";
 import { JSON_FORMAT } from "./shared/settings-formats";
 import { combineSetups, jsonFile } from "./shared/setup";
@@ -129,4 +132,8 @@ export const copilot: Agent = {
       hook && hookPlugin(context, launchFilesDir, hook),
       servers.length > 0 && serversSetup(servers),
     ),
+  brief: copilotBrief,
+  guard: copilotGuard,
+  takesOverScreen: (context) =>
+    operands(context, ["-i", "--interactive", "--model", "--agent", "--resume"]).length === 0,
 };

@@ -2,8 +2,8 @@
 import { asList, asTable, type Table, valueAt } from "../base/data";
 import { isWithin, pathsOf } from "../base/host";
 import { type GuardContext, type GuardRecipe, type SettingsFile, topLevel, withoutKeys } from "./guard";
-import { picked, pruned } from "./shared/refreshed-settings";
 import { JSON_FORMAT } from "./shared/settings-formats";
+import { picked, pruned } from "./shared/tables";
 import { joinPath, userFile, variable } from "./shared/user-files";
 
 const LONGEST_NAME = 200;

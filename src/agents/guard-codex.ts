@@ -3,8 +3,8 @@ import { asTable, type Table, tryJson } from "../base/data";
 import { isWithin } from "../base/host";
 import { codexFile, codexLayers, codexProviderId } from "./codex/config";
 import { type GuardContext, type GuardRecipe, type MixedConversations, type SettingsFile, withoutKeys } from "./guard";
-import { pruned } from "./shared/refreshed-settings";
 import { TOML_FORMAT } from "./shared/settings-formats";
+import { pruned } from "./shared/tables";
 import { joinPath } from "./shared/user-files";
 
 const HIDDEN = `sessions archived_sessions history.jsonl session_index.jsonl *.sqlite* *.db* sqlite log shell_snapshots

@@ -3,7 +3,7 @@ import { asTable, isTable, merged, type Table, valueAt } from "../base/data";
 import { WITHHELD } from "../policy/detect/redact";
 import type { KeyPath, SettingsFile } from "./guard";
 import { withoutKeys } from "./guard";
-import { pruned } from "./shared/refreshed-settings";
+import { pruned } from "./shared/tables";
 
 type Hash = (text: string) => string;
 

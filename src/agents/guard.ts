@@ -1,6 +1,6 @@
 // What the guard must know of an agent's files, in order to show this project's part of them and hide the rest.
 import type { Table } from "../base/data";
-import type { AgentContext } from "./agent";
+import type { AgentContext } from "./context";
 import type { SettingsFormat } from "./shared/settings-formats";
 
 export interface GuardContext extends AgentContext {

@@ -1,26 +1,13 @@
 import type { Agent } from "./agent";
 import type { GuardContext, GuardRecipe } from "./guard";
-import { claudeGuard } from "./guard-claude";
-import { codexGuard } from "./guard-codex";
-import { copilotGuard, geminiGuard, opencodeGuard, qwenGuard } from "./guard-others";
 import { userFile } from "./shared/user-files";
-
-const RECIPES: Readonly<Record<string, (context: GuardContext) => GuardRecipe>> = {
-  claude: claudeGuard,
-  codex: codexGuard,
-  gemini: geminiGuard,
-  qwen: qwenGuard,
-  opencode: opencodeGuard,
-  copilot: copilotGuard,
-};
 
 /** Where agents commonly keep their conversations. */
 const USUAL_RECORDS = ["sessions", "projects", "chats", "history*", "user-history", "logs", "*.db*", "*.sqlite*"];
 
 /** Undefined for an agent whose folder is not known. */
 export function guardRecipe(agent: Agent, context: GuardContext): GuardRecipe | undefined {
-  const own = RECIPES[agent.variantOf ?? agent.id];
-  if (own) return own(context);
+  if (agent.guard) return agent.guard(context);
   const [home] = Object.entries(agent.homes ?? {});
   if (!home) return undefined;
   const at = (name: string): string => userFile(context, ...home, name);

@@ -118,5 +118,7 @@ export function recognise(
   facts: ProgramFacts,
 ): { recognition: Recognition | undefined; lookalike: string | undefined } {
   const recognition = forcedId === undefined ? detect(command, facts) : wrapped(agentById(forcedId), command, facts);
-  return { recognition, lookalike: recognition ? undefined : lookalikeAgent(command) };
+  if (!recognition) return { recognition, lookalike: lookalikeAgent(command) };
+  const program = recognition.agent.versionInPath && recognition.launcher?.at(-1);
+  return { recognition: { ...recognition, realPath: program && facts.realPath(program) }, lookalike: undefined };
 }

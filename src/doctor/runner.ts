@@ -3,6 +3,7 @@ import { didYouMean } from "../base/spelling";
 import { listOf } from "../base/text";
 import { type Check, failed, passed, skipped, type Verdict } from "../report/check";
 import { supervise } from "../system/supervisor";
+import { agentVersionCheck } from "./agent-version";
 import { BYPASS_CHECKS } from "./bypass";
 import { CONFIGURATION_CHECKS } from "./configuration";
 import type { CheckDefinition, DoctorContext } from "./context";
@@ -20,6 +21,7 @@ const allChecks = async (): Promise<CheckDefinition[]> => [
     run: (doctor) => doctor.options.leaks && checkArtefacts(doctor, doctor.options.leaks),
   },
   ...BYPASS_CHECKS,
+  agentVersionCheck,
   ...(await protectionChecks()),
   localRoundtrip,
   {

@@ -1,7 +1,6 @@
 // Has the agent's own code set it up for what the protections need, and applies the result.
 import type { AgentContext, AgentSetup } from "../agents/agent";
-import type { BriefSetup } from "../agents/brief";
-import { BRIEF_RECIPES } from "../agents/briefs";
+import type { BriefRecipe, BriefSetup } from "../agents/brief";
 import type { EnvBuilder } from "../policy/env-builder";
 import { agentContext, type LaunchFacts } from "../protections/facts";
 import type { Draft } from "../protections/protection";
@@ -24,10 +23,14 @@ function applyVariables(builder: EnvBuilder, agentId: string, { env = {} }: Agen
 }
 
 /** `context` has the arguments, and `setup` the variables, that the agent's own set-up gave it. */
-function setUpBrief(agentId: string, context: AgentContext, { agent, env }: Draft, setup: AgentSetup): BriefSetup {
+function setUpBrief(
+  recipe: BriefRecipe | undefined,
+  context: AgentContext,
+  { agent, env }: Draft,
+  setup: AgentSetup,
+): BriefSetup {
   const childValue = (name: string): string | undefined => setup.env?.[name] ?? env.value(name);
-  const result =
-    agent.brief && BRIEF_RECIPES[agentId]?.setUp(context, { ...agent.brief, home: agent.home, childValue });
+  const result = agent.brief && recipe?.setUp(context, { ...agent.brief, home: agent.home, childValue });
   // A string is an obstacle. The brief's plan has reported it, and then asks for no brief.
   return typeof result === "object" ? result : {};
 }
@@ -48,7 +51,7 @@ export function setUpAgent(builder: EnvBuilder, facts: LaunchFacts, draft: Draft
   const setup =
     agent.setUp?.(context, { ...draft.agent, launchFilesDir, childGets, isConfined, list: facts.list }) ?? {};
   const setUpArgs = args.toSpliced(setup.argsAt ?? 0, 0, ...(setup.args ?? []));
-  const brief = setUpBrief(agent.id, { ...context, args: setUpArgs }, draft, setup);
+  const brief = setUpBrief(agent.brief, { ...context, args: setUpArgs }, draft, setup);
   applyVariables(builder, agent.id, { env: { ...setup.env, ...brief.env } });
 
   const { warnings } = setup;

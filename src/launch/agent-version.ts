@@ -1,4 +1,4 @@
-// An agent's version, as its npm package tells it. The agent is not asked: that would run it outside the sandbox.
+// An agent's version, from its npm package or its real path. Asking it would run it outside the sandbox.
 import type { Recognition } from "../agents/agent";
 import { asText, parseJson } from "../base/data";
 import { ancestors, getVariable, pathsOf } from "../base/host";
@@ -15,7 +15,10 @@ function folderOf(facts: LaunchFacts, program: string): string | undefined {
   return folders.find((folder) => facts.list(folder)?.includes(program));
 }
 
-export function agentVersion(facts: LaunchFacts, { agent, launcher = [] }: Recognition): string | undefined {
+export function agentVersion(
+  facts: LaunchFacts,
+  { agent, launcher = [], realPath = "" }: Recognition,
+): string | undefined {
   const { join } = pathsOf(facts.host);
   const versionIn = (folders: string[]): string | undefined =>
     folders
@@ -30,6 +33,8 @@ export function agentVersion(facts: LaunchFacts, { agent, launcher = [] }: Recog
     if (launcher.includes(name))
       return versionIn(ancestors(facts.host, facts.host.cwd).map((folder) => join(folder, "node_modules")));
   }
+  const inPath = agent.versionInPath?.exec(realPath)?.[1];
+  if (inPath) return inPath;
   const folder = folderOf(facts, launcher.at(-1) ?? "");
   return folder && versionIn(PACKAGE_FOLDERS.map((packages) => join(folder, packages)));
 }

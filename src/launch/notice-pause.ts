@@ -1,12 +1,18 @@
 // A full-screen agent covers the line that names what was withheld until it exits. Printing into the agent's screen
 // would need envgate to stay between it and the terminal, so the line is given time to be read instead.
 import { dirname, join } from "node:path";
-import { takesOverScreen } from "../agents/brief-screen";
+import type { Agent, AgentContext } from "../agents/agent";
+import { hasFlag } from "../agents/shared/flags";
 import { agentContext, type LaunchFacts } from "../protections/facts";
 import { makePrivateFolder, statOf, writeAtomically } from "../system/files";
 import { isTerminal } from "../system/terminal";
 
 const PAUSE_MILLISECONDS = 2000;
+
+export function takesOverScreen(agent: Agent, context: AgentContext): boolean {
+  if (["-h", "--help", "-v", "-V", "--version"].some((flag) => hasFlag(context, flag))) return false;
+  return agent.takesOverScreen?.(context) === true && !agent.brief?.startsNoSession?.(context);
+}
 
 function remember(marker: string): void {
   try {
@@ -19,8 +25,8 @@ function remember(marker: string): void {
 
 /** Pauses the first time that the user is shown this notice, so that daily launches do not wait. */
 export async function pauseForNewNotice(facts: LaunchFacts, notice: string): Promise<void> {
-  const agentId = facts.recognition?.agent.id;
-  if (agentId === undefined || !takesOverScreen(agentId, agentContext(facts)) || ![0, 1, 2].every(isTerminal)) return;
+  const agent = facts.recognition?.agent;
+  if (!agent || !takesOverScreen(agent, agentContext(facts)) || ![0, 1, 2].every(isTerminal)) return;
   const marker = join(facts.places.cache, "notices", facts.sha256(notice));
   if (statOf(marker)) return;
   remember(marker);

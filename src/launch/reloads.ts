@@ -25,6 +25,7 @@ export function readReloaded(
         path,
         variables,
         isDotenv: true,
+        isInProject: !dotenvOverrides.includes(path),
         filler: dotenvOverrides.includes(path) ? undefined : dotenvDefaults?.filler,
       });
     else if (statOf(path)?.isDirectory() === false) files.push({ path, variables: new Map(), isUnreadable: true });

@@ -4,9 +4,6 @@ import { type Decision, isDroppedByUser } from "./decision";
 import type { EnvBuilder } from "./env-builder";
 import type { RuleEngine } from "./rule-engine";
 
-/** The filler of a project's `.env` that wins over any value. No variable can hold it. */
-export const NO_FILLER = "\0";
-
 export interface ReloadedFile {
   readonly path: string;
   readonly variables: Variables;
@@ -14,6 +11,8 @@ export interface ReloadedFile {
   readonly filler?: string;
   /** Its values are exact, so a credential that is in this file alone can be recognised too. */
   readonly isDotenv?: boolean;
+  /** It is one of the files that the agent looks for in a project. */
+  readonly isInProject?: boolean;
   readonly isUnreadable?: boolean;
 }
 
@@ -43,10 +42,10 @@ export function blockReloads(builder: EnvBuilder, rules: RuleEngine, files: read
   const warnings: string[] = [];
   for (const file of files) {
     // The sandbox hides a project's `.env` files.
-    if (file.filler === NO_FILLER && rules.profile.traits.isConfined) continue;
+    if (file.isInProject && file.filler === undefined && rules.profile.traits.isConfined) continue;
     const path = tilde(rules.host, file.path);
     if (file.isUnreadable) warnings.push(`cannot read ${path}, so ${agent} may load credentials from it.`);
-    if (file.filler !== undefined && file.filler !== NO_FILLER) {
+    if (file.filler !== undefined) {
       presetFillers(builder, rules, file);
       continue;
     }

@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { parse } from "smol-toml";
 import { describe, expect, it } from "vitest";
-import { takesOverScreen } from "../../src/agents/brief-screen";
+import { agentById } from "../../src/agents";
+import { takesOverScreen } from "../../src/launch/notice-pause";
 import { resolveProfile } from "../../src/launch/profile";
 import { PROTECTIONS } from "../../src/protections";
 import { fake } from "../support/world";
@@ -154,5 +155,5 @@ it.each([
   ["copilot -p go", false],
 ])("%s takes over the screen: %s", (line, expected) => {
   const [id, ...args] = line.split(" ");
-  expect(takesOverScreen(id, { args })).toBe(expected);
+  expect(takesOverScreen(agentById(id), { args })).toBe(expected);
 });

@@ -77,6 +77,8 @@ describe("git's settings", () => {
     ["sendemail.smtppass", "plain"],
     ["include.path", "other"],
     ["push.gpgsign", "true"],
+    ["protocol.ext.allow", "always"],
+    ["protocol.allow", "Always"],
   ])("leaves out %s", (key, value) => {
     expect(gitPlan({ [key]: value }).text()).toBe(gitPlan({}).text());
   });
@@ -104,6 +106,33 @@ describe("git's settings", () => {
     expect(plan.text()).toContain('[filter "vault"]\n\trequired = "true"');
     expect(plan.warnings.join()).toContain("filter.vault.clean");
     expect(plan.text() + plan.warnings).not.toContain(secret);
+  });
+
+  it.each([
+    "openssl enc -k swordfish",
+    "openssl enc -pass pass:swordfish",
+    "crypt -pswordfish",
+    "crypt --phrase=swordfish",
+    "P=swordfish crypt",
+    "sed s/swordfish/X/",
+    "git-lfs clean | crypt swordfish",
+  ])("makes git stop at the filter %s", (command) => {
+    const plan = gitPlan({ "filter.c.clean": command, "filter.c.required": "false" });
+    expect(plan.text()).toContain('[filter "c"]\n\trequired = "true"');
+    expect(plan.warnings.join()).toContain("filter.c.clean");
+    expect(plan.text() + plan.warnings).not.toContain("swordfish");
+  });
+
+  it.each([
+    ["filter.a.clean", "git-lfs clean -- %f"],
+    ["filter.a.clean", "/usr/bin/python3 -m nbstripout"],
+    ["filter.a.clean", "git-crypt clean --key-name=team"],
+    ["filter.a.clean", "sh /opt/strip.sh --quiet %f"],
+    ["merge.a.driver", "npx npm-merge-driver merge %A %O %B %P"],
+    ["protocol.file.allow", "never"],
+  ])("carries %s = %s", (key, value) => {
+    const plan = gitPlan({ [key]: value });
+    expect([plan.text(), plan.warnings]).toEqual([expect.stringContaining(`"${value}"`), []]);
   });
 
   it("warns of signing and hooks only where they are lost", () => {

@@ -1,9 +1,10 @@
 import { asList, asTable, asText, isTable, merged, type Table, valueAt } from "../../base/data";
 import { pathsOf } from "../../base/host";
 import type { Agent, AgentContext, AgentSetup, Hook, Integrations } from "../agent";
-import { layered } from "../shared/refreshed-settings";
 import { combineSetups, jsonFile } from "../shared/setup";
+import { layered } from "../shared/tables";
 import { joinPath, variable } from "../shared/user-files";
+import { claudeAcpBrief } from "./brief-acp";
 import { maskPins, maskRecipe } from "./broker";
 import { carriedSettings } from "./carried";
 import { flagSettings } from "./config";
@@ -19,7 +20,7 @@ function sessionSettings(
   given: unknown,
   cwd: string,
 ): Table | undefined {
-  const carried = integrations.home ? carriedSettings(context, integrations) : {};
+  const carried = integrations.home ? carriedSettings(context, integrations).settings : {};
   const forHook = integrations.hook ? { ...hookPins(context), enabledPlugins: { "envgate@inline": true } } : {};
   const pins = merged(forHook, maskPins({ ...context, host: { ...context.host, cwd } }, integrations.keys) ?? {});
   if (Object.keys({ ...carried, ...pins }).length === 0) return undefined;
@@ -74,6 +75,8 @@ export const claudeAcp: Agent = {
   // Its settings go in each session's request, and need no flag.
   maskRecipe: (context, launch) => maskRecipe(context, { ...launch, takesFlags: true }),
   mcp: { through: "protocol" },
+  brief: claudeAcpBrief,
+  takesOverScreen: undefined,
   setUp: (context, integrations) =>
     combineSetups(
       setUpClaude(context, integrations, !integrations.home),

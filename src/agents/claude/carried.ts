@@ -1,8 +1,12 @@
 // The user's restrictions and choice of model, for a separate home. Nothing here widens, signs in or starts a program.
-import { asList, asTable, type Table, tryJson, valueAt } from "../../base/data";
+
+import { asList, asTable, asText, type Table, tryJson, valueAt } from "../../base/data";
 import { expandPath } from "../../base/host";
 import type { AgentContext, AgentSetup, Integrations } from "../agent";
-import { accepted, bareUrl, layered, oneOf, picked, pruned, refreshedSettings } from "../shared/refreshed-settings";
+import { carriedFile, plainSettings } from "../shared/carry-settings";
+import { JSON_FORMAT } from "../shared/settings-formats";
+import { combineSetups } from "../shared/setup";
+import { accepted, layered, oneOf, picked, pruned } from "../shared/tables";
 import { joinPath, userFile } from "../shared/user-files";
 import { CLOUD_SWITCHES, userSettings } from "./config";
 import { modelVariablesIn } from "./model";
@@ -87,16 +91,16 @@ function carriedFrom(context: AgentContext, settings: Table, { keys, isConfined 
       ...picked(env, PLAIN_VARIABLES),
       ...modelVariablesIn(settings),
       // Without it, a gateway's key would go to the vendor.
-      ANTHROPIC_BASE_URL: keys.length > 0 ? undefined : bareUrl(env.ANTHROPIC_BASE_URL),
+      ANTHROPIC_BASE_URL: keys.length > 0 ? undefined : asText(env.ANTHROPIC_BASE_URL),
     },
   };
 }
 
 /** From the user's settings, and from the organisation's as Claude last saved them. */
-export function carriedSettings(context: AgentContext, integrations: Integrations): Table {
+export function carriedSettings(context: AgentContext, integrations: Integrations): ReturnType<typeof plainSettings> {
   const managed = tryJson(context.read(configFile(context, "remote-settings.json")));
   const carried = (settings: Table = {}): Table => pruned(carriedFrom(context, settings, integrations));
-  return layered(carried(userSettings(context)), carried(managed));
+  return plainSettings(layered(carried(userSettings(context)), carried(managed)));
 }
 
 function leftBehind(context: AgentContext, { isConfined }: Integrations): string[] {
@@ -110,12 +114,10 @@ function leftBehind(context: AgentContext, { isConfined }: Integrations): string
   ];
 }
 
-const JSON_FORMAT = { parse: tryJson, stringify: (settings: Table) => `${JSON.stringify(settings, null, 2)}\n` };
-
 export function carriedSetup(context: AgentContext, home: string, integrations: Integrations): AgentSetup {
-  const path = joinPath(context, home, ".claude", "settings.json");
-  return {
-    files: refreshedSettings(context, path, JSON_FORMAT, carriedSettings(context, integrations)),
-    warnings: leftBehind(context, integrations),
-  };
+  const to = joinPath(context, home, ".claude", "settings.json");
+  const { settings, warnings } = carriedSettings(context, integrations);
+  return combineSetups(carriedFile(context, { to, format: JSON_FORMAT }, settings), {
+    warnings: [...warnings, ...leftBehind(context, integrations)],
+  });
 }

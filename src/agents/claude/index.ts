@@ -1,9 +1,12 @@
 import { asList, asText, valueAt } from "../../base/data";
 import type { PlannedFile } from "../../base/planned-file";
 import type { Agent, AgentContext, AgentSetup, Integrations } from "../agent";
+import { claudeGuard } from "../guard-claude";
+import { hasFlag } from "../shared/flags";
 import { serverTable } from "../shared/mcp-format";
 import { combineSetups, jsonFile } from "../shared/setup";
 import { joinPath, trustAnswersFor } from "../shared/user-files";
+import { claudeBrief } from "./brief";
 import { brokerDifferences, brokerSetup, maskRecipe, upstreams } from "./broker";
 import { carriedSetup } from "./carried";
 import { userState } from "./config";
@@ -86,4 +89,7 @@ export const claude: Agent = {
     return combineSetups(common, settingsFlag(context, integrations), serversSetup(integrations));
   },
   mcp: { through: "flags" },
+  brief: claudeBrief,
+  guard: claudeGuard,
+  takesOverScreen: (context) => !hasFlag(context, "-p") && !hasFlag(context, "--print"),
 };

@@ -4,7 +4,7 @@ import type { TomlValue } from "../../base/quote";
 import { Secret } from "../../base/secret";
 import type { AgentContext, BrokeredKey, Upstream } from "../agent";
 import { withoutBroker } from "../shared/placeholder";
-import { picked } from "../shared/refreshed-settings";
+import { picked } from "../shared/tables";
 import { variable } from "../shared/user-files";
 import {
   codexFile,

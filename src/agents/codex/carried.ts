@@ -1,8 +1,11 @@
 // The user's restrictions, model and provider, for a separate home. Nothing here widens, signs in or starts a program.
-import { stringify } from "smol-toml";
-import { asTable, isTable, merged, type Table, valueAt } from "../../base/data";
+
+import { asTable, asText, isTable, merged, type Table, valueAt } from "../../base/data";
 import type { AgentContext, AgentSetup, Integrations } from "../agent";
-import { accepted, bareUrl, oneOf, picked, refreshedSettings } from "../shared/refreshed-settings";
+import { carriedFile, plainSettings } from "../shared/carry-settings";
+import { TOML_FORMAT } from "../shared/settings-formats";
+import { combineSetups } from "../shared/setup";
+import { accepted, oneOf, picked } from "../shared/tables";
 import { joinPath, trustAnswersFor } from "../shared/user-files";
 import { codexFile, codexLayers, codexProvider, codexProviderId, PROVIDER_BEHAVIOUR, parseToml } from "./config";
 import { carriedRules } from "./rules";
@@ -63,11 +66,11 @@ const CARRIED_OF_PROVIDER = [
 /** Without it, Codex would take the prompt and a gateway's sign-in to OpenAI. */
 function providerIn(layers: Table[], config: Table): Table {
   const provider = codexProvider(layers);
-  if (!provider) return { openai_base_url: bareUrl(config.openai_base_url) };
+  if (!provider) return { openai_base_url: asText(config.openai_base_url) };
   const id = codexProviderId(layers);
   const definition = {
     ...picked(provider, CARRIED_OF_PROVIDER),
-    base_url: bareUrl(provider.base_url),
+    base_url: asText(provider.base_url),
     query_params: picked(provider.query_params, ["api-version"]),
     aws: picked(provider.aws, ["region"]),
   };
@@ -96,18 +99,15 @@ export function carriedSetup(context: AgentContext, home: string, integrations: 
     folder,
     { trust_level: valueAt(it, "trust_level") },
   ]);
-  const carried = {
+  const { settings, warnings } = plainSettings({
     ...picked(config, CHOICES),
     ...restrictionsIn(config),
     ...(!isBrokered && providerIn(layers, config)),
-    projects: Object.fromEntries(answers),
-  };
-  const path = joinPath(context, home, ".codex", "config.toml");
-  return {
-    files: [
-      ...refreshedSettings(context, path, { parse: parseToml, stringify }, carried),
-      ...carriedRules(context, home, integrations),
-    ],
-    warnings: leftBehind(context, config, isBrokered),
-  };
+  });
+  const to = joinPath(context, home, ".codex", "config.toml");
+  return combineSetups(
+    carriedFile(context, { to, format: TOML_FORMAT }, { ...settings, projects: Object.fromEntries(answers) }),
+    carriedRules(context, home, integrations),
+    { warnings: [...warnings, ...leftBehind(context, config, isBrokered)] },
+  );
 }

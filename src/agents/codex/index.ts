@@ -1,8 +1,10 @@
 import { asTable, asText } from "../../base/data";
 import type { TomlValue } from "../../base/quote";
 import type { Agent, AgentContext, AgentSetup, GatedServer, Integrations } from "../agent";
+import { codexGuard } from "../guard-codex";
 import { afterLastFlag } from "../shared/flags";
 import { combineSetups } from "../shared/setup";
+import { codexBrief } from "./brief";
 import { brokerDifferences, brokerWarnings, providerOverrides, upstreams } from "./broker";
 import { carriedSetup } from "./carried";
 import {
@@ -13,12 +15,15 @@ import {
   hasSubscription,
   isNonInteractive,
   overrideFlags,
+  subcommandOf,
 } from "./config";
 import { daemonFlags, daemonWarnings } from "./daemon";
 import { codexDialect, hookOverrides } from "./hook";
 import { addressOverrides, keepsProvider, keyVariables, maskRecipe } from "./mask";
 
 const OPENAI_SIGN_IN = ["OPENAI_API_KEY", "CODEX_API_KEY", "CODEX_ACCESS_TOKEN"];
+
+const WITHOUT_SCREEN = ["app-server", "debug", "e", "exec", "mcp-server", "remote-control", "review"];
 
 function signIn(context: AgentContext): string[] {
   const provider = codexProvider(codexLayers(context));
@@ -63,6 +68,8 @@ export const codex: Agent = {
   id: "codex",
   commands: ["codex"],
   packages: ["@openai/codex"],
+  // Homebrew and version managers use a folder named codex, and Codex's own installer standalone/releases.
+  versionInPath: /[\\/](?:codex|standalone[\\/]releases)[\\/](\d+\.\d+\.\d+)[^\\/]*[\\/]/,
   marker: "CODEX_THREAD_ID",
   settings: ["OPENAI_BASE_URL", "OPENAI_ORGANIZATION", "OPENAI_PROJECT", "CODEX_CA_CERTIFICATE", "RUST_LOG"],
   signIn,
@@ -86,4 +93,8 @@ export const codex: Agent = {
   mcp: { through: "flags" },
   setUp,
   filterFlags: daemonFlags,
+  brief: codexBrief,
+  guard: codexGuard,
+  takesOverScreen: (context) => !WITHOUT_SCREEN.includes(subcommandOf(context)),
+  usesLoginShell: true,
 };

@@ -1,6 +1,7 @@
 // The user's command rules for a separate home: those that forbid or ask, and none that allows.
-import type { PlannedFile } from "../../base/planned-file";
-import type { AgentContext, Integrations } from "../agent";
+import { WITHHELD_FILLER } from "../../policy/detect/value-shape";
+import { holdsCredential } from "../../policy/detect/without-credentials";
+import type { AgentContext, AgentSetup, Integrations } from "../agent";
 import { joinPath } from "../shared/user-files";
 import { codexFile } from "./config";
 
@@ -28,10 +29,21 @@ function restrictingRules(texts: string[]): string {
   return [...filters, rules.replace(/\b(prefix|network)_rule\b/g, "carried_$&")].join("\n");
 }
 
-export function carriedRules(context: AgentContext, home: string, { list }: Integrations): PlannedFile[] {
+const STRING_OR_COMMENT = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|#.*/g;
+
+function withoutCredential(text: string): string {
+  if (text.startsWith("#")) return holdsCredential(text) ? "" : text;
+  return holdsCredential(text.slice(1, -1)) ? `"${WITHHELD_FILLER}"` : text;
+}
+
+export function carriedRules(context: AgentContext, home: string, { list }: Integrations): AgentSetup {
   const folder = codexFile(context, "rules");
   const names = (list(folder) ?? []).filter((name) => name.endsWith(".rules")).sort();
   const rules = restrictingRules(names.flatMap((name) => context.read(joinPath(context, folder, name)) ?? []));
   const path = joinPath(context, home, ".codex", "rules", "envgate.rules");
-  return rules || context.read(path) ? [{ path, content: () => rules }] : [];
+  const plain = rules.replace(STRING_OR_COMMENT, withoutCredential);
+  return {
+    files: rules || context.read(path) ? [{ path, content: () => plain }] : [],
+    warnings: plain === rules ? [] : ["a Codex rule that holds a credential does not apply in a separate home."],
+  };
 }

@@ -11,6 +11,7 @@ import type {
   MaskRecipe,
   Upstream,
 } from "../agent";
+import { geminiGuard } from "../guard-others";
 import { type CarryRules, carrySettings } from "../shared/carry-settings";
 import { claudeFormat } from "../shared/hook-format";
 import { byReference, serversFile, serverTable } from "../shared/mcp-format";
@@ -25,6 +26,7 @@ import {
   userFile,
   variable,
 } from "../shared/user-files";
+import { geminiBrief } from "./brief";
 import { carryPolicies } from "./policies";
 
 const SIGN_IN = ["GEMINI_API_KEY", "GOOGLE_API_KEY"];
@@ -198,4 +200,6 @@ export const gemini: Agent = {
       ),
     );
   },
+  brief: geminiBrief,
+  guard: geminiGuard,
 };

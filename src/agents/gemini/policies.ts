@@ -1,8 +1,10 @@
 // The rules of Gemini's policy engine that a separate home gets.
+
 import { stringify } from "smol-toml";
 import { asList, valueAt } from "../../base/data";
 import { tilde } from "../../base/host";
 import type { AgentContext, AgentSetup, Integrations } from "../agent";
+import { plainSettings } from "../shared/carry-settings";
 import { TOML_FORMAT } from "../shared/settings-formats";
 import { joinPath } from "../shared/user-files";
 
@@ -17,7 +19,11 @@ export function carryPolicies(context: AgentContext, { list }: Integrations, fro
   const rules = paths.flatMap((path) => {
     const policy = TOML_FORMAT.parse(context.read(path) ?? "");
     if (!policy) warnings.push(`cannot parse ${tilde(context.host, path)}, so its restrictions do not apply.`);
-    return asList(policy?.rule).filter(restricts);
+    const restricting = asList(policy?.rule).filter(restricts);
+    const plain = restricting.filter((rule) => plainSettings({ rule }).warnings.length === 0);
+    if (plain.length < restricting.length)
+      warnings.push(`a rule in ${tilde(context.host, path)} holds a credential, so it does not apply.`);
+    return plain;
   });
   return {
     warnings,

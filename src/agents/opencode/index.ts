@@ -1,8 +1,11 @@
 import { asList, merged, type Table, tryJson } from "../../base/data";
 import type { Agent, AgentContext, AgentSetup, Integrations } from "../agent";
+import { opencodeGuard } from "../guard-others";
+import { operands } from "../shared/flags";
 import { PROVIDER_KEYS, PROVIDER_SETTINGS } from "../shared/providers";
 import { combineSetups } from "../shared/setup";
 import { joinPath, variable } from "../shared/user-files";
+import { opencodeBrief } from "./brief";
 import { disabledProviders, maskRecipe, projectProviders, savedSignIns, signInFile, upstreams } from "./broker";
 import { CONTENT, carryConfig, contentWithoutKeys, providerKeyNames } from "./config";
 import { opencodeDialect, pluginSource } from "./hook";
@@ -57,4 +60,8 @@ export const opencode: Agent = {
       launchConfig(context, integrations),
       integrations.home !== undefined && carryConfig(context, integrations.home),
     ),
+  brief: opencodeBrief,
+  guard: opencodeGuard,
+  takesOverScreen: (context) =>
+    operands(context, ["-m", "--model", "-s", "--session", "--agent", "--prompt"]).length === 0,
 };

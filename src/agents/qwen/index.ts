@@ -1,12 +1,15 @@
 import { asList, merged, parseJson, type Table, valueAt } from "../../base/data";
 import { WITHHELD_FILLER } from "../../policy/detect/value-shape";
 import type { Agent, AgentContext, AgentSetup, Hook, Integrations } from "../agent";
+import { qwenGuard } from "../guard-others";
 import { type CarryRules, carrySettings } from "../shared/carry-settings";
+import { operands } from "../shared/flags";
 import { AFTER_EVENTS, claudeFormat, hooksOffWith } from "../shared/hook-format";
 import { byReference, serverTable } from "../shared/mcp-format";
 import { JSON_FORMAT } from "../shared/settings-formats";
 import { combineSetups, jsonFile } from "../shared/setup";
 import { dotenvCandidates, joinPath, trustAnswersFor } from "../shared/user-files";
+import { qwenBrief } from "./brief";
 import {
   brokerSetup,
   maskRecipe,
@@ -132,4 +135,8 @@ export const qwen: Agent = {
       systemSettings(context, integrations, settings),
     );
   },
+  brief: qwenBrief,
+  guard: qwenGuard,
+  takesOverScreen: (context) =>
+    operands(context, ["-i", "--prompt-interactive", "-m", "--model", "-r", "--resume"]).length === 0,
 };

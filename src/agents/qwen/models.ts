@@ -1,10 +1,10 @@
 // Which key Qwen sends where. Only the user's and the system's settings count, never a project's.
 import { asList, asTable, asText, merged, parseJson, type Table, tryJson, valueAt } from "../../base/data";
+import { withoutCredentials } from "../../policy/detect/without-credentials";
 import type { AgentContext, BrokeredKey, MaskedLaunch, MaskRecipe, Upstream } from "../agent";
 import { flagValues } from "../shared/flags";
 import { withoutBroker } from "../shared/placeholder";
 import { dotenvValue, userFile, variable } from "../shared/user-files";
-import { withoutCredentials } from "../shared/without-credentials";
 
 export const SYSTEM_SETTINGS = "QWEN_CODE_SYSTEM_SETTINGS_PATH";
 
@@ -162,11 +162,11 @@ function brokeredModels(context: AgentContext, keys: readonly BrokeredKey[]): Om
     if (!route && model.baseUrl && keys.some((key) => key.placeholder && key.variable === model.key)) {
       warnings.add(`the broker sends ${model.key} to one base URL, so qwen's models at another cannot sign in.`);
     }
-    const entry = withoutCredentials({ ...model.entry, baseUrl: route?.url ?? model.baseUrl }, () =>
+    const entry = withoutCredentials({ ...model.entry, baseUrl: route ? "" : model.baseUrl }, () =>
       warnings.add("with the broker, qwen's modelProviders lose the headers and credentials written in them."),
     );
     const list = modelProviders.get(model.provider) ?? [];
-    list.push(entry);
+    list.push(route ? { ...asTable(entry), baseUrl: route.url } : entry);
     modelProviders.set(model.provider, list);
   }
   if (!models.some(routeOf) && !keys[0]?.isMasked) return { warnings: [] };

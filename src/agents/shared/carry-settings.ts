@@ -1,9 +1,11 @@
 // Copies the user's restrictions and choice of model into a separate home. A key that is not listed stays behind.
-import { asList, merged, type Table, valueAt } from "../../base/data";
+import { asList, asTable, merged, parseJson, type Table, valueAt } from "../../base/data";
 import { tilde } from "../../base/host";
+import { withoutCredentials } from "../../policy/detect/without-credentials";
 import type { AgentContext, AgentSetup } from "../agent";
-import type { Change, SettingsFormat } from "./settings-formats";
-import { withoutCredentials } from "./without-credentials";
+import { type Change, type SettingsFormat, updatedText, withChanges } from "./settings-formats";
+import { combineSetups } from "./setup";
+import { isEmpty, isEqual, layered, pruned, withoutCarried } from "./tables";
 
 /** Keys are written with dots. */
 export interface CarryRules {
@@ -58,15 +60,62 @@ function select(user: Table, rules: CarryRules): Carried[] {
   return [...take("default", rules.choices), ...lists, ...take("replace", rules.limits), ...strict];
 }
 
-function changeFor(existing: Table, { how, keys, value }: Carried): Change[] {
-  const current = valueAt(existing, ...keys);
-  if (how === "default" && current !== undefined) return [];
-  // The user's rules go first, since in some agents the first that matches wins.
-  const union = (): unknown[] => [
-    ...new Map([...asList(value), ...asList(current)].map((it) => [JSON.stringify(it), it])).values(),
-  ];
-  const next = how === "add" ? union() : value;
-  return JSON.stringify(next) === JSON.stringify(current) ? [] : [{ keys, value: next }];
+const tableOf = (changes: readonly Change[]): Table => withChanges({}, changes);
+
+const credentialIn = (keys: readonly string[]): string => `an entry with a credential in ${keys.join(".")}`;
+
+const lossWarnings = (missing: ReadonlySet<string>): string[] =>
+  missing.size > 0
+    ? [`the separate home goes without these of your agent's settings: ${[...missing].join(", ")}.`]
+    : [];
+
+/** For settings whose keys the caller has picked one by one. A rule or a URL among them can still hold a credential. */
+export function plainSettings(chosen: Table): { settings: Table; warnings: string[] } {
+  const missing = new Set<string>();
+  const onRemoved = (keys: readonly string[]) => missing.add(credentialIn(keys));
+  const settings = asTable(withoutCredentials(chosen, onRemoved, { hasChosenKeys: true }));
+  return { settings, warnings: lossWarnings(missing) };
+}
+
+const recordOf = (path: string): string => `${path}.envgate.json`;
+
+/** Tables merge and lists are joined, with the user's rules first, since in some agents the first that matches wins. */
+function refreshed(existing: Table, carried: Table, earlier: Table, selected: readonly Carried[]): Table {
+  const isOwn = (keys: readonly string[]): boolean => {
+    const value = valueAt(existing, ...keys);
+    return value !== undefined && !isEqual(value, valueAt(earlier, ...keys));
+  };
+  // A choice that was made in the home stays whole: its model must not get the base URL of another.
+  const ownChoices = selected.filter(({ how, keys }) => how === "default" && isOwn(keys));
+  const without = (table: Table): Table =>
+    withChanges(
+      table,
+      ownChoices.map(({ keys }) => ({ keys, value: undefined })),
+    );
+  const own = withoutCarried(existing, without(earlier));
+  return merged(layered(without(carried), own), tableOf(selected.filter(({ how }) => how === "replace")));
+}
+
+/**
+ * A settings file that follows the user's real one, and keeps what was written in the separate home. Beside it goes a
+ * record of what was carried, by which the next launch tells the two apart.
+ */
+export function carriedFile(
+  { host, read }: AgentContext,
+  { to, format }: Pick<Carry, "to" | "format">,
+  settings: Table,
+  selected: readonly Carried[] = [],
+): AgentSetup {
+  const carried = pruned(settings);
+  const earlier = asTable(parseJson(read(recordOf(to))).carried);
+  const update = (existing: Table): Table => refreshed(existing, carried, earlier, selected);
+  const file = { path: to, content: (text = "") => updatedText(format, text, update) ?? text };
+  if (isEmpty(carried) && isEmpty(earlier)) return { files: [file] };
+  const current = read(to);
+  if (current !== undefined && !format.parse(current)) {
+    return { warnings: [`cannot parse ${tilde(host, to)}, so your restrictions and model are not added to it.`] };
+  }
+  return { files: [file, { path: recordOf(to), content: () => `${JSON.stringify({ version: 1, carried })}\n` }] };
 }
 
 export function carrySettings(context: AgentContext, { from, to, format, rules, prepare }: Carry): AgentSetup {
@@ -80,19 +129,13 @@ export function carrySettings(context: AgentContext, { from, to, format, rules, 
   }
 
   const missing = new Set(rules.leftBehind?.filter((name) => isInUse(valueAt(user, ...keysOf(rules, name)))));
-  const carried = select(prepare?.(user) ?? user, rules).flatMap((it) => {
-    const value = withoutCredentials(it.value, () => missing.add(`a credential in ${it.keys.join(".")}`));
+  const selected = select(prepare?.(user) ?? user, rules).flatMap((it) => {
+    const value = withoutCredentials(it.value, () => missing.add(credentialIn(it.keys)));
     return value === undefined || value === null ? [] : { ...it, value };
   });
-  if (missing.size > 0) {
-    warnings.push(`the separate home goes without these of your agent's settings: ${[...missing].join(", ")}.`);
-  }
-
-  function content(text = ""): string {
-    const existing = format.parse(text);
-    // The agent will say what is wrong with it, and rewriting it would lose the user's text.
-    const changes = existing ? carried.flatMap((it) => changeFor(existing, it)) : [];
-    return changes.length > 0 ? format.edit(text, changes) : text;
-  }
-  return { warnings, files: carried.length > 0 ? [{ path: to, content }] : [] };
+  const hasFile = selected.length > 0 || context.read(recordOf(to)) !== undefined;
+  return combineSetups(
+    { warnings: [...warnings, ...lossWarnings(missing)] },
+    hasFile && carriedFile(context, { to, format }, tableOf(selected), selected),
+  );
 }

@@ -2,10 +2,12 @@
 import { parse, stringify } from "smol-toml";
 import type { Document } from "yaml";
 import { isTable, merged, type Table, tryJson } from "../../base/data";
-import { yaml } from "../../base/lazy-libraries";
+import { jsonc, yaml } from "../../base/lazy-libraries";
+import { isEqual } from "./tables";
 
 export interface Change {
   readonly keys: readonly string[];
+  /** Undefined removes the key. */
   readonly value: unknown;
 }
 
@@ -18,8 +20,33 @@ export interface SettingsFormat {
 
 const nested = ({ keys, value }: Change): Table => keys.reduceRight((inner, key) => ({ [key]: inner }), value) as Table;
 
-const withChanges = (table: Table | undefined, changes: readonly Change[]): Table =>
-  changes.reduce((result, change) => merged(result, nested(change)), table ?? {});
+function withChange(table: Table, { keys: [key = "", ...rest], value }: Change): Table {
+  if (value !== undefined) return merged(table, nested({ keys: [key, ...rest], value }));
+  if (rest.length === 0) return Object.fromEntries(Object.entries(table).filter(([name]) => name !== key));
+  const inner = table[key];
+  return isTable(inner) ? { ...table, [key]: withChange(inner, { keys: rest, value }) } : table;
+}
+
+export const withChanges = (table: Table | undefined, changes: readonly Change[]): Table =>
+  changes.reduce(withChange, table ?? {});
+
+function changesBetween(before: unknown, after: unknown, keys: readonly string[] = []): Change[] {
+  if (before === after) return [];
+  if (!isTable(before) || !isTable(after)) return isEqual(before, after) ? [] : [{ keys, value: after }];
+  return Object.keys({ ...before, ...after }).flatMap((key) => changesBetween(before[key], after[key], [...keys, key]));
+}
+
+/** The text with the settings that `update` gives, or undefined if it is not valid. Only what differs is edited. */
+export function updatedText(
+  format: SettingsFormat,
+  text: string,
+  update: (existing: Table) => Table,
+): string | undefined {
+  const existing = format.parse(text);
+  if (!existing) return undefined;
+  const changes = changesBetween(existing, update(existing));
+  return text && changes.length === 0 ? text : format.edit(text, changes);
+}
 
 function unlessInvalid(read: () => unknown): Table | undefined {
   try {
@@ -30,9 +57,21 @@ function unlessInvalid(read: () => unknown): Table | undefined {
   }
 }
 
+/** Starts a list, a string, a number or a literal, none of which holds settings. */
+const NOT_AN_OBJECT = /^\s*[["\dtfn-]/;
+
+function editKeepingComments(text: string, { keys, value }: Change): string {
+  const formattingOptions = { insertSpaces: true, tabSize: 2 };
+  return jsonc().applyEdits(text, jsonc().modify(text, [...keys], value, { formattingOptions }));
+}
+
 export const JSON_FORMAT: SettingsFormat = {
-  parse: tryJson,
-  edit: (text, changes) => `${JSON.stringify(withChanges(tryJson(text), changes), null, 2)}\n`,
+  parse: (text) => (NOT_AN_OBJECT.test(text) ? undefined : tryJson(text)),
+  edit(text, changes) {
+    const strict = text.trim() ? unlessInvalid(() => JSON.parse(text)) : {};
+    if (!strict) return changes.reduce(editKeepingComments, text);
+    return `${JSON.stringify(withChanges(strict, changes), null, 2)}\n`;
+  },
 };
 
 export const TOML_FORMAT: SettingsFormat = {
@@ -53,6 +92,10 @@ export const YAML_FORMAT: SettingsFormat = {
     const document: Document = yaml().parseDocument(text, YAML_OPTIONS);
     if (!yaml().isMap(document.contents)) document.contents = document.createNode({});
     for (const { keys, value } of changes) {
+      if (value === undefined) {
+        document.deleteIn(keys);
+        continue;
+      }
       // A key with nothing under it holds null, in which nothing can be set.
       const depth = keys.findIndex((_, index) => !yaml().isMap(document.getIn(keys.slice(0, index + 1))));
       const end = depth < 0 ? keys.length : depth + 1;

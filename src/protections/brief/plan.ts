@@ -1,5 +1,4 @@
 import type { Brief, BriefRecipe } from "../../agents/brief";
-import { BRIEF_RECIPES } from "../../agents/briefs";
 import { pathsOf } from "../../base/host";
 import type { Contribution } from "../contribution";
 import { agentContext, type LaunchFacts } from "../facts";
@@ -16,8 +15,7 @@ const shortHash = ({ sha256 }: Facts, text: string): string => sha256(text).slic
 const projectFolder = (facts: Facts): string =>
   pathsOf(facts.host).join(facts.places.cache, "briefs", shortHash(facts, facts.root));
 
-const recipeFor = ({ recognition }: Facts): BriefRecipe | undefined =>
-  recognition && BRIEF_RECIPES[recognition.agent.id];
+const recipeFor = ({ recognition }: Facts): BriefRecipe | undefined => recognition?.agent.brief;
 
 const isWanted = (facts: Facts): boolean =>
   facts.profile.brief && facts.recognition !== undefined && !recipeFor(facts)?.startsNoSession?.(agentContext(facts));

@@ -1,5 +1,7 @@
 // Keeps git's filters and merge drivers working, or failing safely, when their programs lie in the real home.
+
 import { shellWord } from "../../base/quote";
+import { isPath } from "../../policy/detect/value-shape";
 import type { GitEntry } from "../../system/git";
 import type { LaunchFacts } from "../facts";
 import { splitKey } from "./git-keys";
@@ -13,6 +15,34 @@ export function withRealHome({ host }: LaunchFacts, { key, value }: GitEntry): G
   const needsNoQuotes = shellWord(host.home) === host.home;
   if (!DRIVER_COMMAND.test(key) || !needsNoQuotes) return { key, value };
   return { key, value: value.replace(HOME_IN_SHELL, () => host.home) };
+}
+
+/** These take no password as an argument. */
+const KNOWN_PROGRAM =
+  /^(git[- ](lfs|crypt|annex)|(python[\d.]* -m )?(nbstripout|nbconvert)|jupyter[- ]nbconvert|mergiraf|expand|unexpand)( |$)/;
+const SHELL_SYNTAX = /[|;&<>`(\n]/;
+const SHELL_WORD = /(?:"[^"]*"|'[^']*'|\S)+/g;
+const PROGRAM = /^[\w./~${}@+ -]+$/;
+const FLAG = /^(-[a-zA-Z]{0,2}|--[a-z-]*)$/;
+const PLACEHOLDER = /^%[a-zA-Z]$/;
+const SCRIPT = /^[\w./-]+\.(sh|py|pl|rb|[cm]?js)$/;
+const SUBCOMMAND = /^([a-z_-]+|[A-Z]-[A-Z])$/;
+
+function isPlainArgument(word: string, previous: string): boolean {
+  if (FLAG.test(word) || PLACEHOLDER.test(word) || SCRIPT.test(word) || isPath(word)) return true;
+  // Any other word after a flag can be that flag's password.
+  return SUBCOMMAND.test(word) && !word.startsWith("-") && !previous.startsWith("-");
+}
+
+/** No search finds a password that a person chose, so a driver's command must be one that has no place for it. */
+export function mayHoldPassword({ key, value }: GitEntry): boolean {
+  if (!DRIVER_COMMAND.test(key) || value.trim() === "") return false;
+  if (SHELL_SYNTAX.test(value)) return true;
+  const words = (value.match(SHELL_WORD) ?? []).map((word) => word.replace(/["']/g, ""));
+  const [program = "", ...args] = words;
+  if (!PROGRAM.test(program)) return true;
+  const isKnown = KNOWN_PROGRAM.test([program.split("/").at(-1), ...args].join(" "));
+  return !isKnown && !args.every((word, index) => isPlainArgument(word, words[index] ?? ""));
 }
 
 function namesUnreachableFile({ host, confinement }: LaunchFacts, command: string): boolean {

@@ -45,6 +45,8 @@ export function splitKey(key: string): { section: string; subsection: string | u
 export function isCarried(key: string, value: string): boolean {
   const { section, subsection, name } = splitKey(key);
   if (section === "alias" || section === "pretty") return !value.startsWith("!");
+  // `always` would let a repository's submodule choose a transport that runs a command.
+  if (section === "protocol" && name === "allow") return /^(never|user)$/i.test(value);
   if (SECTIONS.has(section)) return !EXCEPTIONS.has(key);
   return KEYS.has(subsection === undefined ? key : `${section}.*.${name}`);
 }

@@ -1,5 +1,7 @@
 // Writes envgate's lines into a separate home's .gitconfig, and keeps every other line.
+
 import { BLOCK_BEGIN, BLOCK_END } from "../../base/planned-file";
+import { gitSettingText } from "../../base/quote";
 import type { GitEntry } from "../../system/git";
 import { splitKey } from "./git-keys";
 
@@ -12,12 +14,7 @@ const UNMARKED_LINE = /^\t((name|email|directory|usehttppath) = ".*"|helper = "[
 /** Each line of these adds a value. For any other key the last line wins. */
 const LIST_KEY = /^safe\.directory$|\.(helper|insteadof|pushinsteadof)$/;
 
-const quoted = (text: string): string => `"${text.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
-
-function headerOf(key: string): string {
-  const { section, subsection } = splitKey(key);
-  return subsection === undefined ? `[${section}]` : `[${section} ${quoted(subsection)}]`;
-}
+const headerOf = (key: string): string => gitSettingText({ key, value: "" }).split("\n", 1)[0] ?? "";
 
 function withoutOldBlock(text: string): string {
   if (!text.startsWith(BLOCK_BEGIN)) return text;
@@ -49,8 +46,6 @@ export function withGitEntries(existing: string, entries: readonly GitEntry[]): 
   const written = entries.filter(
     (entry) => LIST_KEY.test(entry.key) || (lastOfKey.get(entry.key) === entry && !setsKey(own, entry.key)),
   );
-  const lines = written.map(
-    ({ key, value }) => `${headerOf(key)}\n\t${splitKey(key).name} = ${quoted(value)}${MARK}\n`,
-  );
+  const lines = written.map((entry) => `${gitSettingText(entry).trimEnd()}${MARK}\n`);
   return [...lines, ...own].join("");
 }

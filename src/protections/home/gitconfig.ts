@@ -1,15 +1,17 @@
 // The git configuration of a separate home: the user's name and plain settings, and no way to their credentials.
+
 import { expandPath, isOn, pathsOf } from "../../base/host";
 import { type PlannedFile, withBlock } from "../../base/planned-file";
 import { findUrlSecrets } from "../../policy/detect/embedded";
+import { textWithoutCredentials } from "../../policy/detect/without-credentials";
 import type { EnvView } from "../../policy/env-builder";
 import type { GitEntry, GitSetting } from "../../system/git";
 import { configuredFolder } from "../../system/version-managers";
 import type { LaunchFacts } from "../facts";
-import { requireUnreachableFilters, withRealHome } from "./git-drivers";
+import { mayHoldPassword, requireUnreachableFilters, withRealHome } from "./git-drivers";
 import { isCarried, splitKey } from "./git-keys";
 import { hasOwnKey, withGitEntries } from "./gitconfig-text";
-import { carriedValue, isLost, withoutLogins } from "./plain-values";
+import { carriedValue, isLost } from "./plain-values";
 import type { HomeSettings } from "./settings";
 
 interface Carried {
@@ -45,11 +47,11 @@ function credentialEntries(entries: readonly GitEntry[], allowedHelpers: readonl
 
 function plainEntry(facts: LaunchFacts, entry: GitEntry): Carried {
   const { section, subsection, name } = splitKey(entry.key);
-  const plainSubsection = withoutLogins(subsection ?? "");
-  const value = carriedValue(facts, entry.key, entry.value);
+  const plainSubsection = textWithoutCredentials(subsection ?? "");
+  const value = mayHoldPassword(entry) ? undefined : carriedValue(facts, entry.key, entry.value);
   const key = subsection === undefined ? entry.key : `${section}.${plainSubsection ?? "*"}.${name}`;
   const isBroken = isLost(plainSubsection) || isLost(value);
-  const warnings = isBroken ? [`git's ${key} does not come along: it holds a secret or names a hidden file.`] : [];
+  const warnings = isBroken ? [`git's ${key} does not come along: it may hold a secret or names a hidden file.`] : [];
   if (plainSubsection === undefined) return { entries: [], warnings };
   if (value !== undefined) return { entries: [{ key, value }], warnings };
   // git then stops, where it would have committed the file unfiltered.
@@ -125,7 +127,8 @@ export function planGit(
   const plain = users
     .filter(({ scope, key, value }) => scope === "global" && isCarried(key, value))
     .map((entry) => plainEntry(facts, withRealHome(facts, entry)));
-  const plainEntries = plain.flatMap((it) => it.entries);
+  // What stands in for a lost setting goes last, so that it wins over a filter's own `required = false`.
+  const plainEntries = plain.toSorted((a, b) => a.warnings.length - b.warnings.length).flatMap((it) => it.entries);
   const required = requireUnreachableFilters(facts, plainEntries);
   const patterns = patternFiles(facts, users, home);
   const entries = [

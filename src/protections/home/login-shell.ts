@@ -7,9 +7,6 @@ import type { LaunchFacts } from "../facts";
 
 const RESTORE_PATH = 'if [ -n "$ENVGATE_PATH" ]; then export PATH="$ENVGATE_PATH"; fi\n';
 
-/** These run their commands with `bash -lc`. */
-const LOGIN_SHELL_AGENTS = ["codex"];
-
 /** The shells that read /etc/profile. */
 const PROFILE_SHELL = /(^|\/)(ba|da)?sh$/;
 
@@ -30,8 +27,7 @@ export const loginFiles = ({ host }: LaunchFacts, home: string): PlannedFile[] =
   }));
 
 function usesLoginShell({ recognition, command: [program = "", ...args] }: LaunchFacts, env: EnvView): boolean {
-  if (recognition)
-    return LOGIN_SHELL_AGENTS.includes(recognition.agent.id) && PROFILE_SHELL.test(env.value("SHELL") ?? "sh");
+  if (recognition) return recognition.agent.usesLoginShell === true && PROFILE_SHELL.test(env.value("SHELL") ?? "sh");
   return PROFILE_SHELL.test(program) && args.some((arg) => /^(-[a-z]*l[a-z]*|--login)$/.test(arg));
 }
 

@@ -1,48 +1,10 @@
 // Asks an agent whether it would run the hook, since some silently skip one that they do not trust.
-import { createInterface } from "node:readline";
-import type { TrustQuery } from "../../agents/agent";
-import { parseJson } from "../../base/data";
 import { helperEnv } from "../../system/helper-env";
+import { sendRequests } from "../../system/json-rpc";
 import { findProgram } from "../../system/program";
-import { type Invocation, startProcess } from "../../system/spawn";
 import type { LaunchPlan } from "../contribution";
 import { agentContext, childHost } from "../facts";
 import type { LaunchContext } from "../launch-context";
-
-const TIMEOUT_MS = 15_000;
-
-/** The result of the last request. The agent stops at the end of its input, so that stays open until then. */
-async function sendRequests(invocation: Invocation, requests: TrustQuery["requests"]): Promise<unknown> {
-  const child = startProcess(invocation, ["pipe", "pipe", "ignore"]).on("error", () => {});
-  if (!child.stdin || !child.stdout) return undefined;
-  const input = child.stdin.on("error", () => {});
-  const send = (index: number): boolean =>
-    input.write(`${JSON.stringify({ id: requests[index]?.method, ...requests[index] })}\n`);
-  const ended = new Promise((resolve) => child.on("exit", resolve).on("error", resolve));
-  const lines = createInterface({ input: child.stdout });
-  const timer = setTimeout(() => {
-    lines.close();
-    child.kill("SIGKILL");
-  }, TIMEOUT_MS);
-
-  let lastResult: unknown;
-  let awaited = 0;
-  send(awaited);
-  for await (const line of lines) {
-    const { id, result } = parseJson(line);
-    if (id !== requests[awaited]?.method) continue;
-    if (awaited === requests.length - 1) {
-      lastResult = result;
-      break;
-    }
-    send(++awaited);
-  }
-  input.end();
-  await ended;
-  clearTimeout(timer);
-  child.stdout.destroy();
-  return lastResult;
-}
 
 /** Why the agent would skip the hook. A runner such as npx is not asked, since it might download. */
 export async function hookTrustProblem(plan: LaunchPlan, launch: LaunchContext): Promise<string | undefined> {

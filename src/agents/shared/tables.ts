@@ -1,21 +1,13 @@
-// A settings file in a separate home that follows the user's real one, and keeps what was written there.
-import { asList, asTable, isTable, parseJson, type Table } from "../../base/data";
-import type { PlannedFile } from "../../base/planned-file";
-import type { AgentContext } from "../agent";
+// Picking from, comparing and combining tables of settings.
+import { asList, asTable, isTable, type Table } from "../../base/data";
 
-export interface SettingsFormat {
-  /** Undefined if the text is not valid. */
-  parse(text: string | undefined): Table | undefined;
-  stringify(settings: Table): string;
-}
-
-const isEmpty = (table: Table): boolean => Object.keys(table).length === 0;
+export const isEmpty = (table: Table): boolean => Object.keys(table).length === 0;
 
 const withSortedKeys = (_key: string, value: unknown): unknown =>
   isTable(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
 
-const isEqual = (a: unknown, b: unknown): boolean =>
-  JSON.stringify(a, withSortedKeys) === JSON.stringify(b, withSortedKeys);
+export const isEqual = (a: unknown, b: unknown): boolean =>
+  a === b || JSON.stringify(a, withSortedKeys) === JSON.stringify(b, withSortedKeys);
 
 /** Without undefined values, and without the tables that this leaves empty. */
 export function pruned(table: Table): Table {
@@ -38,7 +30,7 @@ const withoutItems = (list: unknown[], unwanted: unknown[]): unknown[] =>
   list.filter((item) => !unwanted.some((other) => isEqual(item, other)));
 
 /** What was written in the home itself: everything but what envgate put there last time. */
-function withoutCarried(existing: Table, carried: Table): Table {
+export function withoutCarried(existing: Table, carried: Table): Table {
   const entries = Object.entries(existing).flatMap(([key, value]): [string, unknown][] => {
     const earlier = carried[key];
     if (isEqual(value, earlier)) return [];
@@ -46,30 +38,6 @@ function withoutCarried(existing: Table, carried: Table): Table {
     return [[key, Array.isArray(value) ? withoutItems(value, asList(earlier)) : value]];
   });
   return Object.fromEntries(entries);
-}
-
-/** The file, and beside it a record of what was carried, by which the next launch tells that from the home's own. */
-export function refreshedSettings(
-  { read }: AgentContext,
-  path: string,
-  format: SettingsFormat,
-  settings: Table,
-): PlannedFile[] {
-  const carried = pruned(settings);
-  const recordPath = `${path}.envgate.json`;
-  const earlier = asTable(parseJson(read(recordPath)).carried);
-
-  function content(text: string | undefined): string {
-    const existing = format.parse(text);
-    if (!existing) return text ?? "";
-    const updated = layered(carried, withoutCarried(existing, earlier));
-    // Comments stay, unless something must change.
-    return text && isEqual(updated, existing) ? text : format.stringify(updated);
-  }
-
-  const file = { path, content };
-  if (isEmpty(carried) && isEmpty(earlier)) return [file];
-  return [file, { path: recordPath, content: () => `${JSON.stringify({ version: 1, carried })}\n` }];
 }
 
 /** Each key's value, if its test accepts it. */
@@ -85,10 +53,3 @@ export const oneOf =
   (...values: unknown[]) =>
   (value: unknown): boolean =>
     values.includes(value);
-
-/** A login or a query in a URL can be a credential, so it is left out. */
-export function bareUrl(url: unknown): string | undefined {
-  if (typeof url !== "string" || !URL.canParse(url)) return undefined;
-  const { origin, pathname, username, password, search } = new URL(url);
-  return username || password || search ? origin + pathname : url;
-}

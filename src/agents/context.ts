@@ -1,0 +1,26 @@
+// What an agent's functions take and give. The types of its recipes need these, and `Agent` needs those.
+import type { Host } from "../base/host";
+import type { PlannedFile } from "../base/planned-file";
+
+/** What an agent's pure functions may know. */
+export interface AgentContext {
+  /** Its `env` includes what the profile sets, since that is what the agent will see. */
+  readonly host: Host;
+  /** The agent's own arguments, without any runner in front. */
+  readonly args: readonly string[];
+  /** The text of one of the user's files, fixed for the launch. */
+  readonly read: (path: string) => string | undefined;
+  readonly sha256: (text: string) => string;
+}
+
+export interface AgentSetup {
+  readonly env?: Readonly<Record<string, string>>;
+  readonly args?: readonly string[];
+  /** Where among the agent's own arguments those go; the front if left out. */
+  readonly argsAt?: number;
+  readonly files?: readonly PlannedFile[];
+  /** What the agent will do differently in this launch. `run` prints each. */
+  readonly warnings?: readonly string[];
+  /** Changes a JSON-RPC message on its way to the agent, and says whether it did. */
+  readonly rewrite?: (message: Record<string, unknown>) => boolean;
+}
