@@ -13,8 +13,14 @@ const LAZY_BUNDLES = /** @type {Record<string, string>} */ ({
   ini: "ini",
   "jsonc-parser": "jsonc",
   "./sdk": "mcp-sdk",
+  "./authority": "authority",
   "http-proxy-agent": "http-proxy",
   "https-proxy-agent": "https-proxy",
+});
+
+const OWN_LAZY_FILES = /** @type {Record<string, string>} */ ({
+  "./sdk": "./src/protections/tools/gate/sdk",
+  "./authority": "./src/protections/proxy/network/authority",
 });
 
 /** @type {import("esbuild").Plugin} */
@@ -141,7 +147,7 @@ const ESM_REQUIRE = 'import { createRequire } from "node:module"; const require 
 
 rmSync("dist", { recursive: true, force: true });
 const lazyEntries = Object.entries(LAZY_BUNDLES).map(([path, name]) => ({
-  in: path.replace(/^\./, "./src/protections/tools/gate"),
+  in: OWN_LAZY_FILES[path] ?? path,
   out: name,
 }));
 const inputs = await Promise.all([

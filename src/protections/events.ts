@@ -37,6 +37,15 @@ export type AuditEvent =
     }
   | { readonly event: "mask"; readonly id: number; readonly names: string[] }
   | { readonly event: "restore"; readonly file: string; readonly names: string[] }
+  | { readonly event: "host"; readonly host: string; readonly allowed: boolean }
+  | {
+      readonly event: "grant";
+      readonly name: string;
+      readonly host: string;
+      readonly method: string;
+      readonly allowed: boolean;
+    }
+  | { readonly event: "unlogged"; readonly what: string; readonly count: number }
   | ({ readonly event: "call" } & ToolCall)
   | ({ readonly event: "result"; readonly outcome: string; readonly ms: number } & ToolCall);
 

@@ -3,6 +3,7 @@ import { brief, briefAccess } from "./brief";
 import { home } from "./home";
 import type { Protection } from "./protection";
 import { proxy } from "./proxy";
+import { network } from "./proxy/network";
 import { sandbox } from "./sandbox";
 import { scan } from "./scan";
 import { tools } from "./tools";
@@ -13,8 +14,19 @@ import { tools } from "./tools";
  * - `briefAccess` is first, so that it completes the profile last: its default follows from the others' traits.
  * - `home` is next, since it changes the most variables and others put files in it.
  * - `scan` comes before `tools`, so that a broken scanner is reported before a tool's secret prompts the user.
+ * - `network` comes after every protection that binds a secret to hosts, or needs a host or a port.
  * - `sandbox` comes after every protection that needs a path inside it.
  * - `brief` comes after every protection that withholds something or has lines for the model.
  * - `audit` contributes nothing to the others.
  */
-export const PROTECTIONS: readonly Protection[] = [briefAccess, home, proxy, scan, tools, sandbox, brief, audit];
+export const PROTECTIONS: readonly Protection[] = [
+  briefAccess,
+  home,
+  proxy,
+  scan,
+  tools,
+  network,
+  sandbox,
+  brief,
+  audit,
+];

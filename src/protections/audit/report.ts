@@ -44,6 +44,12 @@ function details(row: Row): string {
       return `#${field("id")} ${listOf(names(row.names))}`;
     case "restore":
       return `${listOf(names(row.names))} in ${field("file")}`;
+    case "host":
+      return `${field("host")}${row.allowed ? "" : ": refused"}`;
+    case "grant":
+      return `${field("name")}: ${field("method")} at ${field("host")}${row.allowed ? "" : ", refused"}`;
+    case "unlogged":
+      return `${field("count")} more records of ${field("what")}`;
     case "call":
       return `#${field("id")} ${tool()}`;
     case "result":

@@ -6,7 +6,7 @@ import type { EnvEdit, EnvView } from "../../policy/env-builder";
 const inEitherCase = (host: Host, name: string): string | undefined =>
   getVariable(host, name.toLowerCase()) || getVariable(host, name) || undefined;
 
-function matchesNoProxy(entry: string, { protocol, hostname, port }: URL): boolean {
+export function matchesNoProxy(entry: string, { protocol, hostname, port }: URL): boolean {
   if (entry === "*") return true;
   const domain = entry.replace(/^\*?\./, "");
   const withPort = `${hostname}:${port || (protocol === "https:" ? 443 : 80)}`;
@@ -15,15 +15,22 @@ function matchesNoProxy(entry: string, { protocol, hostname, port }: URL): boole
   return matches(hostname) || matches(withPort);
 }
 
-/** The URL of the proxy that the user's variables choose for `target`, if any. */
-export function userProxyFor(host: Host, target: URL): string | undefined {
-  const exempt = (inEitherCase(host, "NO_PROXY") ?? "").toLowerCase().split(/[\s,]+/);
-  if (exempt.some((entry) => matchesNoProxy(entry, target))) return undefined;
-  const name = target.protocol === "https:" ? "HTTPS_PROXY" : "HTTP_PROXY";
+function proxyIn(host: Host, name: string): string | undefined {
   const proxy = inEitherCase(host, name) ?? inEitherCase(host, "ALL_PROXY");
   if (!proxy) return undefined;
   return proxy.includes("://") ? proxy : `http://${proxy}`;
 }
+
+/** The URL of the proxy that the user's variables choose for `target`, if any. */
+export function userProxyFor(host: Host, target: URL): string | undefined {
+  const exempt = (inEitherCase(host, "NO_PROXY") ?? "").toLowerCase().split(/[\s,]+/);
+  if (exempt.some((entry) => matchesNoProxy(entry, target))) return undefined;
+  return proxyIn(host, target.protocol === "https:" ? "HTTPS_PROXY" : "HTTP_PROXY");
+}
+
+/** Every proxy that `userProxyFor` could give. */
+export const userProxies = (host: Host): string[] =>
+  ["HTTPS_PROXY", "HTTP_PROXY"].flatMap((name) => proxyIn(host, name) ?? []);
 
 /** With a proxy set, agents send even loopback traffic to it. Under the mask, a project's .env must not set one either. */
 export function exemptLoopback(env: EnvView, isMasked: boolean): EnvEdit[] {

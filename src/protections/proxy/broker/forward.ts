@@ -19,7 +19,7 @@ export function refuse(response: ServerResponse, status: number, message: string
   );
 }
 
-function withPlaceholders(keys: KeyMatcher): Transform {
+export function withPlaceholders(keys: KeyMatcher): Transform {
   const replacer = new StreamReplacer(keys, String);
   return new Transform({
     transform: (chunk: Buffer, _encoding, done) => done(null, replacer.push(chunk)),

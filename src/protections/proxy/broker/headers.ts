@@ -25,8 +25,11 @@ export const authenticate = (path: string, headers: IncomingHttpHeaders, routes:
   routes.find(({ prefix }) => prefix !== "" && isSame(path.slice(0, prefix.length + 1), `${prefix}/`)) ??
   KEY_HEADERS.map((name) => routeOf(headers[name], routes)).find(Boolean);
 
-const endToEnd = (headers: IncomingHttpHeaders): IncomingHttpHeaders =>
+export const endToEnd = (headers: IncomingHttpHeaders): IncomingHttpHeaders =>
   Object.fromEntries(Object.entries(headers).filter(([name]) => !HOP_BY_HOP.test(name)));
+
+export const withoutRerouting = (headers: IncomingHttpHeaders): IncomingHttpHeaders =>
+  Object.fromEntries(Object.entries(headers).filter(([name]) => !REROUTING.test(name)));
 
 /** Each key goes in the header that its placeholder came in, and only to its own upstream. Any other sign-in stays as it is. */
 export function upstreamHeaders(
@@ -34,9 +37,8 @@ export function upstreamHeaders(
   route: Route,
   routes: readonly Route[],
 ): OutgoingHttpHeaders {
-  const kept = Object.entries(endToEnd(headers)).filter(([name]) => !REROUTING.test(name));
   // A compressed reply could not be searched for the key.
-  const outgoing: OutgoingHttpHeaders = { ...Object.fromEntries(kept), "accept-encoding": "identity" };
+  const outgoing: OutgoingHttpHeaders = { ...withoutRerouting(endToEnd(headers)), "accept-encoding": "identity" };
   if (!route.key) return outgoing;
   for (const name of KEY_HEADERS) {
     const owner = routeOf(headers[name], routes);

@@ -40,7 +40,7 @@ const PENDING_ADDRESS: BrokerAddress = { origin: "http://127.0.0.1:0", nonce: "p
 const httpUrl = (text: string): URL | undefined =>
   /^https?:/i.test(text) && URL.canParse(text) ? new URL(text) : undefined;
 
-function authoritiesOf(host: Host): string[] {
+export function authoritiesOf(host: Host): string[] {
   const agentsOwn = AGENTS.flatMap((agent) => agent.certificateVariables ?? []);
   const names = ["NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "SSL_CERT_DIR", ...agentsOwn];
   return names.flatMap((name) => getVariable(host, name) || []);

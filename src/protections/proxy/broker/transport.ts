@@ -9,7 +9,7 @@ export interface Transport {
   request(url: URL, options: http.RequestOptions): http.ClientRequest;
 }
 
-function certificatesIn(authorities: readonly string[]): string[] {
+export function certificatesIn(authorities: readonly string[]): string[] {
   const files = authorities.flatMap((path) => [path, ...listFolder(path).map((name) => join(path, name))]);
   return files.flatMap(
     (file) => tryReadText(file)?.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? [],

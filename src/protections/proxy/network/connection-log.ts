@@ -1,0 +1,48 @@
+// What the audit log and the user are told of the proxy's work. The command chooses the hosts, so all of it is bounded.
+import { listOf } from "../../../base/text";
+import type { Recorder } from "../../events";
+
+/** For allowed hosts and for refused ones, so that neither kind can crowd out the other. */
+const MOST_HOSTS = 500;
+/** For each grant. */
+const MOST_USES = 2000;
+const MOST_SHOWN = 8;
+
+export class ConnectionLog {
+  readonly #allowed = new Set<string>();
+  readonly #refused = new Set<string>();
+  readonly #uses = new Map<string, number>();
+  readonly #unlogged = new Map<string, number>();
+
+  constructor(private readonly recorder: Recorder) {}
+
+  #skip(what: string): void {
+    this.#unlogged.set(what, (this.#unlogged.get(what) ?? 0) + 1);
+  }
+
+  /** Each host is logged once. It throws if the connection must not be made unlogged. */
+  host(host: string, allowed: boolean): void {
+    const seen = allowed ? this.#allowed : this.#refused;
+    if (seen.has(host)) return;
+    if (seen.size >= MOST_HOSTS) return void this.#skip(allowed ? "allowed hosts" : "refused hosts");
+    this.recorder[allowed ? "attempt" : "note"]({ event: "host", host, allowed });
+    seen.add(host);
+  }
+
+  use(name: string, host: string, method: string, allowed: boolean): void {
+    const what = `${allowed ? "uses" : "refused uses"} of ${name}`;
+    const uses = this.#uses.get(what) ?? 0;
+    if (uses >= MOST_USES) return void this.#skip(what);
+    this.recorder[allowed ? "attempt" : "note"]({ event: "grant", name, host, method, allowed });
+    this.#uses.set(what, uses + 1);
+  }
+
+  close(): void {
+    for (const [what, count] of this.#unlogged) this.recorder.note({ event: "unlogged", what, count });
+  }
+
+  refusedLine(): string | undefined {
+    if (this.#refused.size === 0) return undefined;
+    return `refused ${listOf([...this.#refused], MOST_SHOWN)}. To allow a host, add --allow-host HOST.`;
+  }
+}

@@ -1,0 +1,53 @@
+// What `explain` and the model are told about the network.
+import type { Rating, ReportSection } from "../../../report/explain";
+import type { Contribution } from "../../contribution";
+import type { Allowlist } from "./allowlist";
+import { hostText } from "./host-pattern";
+import type { Binding } from "./plan";
+import type { NetworkSettings } from "./settings";
+
+const hostsOf = ({ hosts }: Pick<Binding, "hosts">): string[] => [...new Set(hosts.map(hostText))];
+
+export function rateNetwork(hasAllowlist: boolean): Rating {
+  const id = "network";
+  if (hasAllowlist) return { id, strength: "enforced", reason: "it can reach the allowed hosts and no other" };
+  return { id, strength: "off", reason: "it can reach any host" };
+}
+
+function allowedRows({ hosts }: Allowlist, { ports, publish }: NetworkSettings["network"]): string[][] {
+  const reasons = new Map(hosts.toReversed().map((host) => [hostText(host), host.reason]));
+  return [
+    ...hostsOf({ hosts }).map((host) => [host, reasons.get(host) ?? ""]),
+    ...ports.map((port) => [`localhost:${port}`, "a port outside"]),
+    ...publish.map((port) => [`localhost:${port}`, "published"]),
+  ];
+}
+
+function allowlistLines(allowlist: Allowlist): string[] {
+  const hosts = hostsOf(allowlist).join(", ") || "none";
+  return [
+    `The network is reached only through the proxy in HTTPS_PROXY, and only these hosts: ${hosts}.`,
+    "If you need another, ask the user to start you with --allow-host HOST, or --allow-port PORT for a local service.",
+  ];
+}
+
+export function describeNetwork(
+  bindings: readonly Binding[],
+  allowlist: Allowlist | undefined,
+  settings: NetworkSettings["network"],
+): Pick<Contribution<unknown>, "sections" | "briefLines" | "json"> {
+  const bound = bindings.map((it) => ({ name: it.secret.name, hosts: hostsOf(it) }));
+  const sections: ReportSection[] = [
+    { heading: "Bound to hosts", rows: () => bound.map(({ name, hosts }) => [name, hosts.join(", ")]) },
+    { heading: "Allowed hosts", rows: () => (allowlist ? allowedRows(allowlist, settings) : []) },
+  ];
+  const boundLines = bound.map(
+    ({ name, hosts }) => `The placeholder for ${name} works in an authorisation header at ${hosts.join(", ")} alone.`,
+  );
+  const { ports, publish } = settings;
+  return {
+    sections,
+    briefLines: [...boundLines, ...(allowlist ? allowlistLines(allowlist) : [])],
+    json: { network: { allow: allowlist ? hostsOf(allowlist) : null, ports, publish, bound } },
+  };
+}

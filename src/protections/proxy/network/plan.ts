@@ -1,0 +1,103 @@
+import { UserError } from "../../../base/errors";
+import { type Host, pathsOf } from "../../../base/host";
+import type { Profile } from "../../../policy/profile";
+import type { BoundSecret } from "../../bound-secret";
+import type { Contribution } from "../../contribution";
+import { agentContext } from "../../facts";
+import type { PlanInput } from "../../protection";
+import { userProxies } from "../user-proxy";
+import { type Allowlist, allowlistFor, uselessEntries } from "./allowlist";
+import { describeNetwork, rateNetwork } from "./describe";
+import { type HostPattern, parsePattern } from "./host-pattern";
+import type { NetworkSettings } from "./settings";
+import { type Trust, trustOf } from "./trust";
+import { proxyVariables, trustVariables } from "./variables";
+
+export interface Binding {
+  readonly secret: BoundSecret;
+  readonly hosts: readonly HostPattern[];
+}
+
+export interface NetworkPlan {
+  readonly bindings: readonly Binding[];
+  /** Undefined if every host can be reached. */
+  readonly allowlist: Allowlist | undefined;
+  /** Undefined if no host is bound. */
+  readonly trust: Trust | undefined;
+  /** Its variables choose the user's own proxy. */
+  readonly host: Host;
+}
+
+export interface ProxyAddress {
+  readonly port: number;
+  /** Keeps other processes on this machine from using the proxy. */
+  readonly password: string;
+  /** As PEM: every root that the command trusts, and those that Node does not have already. */
+  readonly certificates?: Readonly<Record<"bundle" | "extra", string>>;
+}
+
+export const PROXY_USER = "envgate";
+
+const PENDING_ADDRESS: ProxyAddress = { port: 0, password: "pending" };
+
+function bindingOf(secret: BoundSecret): Binding {
+  const patterns = secret.hosts.flatMap((host) => parsePattern(host) ?? []);
+  return { secret, hosts: patterns.map((it) => ({ ...it, port: it.port ?? 443 })) };
+}
+
+function bindingRefusals(bindings: readonly Binding[]): UserError[] {
+  const malformed = bindings.filter(({ secret, hosts }) => hosts.length < secret.hosts.length);
+  const remedy = "Write host or *.host, with or without :port.";
+  return malformed.map(({ secret }) => new UserError(`${secret.name} is bound to a malformed host.`, remedy));
+}
+
+function userProxyRefusals(host: Host): UserError[] {
+  if (userProxies(host).every((url) => /^https?:/i.test(url) && URL.canParse(url))) return [];
+  const message = "your proxy is not an HTTP(S) URL, so envgate's proxy cannot go through it.";
+  return [new UserError(message, "Set HTTPS_PROXY and HTTP_PROXY to an HTTP(S) proxy.")];
+}
+
+function allowlistRefusals({ traits, network }: Profile<NetworkSettings>, ports: readonly number[]): UserError[] {
+  if (!traits.isConfined) {
+    const message = "the allowlist needs the guard or the sandbox, or the command could go round it.";
+    return [new UserError(message, "Add --guard, or leave out --allow-host and network.allow.")];
+  }
+  const inBoth = network.publish.filter((port) => ports.includes(port));
+  return [
+    ...uselessEntries(network.allow),
+    ...inBoth.map((port) => new UserError(`port ${port} is both allowed and published.`, "Keep one of the two.")),
+  ];
+}
+
+export function planNetwork(input: PlanInput<NetworkSettings, ProxyAddress>): Contribution<NetworkPlan | undefined> {
+  const { facts, earlier, running: { port, password, certificates } = PENDING_ADDRESS } = input;
+  const { profile } = facts;
+  const { hasAllowlist } = profile.traits;
+  const ratings = [rateNetwork(hasAllowlist)];
+  const bindings = earlier.boundSecrets.map(bindingOf);
+  if (bindings.length === 0 && !hasAllowlist) return { plan: undefined, ratings };
+
+  const { host } = agentContext(facts);
+  const bound = bindings.flatMap(({ secret, hosts }) => hosts.map((it) => ({ ...it, reason: secret.name })));
+  const allowlist = hasAllowlist ? allowlistFor(input, bound) : undefined;
+  const trust = bindings.length > 0 ? trustOf(facts, earlier.env) : undefined;
+  const inLaunch = (name: string): string => pathsOf(host).join(earlier.launchFilesDir, name);
+  const paths = { bundle: inLaunch("ca-bundle.pem"), extra: inLaunch("ca-extra.pem") };
+  const kinds = trust ? (["bundle", "extra"] as const) : [];
+  return {
+    plan: { bindings, allowlist, trust, host },
+    ratings,
+    env: [
+      ...proxyVariables(earlier.env, `http://${PROXY_USER}:${password}@127.0.0.1:${port}`, bound, hasAllowlist),
+      ...(trust ? trustVariables(earlier.env, paths) : []),
+    ],
+    files: kinds.map((kind) => ({ path: paths[kind], content: () => certificates?.[kind] ?? "" })),
+    access: allowlist && { ports: [port, ...allowlist.ports].filter(Boolean), publishedPorts: profile.network.publish },
+    refusals: [
+      ...(allowlist ? allowlistRefusals(profile, allowlist.ports) : []),
+      ...bindingRefusals(bindings),
+      ...userProxyRefusals(host),
+    ],
+    ...describeNetwork(bindings, allowlist, profile.network),
+  };
+}

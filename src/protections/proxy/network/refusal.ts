@@ -1,0 +1,56 @@
+// The proxy's own answers. Some clients print only the reason phrase and others only the body, so both have the text.
+import type { ServerResponse } from "node:http";
+import type { Duplex } from "node:stream";
+import { errorCode, UserError } from "../../../base/errors";
+import { hostText, isLoopbackName, type Target } from "./host-pattern";
+
+export class Refusal extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** The allowlist's own refusal, which is also listed at exit. */
+export class HostRefusal extends Refusal {
+  constructor(target: Target, obstacle?: "link-local" | "private") {
+    const host = hostText(target);
+    const loopback = isLoopbackName(target.name) ? `--allow-port ${target.port} or ` : "";
+    const messages = {
+      unlisted: `${host} is not allowed; start envgate with ${loopback}--allow-host ${host}`,
+      private: `${host} has a private address, which no wildcard allows; start envgate with --allow-host ${host}`,
+      "link-local": `${host} has a link-local address, which no --allow-host allows`,
+    };
+    super(403, messages[obstacle ?? "unlisted"]);
+  }
+}
+
+function answerFor(error: unknown): { status: number; phrase: string; headers: Record<string, string>; body: string } {
+  let refusal = new Refusal(502, `cannot reach the host (${errorCode(error)})`);
+  if (error instanceof Refusal) refusal = error;
+  if (error instanceof UserError) refusal = new Refusal(503, error.message);
+  const { status, message } = refusal;
+  const phrase = `envgate: ${message}`.replace(/[^ -~]/g, "?");
+  // git shows a plain text body, and gh and npm the reason phrase.
+  const body = `${phrase}\n`;
+  const headers = {
+    "content-type": "text/plain",
+    "content-length": String(body.length),
+    ...(status === 407 && { "proxy-authenticate": 'Basic realm="envgate"' }),
+  };
+  return { status, phrase, headers, body };
+}
+
+export function refuseRequest(response: ServerResponse, error: unknown): void {
+  if (response.headersSent) return void response.destroy();
+  const { status, phrase, headers, body } = answerFor(error);
+  response.writeHead(status, phrase, headers).end(body);
+}
+
+export function refuseTunnel(socket: Duplex, error: unknown): void {
+  const { status, phrase, headers, body } = answerFor(error);
+  const lines = Object.entries({ ...headers, connection: "close" }).map(([name, value]) => `${name}: ${value}\r\n`);
+  socket.resume().end(`HTTP/1.1 ${status} ${phrase}\r\n${lines.join("")}\r\n${body}`, () => socket.destroy());
+}

@@ -1,0 +1,44 @@
+import { say } from "../../../system/messages";
+import { randomHex } from "../../../system/random";
+import type { LaunchContext } from "../../launch-context";
+import { certificatesIn } from "../broker/transport";
+import type { Authority } from "./authority";
+import { ConnectionLog } from "./connection-log";
+import type { NetworkPlan, ProxyAddress } from "./plan";
+import { ProxyServer } from "./server";
+import type { Trust } from "./trust";
+
+export interface RunningProxy extends ProxyAddress {
+  serve(plan: NetworkPlan): void;
+}
+
+function certificatesFor(trust: Trust, authority: Authority): ProxyAddress["certificates"] {
+  const roots =
+    trust.system.length > 0 ? certificatesIn(trust.system) : process.getBuiltinModule("node:tls").rootCertificates;
+  const extra = [...certificatesIn(trust.command), authority.certificate];
+  const joined = (certificates: readonly string[]): string => `${[...new Set(certificates)].join("\n")}\n`;
+  return { bundle: joined([...roots, ...extra]), extra: joined(extra) };
+}
+
+export async function startProxy(
+  { bindings, trust }: NetworkPlan,
+  { supervisor, recorder }: LaunchContext,
+): Promise<RunningProxy> {
+  const log = new ConnectionLog(recorder);
+  const password = randomHex(24);
+  const server = new ProxyServer(password, log);
+  supervisor.defer(() => {
+    server.close();
+    log.close();
+    const refused = log.refusedLine();
+    if (refused) say(refused);
+  });
+  const port = await server.listen();
+  const authority = trust && new (await import("./authority")).Authority(bindings.flatMap(({ hosts }) => hosts));
+  return {
+    port,
+    password,
+    certificates: trust && authority && certificatesFor(trust, authority),
+    serve: (plan) => server.serve(plan, authority),
+  };
+}
