@@ -1,6 +1,6 @@
 // The hosts that each agent needs for its model and its sign-in. An allowlist has them without listing them.
 import { asTable, valueAt } from "../base/data";
-import { globMatcher } from "../base/glob";
+import { matchesGlob } from "../base/glob";
 import { getVariable, isOn } from "../base/host";
 import type { Agent, AgentContext } from "./agent";
 import { savedSignIns } from "./opencode/broker";
@@ -72,7 +72,7 @@ function cloudHosts({ host }: AgentContext, id: string): string[] {
 /** The places that the user's own settings send the agent to. A project's settings add none. */
 function baseUrls(agent: Agent, context: AgentContext): unknown[] {
   const upstreams = agent.upstreams?.(context) ?? [];
-  const isOwn = globMatcher(agent.settings);
+  const isOwn = (name: string): boolean => agent.settings.some((glob) => matchesGlob(glob, name));
   const variables = [...context.host.env].filter(([name]) => BASE_URL_NAME.test(name) && isOwn(name));
   const configs = agent.id === "opencode" ? userConfigs(context) : [];
   const providers = configs.flatMap((config) => Object.values(asTable(config?.provider)));

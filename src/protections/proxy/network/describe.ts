@@ -2,8 +2,8 @@
 import type { Rating, ReportSection } from "../../../report/explain";
 import type { Contribution } from "../../contribution";
 import type { Allowlist } from "./allowlist";
+import type { Binding } from "./bindings";
 import { hostText } from "./host-pattern";
-import type { Binding } from "./plan";
 import type { NetworkSettings } from "./settings";
 
 const hostsOf = ({ hosts }: Pick<Binding, "hosts">): string[] => [...new Set(hosts.map(hostText))];

@@ -1,22 +1,16 @@
 import { UserError } from "../../../base/errors";
 import { type Host, pathsOf } from "../../../base/host";
 import type { Profile } from "../../../policy/profile";
-import type { BoundSecret } from "../../bound-secret";
 import type { Contribution } from "../../contribution";
 import { agentContext } from "../../facts";
 import type { PlanInput } from "../../protection";
 import { userProxies } from "../user-proxy";
 import { type Allowlist, allowlistFor, uselessEntries } from "./allowlist";
+import { type Binding, bindingOf, bindingRefusals } from "./bindings";
 import { describeNetwork, rateNetwork } from "./describe";
-import { type HostPattern, parsePattern } from "./host-pattern";
 import type { NetworkSettings } from "./settings";
 import { type Trust, trustOf } from "./trust";
 import { proxyVariables, trustVariables } from "./variables";
-
-export interface Binding {
-  readonly secret: BoundSecret;
-  readonly hosts: readonly HostPattern[];
-}
 
 export interface NetworkPlan {
   readonly bindings: readonly Binding[];
@@ -39,17 +33,6 @@ export interface ProxyAddress {
 export const PROXY_USER = "envgate";
 
 const PENDING_ADDRESS: ProxyAddress = { port: 0, password: "pending" };
-
-function bindingOf(secret: BoundSecret): Binding {
-  const patterns = secret.hosts.flatMap((host) => parsePattern(host) ?? []);
-  return { secret, hosts: patterns.map((it) => ({ ...it, port: it.port ?? 443 })) };
-}
-
-function bindingRefusals(bindings: readonly Binding[]): UserError[] {
-  const malformed = bindings.filter(({ secret, hosts }) => hosts.length < secret.hosts.length);
-  const remedy = "Write host or *.host, with or without :port.";
-  return malformed.map(({ secret }) => new UserError(`${secret.name} is bound to a malformed host.`, remedy));
-}
 
 function userProxyRefusals(host: Host): UserError[] {
   if (userProxies(host).every((url) => /^https?:/i.test(url) && URL.canParse(url))) return [];
