@@ -60,14 +60,12 @@ describe("the text", () => {
   });
 
   it("names a passed credential as masked, and explains the mask", () => {
-    const profile = resolveProfile({ name: "default" });
-    const masked = { ...profile, brief: true, pass: ["GH_TOKEN"], traits: { ...profile.traits, isMasked: true } };
-    const [brief] = PROTECTIONS.filter(({ id }) => id === "brief");
-    const asMasked = {
-      ...brief,
-      plan: (input) => brief.plan({ ...input, facts: { ...input.facts, profile: masked } }),
+    const launch = {
+      env: { GH_TOKEN: fake(), ANTHROPIC_API_KEY: fake() },
+      settings: { pass: ["GH_TOKEN"], mask: true },
     };
-    const text = textOf({ env: { GH_TOKEN: fake() }, settings: { pass: ["GH_TOKEN"] }, protections: [asMasked] });
+    const text = textOf(launch);
+    expect(textOf({ ...launch, env: { ...launch.env, CLAUDE_CODE_USE_BEDROCK: "1" } })).not.toContain("masked");
     expect(text).toContain("masked for you: GH_TOKEN.");
     expect(text).toContain("`[envgate:…]`");
     expect(textOf({})).not.toContain("[envgate:");

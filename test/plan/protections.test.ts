@@ -24,7 +24,12 @@ it.each(["run", "explain", "doctor", "scan"])("gives each protection's flag an a
   const { options } = buildProgram().commands.find((command) => command.name() === name);
   const flags = PROTECTIONS.flatMap((protection) => protection.options ?? []).map((option) => `--${option.name}`);
   const own = options.filter(({ long }) => flags.includes(long)).map((option) => option.attributeName());
-  const others = options.filter(({ long }) => !flags.includes(long)).map((option) => option.attributeName());
+  const negated = PROTECTIONS.flatMap(({ options = [] }) => options.filter((it) => it.negated)).map(
+    (it) => `--no-${it.name}`,
+  );
+  const others = options
+    .filter(({ long }) => ![...flags, ...negated].includes(long))
+    .map((option) => option.attributeName());
   expect(own).toHaveLength(flags.length);
   expect(own.filter((attribute) => others.includes(attribute))).toEqual([]);
 });

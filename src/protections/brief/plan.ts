@@ -48,7 +48,9 @@ function notTold({ profile }: Facts, reason: string): Contribution<undefined> {
 export function planBrief({ facts, earlier }: PlanInput<BriefSettings>): Contribution<undefined> {
   if (!isWanted(facts)) return { plan: undefined, json: { brief: null } };
   const { join } = pathsOf(facts.host);
-  const lines = briefLines(facts.profile, earlier.env.decisions(), earlier.briefLines);
+  // The mask can be asked for and still be off, for an agent that cannot be masked.
+  const traits = { ...facts.profile.traits, isMasked: earlier.agent.keys.some((key) => key.isMasked) };
+  const lines = briefLines({ ...facts.profile, traits }, earlier.env.decisions(), earlier.briefLines);
   // An argument for a .cmd file cannot hold a line break.
   const text = lines.join(facts.host.platform === "win32" ? " " : "\n");
   const brief = { text, folder: join(projectFolder(facts), shortHash(facts, text)) };
