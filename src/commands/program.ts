@@ -9,6 +9,7 @@ function withDoctorOptions(command: Command): Command {
   const project = new Option("--project <id>", "its project, as agent:CLIENT:PROJECT");
   project.attributeName = () => "remoteProject";
   return command
+    .option("--all", "list every check, the passes too")
     .option("--strict", "exit 1 if a check fails")
     .addOption(new Option("--fail-on <level>", "as --strict; with warn, warnings count too").choices(["warn", "fail"]))
     .addOption(new Option("--format <format>", "the report's format").choices(REPORT_FORMATS))
@@ -65,6 +66,7 @@ function addAuditCommands(audit: Command): void {
     .command("show")
     .description("list the records, newest last")
     .option("--json", "print JSON")
+    .option("--details", "every record of each launch")
     .option("--launch <launch>", "only this launch")
     .option("--agent <id>", "only this agent's launches")
     .option("--variable <variable>", "only launches that passed, brokered or withheld it")
