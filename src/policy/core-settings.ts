@@ -1,12 +1,12 @@
 // The settings that belong to no protection. Each protection declares its own in its folder.
 import {
+  bindableSecrets,
   choice,
   list,
   namePattern,
   nonEmptyText,
   type SettingsOf,
   seconds,
-  secrets,
   setting,
   text,
   variables,
@@ -28,7 +28,7 @@ export const CORE_SETTINGS = {
   }),
   drop: setting(list(namePattern), [], "Names or globs to withhold", { loosenedBy: "removing" }),
   env: setting(variables, {}, "Literal values to set"),
-  secrets: setting(secrets, {}, "Values that are resolved at launch and never stored"),
+  secrets: setting(bindableSecrets, {}, "Values that are resolved at launch and never stored"),
   path_prepend: setting(list(nonEmptyText), [], "Folders to put at the front of PATH"),
   program: setting(nonEmptyText, "sh", 'The POSIX shell that runs init_script; "sh" if left out'),
   args: setting(list(text), ["-c"], 'Its arguments before the script; ["-c"] if left out'),

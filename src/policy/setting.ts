@@ -81,14 +81,36 @@ export const namePattern = v.pipe(text, v.regex(/^[^\s=,]+$/, "one name or glob,
 
 export const variables = v.record(variableName, text, "a table");
 
+const SOURCES = { command: v.optional(command), file: v.optional(nonEmptyText), env: v.optional(variableName) };
+const A_SOURCE = 'a source, such as { env = "NAME" }, and never the secret itself';
+const ONE_SOURCE = "a table with exactly one of command, file and env";
+
+const hasOneSource = (source: object): boolean => Object.keys(source).filter((key) => key in SOURCES).length === 1;
+
 const secretSource = v.pipe(
-  v.strictObject(
-    { command: v.optional(command), file: v.optional(nonEmptyText), env: v.optional(variableName) },
-    'a source, such as { env = "NAME" }, and never the secret itself',
-  ),
-  v.check((source) => Object.keys(source).length === 1, "a table with exactly one of command, file and env"),
+  v.strictObject(SOURCES, A_SOURCE),
+  v.check((source) => hasOneSource(source), ONE_SOURCE),
 );
 
 export type SecretSource = v.InferOutput<typeof secretSource>;
 
 export const secrets = v.record(variableName, secretSource, "a table");
+
+const A_HOST = "a host such as api.example.com, *.example.com or example.com:8443";
+
+const boundHost = v.pipe(
+  text,
+  v.regex(/^(\*\.[A-Za-z\d-]+\.)?[A-Za-z\d][A-Za-z\d-]*(\.[A-Za-z\d-]+)*(:[1-9]\d{0,4})?$/, A_HOST),
+  v.check((host) => Number(host.split(":")[1] ?? 0) < 65_536, A_HOST),
+);
+
+const bindableSource = v.pipe(
+  v.strictObject(
+    { ...SOURCES, hosts: v.optional(v.pipe(list(boundHost), v.nonEmpty("a list of at least one host"))) },
+    A_SOURCE,
+  ),
+  v.check((source) => hasOneSource(source), ONE_SOURCE),
+);
+
+/** The command's own secrets. For one with `hosts`, it gets a placeholder that works at those hosts alone. */
+export const bindableSecrets = v.record(variableName, bindableSource, "a table");

@@ -4,6 +4,7 @@ import { home } from "./home";
 import type { Protection } from "./protection";
 import { proxy } from "./proxy";
 import { network } from "./proxy/network";
+import { grants } from "./proxy/grants";
 import { sandbox } from "./sandbox";
 import { scan } from "./scan";
 import { tools } from "./tools";
@@ -13,6 +14,7 @@ import { tools } from "./tools";
  *
  * - `briefAccess` is first, so that it completes the profile last: its default follows from the others' traits.
  * - `home` is next, since it changes the most variables and others put files in it.
+ * - `grants` comes before those that swap, mask or confine what it binds.
  * - `scan` comes before `tools`, so that a broken scanner is reported before a tool's secret prompts the user.
  * - `network` comes after every protection that binds a secret to hosts, or needs a host or a port.
  * - `sandbox` comes after every protection that needs a path inside it.
@@ -22,6 +24,7 @@ import { tools } from "./tools";
 export const PROTECTIONS: readonly Protection[] = [
   briefAccess,
   home,
+  grants,
   proxy,
   scan,
   tools,

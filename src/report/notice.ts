@@ -1,13 +1,16 @@
 import { listOf } from "../base/text";
 import type { Decision } from "../policy/decision";
+import { grantFlagsFor, isGranted } from "../policy/grant-remedy";
 
 const MOST_NAMED = 30;
 
 /** The one line that `run` prints. Silence would send people and models after the wrong cause. */
 export function withheldNotice(decisions: readonly Decision[]): string | undefined {
   const names = decisions
-    .filter((it) => it.withheld && it.class !== "plain" && it.action !== "broker")
+    .filter((it) => it.withheld && it.class !== "plain" && it.action !== "broker" && !isGranted(it))
     .map((it) => it.name);
   if (names.length === 0) return undefined;
-  return `withheld ${listOf(names, MOST_NAMED)} (why: envgate explain NAME; to pass one: --pass NAME)`;
+  const flags = grantFlagsFor(names);
+  const lend = flags.length > 0 ? `to lend one: ${flags.join(" ")}; ` : "";
+  return `withheld ${listOf(names, MOST_NAMED)} (why: envgate explain NAME; ${lend}to pass one: --pass NAME)`;
 }

@@ -14,6 +14,7 @@ const FOLDERS = [
   "/usr/sbin",
   `${EXTRAS}/conda/bin`,
   `${EXTRAS}/tools/bin`,
+  `${EXTRAS}/github/bin`,
   `${EXTRAS}/package-managers/node_modules/.bin`,
   `${EXTRAS}/agents/node_modules/@sheeki03/tirith-linux-x64/bin`,
 ];

@@ -3,6 +3,7 @@ import { printable } from "../../base/text";
 import { type Decision, isDroppedByUser, isHandedOver } from "../../policy/decision";
 import { findTokens } from "../../policy/detect/tokens";
 import { WITHHELD_FILLER } from "../../policy/detect/value-shape";
+import { grantFlagsFor, isGranted } from "../../policy/grant-remedy";
 import { hasOwnHome, type Profile } from "../../policy/profile";
 
 const MOST_NAMED = 40;
@@ -22,7 +23,7 @@ function namesLine(lead: string, decisions: readonly Decision[]): string[] {
 function variableLines({ traits, inherit }: Profile, decisions: readonly Decision[]): string[] {
   // The agent's own sign-in and envgate's own variables are of no use to the model's commands.
   const others = decisions.filter((it) => it.class !== "own" && it.action !== "broker" && it.rule !== "agent-sign-in");
-  const withheld = others.filter((it) => it.withheld && it.class !== "plain" && !isDroppedByUser(it));
+  const withheld = others.filter((it) => it.withheld && it.class !== "plain" && !isDroppedByUser(it) && !isGranted(it));
   const passedSecrets = others.filter((it) => isHandedOver(it) && ["credential", "admin"].includes(it.class));
   return [
     ...namesLine("Withheld from your environment", withheld),
@@ -30,6 +31,9 @@ function variableLines({ traits, inherit }: Profile, decisions: readonly Decisio
     ...(inherit === "allowlist" ? ["Most of the user's other variables are not inherited either."] : []),
     ...namesLine("Set and usable by commands, but masked for you", traits.isMasked ? passedSecrets : []),
     "If a task needs a variable that is withheld, ask the user to restart with `envgate run --pass NAME`.",
+    ...grantFlagsFor(withheld.map(({ name }) => name)).map(
+      (flag) => `Ask for \`${flag}\` rather than for its token: commands can then sign in without holding it.`,
+    ),
   ];
 }
 

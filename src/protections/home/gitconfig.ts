@@ -106,8 +106,15 @@ const LEFT_BEHIND = [
 ];
 
 /** A repository's own setting still holds, and so does one that was made in a persistent home. */
-function leftBehindWarnings({ read }: LaunchFacts, settings: readonly GitSetting[], gitconfig: string): string[] {
+function leftBehindWarnings(
+  { read, profile }: LaunchFacts,
+  settings: readonly GitSetting[],
+  gitconfig: string,
+): string[] {
+  const signsWithSsh = settings.findLast(({ key }) => key === "gpg.format")?.value === "ssh";
+  const isSigningGranted = signsWithSsh && profile.sources.has("grants.ssh");
   return LEFT_BEHIND.filter(({ key, isSet }) => {
+    if (isSigningGranted && key.endsWith(".gpgsign")) return false;
     const setting = settings.findLast((it) => it.key === key);
     return setting?.scope === "global" && isSet(setting.value) && !hasOwnKey(read(gitconfig) ?? "", key);
   }).map(({ warning }) => warning);

@@ -1,6 +1,7 @@
 // Where each package manager keeps the user's settings, and which of them a separate home carries.
 import { getVariable, type Host, pathsOf } from "../../base/host";
 import { configuredFolder } from "../../system/version-managers";
+import { NPM_KEYS } from "../../policy/npm-keys";
 import { type Format, GO_ENV, INI, PIP_CONF, TOML, YAML, YARNRC } from "./settings-formats";
 
 export interface SettingsFile {
@@ -12,15 +13,6 @@ export interface SettingsFile {
   /** Patterns for whole keys, with dots between their levels. Case, hyphens and underscores do not count. */
   readonly keys: string;
 }
-
-const NPM_KEYS = `(@[^:/]+:)?registry replace-registry-host (https?-)?proxy no-proxy strict-ssl ca cafile
-  offline prefer-offline ignore-scripts ignore-dep-scripts ignore-pnpmfile allow-(git|remote|file|directory)
-  before min-release-age minimum-release-age(-exclude)? trust-policy(-exclude)? block-exotic-subdeps
-  (only|never|ignored)-built-dependencies strict-dep-builds enable-pre-post-scripts verify-store-integrity
-  engine-strict strict-peer-(deps|dependencies) legacy-peer-deps auto-install-peers frozen-lockfile
-  save-exact save-prefix package-lock lockfile-version omit-lockfile-registry-resolved install-strategy node-linker
-  shamefully-hoist (public-)?hoist-pattern resolution-mode audit audit-level fund update-notifier access
-  fetch-(retries|timeout)`;
 
 const PNPM_KEYS = `${NPM_KEYS} registries\\.(default|@[^.]+)`;
 

@@ -1,0 +1,23 @@
+// Which requests may use a registry's token.
+import type { ProxiedRequest } from "../../bound-secret";
+import { isRead, plainPath, UNCLEAR_PATH } from "./request-path";
+
+const AUDIT = /^-\/npm\/v1\/security\/(audits(\/quick)?|advisories\/bulk)$/;
+
+const NPM_ACCOUNT = /(^|\/)-\/(npm\/v1\/(tokens|user|hooks|oidc)|user|v1\/(login|done))($|[/.])/;
+
+/** Artifactory answers these reads with a token. */
+const ARTIFACTORY_ACCOUNT = /(^|\/)(api\/(security|npm\/([^/]+\/)?auth)|access\/api)($|\/)/;
+
+/** `base` is the registry's path at its host, as `plainPath` spells it. The host may serve much else. */
+export function npmRefusal({ method, url }: ProxiedRequest, base: string): string | undefined {
+  const path = plainPath(url);
+  if (path === undefined) return UNCLEAR_PATH;
+  if (NPM_ACCOUNT.test(path) || ARTIFACTORY_ACCOUNT.test(path)) return "the npm grant refuses the token routes";
+  const isInRegistry = base === "" || `${path}/`.startsWith(`${base}/`);
+  // GitLab keeps tarballs outside the registry's path.
+  if (!isInRegistry && !/\/-\/.+\.tgz$/.test(path)) return "the npm grant covers only the registry's own path";
+  const isAudit = method === "POST" && AUDIT.test(path.slice(path.lastIndexOf("-/npm/v1/")));
+  const hasPackage = path.slice(base.length, path.lastIndexOf("-/npm/v1/")).includes("/-");
+  return isRead(method) || (isAudit && !hasPackage) ? undefined : "the npm grant allows only installing and auditing";
+}

@@ -1,0 +1,62 @@
+// The project's remotes. A confined agent can add one, so a confined launch uses only those that were seen before.
+import { dirname, join } from "node:path";
+import { parseJson } from "../../../base/data";
+import { errorCode, UserError } from "../../../base/errors";
+import { makePrivateFolder, tryReadText, writeAtomically } from "../../../system/files";
+import { askGit } from "../../../system/git";
+import { warn } from "../../../system/messages";
+import type { LaunchFacts } from "../../facts";
+
+export interface Remote {
+  readonly isSsh: boolean;
+  readonly hostname: string;
+  /** Empty for the usual one. */
+  readonly port: string;
+  /** In lower case, without `.git`. */
+  readonly path: string;
+}
+
+const RECORD_VERSION = 1;
+
+export function parseRemote(address: string): Remote | undefined {
+  const text = address.includes("://") ? address : address.replace(/^([^/:]+):\/?/, "ssh://$1/");
+  if (!URL.canParse(text)) return undefined;
+  const { protocol, hostname, port, pathname } = new URL(text);
+  const isSsh = /^(git\+)?ssh:$/.test(protocol);
+  if ((!isSsh && protocol !== "https:") || !/^\w[\w.-]*$/.test(hostname)) return undefined;
+  const path = pathname.toLowerCase().replace(/^\/+|(\.git)?\/*$/g, "");
+  return { isSsh, hostname: hostname.toLowerCase(), port, path };
+}
+
+const nameOf = ({ hostname, port, path }: Remote): string => `${hostname}${port && `:${port}`}/${path}`;
+
+function saveRecord(path: string, remotes: readonly string[]): void {
+  try {
+    makePrivateFolder(dirname(path));
+    writeAtomically(path, JSON.stringify({ version: RECORD_VERSION, remotes }));
+  } catch (error) {
+    throw new UserError(`cannot record the project's remotes (${errorCode(error)}).`, `Check ${dirname(path)}.`);
+  }
+}
+
+export async function trustedRemotes({ host, repository, places, profile, sha256 }: LaunchFacts): Promise<Remote[]> {
+  if (repository === undefined) return [];
+  const listing = (await askGit(host, host.cwd, ["remote", "--verbose"])) ?? "";
+  const remotes = [...listing.matchAll(/\t(\S+) \(/g)].flatMap(([, address = ""]) => parseRemote(address) ?? []);
+  const names = [...new Set(remotes.map(nameOf))];
+
+  const path = join(places.state, "remotes", `${sha256(repository).slice(0, 32)}.json`);
+  const text = tryReadText(path);
+  const record = parseJson(text);
+  const seen: unknown[] = record.version === RECORD_VERSION && Array.isArray(record.remotes) ? record.remotes : [];
+  const added = text === undefined ? [] : names.filter((name) => !seen.includes(name));
+  if (added.length > 0 && profile.traits.isConfined) {
+    warn(
+      `not granted, since an agent may have added the remote: ${added.join(", ")}. If it is yours, run once: envgate run -p default --no-guard --grant NAME -- git remote -v`,
+    );
+    return remotes.filter((remote) => seen.includes(nameOf(remote)));
+  }
+  if (added.length > 0) warn(`grants now cover a new remote: ${added.join(", ")}.`);
+  if (text === undefined || added.length > 0) saveRecord(path, names);
+  return remotes;
+}

@@ -1,0 +1,29 @@
+import { UserError } from "../../../base/errors";
+import type { SettingOption } from "../../../config/options";
+import { choice, list, type SettingsOf, setting } from "../../../policy/setting";
+
+const GRANT_NAMES = ["github", "npm", "ssh"] as const;
+
+export type GrantName = (typeof GRANT_NAMES)[number];
+
+export const GRANT_SETTINGS = {
+  grants: setting(list(choice(GRANT_NAMES)), [], "The sign-ins that the command may use without holding them", {
+    loosenedBy: "adding",
+  }),
+};
+
+export type GrantSettings = SettingsOf<typeof GRANT_SETTINGS>;
+
+function grantNamed(word: string): GrantName {
+  const name = GRANT_NAMES.find((it) => it === word);
+  if (name) return name;
+  throw new UserError("--grant takes github, npm or ssh.", "For another token, give it hosts under secrets.");
+}
+
+export const GRANT_OPTION: SettingOption<GrantSettings> = {
+  name: "grant",
+  argument: "name",
+  description: "lend a sign-in without its token: github, npm or ssh",
+  isList: true,
+  toSettings: (words: string[]) => ({ grants: words.map(grantNamed) }),
+};

@@ -1,0 +1,70 @@
+// The effects of the ssh grant.
+import { once } from "node:events";
+import { connect, createServer, type Socket } from "node:net";
+import { join } from "node:path";
+import { errorCode, UserError } from "../../../base/errors";
+import { makePrivateFolder, statOf } from "../../../system/files";
+import { query } from "../../../system/helper";
+import { helperEnv } from "../../../system/helper-env";
+import { findProgram } from "../../../system/program";
+import type { LaunchFacts } from "../../facts";
+import type { LaunchContext } from "../../launch-context";
+import type { Remote } from "./remotes";
+import { noAgent } from "./ssh";
+
+const MOST_CONNECTIONS = 64;
+const LONGEST_SOCKET_PATH = 107;
+
+export async function requireAgent(path: string): Promise<void> {
+  const socket = connect({ path });
+  try {
+    await once(socket, "connect");
+  } catch (error) {
+    throw noAgent(`nothing answers at SSH_AUTH_SOCK (${errorCode(error)})`);
+  } finally {
+    socket.destroy();
+  }
+}
+
+/** The agent's socket is often in a folder that the sandbox hides, so the command gets one that leads to it. */
+export async function relayAgent(agent: string, folder: string, { supervisor }: LaunchContext): Promise<string> {
+  const path = join(folder, "ssh");
+  if (Buffer.byteLength(path) > LONGEST_SOCKET_PATH) {
+    throw new UserError(`${path} is too long for a socket.`, "Set XDG_CACHE_HOME to a shorter path.");
+  }
+  const clients = new Set<Socket>();
+  const server = createServer((client) => {
+    const upstream = connect({ path: agent });
+    const close = (): void => {
+      clients.delete(client);
+      client.destroy();
+      upstream.destroy();
+    };
+    clients.add(client);
+    for (const socket of [client, upstream]) socket.on("error", close).on("close", close);
+    client.pipe(upstream).pipe(client);
+  });
+  server.maxConnections = MOST_CONNECTIONS;
+  makePrivateFolder(folder);
+  await once(server.listen(path), "listening");
+  supervisor.defer(() => {
+    server.close();
+    for (const client of clients) client.destroy();
+  });
+  return path;
+}
+
+/** A remote may be an alias in ssh's configuration, so ssh is asked where it leads. */
+async function addressOf({ host }: LaunchFacts, { hostname, port }: Remote): Promise<string> {
+  const program = findProgram("ssh", host);
+  const config = join(host.home, ".ssh/config");
+  const argv = ["ssh", "-G", "-F", statOf(config) ? config : "none", ...(port ? ["-p", port] : []), "--", hostname];
+  const answer = program && (await query({ program, argv, env: helperEnv(host, "allowlist"), cwd: "/" })).stdout;
+  const field = (name: string): string | undefined => new RegExp(`^${name} ([\\w.-]+)$`, "m").exec(answer ?? "")?.[1];
+  return `${field("hostname") ?? hostname}:${field("port") ?? (port || 22)}`;
+}
+
+export async function sshHostsOf(facts: LaunchFacts, remotes: readonly Remote[]): Promise<string[]> {
+  const servers = new Map(remotes.filter(({ isSsh }) => isSsh).map((it) => [`${it.hostname}:${it.port}`, it]));
+  return Promise.all([...servers.values()].map((remote) => addressOf(facts, remote)));
+}

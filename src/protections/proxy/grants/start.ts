@@ -1,0 +1,34 @@
+// Finds what only a real launch may look for: tokens, the project's remotes and the ssh-agent.
+import { basename, join } from "node:path";
+import { readGitConfig } from "../../../system/git";
+import { randomHex } from "../../../system/random";
+import type { LaunchContext } from "../../launch-context";
+import { findAccounts } from "./github-tokens";
+import { userVariable } from "./grant";
+import type { GrantsPlan } from "./plan";
+import { type Remote, trustedRemotes } from "./remotes";
+import type { Started } from "./started";
+import type { GrantSettings } from "./settings";
+
+async function startSsh(plan: GrantsPlan, launch: LaunchContext, remotes: readonly Remote[]) {
+  const { facts } = launch;
+  const { isConfined, hasAllowlist } = facts.profile.traits;
+  const { relayAgent, requireAgent, sshHostsOf } = await import("./ssh-start");
+  const socket = userVariable(facts, "SSH_AUTH_SOCK");
+  if (socket === undefined || facts.host.platform === "win32") return {};
+  await requireAgent(socket);
+  if (!isConfined) return {};
+  const agentRelay = await relayAgent(socket, join(launch.folder(), basename(plan.filesFolder)), launch);
+  return { agentRelay, sshHosts: hasAllowlist ? await sshHostsOf(facts, remotes) : [] };
+}
+
+export async function startGrants(plan: GrantsPlan, launch: LaunchContext<GrantSettings>): Promise<Started> {
+  const { facts } = launch;
+  const { host, profile } = facts;
+  const nonce = randomHex(20);
+  const [hasGithub, hasSsh] = [profile.grants.includes("github"), profile.grants.includes("ssh")];
+  if (!hasGithub && !hasSsh) return { nonce };
+  const [remotes, gitSettings] = await Promise.all([trustedRemotes(facts), readGitConfig(host, host.cwd)]);
+  const accounts = hasGithub ? await findAccounts(facts, remotes) : undefined;
+  return { nonce, remotes, gitSettings, accounts, ...(hasSsh ? await startSsh(plan, launch, remotes) : {}) };
+}

@@ -1,0 +1,107 @@
+import { describe, expect, it } from "vitest";
+import { withheldNotice } from "../../src/report/notice";
+import { fake } from "../support/world";
+import { planFor } from "./support";
+
+const KIT = "/cache/launches/pending/kit";
+const [NPMRC, PROJECT_NPMRC] = ["/home/dev/.npmrc", "/home/dev/app/.npmrc"];
+
+const reference = (name) => `\${${name}}`;
+const base64 = (text) => Buffer.from(text).toString("base64");
+
+function launched(grants, { started = {}, settings = {}, ...facts } = {}) {
+  const resources = { running: { grants: { nonce: "n", ...started } } };
+  const plan = planFor({ command: ["sh"], settings: { grants, ...settings }, resources, ...facts });
+  const bound = plan.contributions.get("grants").boundSecrets ?? [];
+  return { ...plan, bound: bound.map(({ hosts, value }) => [hosts[0], value?.reveal()]) };
+}
+
+describe("the github grant", () => {
+  const started = { accounts: [{ host: "github.com", token: "GITHUB_TOKEN" }] };
+
+  it("gives a placeholder, even for a variable that is passed, and keeps git's parameters", () => {
+    const env = { GITHUB_TOKEN: fake("ghp_", 36), GIT_CONFIG_PARAMETERS: "'a.b=c'" };
+    const plan = launched(["github"], { env, started, settings: { pass: ["GITHUB_TOKEN"] } });
+    expect(plan.bound).toEqual([["github.com", env.GITHUB_TOKEN]]);
+    expect(plan.env).toMatchObject({ GH_TOKEN: "envgate_github_n", GITHUB_TOKEN: "envgate_github_n" });
+    expect(plan.env.GIT_CONFIG_PARAMETERS).toBe(`'a.b=c' 'include.path=${KIT}/git-grants'`);
+    expect(withheldNotice(plan.decisions)).toBeUndefined();
+  });
+
+  it("is the remedy that the notice and the brief name", () => {
+    const plan = planFor({ env: { GH_TOKEN: fake("ghp_", 36) }, settings: { brief: true } });
+    expect(withheldNotice(plan.decisions)).toContain("--grant github");
+    expect(plan.agent.brief.text).toContain("--grant github");
+  });
+
+  it("has no value in the draft", () => {
+    const plan = launched(["github"], { env: { GH_TOKEN: fake("ghp_", 36) }, resources: {} });
+    expect(plan.bound).toEqual([["github.com", undefined]]);
+  });
+
+  it("refuses a GH_HOST that is no host", () => {
+    expect(launched(["github"], { env: { GH_HOST: "https://a.test" } }).refused).toEqual([
+      "GH_HOST is not a host name.",
+    ]);
+  });
+
+  it("is not resolved inside an agent", () => {
+    const plan = launched(["github"], { isInsideAgent: true });
+    expect(plan.bound).toEqual([]);
+    expect(plan.warnings).toContain("inside an agent no grants are resolved, so not github.");
+  });
+});
+
+describe("the npm grant", () => {
+  it("binds each kind of login, and keeps the other settings", () => {
+    const [token, password] = [fake(), fake()];
+    const npmrc = `\uFEFF; mine\r\nsave-exact=true\r\n//a.test/:_authToken=${token}\r\n//b.test/npm/:username=me
+//b.test/npm/:_password="${base64(password)}"\n//c.test:8443/:_auth=${base64(`me:${password}`)}\nproxy=http://p.test`;
+    const plan = launched(["npm"], { files: { [NPMRC]: npmrc } });
+    expect(plan.bound).toEqual([
+      ["a.test", token],
+      ["b.test", password],
+      ["c.test:8443", `me:${password}`],
+    ]);
+    const given = plan.file(plan.env.npm_config_userconfig);
+    expect(given).toMatch(/save-exact=true\n.*username=me\n.*_authToken=envgate_npm0_n\n/);
+    for (const text of [token, base64(password), base64(`me:${password}`), "proxy"]) expect(given).not.toContain(text);
+  });
+
+  it("follows the project's reference only to a host that the user has named", () => {
+    const env = { NPM_TOKEN: fake(), OTHER_TOKEN: fake() };
+    const project = `//a.test/:_authToken=${reference("NPM_TOKEN")}\n//b.test/:_authToken=${reference("OTHER_TOKEN")}`;
+    const plan = launched(["npm"], {
+      env,
+      files: { [NPMRC]: "@me:registry=https://a.test/", [PROJECT_NPMRC]: project },
+    });
+    expect(plan.bound).toEqual([["a.test", env.NPM_TOKEN]]);
+    expect(plan.env.NPM_TOKEN).toBe("envgate_npm0_n");
+    expect(plan.access.hosts).not.toContain("b.test");
+    expect(plan.warnings.join()).toContain("only the project names b.test");
+  });
+
+  it("says where it looked", () => {
+    const files = { [NPMRC]: `//a.test/:_authToken=${reference("NPM_TOKEN")}` };
+    expect(launched(["npm"], { files }).refused).toEqual([
+      "the npm grant found no token in ~/.npmrc or ~/app/.npmrc: NPM_TOKEN, which a.test needs, is not set.",
+    ]);
+  });
+});
+
+describe("the ssh grant", () => {
+  it("needs an agent", () => {
+    expect(launched(["ssh"]).refused).toEqual(["the ssh grant found no ssh-agent: SSH_AUTH_SOCK is not set."]);
+  });
+});
+
+describe("a secret with hosts", () => {
+  it("is a placeholder, and its source is not handed on", () => {
+    const env = { SOURCE: fake() };
+    const secrets = { PAY_KEY: { env: "SOURCE", hosts: ["API.pay.test:443"] } };
+    const plan = launched([], { env, settings: { secrets, pass: ["SOURCE"] } });
+    expect(plan.bound).toEqual([["api.pay.test", env.SOURCE]]);
+    expect(plan.env.PAY_KEY).toBe("envgate_secret0_n");
+    expect(JSON.stringify(plan.env)).not.toContain(env.SOURCE);
+  });
+});
