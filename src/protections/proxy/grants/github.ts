@@ -19,7 +19,7 @@ import {
   tokenVariables,
 } from "./github-hosts";
 import { githubRefusal } from "./github-routes";
-import { type GrantInput, type GrantPlan, grantEdit, placeholderFor, variableSecret } from "./grant";
+import { asFiller, type GrantInput, type GrantPlan, grantEdit, placeholderFor, variableSecret } from "./grant";
 import type { Started } from "./started";
 
 /** Archives, release files and LFS objects. GitHub's replies carry what these need, so they get no token. */
@@ -84,12 +84,13 @@ export function planGithub(input: GrantInput, started: Started | undefined): Gra
     };
   }
 
+  const secrets = hosts.map(boundSecret);
   return {
     name: "github",
     summary: "git and gh use your token; pushes go only to this project's remotes",
     briefLine:
       "git and gh are signed in to GitHub through a placeholder token. Pushes go only to this project's remotes, and the routes for keys, tokens, secrets and hooks are refused.",
-    boundSecrets: hosts.map(boundSecret),
+    boundSecrets: [...secrets, ...asFiller(input, secrets)],
     access: { hosts: [...hosts.flatMap(boundHosts), ...(hosts.includes(GITHUB) ? DOWNLOAD_HOSTS : [])] },
     env: [
       ...variables.env,

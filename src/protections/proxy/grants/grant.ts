@@ -5,6 +5,7 @@ import { WITHHELD } from "../../../policy/detect/redact";
 import type { EnvEdit } from "../../../policy/env-builder";
 import { sourceOf } from "../../../policy/profile";
 import type { GitEntry } from "../../../system/git";
+import type { BoundSecret } from "../../bound-secret";
 import type { Contribution } from "../../contribution";
 import { agentContext, type LaunchFacts } from "../../facts";
 import type { Draft } from "../../protection";
@@ -29,6 +30,13 @@ export interface GrantInput {
 
 export const placeholderFor = ({ nonce }: GrantInput, label: string): string =>
   `envgate_${label}_${nonce ?? "pending"}`;
+
+/**
+ * The guard's copy of a .bashrc or an .npmrc has a filler where the token was, and that can replace the placeholder.
+ * So the filler works as one too. It need not be unguessable, since the proxy has a password.
+ */
+export const asFiller = ({ facts }: GrantInput, secrets: readonly BoundSecret[]): BoundSecret[] =>
+  facts.profile.traits.isGuarded ? secrets.map((secret) => ({ ...secret, placeholder: WITHHELD })) : [];
 
 export function grantEdit({ facts }: GrantInput, grant: GrantName, name: string, value: string | undefined): EnvEdit {
   const reason = value === undefined ? `the ${grant} grant stands in for it` : `the ${grant} grant sets it`;

@@ -8,7 +8,7 @@ import { redact } from "../../../policy/detect/redact";
 import { hasOwnHome } from "../../../policy/profile";
 import type { BoundSecret } from "../../bound-secret";
 import { NPM_KEYS } from "../../../policy/npm-keys";
-import { type GrantInput, type GrantPlan, grantEdit, placeholderFor, variableSecret } from "./grant";
+import { asFiller, type GrantInput, type GrantPlan, grantEdit, placeholderFor, variableSecret } from "./grant";
 import { npmRefusal } from "./npm-routes";
 import { GITHUB_PACKAGES, type Login, NPMJS, REFERENCE, readNpmrc, referencesIn } from "./npmrc";
 import { plainPath } from "./request-path";
@@ -65,6 +65,7 @@ export function planNpm(input: GrantInput): GrantPlan {
   const { facts, earlier } = input;
   const { settings, registries, logins, places, leftOut } = readNpmrc(facts);
   const bound = logins.map((login) => bind(input, login, logins));
+  const singleValues = bound.filter(({ field }) => field !== "_auth").map(({ secret }) => secret);
   const path = pathsOf(facts.host).join(earlier.launchFilesDir, "npmrc");
   const npmrc = {
     ...keptSettings(input, settings),
@@ -80,7 +81,7 @@ export function planNpm(input: GrantInput): GrantPlan {
     summary: "npm, pnpm and yarn use your tokens to install and audit, and cannot publish",
     briefLine:
       "npm, pnpm and yarn can install private packages through a placeholder token. Publishing and the token routes are refused.",
-    boundSecrets: bound.map(({ secret }) => secret),
+    boundSecrets: [...bound.map(({ secret }) => secret), ...asFiller(input, singleValues.toReversed())],
     access: { hosts: [...hosts, ...(hosts.includes(GITHUB_PACKAGES) ? ["pkg-npm.githubusercontent.com"] : [])] },
     env: [
       ...bound.flatMap(({ variable, given }) => (variable ? grantEdit(input, "npm", variable, given) : [])),

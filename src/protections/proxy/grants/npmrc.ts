@@ -78,7 +78,7 @@ export function readNpmrc(facts: LaunchFacts): Npmrc {
     return isPlainHttp ? `${registry.host} does not use HTTPS` : undefined;
   }
 
-  const projects = projectFiles.flatMap((path) => loginsOf(parse(path))).filter(({ variable }) => variable);
+  const projects = projectFiles.flatMap((path) => loginsOf(parse(path)));
   const all = [...own, ...projects];
   return {
     settings,

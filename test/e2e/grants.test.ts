@@ -1,0 +1,171 @@
+import fs from "node:fs";
+import path from "node:path";
+import { describe, expect, it } from "vitest";
+import { EXTRAS_PATH, itWith, ROOT_USER, SANDBOX } from "../support/extras";
+import { BIN, fake, makeWorld, ROOT } from "../support/world";
+
+const HOSTS = ["github.com", "api.github.com", "ghe.corp.test", "npm.corp.test"];
+const NEEDS = [ROOT_USER, SANDBOX, "unshare", "ip", "openssl", "curl"];
+const ENTER = 'ip link set lo up && mount --bind "$0" /etc/hosts && exec "$@"';
+
+const LEVELS = [
+  ["plain", []],
+  ["isolated", ["-p", "isolated"]],
+  ["under the guard", ["--guard"]],
+  ["sandboxed", ["-p", "sandboxed"]],
+  ["under the guard with an allowlist", ["--guard", "--allow-host", "docs.corp.test"]],
+];
+
+/** Prints the environment and the files of a launch. A confined command also prints the user's own. */
+const showAll = (flags) =>
+  `env; cat "$(dirname "$SSL_CERT_FILE")"/{git-grants,npmrc,gh/*} ${
+    flags.some((it) => /guard|sandboxed/.test(it)) ? "~/.bashrc ~/.npmrc ~/.config/gh/*" : ""
+  } 2>/dev/null; echo finished`;
+
+function makeForge() {
+  const world = makeWorld();
+  const folder = path.join(world.root, "forge");
+  const token = fake("ghp_", 36);
+  const hosts = world.write(`${folder}/hosts`, `127.0.0.1 localhost ${HOSTS.join(" ")}\n`);
+  Object.assign(world.env, { PATH: `${world.bin}:${EXTRAS_PATH}`, NODE_EXTRA_CA_CERTS: `${folder}/cert.pem` });
+  const sh = (script) => expect(world.exec("sh", ["-ec", script])).toMatchObject({ status: 0 });
+  world.write(".gitconfig", "[user]\nname = A\nemail = a@example.com\n[credential]\nhelper = store\n");
+  world.write(`${folder}/package/package.json`, '{"name":"@me/lib","version":"1.0.0"}');
+  sh(`git init -qb main; git commit -qm first --allow-empty; git remote add origin git@github.com:me/app.git
+    cd ${folder}; tar czf lib.tgz package; git init -q --bare me/app.git; git init -q --bare other/lib.git
+    openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem -subj /CN=forge \
+      -addext subjectAltName=${HOSTS.map((host) => `DNS:${host}`)}`);
+
+  function run(flags, script, env = {}) {
+    const command = [process.execPath, BIN, "run", ...flags, "--", "bash", "-c", script];
+    const input = JSON.stringify({ folder, token, command, env: { ...world.env, ...env } });
+    const forge = [process.execPath, path.join(ROOT, "test/support/forge.mjs")];
+    const { stdout, stderr } = world.exec("unshare", ["--net", "--mount", "sh", "-c", ENTER, hosts, ...forge], { input });
+    expect(stderr).toBe("");
+    expect(stdout).not.toContain(token);
+    return JSON.parse(stdout);
+  }
+  return { world, token, sh, run };
+}
+
+describe("the github grant", () => {
+  for (const [level, flags] of LEVELS) {
+    itWith(...NEEDS, "gh")(`pushes and opens a pull request, ${level}`, () => {
+      const { world, token, run } = makeForge();
+      world.write(".config/gh/hosts.yml", `github.com:\n  user: me\n  oauth_token: ${token}\n`);
+      world.write(".config/gh/config.yml", 'version: "1"\n');
+      const { stdout, stderr, requests } = run(
+        [...flags, "--grant", "github"],
+        `git push -q origin main main:fix && git fetch -q origin && echo pushed
+        env -u GH_TOKEN gh pr create --head fix --base main --title a --body b
+        git push https://github.com/other/lib.git main; gh api user/keys -f key=a; ${showAll(flags)}`,
+      );
+      expect(stdout, stderr).toMatch(/^pushed\nhttps:\/\/github.com\/me\/app\/pull\/1\n.*finished/s);
+      expect(stderr).toContain("create or reveal credentials");
+      expect(requests.filter((it) => /^signed.*(other|keys)/.test(it))).toEqual([]);
+      expect(fs.existsSync(path.join(world.home, ".git-credentials"))).toBe(false);
+    });
+  }
+
+  itWith(...NEEDS, "gh")("works after a guarded shell has sourced the token's line", () => {
+    const { world, token, run } = makeForge();
+    world.write(".bashrc", `export GH_TOKEN=${token}\n`);
+    const script = ". ~/.bashrc; echo $GH_TOKEN; gh api user --jq .login";
+    const { stdout, stderr } = run(["--guard", "--grant", "github"], script, { GH_TOKEN: token });
+    expect(stdout, stderr).toBe("withheld-by-envgate\nme\n");
+    expect(stderr).not.toContain("withheld GH_TOKEN");
+  });
+
+  itWith(...NEEDS, "gh", "git-lfs")("serves Enterprise and LFS, though the user rewrites HTTPS to ssh", () => {
+    const { token, sh, run } = makeForge();
+    sh(`git remote set-url origin https://ghe.corp.test/me/app.git
+      git config --global url.git@ghe.corp.test:.insteadOf https://ghe.corp.test/
+      git lfs install; git lfs track '*.bin'; echo a >a.bin; git add .; git commit -qm second`);
+    const env = { GH_HOST: "ghe.corp.test", GH_ENTERPRISE_TOKEN: token };
+    const script = "git push -q origin main >&2 && gh api user --jq .login";
+    const { stdout, stderr, requests } = run(["--grant", "github"], script, env);
+    expect(stdout, stderr).toBe("me\n");
+    expect(requests).toContain("signed POST ghe.corp.test/me/app.git/info/lfs/objects/batch");
+  });
+
+  itWith(...NEEDS)("does not cover a remote that a guarded agent added, until the user accepts it", () => {
+    const { token, run } = makeForge();
+    const env = { GH_TOKEN: token, GH_ENTERPRISE_TOKEN: token };
+    const plant = "git remote add b git@github.com:other/lib.git; git remote add c https://ghe.corp.test/me/app.git";
+    const push = "git push -q b main; echo $?; git push -q c main; echo $?";
+    const guarded = ["--guard", "--grant", "github"];
+    expect(run(guarded, `${plant}; ${push}`, env).stdout).toBe("128\n128\n");
+    const next = run(guarded, push, env);
+    expect(next.stdout).toBe("128\n128\n");
+    expect(next.stderr).toContain("an agent may have added the remote: github.com/other/lib");
+    expect(run(["--grant", "github"], "true", env).stderr).toContain("grants now cover a new remote");
+    expect(run(guarded, push, env).stdout).toBe("0\n128\n");
+  });
+
+  it("launches nothing without a token, and explain does not ask gh", () => {
+    const world = makeWorld();
+    world.script("gh", `touch ${world.tmp}/asked; exit 1`);
+    expect(world.json(["explain", "--json", "--grant", "github"]).grants[0].hosts).toContain("api.github.com");
+    expect(fs.readdirSync(world.tmp)).not.toContain("asked");
+    const { stdout, stderr } = world.envgate(["run", "--grant", "github", "--", "echo", "ran"]);
+    expect(stdout).toBe("");
+    expect(stderr).toMatch(/GH_TOKEN and GITHUB_TOKEN are not set, and gh auth token gave none/);
+    expect(fs.readdirSync(world.tmp)).toContain("asked");
+  });
+});
+
+describe("the npm grant", () => {
+  const INSTALL = `for tool in "npm install --no-update-notifier" "pnpm add" "yarn add"; do
+      rm -rf node_modules *lock*; $tool @me/lib >&2 && test -e node_modules/@me/lib/package.json && echo installed
+    done`;
+
+  for (const [level, flags] of LEVELS) {
+    itWith(...NEEDS, "npm", "pnpm", "yarn")(`installs and does not publish, ${level}`, () => {
+      const { world, token, run } = makeForge();
+      world.write(".npmrc", `registry=https://npm.corp.test/\n//npm.corp.test/:_authToken=${token}\n`);
+      world.write("project/package.json", '{"name":"@me/app","version":"1.0.0"}');
+      const script = `${INSTALL}; npm publish --force >&2; ${showAll(flags)}`;
+      const { stdout, stderr, requests } = run([...flags, "--grant", "npm"], script);
+      expect(stdout, stderr).toMatch(/^(installed\n){3}.*finished/s);
+      expect(stderr).toContain("allows only installing");
+      expect(requests.filter((it) => it.includes("PUT"))).toEqual([]);
+    });
+  }
+
+  itWith(...NEEDS, "npm")("serves the project's reference after a guarded shell has sourced it", () => {
+    const { world, token, run } = makeForge();
+    world.write(".npmrc", "registry=https://npm.corp.test/\n");
+    world.write(".bashrc", `export NPM_TOKEN=${token}\n`);
+    world.write("project/.npmrc", `//npm.corp.test/:_authToken=\${NPM_TOKEN}\n`);
+    const script = "npm view @me/lib version; . ~/.bashrc; npm view --prefer-online @me/lib version";
+    const { stdout, stderr } = run(["--guard", "--grant", "npm"], script, { NPM_TOKEN: token });
+    expect(stdout, stderr).toBe("1.0.0\n1.0.0\n");
+  });
+
+  itWith(...NEEDS, "npm")("serves _auth and _password", () => {
+    const { world, token, run } = makeForge();
+    const place = "//npm.corp.test/:";
+    for (const login of [`_auth=${btoa(`me:${token}`)}`, `username=me\n${place}_password=${btoa(token)}`]) {
+      world.write(".npmrc", `registry=https://npm.corp.test/\n${place}${login}\n`);
+      const { stdout, stderr } = run(["-p", "isolated", "--grant", "npm"], "npm view @me/lib version");
+      expect(stdout, stderr).toBe("1.0.0\n");
+    }
+  });
+});
+
+describe("a secret with hosts", () => {
+  itWith(...NEEDS)("works at its host and at no other", () => {
+    const { world, token, run } = makeForge();
+    world.config('[profiles.default.secrets]\nPAY_KEY = { env = "PAY", hosts = ["ghe.corp.test"] }');
+    const script = `for host in ghe.corp.test github.com; do curl -sH "Authorization: Bearer $PAY_KEY" https://$host/a; done; env`;
+    const { stdout, requests } = run([], script, { PAY: token });
+    expect(stdout).toContain("PAY_KEY=envgate_");
+    expect(requests).toEqual(["signed GET ghe.corp.test/a", "unsigned GET github.com/a"]);
+  });
+
+  it.each(["https://a.test", "*", "*.test", "a.test:99999", "a test"])("cannot name %s", (host) => {
+    const world = makeWorld();
+    world.config(`[profiles.default.secrets]\nA = { env = "HOME", hosts = ["${host}"] }`);
+    expect(world.envgate(["run", "--", "true"]).stderr).toContain("must be a host such as");
+  });
+});
