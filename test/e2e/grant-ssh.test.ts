@@ -37,7 +37,12 @@ describe("the ssh grant", () => {
     ["-p sandboxed", "hidden"],
     ["-p sandboxed --allow-host docs.example.com", "hidden"],
   ]) {
-    itWith("sshd", "ssh-agent", LOGIN_SHELL, SANDBOX)(`signs and pushes with ${flags}`, async () => {
+    itWith(
+      "sshd",
+      "ssh-agent",
+      LOGIN_SHELL,
+      SANDBOX,
+    )(`signs and pushes with ${flags}`, async () => {
       const { world, key } = await makeUser();
       const script = `git commit -qm a --allow-empty && git push -q origin main && grep -qs PRIVATE ${key} && echo readable || echo hidden`;
       const launch = world.start(["run", ...flags.split(" "), "--grant", "ssh", "--", "sh", "-c", script]);

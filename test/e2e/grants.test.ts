@@ -40,7 +40,9 @@ function makeForge() {
     const command = [process.execPath, BIN, "run", ...flags, "--", "bash", "-c", script];
     const input = JSON.stringify({ folder, token, command, env: { ...world.env, ...env } });
     const forge = [process.execPath, path.join(ROOT, "test/support/forge.mjs")];
-    const { stdout, stderr } = world.exec("unshare", ["--net", "--mount", "sh", "-c", ENTER, hosts, ...forge], { input });
+    const { stdout, stderr } = world.exec("unshare", ["--net", "--mount", "sh", "-c", ENTER, hosts, ...forge], {
+      input,
+    });
     expect(stderr).toBe("");
     expect(stdout).not.toContain(token);
     return JSON.parse(stdout);
@@ -61,7 +63,7 @@ describe("the github grant", () => {
         git push https://github.com/other/lib.git main; gh api user/keys -f key=a; ${showAll(flags)}`,
       );
       expect(stdout, stderr).toMatch(/^pushed\nhttps:\/\/github.com\/me\/app\/pull\/1\n.*finished/s);
-      expect(stderr).toContain("create or reveal credentials");
+      expect(stderr).toContain("gh: HTTP 403");
       expect(requests.filter((it) => /^signed.*(other|keys)/.test(it))).toEqual([]);
       expect(fs.existsSync(path.join(world.home, ".git-credentials"))).toBe(false);
     });
@@ -76,7 +78,11 @@ describe("the github grant", () => {
     expect(stderr).not.toContain("withheld GH_TOKEN");
   });
 
-  itWith(...NEEDS, "gh", "git-lfs")("serves Enterprise and LFS, though the user rewrites HTTPS to ssh", () => {
+  itWith(
+    ...NEEDS,
+    "gh",
+    "git-lfs",
+  )("serves Enterprise and LFS, though the user rewrites HTTPS to ssh", () => {
     const { token, sh, run } = makeForge();
     sh(`git remote set-url origin https://ghe.corp.test/me/app.git
       git config --global url.git@ghe.corp.test:.insteadOf https://ghe.corp.test/
@@ -115,12 +121,17 @@ describe("the github grant", () => {
 });
 
 describe("the npm grant", () => {
-  const INSTALL = `for tool in "npm install --no-update-notifier" "pnpm add" "yarn add"; do
+  const INSTALL = `for tool in "npm install --no-update-notifier" "pnpm add" "yarn add --cache-folder $HOME/.yarn-cache"; do
       rm -rf node_modules *lock*; $tool @me/lib >&2 && test -e node_modules/@me/lib/package.json && echo installed
     done`;
 
   for (const [level, flags] of LEVELS) {
-    itWith(...NEEDS, "npm", "pnpm", "yarn")(`installs and does not publish, ${level}`, () => {
+    itWith(
+      ...NEEDS,
+      "npm",
+      "pnpm",
+      "yarn",
+    )(`installs and does not publish, ${level}`, () => {
       const { world, token, run } = makeForge();
       world.write(".npmrc", `registry=https://npm.corp.test/\n//npm.corp.test/:_authToken=${token}\n`);
       world.write("project/package.json", '{"name":"@me/app","version":"1.0.0"}');

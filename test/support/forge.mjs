@@ -1,6 +1,7 @@
 // Serves a GitHub, an npm registry and a plain API on port 443 while one command runs, and prints what happened.
 // It must be started in namespaces of its own, where those names lead to loopback.
 import { spawn, spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
 import { once } from "node:events";
 import fs from "node:fs";
 import https from "node:https";
@@ -37,8 +38,11 @@ function graphql({ query }) {
 function reply({ hostname, pathname }, body) {
   if (pathname.endsWith("/graphql")) return { data: graphql(JSON.parse(body)) };
   if (pathname.endsWith("/objects/batch")) return { objects: JSON.parse(body).objects };
+  if (pathname.includes("/security/")) return {};
   if (hostname !== "npm.corp.test") return { login: "me" };
-  const version = { name: "@me/lib", version: "1.0.0", dist: { tarball: `https://${hostname}/@me/lib/-/lib.tgz` } };
+  const shasum = createHash("sha1").update(fs.readFileSync(`${folder}/lib.tgz`)).digest("hex");
+  const dist = { tarball: `https://${hostname}/@me/lib/-/lib.tgz`, shasum };
+  const version = { name: "@me/lib", version: "1.0.0", dist };
   return { name: "@me/lib", "dist-tags": { latest: "1.0.0" }, versions: { "1.0.0": version } };
 }
 

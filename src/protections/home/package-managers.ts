@@ -1,7 +1,7 @@
 // Where each package manager keeps the user's settings, and which of them a separate home carries.
 import { getVariable, type Host, pathsOf } from "../../base/host";
-import { configuredFolder } from "../../system/version-managers";
 import { NPM_KEYS } from "../../policy/npm-keys";
+import { configuredFolder } from "../../system/version-managers";
 import { type Format, GO_ENV, INI, PIP_CONF, TOML, YAML, YARNRC } from "./settings-formats";
 
 export interface SettingsFile {

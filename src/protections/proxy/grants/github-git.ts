@@ -25,10 +25,12 @@ function sshPrefixes(host: string, remotes: readonly Remote[]): string[] {
 function overrulingRewrites(base: string, prefixes: readonly string[], settings: readonly GitEntry[]): GitEntry[] {
   return settings.flatMap(({ key, value }) => {
     const [, target = "", name] = /^url\.(.+)\.((?:push)?insteadof)$/.exec(key) ?? [];
-    const prefix = prefixes.findLast((it) => target.startsWith(it) || `${target}/` === it);
+    // As in `url."ssh://git@github.com".insteadOf = https://github.com`.
+    const slash = /^ssh:\/\/[^/]+$/.test(target) ? "/" : "";
+    const prefix = prefixes.findLast((it) => (target + slash).startsWith(it));
     if (prefix === undefined) return [];
-    const start = target.startsWith(prefix) ? base + target.slice(prefix.length) : base.slice(0, -1);
-    return NAME_CHARACTERS.map((next) => ({ key: `url.${start}${next}.${name}`, value: value + next }));
+    const start = base + target.slice(prefix.length);
+    return NAME_CHARACTERS.map((next) => ({ key: `url.${start}${next}.${name}`, value: value + slash + next }));
   });
 }
 

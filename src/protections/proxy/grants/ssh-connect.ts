@@ -4,12 +4,12 @@ const { hostname, port, username, password } = new URL(process.env.HTTPS_PROXY);
 const login = Buffer.from(decodeURIComponent(username + ":" + password)).toString("base64");
 const headers = { host: target, "proxy-authorization": "Basic " + login };
 function fail(reason) {
-  console.error("envgate: " + reason);
+  console.error(reason);
   process.exit(1);
 }
 require("node:http")
   .request({ hostname, port, method: "CONNECT", path: target, headers })
-  .on("error", (error) => fail("cannot reach the proxy (" + error.code + ")"))
+  .on("error", (error) => fail("envgate: cannot reach the proxy (" + error.code + ")"))
   .on("connect", (reply, socket, head) => {
     if (reply.statusCode !== 200) fail(reply.statusMessage);
     process.stdout.write(head);

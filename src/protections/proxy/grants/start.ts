@@ -7,8 +7,8 @@ import { findAccounts } from "./github-tokens";
 import { userVariable } from "./grant";
 import type { GrantsPlan } from "./plan";
 import { type Remote, trustedRemotes } from "./remotes";
-import type { Started } from "./started";
 import type { GrantSettings } from "./settings";
+import type { Started } from "./started";
 
 async function startSsh(plan: GrantsPlan, launch: LaunchContext, remotes: readonly Remote[]) {
   const { facts } = launch;

@@ -12,4 +12,3 @@ export interface Started {
   /** The socket that a confined command has in place of the ssh-agent's. */
   readonly agentRelay?: string;
 }
-
