@@ -1,6 +1,7 @@
+import { spawn } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { EXTRAS_PATH, itWith, ROOT_USER, SANDBOX } from "../support/extras";
 import { BIN, fake, makeWorld, ROOT } from "../support/world";
 
@@ -161,6 +162,27 @@ describe("the npm grant", () => {
       const { stdout, stderr } = run(["-p", "isolated", "--grant", "npm"], "npm view @me/lib version");
       expect(stdout, stderr).toBe("1.0.0\n");
     }
+  });
+});
+
+describe("the ssh grant under an allowlist", () => {
+  itWith(
+    ...NEEDS,
+    "ssh",
+    "ssh-agent",
+  )("reaches the remote's host through the proxy, and no other", () => {
+    const { world, sh, run } = makeForge();
+    const socket = path.join(world.root, "agent");
+    const agent = spawn("ssh-agent", ["-D", "-a", socket], { env: world.env, stdio: "ignore" });
+    onTestFinished(() => void agent.kill());
+    sh(
+      `until test -S ${socket}; do sleep 0.1; done; git config --global core.sshCommand 'ssh -F none -o BatchMode=yes'`,
+    );
+    const script = "git fetch origin; git fetch git@ghe.corp.test:me/app.git";
+    const flags = ["--guard", "--allow-host", "docs.corp.test", "--grant", "ssh"];
+    const { stderr, requests } = run(flags, script, { SSH_AUTH_SOCK: socket });
+    expect(requests, stderr).toEqual([expect.stringMatching(/^SSH-2.0-OpenSSH/)]);
+    expect(stderr).toContain("ghe.corp.test:22 is not allowed");
   });
 });
 

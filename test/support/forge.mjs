@@ -1,10 +1,11 @@
 // Serves a GitHub, an npm registry and a plain API on port 443 while one command runs, and prints what happened.
-// It must be started in namespaces of its own, where those names lead to loopback.
+// Port 22 only notes a client's greeting. It must be started in namespaces of its own, where those names lead to loopback.
 import { spawn, spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
 import fs from "node:fs";
 import https from "node:https";
+import net from "node:net";
 import { buffer, text } from "node:stream/consumers";
 
 const { folder, token, command, env } = JSON.parse(fs.readFileSync(0, "utf8"));
@@ -40,7 +41,9 @@ function reply({ hostname, pathname }, body) {
   if (pathname.endsWith("/objects/batch")) return { objects: JSON.parse(body).objects };
   if (pathname.includes("/security/")) return {};
   if (hostname !== "npm.corp.test") return { login: "me" };
-  const shasum = createHash("sha1").update(fs.readFileSync(`${folder}/lib.tgz`)).digest("hex");
+  const shasum = createHash("sha1")
+    .update(fs.readFileSync(`${folder}/lib.tgz`))
+    .digest("hex");
   const dist = { tarball: `https://${hostname}/@me/lib/-/lib.tgz`, shasum };
   const version = { name: "@me/lib", version: "1.0.0", dist };
   return { name: "@me/lib", "dist-tags": { latest: "1.0.0" }, versions: { "1.0.0": version } };
@@ -60,6 +63,12 @@ async function answer(request, response) {
 
 const [key, cert] = ["key", "cert"].map((name) => fs.readFileSync(`${folder}/${name}.pem`));
 await once(https.createServer({ key, cert }, answer).listen(443, "127.0.0.1"), "listening");
+const noteGreeting = (socket) =>
+  socket.once("data", (greeting) => {
+    requests.push(String(greeting));
+    socket.end();
+  });
+await once(net.createServer(noteGreeting).listen(22, "127.0.0.1"), "listening");
 const child = spawn(command[0], command.slice(1), { env, stdio: ["ignore", "pipe", "pipe"] });
 const [stdout, stderr, [status]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "exit")]);
 process.stdout.write(JSON.stringify({ status, stdout, stderr, requests }), () => process.exit());
