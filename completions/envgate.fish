@@ -9,7 +9,7 @@ function __envgate_lookup
         case 'envgate:command run'
             printf '%s\n' 'envgate run'
         case 'envgate run:flags'
-            printf '%s\n' '-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project\'s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent\'s own sign-in' '--home:the child\'s home' '--mask:take known secrets out of what the model is sent' '--no-mask:send the model\'s requests unmasked' '--scan:scan each shell command with Tirith before it runs' '--browser:give the agent a browser through the gate' '--allow-host:let it reach only these hosts, or a set such as @npm' '--allow-port:a loopback port outside that it can still reach' '--publish:a port of its own that loopback outside can reach' '--guard:your own home, with no credential in sight (Linux)' '--no-guard:turn the guard off' '-q:do not name what was withheld (or ENVGATE_QUIET=1)' '--quiet:do not name what was withheld (or ENVGATE_QUIET=1)' '-h:display help for command' '--help:display help for command'
+            printf '%s\n' '-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project\'s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent\'s own sign-in' '--home:the child\'s home' '--grant:lend a sign-in without its token: github, npm or ssh' '--mask:take known secrets out of what the model is sent' '--no-mask:send the model\'s requests unmasked' '--scan:scan each shell command with Tirith before it runs' '--browser:give the agent a browser through the gate' '--allow-host:let it reach only these hosts, or a set such as @npm' '--allow-port:a loopback port outside that it can still reach' '--publish:a port of its own that loopback outside can reach' '--guard:your own home, with no credential in sight (Linux)' '--no-guard:turn the guard off' '-q:do not name what was withheld (or ENVGATE_QUIET=1)' '--quiet:do not name what was withheld (or ENVGATE_QUIET=1)' '-h:display help for command' '--help:display help for command'
         case 'envgate run:-p'
             printf '%s\n' one profiles
         case 'envgate run:--profile'
@@ -30,6 +30,8 @@ function __envgate_lookup
             printf '%s\n' one words pass broker drop
         case 'envgate run:--home'
             printf '%s\n' one words real disposable persistent
+        case 'envgate run:--grant'
+            printf '%s\n' one text
         case 'envgate run:--allow-host'
             printf '%s\n' one text
         case 'envgate run:--allow-port'
@@ -41,7 +43,7 @@ function __envgate_lookup
         case 'envgate:command explain'
             printf '%s\n' 'envgate explain'
         case 'envgate explain:flags'
-            printf '%s\n' '-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project\'s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent\'s own sign-in' '--home:the child\'s home' '--mask:take known secrets out of what the model is sent' '--no-mask:send the model\'s requests unmasked' '--scan:scan each shell command with Tirith before it runs' '--browser:give the agent a browser through the gate' '--allow-host:let it reach only these hosts, or a set such as @npm' '--allow-port:a loopback port outside that it can still reach' '--publish:a port of its own that loopback outside can reach' '--guard:your own home, with no credential in sight (Linux)' '--no-guard:turn the guard off' '--json:print JSON' '--all:list the plain variables too' '-h:display help for command' '--help:display help for command'
+            printf '%s\n' '-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project\'s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent\'s own sign-in' '--home:the child\'s home' '--grant:lend a sign-in without its token: github, npm or ssh' '--mask:take known secrets out of what the model is sent' '--no-mask:send the model\'s requests unmasked' '--scan:scan each shell command with Tirith before it runs' '--browser:give the agent a browser through the gate' '--allow-host:let it reach only these hosts, or a set such as @npm' '--allow-port:a loopback port outside that it can still reach' '--publish:a port of its own that loopback outside can reach' '--guard:your own home, with no credential in sight (Linux)' '--no-guard:turn the guard off' '--json:print JSON' '--all:list the plain variables too' '-h:display help for command' '--help:display help for command'
         case 'envgate explain:-p'
             printf '%s\n' one profiles
         case 'envgate explain:--profile'
@@ -62,6 +64,8 @@ function __envgate_lookup
             printf '%s\n' one words pass broker drop
         case 'envgate explain:--home'
             printf '%s\n' one words real disposable persistent
+        case 'envgate explain:--grant'
+            printf '%s\n' one text
         case 'envgate explain:--allow-host'
             printf '%s\n' one text
         case 'envgate explain:--allow-port'
@@ -73,7 +77,7 @@ function __envgate_lookup
         case 'envgate:command doctor'
             printf '%s\n' 'envgate doctor'
         case 'envgate doctor:flags'
-            printf '%s\n' '-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project\'s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent\'s own sign-in' '--home:the child\'s home' '--mask:take known secrets out of what the model is sent' '--no-mask:send the model\'s requests unmasked' '--scan:scan each shell command with Tirith before it runs' '--browser:give the agent a browser through the gate' '--allow-host:let it reach only these hosts, or a set such as @npm' '--allow-port:a loopback port outside that it can still reach' '--publish:a port of its own that loopback outside can reach' '--guard:your own home, with no credential in sight (Linux)' '--no-guard:turn the guard off' '--all:list every check, the passes too' '--strict:exit 1 if a check fails' '--fail-on:as --strict; with warn, warnings count too' '--format:the report\'s format' '--json:short for --format json' '--output:write that format there, and the text report here' '--ignore:accept a variable without granting it' '--skip:skip a check, or a group such as bypass' '--ambient:judge the present environment as if it were the agent\'s' '--leaks:search files and folders for the present credentials' '--remote:roundtrip through \'ssh HOST\', \'docker exec -i NAME\' and the like' '--server-url:roundtrip through a WebCodex server' '--user-token-file:the file with its user token' '--project:its project, as agent:CLIENT:PROJECT' '-h:display help for command' '--help:display help for command'
+            printf '%s\n' '-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project\'s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent\'s own sign-in' '--home:the child\'s home' '--grant:lend a sign-in without its token: github, npm or ssh' '--mask:take known secrets out of what the model is sent' '--no-mask:send the model\'s requests unmasked' '--scan:scan each shell command with Tirith before it runs' '--browser:give the agent a browser through the gate' '--allow-host:let it reach only these hosts, or a set such as @npm' '--allow-port:a loopback port outside that it can still reach' '--publish:a port of its own that loopback outside can reach' '--guard:your own home, with no credential in sight (Linux)' '--no-guard:turn the guard off' '--all:list every check, the passes too' '--strict:exit 1 if a check fails' '--fail-on:as --strict; with warn, warnings count too' '--format:the report\'s format' '--json:short for --format json' '--output:write that format there, and the text report here' '--ignore:accept a variable without granting it' '--skip:skip a check, or a group such as bypass' '--ambient:judge the present environment as if it were the agent\'s' '--leaks:search files and folders for the present credentials' '--remote:roundtrip through \'ssh HOST\', \'docker exec -i NAME\' and the like' '--server-url:roundtrip through a WebCodex server' '--user-token-file:the file with its user token' '--project:its project, as agent:CLIENT:PROJECT' '-h:display help for command' '--help:display help for command'
         case 'envgate doctor:-p'
             printf '%s\n' one profiles
         case 'envgate doctor:--profile'
@@ -94,6 +98,8 @@ function __envgate_lookup
             printf '%s\n' one words pass broker drop
         case 'envgate doctor:--home'
             printf '%s\n' one words real disposable persistent
+        case 'envgate doctor:--grant'
+            printf '%s\n' one text
         case 'envgate doctor:--allow-host'
             printf '%s\n' one text
         case 'envgate doctor:--allow-port'
@@ -203,7 +209,7 @@ function __envgate_lookup
         case 'envgate:command scan'
             printf '%s\n' 'envgate scan'
         case 'envgate scan:flags'
-            printf '%s\n' '-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project\'s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent\'s own sign-in' '--home:the child\'s home' '--mask:take known secrets out of what the model is sent' '--no-mask:send the model\'s requests unmasked' '--scan:scan each shell command with Tirith before it runs' '--browser:give the agent a browser through the gate' '--allow-host:let it reach only these hosts, or a set such as @npm' '--allow-port:a loopback port outside that it can still reach' '--publish:a port of its own that loopback outside can reach' '--guard:your own home, with no credential in sight (Linux)' '--no-guard:turn the guard off' '--json:print JSON' '--hook:read and answer as this agent\'s hook' '-h:display help for command' '--help:display help for command'
+            printf '%s\n' '-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project\'s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent\'s own sign-in' '--home:the child\'s home' '--grant:lend a sign-in without its token: github, npm or ssh' '--mask:take known secrets out of what the model is sent' '--no-mask:send the model\'s requests unmasked' '--scan:scan each shell command with Tirith before it runs' '--browser:give the agent a browser through the gate' '--allow-host:let it reach only these hosts, or a set such as @npm' '--allow-port:a loopback port outside that it can still reach' '--publish:a port of its own that loopback outside can reach' '--guard:your own home, with no credential in sight (Linux)' '--no-guard:turn the guard off' '--json:print JSON' '--hook:read and answer as this agent\'s hook' '-h:display help for command' '--help:display help for command'
         case 'envgate scan:-p'
             printf '%s\n' one profiles
         case 'envgate scan:--profile'
@@ -224,6 +230,8 @@ function __envgate_lookup
             printf '%s\n' one words pass broker drop
         case 'envgate scan:--home'
             printf '%s\n' one words real disposable persistent
+        case 'envgate scan:--grant'
+            printf '%s\n' one text
         case 'envgate scan:--allow-host'
             printf '%s\n' one text
         case 'envgate scan:--allow-port'
