@@ -68,5 +68,7 @@ export function reachOf(allowlist: Allowlist | undefined, target: Target): Reach
   if (!allowlist) return "any";
   const entries = allowlist.hosts.filter((host) => matches(host, target));
   if (entries.length > 0) return entries.every(({ isWildcard }) => isWildcard) ? "public" : "private";
-  return undefined;
+  // Some clients send loopback to the proxy, whatever NO_PROXY says.
+  const isForwarded = /^(localhost|127\.0\.0\.1|\[::1\])$/.test(target.name) && allowlist.ports.includes(target.port);
+  return isForwarded ? "private" : undefined;
 }

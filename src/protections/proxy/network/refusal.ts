@@ -17,9 +17,9 @@ export class Refusal extends Error {
 export class HostRefusal extends Refusal {
   constructor(target: Target, obstacle?: "link-local" | "private") {
     const host = hostText(target);
-    const loopback = isLoopbackName(target.name) ? `--allow-port ${target.port} or ` : "";
+    const entry = isLoopbackName(target.name) ? `${target.name}:${target.port}` : host;
     const messages = {
-      unlisted: `${host} is not allowed; start envgate with ${loopback}--allow-host ${host}`,
+      unlisted: `${host} is not allowed; start envgate with --allow-host ${entry}`,
       private: `${host} has a private address, which no wildcard allows; start envgate with --allow-host ${host}`,
       "link-local": `${host} has a link-local address, which no --allow-host allows`,
     };
