@@ -27,9 +27,13 @@ function run(world, flags: string[], script: string, env = {}) {
   const SSL_CERT_FILE = world.write("project/ca.pem", authority.certificate);
   const enter = ["-Urnm", "sh", "-ec", 'ip link set lo up; mount --bind "$0" /etc/hosts; exec "$@"', hosts];
   const mock = [process.execPath, "-e", MOCK, JSON.stringify(leaf)];
-  const { stdout, stderr } = world.exec("unshare", [...enter, ...mock, BIN, "run", ...flags, "--", "sh", "-c", script], {
-    env: { PATH: EXTRAS_PATH, SSL_CERT_FILE, ...env },
-  });
+  const { stdout, stderr } = world.exec(
+    "unshare",
+    [...enter, ...mock, BIN, "run", ...flags, "--", "sh", "-c", script],
+    {
+      env: { PATH: EXTRAS_PATH, SSL_CERT_FILE, ...env },
+    },
+  );
   expect(stderr).toBe("");
   return JSON.parse(stdout);
 }
@@ -43,7 +47,9 @@ describe.each([["--guard"], ["--profile=sandboxed"]])("the allowlist with %s", (
         https://a.corp.test/ http://a.corp.test/ | grep ^HTTP | tr -d '\\r'`;
     const { stdout, stderr, asked } = run(makeWorld(), flags, script);
     const unlisted = (host) => `HTTP/1.1 403 envgate: ${host} is not allowed; start envgate with --allow-host ${host}`;
-    const isPrivate = expect.stringMatching(/403 envgate: a.corp.test has a private address.*--allow-host a.corp.test$/);
+    const isPrivate = expect.stringMatching(
+      /403 envgate: a.corp.test has a private address.*--allow-host a.corp.test$/,
+    );
     expect(stdout.trim().split("\n")).toEqual([
       ...Array(2).fill("hello from docs.example.test"),
       ...["other.example.test", "other.example.test", "docs.example.test:8443"].map(unlisted),

@@ -24,10 +24,12 @@ describe("a host", () => {
     ["[0:0::1]:80", "[::1]"],
   ])("%s is %s", (text, name) => expect(parsePattern(text)?.name).toBe(name));
 
-  it.each(["", "a b", "a\r\nb", ...words("* *. a.*.b *a.b a..b -a a:0 a:65536 a: a/b http://a u@a *.1.2.3.4 ::1 a%41")])(
-    "%j is malformed",
-    (text) => expect(parsePattern(text)).toBeUndefined(),
-  );
+  it.each([
+    "",
+    "a b",
+    "a\r\nb",
+    ...words("* *. a.*.b *a.b a..b -a a:0 a:65536 a: a/b http://a u@a *.1.2.3.4 ::1 a%41"),
+  ])("%j is malformed", (text) => expect(parsePattern(text)).toBeUndefined());
 });
 
 describe("an address", () => {
@@ -51,7 +53,11 @@ describe("an address", () => {
 
   it("is dialled only if it passed the check", () => {
     function dialled(...addresses) {
-      const resolve = (_name, _options, done) => done(null, addresses.map((address) => ({ address })));
+      const resolve = (_name, _options, done) =>
+        done(
+          null,
+          addresses.map((address) => ({ address })),
+        );
       let result: unknown;
       checkedLookup({ name: "a.test", port: 443, reach: "public" }, resolve)("a.test", { all: true }, (error, all) => {
         result = error?.message ?? all.map(({ address }) => address);
@@ -112,7 +118,11 @@ describe("the allowlist", () => {
 
   it("is off without an entry", () => {
     const plan = confined({ ports: [5432] });
-    expect([plan.own("network"), plan.env.HTTPS_PROXY, plan.rating("network").strength]).toEqual([undefined, undefined, "off"]);
+    expect([plan.own("network"), plan.env.HTTPS_PROXY, plan.rating("network").strength]).toEqual([
+      undefined,
+      undefined,
+      "off",
+    ]);
   });
 });
 
