@@ -75,7 +75,7 @@ describe.each([["--guard"], ["--profile=sandboxed"]])("the allowlist with %s", (
     const script = `echo $KEY; curl -sS -H "Authorization: $KEY" https://api.example.test/ http://api.example.test/`;
     const { stdout, asked } = run(world, flags, script);
     expect(stdout).not.toContain(KEY);
-    expect(asked).toEqual([`api.example.test/ ${KEY}`]);
+    expect(asked).toEqual([KEY, stdout.split("\n")[0]].map((it) => `api.example.test/ ${it}`));
   });
 });
 

@@ -10,13 +10,13 @@ import { fake, makeWorld } from "../support/world";
 const withCurl = itWith("curl");
 const SIGNED = 'curl -sS -H "Authorization: Bearer $KEY"';
 
-async function setUp(answer, more = "") {
+async function setUp(answer) {
   const key = fake("made-up-");
-  const world = makeWorld({ REAL_KEY: key });
+  const world = makeWorld({ REAL_KEY: key, ENVGATE_QUIET: "1" });
   const host = await tlsHost(world, ["api.example.test", "other.example.test", "a.cdn.example.test"], answer);
   world.config(`[profiles.default.secrets]
 KEY = { env = "REAL_KEY", hosts = ["api.example.test", "*.cdn.example.test"] }
-${more}`);
+`);
   const run = (command, env = {}) => world.start(["run", "--", ...command], { env: { ...host.env, ...env } }).done;
   const sh = (script, env) => run(["sh", "-c", script], env);
   return { key, world, host, run, sh };
@@ -132,7 +132,7 @@ describe("a secret that is bound to hosts", () => {
   });
 
   withCurl("is logged at each use, with no path, query or value", async () => {
-    const { key, world, sh } = await setUp(undefined, "[profiles.default.audit]\nenabled = true");
+    const { key, world, sh } = await setUp();
     await sh(`${SIGNED} "https://api.example.test/a-path?a-query" https://{api,other}.example.test/`);
     const log = world.envgate(["audit", "show"]).stdout;
     expect(log.match(/(?<= (host|grant) +)\S.*/g)).toEqual([
