@@ -53,6 +53,26 @@ describe("the home", () => {
 org.gradle.caching=true\nsigningPassword=withheld-by-envgate\ncrate\ncolour = blue\nhost\n`);
   });
 
+  it("takes the secrets out of each installed version's settings, and of cached repositories' addresses", () => {
+    const npmrc = `fund=false\n_authToken=${SECRET}\n`;
+    const url = `https://me:${SECRET}@example.com/a`;
+    const config = `[remote "origin"]\n\turl = ${url}\n`;
+    const files = {
+      ".local/share/fnm/node-versions/v22/installation/etc/npmrc": npmrc,
+      ".nvm/versions/node/v22/etc/npmrc": npmrc,
+      ".local/share/mise/installs/node/22/etc/npmrc": npmrc,
+      ".sdkman/candidates/maven/3.9/conf/settings.xml": `<settings><password>${SECRET}</password></settings>\n`,
+      ".cache/pre-commit/repo1/.git/config": config,
+      ".cache/uv/git-v0/db/1/.git/config": config,
+      "go/pkg/mod/cache/vcs/1/config": config,
+      ".cargo/git/db/a-1/FETCH_HEAD": `${"0".repeat(40)}\t\t${url}\n`,
+    };
+    // These two are hidden whole, as in the sandbox.
+    const paths = Object.keys(files).filter((file) => !/nvm|mise/.test(file));
+    const { stdout } = home(files).inside(`${SEARCH}; cd; grep -l withheld-by-envgate ${paths.join(" ")}`);
+    expect(stdout).toBe(`${paths.join("\n")}\n`);
+  });
+
   it("takes writes that never reach the real one", () => {
     const world = home({ ".npmrc": `_authToken=${SECRET}\n`, ".cache/pip/a": "old" });
     const before = filesUnder(world.home).map((file) => [file, world.read(file)]);

@@ -6,7 +6,7 @@ import { MIB, realPathOf, statOf, tryReadBytes } from "../../../system/files";
 import { isUnder, isUnderAny } from "../mounts";
 import { type FileVerdicts, redactedText } from "./file-verdicts";
 import { copyOf, HomeView } from "./home-view";
-import { environmentFiles, isInstallation, isSettingsName } from "./installations";
+import { deepFiles, environmentFiles, isInstallation, isSettingsName } from "./installations";
 import { hasKnownEntries, isPublicSshFile, marksBrowserProfile, placeKind } from "./known-places";
 
 /** The limits that keep a launch quick. docs/guard.md states them. */
@@ -104,13 +104,13 @@ export class HomeSearch {
       return;
     if (kind === "private") this.view.secret.add(folder);
     else if (kind === "unrelated") this.view.leftOut.add(folder);
-    else if (kind === "toolchain") this.#visitToolchain(folder);
+    else if (kind === "toolchain") this.#visitToolchain(folder, place);
     else if (place !== undefined && (hasKnownEntries(place) || kind)) this.#visitEntries(folder, place, mode);
     else if (isInstallation(folder)) this.#visitToolchain(folder);
     else if (!this.#pending.has(folder)) this.#pending.set(folder, mode);
   }
 
-  #visitToolchain(folder: string): void {
+  #visitToolchain(folder: string, place = ""): void {
     this.#visited.add(folder);
     for (const entry of entriesOf(folder) ?? []) {
       const path = join(folder, entry.name);
@@ -119,12 +119,12 @@ export class HomeSearch {
       else if (entry.isFile() && isSettingsName(entry.name)) this.#addIfReadable(path);
       else if (entry.isDirectory() && SIGN_IN_FOLDER.test(entry.name)) this.#pending.set(path, "settings");
     }
-    for (const path of environmentFiles(folder)) this.#addIfReadable(path);
+    for (const path of [...environmentFiles(folder), ...deepFiles(folder, place)]) this.#addIfReadable(path);
   }
 
   /** A toolchain's own binary or large file stays, since hiding it could break the toolchain. */
   #addIfReadable(path: string): void {
-    const real = realPathOf(path);
+    const real = statOf(path) && realPathOf(path);
     if (real && this.options.verdicts.of(real) !== "opaque") this.addFile(real, "settings");
   }
 
