@@ -22,10 +22,10 @@ const HIDDEN = `projects history.jsonl file-history shell-snapshots session-env 
   security_warnings_state_* .claude.json.* .credentials.json* settings.json.*`.split(/\s+/);
 
 const CODE_FOLDERS = `agents commands hooks output-styles plugins rules skills workflows projects session-env
-  shell-snapshots backups`.split(/\s+/);
+  shell-snapshots backups ide`.split(/\s+/);
 
 const CONFIGURATION =
-  `settings.json settings.local.json remote-settings.json .claude.json .config.json CLAUDE.md AGENTS.md
+  `settings.json settings.local.json remote-settings.json .claude.json .config.json .env CLAUDE.md AGENTS.md
   keybindings.json agents commands hooks output-styles plugins rules skills workflows dev-mods local *.sh *.py *.js *.mjs`.split(
     /\s+/,
   );
@@ -129,6 +129,7 @@ export function claudeGuard(context: GuardContext): GuardRecipe {
     settingsFiles: [state, settingsFile(context, at("settings.json"))],
     signIn: {
       file: joinPath(context, signInFolder, ".credentials.json"),
+      tokens: [["claudeAiOauth", "accessToken"]],
       folder: {
         variable: SIGN_IN_FOLDER,
         uncovered: [".credentials.json*", "*.lock", ".oauth_refresh.*", "security_warnings_state_*"],

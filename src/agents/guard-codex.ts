@@ -86,6 +86,7 @@ export function codexGuard(context: GuardContext): GuardRecipe {
     dotenv: at(".env"),
     signIn: {
       file: at("auth.json"),
+      tokens: [["tokens", "access_token"], ["OPENAI_API_KEY"]],
       folder: {
         uncovered: ["auth.json", "*.lock", ".auth-*"],
         codeFolders: ["agents", "plugins", "prompts", "rules", "skills", "sessions", "shell_snapshots", "tmp"],

@@ -57,7 +57,7 @@ export function geminiGuard(context: GuardContext): GuardRecipe {
       },
     ],
     dotenv: at(".env"),
-    signIn: { file: at("oauth_creds.json") },
+    signIn: { file: at("oauth_creds.json"), tokens: [["access_token"], ["refresh_token"]] },
     conversations: [at("tmp", name)],
     markers: { [at("tmp", name, ".project_root")]: cwd },
     separate: [at("history")],
@@ -94,9 +94,7 @@ export function qwenGuard(context: GuardContext): GuardRecipe {
       trustedFolders(context, at("trustedFolders.json")),
     ],
     dotenv: at(".env"),
-    signIn: {
-      file: at("oauth_creds.json"),
-    },
+    signIn: { file: at("oauth_creds.json"), tokens: [["access_token"], ["refresh_token"]] },
     conversations: [at("projects", cwd.replace(/[^a-zA-Z0-9]/g, "-")), at("tmp", context.sha256(cwd))],
   };
 }

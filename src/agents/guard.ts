@@ -88,7 +88,13 @@ export interface GuardRecipe {
   readonly settingsFiles?: readonly SettingsFile[];
   /** A `.env` that wins over the environment. */
   readonly dotenv?: string;
-  readonly signIn?: { readonly file: string; readonly folder?: SignInFolder };
+  readonly signIn?: {
+    /** A JSON file. */
+    readonly file: string;
+    /** The user is signed in if one of these has a value. If left out, any entry counts. */
+    readonly tokens?: readonly KeyPath[];
+    readonly folder?: SignInFolder;
+  };
   /** Real folders with this project's conversations and memory. They are made if they are missing. */
   readonly conversations?: readonly string[];
   /** Files that the agent expects in those, by path. */

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { describe, expect, vi } from "vitest";
-import { itWith, SANDBOX } from "../support/extras";
-import { fake, filesUnder, makeWorld } from "../support/world";
+import { EXTRAS, itWith, ROOT_USER, SANDBOX } from "../support/extras";
+import { fake, filesUnder, makeWorld, ROOT } from "../support/world";
 
 const it = itWith(SANDBOX);
 const SECRET = fake("Zq");
@@ -11,6 +11,7 @@ const SEARCH = `grep -Rls -e ${SECRET} -e ${OTHERS} ~ /run/envgate-agent; echo s
 const SIGN_IN = { claude: ".claude/.credentials.json", codex: ".codex/auth.json" };
 
 const json = JSON.stringify;
+const login = (accessToken) => json({ claudeAiOauth: { accessToken } });
 const slug = (path) => path.replace(/[^a-zA-Z0-9]/g, "-");
 
 function user(agent, variables = {}) {
@@ -77,6 +78,16 @@ describe("Claude", () => {
     const { stdout, stderr } = world.inside(`${SEARCH}; cd ~/.claude; cat skills/a/SKILL.md settings.json`);
     expect(stdout).toMatch(/^searched\nskill.*"opus"/s);
     expect(stderr).toBe("");
+  });
+
+  it("does not see settings that are a link to a hidden file", () => {
+    const world = user("claude");
+    fs.symlinkSync(
+      world.write("dotfiles/settings.json", json({ model: "opus" })),
+      `${world.home}/.claude/settings.json`,
+    );
+    world.config('profiles.default.sandbox.hide = ["~/.claude/settings.json"]');
+    expect(world.inside("cat ~/.claude/settings.json; echo ran").stdout).toBe("ran\n");
   });
 
   it("saves this project's conversations and prompts, and no change of settings", () => {
@@ -148,21 +159,52 @@ describe("a sign-in", () => {
 
   it("that replaces the link is saved at once, and never over a later one", async () => {
     const world = user("claude");
-    const save = (text) => `echo ${text} > ~/.claude/draft; mv ~/.claude/draft ~/${SIGN_IN.claude}`;
+    const save = (text) => `printf %s '${login(text)}' > ~/.claude/draft; mv ~/.claude/draft ~/${SIGN_IN.claude}`;
     const run = await world.paused(save("second"), save("blanked"));
-    await vi.waitFor(() => expect(world.read(SIGN_IN.claude)).toBe("second\n"), WAIT);
+    await vi.waitFor(() => expect(world.read(SIGN_IN.claude)).toBe(login("second")), WAIT);
     world.replace(SIGN_IN.claude, "third");
-    expect((await run.resume()).status).toBe(0);
+    expect((await run.resume()).stderr).toContain("changed outside meanwhile");
     expect(world.read(SIGN_IN.claude)).toBe("third");
   });
+
+  it.for(['{"mcpOAuth":{}}', login("inside")])("from outside is kept over %s in a signed-out launch", async (text) => {
+    const world = user("claude");
+    fs.rmSync(`${world.home}/${SIGN_IN.claude}`);
+    const run = await world.paused("true", `echo '${text}' > ~/.claude/draft; mv ~/.claude/draft ~/${SIGN_IN.claude}`);
+    world.replace(SIGN_IN.claude, login("outside"));
+    expect((await run.resume()).stderr).toContain("changed outside meanwhile");
+    expect(world.read(SIGN_IN.claude)).toBe(login("outside"));
+  });
+
+  it.for([
+    ["junk", "not a valid sign-in"],
+    ['{"mcpOAuth":{}}', "would sign you out"],
+    [login(""), "would sign you out"],
+  ])("is not replaced by %s", ([text, reason]) => {
+    const world = user("claude");
+    world.write(SIGN_IN.claude, login("first"));
+    expect(world.inside(`cd; rm ${SIGN_IN.claude}; echo '${text}' > ${SIGN_IN.claude}`).stderr).toContain(reason);
+    expect(world.read(SIGN_IN.claude)).toBe(login("first"));
+  });
+
+  it.for([...Object.entries(SIGN_IN), ["gemini", ".gemini/oauth_creds.json"]])(
+    "of %s can be hidden",
+    ([agent, file]) => {
+      const world = user(agent);
+      world.write(file, json({ a: SECRET }));
+      world.config(`profiles.default.sandbox.hide = ["~/${file}"]`);
+      expect(world.inside(`${SEARCH}; echo '{"a":1}' > ~/${file} && echo wrote`).stdout).toBe("searched\nwrote\n");
+      expect(world.read(file)).toBe(json({ a: SECRET }));
+    },
+  );
 
   it("is saved after a first login, but a link in its place is not followed", () => {
     const world = user("gemini");
     world.write(".aws/credentials", SECRET);
     expect(world.inside("ln -s ~/.aws/credentials ~/.gemini/oauth_creds.json").status).toBe(0);
     expect(world.has(".gemini/oauth_creds.json")).toBe(false);
-    world.inside("echo new > ~/.gemini/oauth_creds.json");
-    expect(world.read(".gemini/oauth_creds.json")).toBe("new\n");
+    world.inside(`echo '{"access_token":"new"}' > ~/.gemini/oauth_creds.json`);
+    expect(world.read(".gemini/oauth_creds.json")).toBe('{"access_token":"new"}\n');
   });
 
   it("is kept for an agent with no recipe, whose settings are not", () => {
@@ -174,6 +216,30 @@ describe("a sign-in", () => {
     );
     expect(stdout).toBe("searched\nold\nold\n");
     expect([world.read(".hermes/auth.json"), world.read(".hermes/config.yaml")]).toEqual(["new\n", "old\n"]);
+  });
+});
+
+describe("among the saved conversations", () => {
+  const FOLDERS = {
+    claude: (world) => `.claude/projects/${slug(world.project)}`,
+    codex: () => ".codex/thread-writer-locks",
+    gemini: () => ".gemini/tmp/project",
+    qwen: (world) => `.qwen/projects/${slug(world.project)}`,
+  };
+  const cases = [...Object.keys(FOLDERS).map((agent) => [agent, "exit"]), ["claude", "kill"]];
+
+  it.for(cases)("of %s, new links and pipes are set aside at %s", async ([agent, end]) => {
+    const world = user(agent);
+    const folder = `${world.home}/${FOLDERS[agent](world)}`;
+    world.write(`${folder}/memory/note`, "note");
+    for (const name of ["own", "changed"]) fs.symlinkSync("memory/note", `${folder}/${name}`);
+    const run = await world.paused(`cd ${folder}; ln -s ~/.aws/credentials memory/MEMORY.md; ln -s ~/.bashrc s.jsonl
+      ln -sf ~/.bashrc changed; mkfifo pipe`);
+    if (end === "kill") run.child.kill("SIGKILL");
+    const { stderr } = await (end === "kill" ? run.done : run.resume());
+    const left = fs.readdirSync(folder, { recursive: true }).filter((name) => name !== ".project_root");
+    expect(left.sort()).toEqual(["memory", "memory/note", "own"]);
+    expect(stderr).toContain("MEMORY.md is a new link");
   });
 });
 
@@ -191,6 +257,15 @@ describe("the sign-in's real folder", () => {
     expect(planted(world)).toEqual([]);
     expect(fs.readdirSync(`${world.home}/.claude`)).not.toContain("history.jsonl");
     expect(stderr).toContain("settings.json appeared during the launch");
+  });
+
+  it("takes no .env, pipe or editor's lock, and whatever else is new is reported", () => {
+    const world = user("claude");
+    const { stderr } = world.inside(`cd /run/envgate-agent/sign-in; mkdir -p ide; mkfifo history.jsonl
+      for f in .env ide/1.lock unknown; do echo planted > $f; done`);
+    expect([".env", "ide/1.lock", "history.jsonl"].filter((name) => world.has(`.claude/${name}`))).toEqual([]);
+    expect(stderr).toContain("~/.claude/.env appeared");
+    expect(stderr).toContain("~/.claude/unknown appeared");
   });
 
   it("keeps a model that was chosen outside, and undoes a hook that was planted after that", async () => {
@@ -232,6 +307,29 @@ describe("Codex", () => {
     expect(world.has(rollout("1"))).toBe(false);
   });
 
+  it.for([".codex/sessions", ".codex/sessions/2026/01", rollout("1")])("does not see %s if it is hidden", (path) => {
+    const world = user("codex");
+    world.write(rollout("1"), start(world.project) + OTHERS);
+    expect(world.inside(SEARCH).stdout).toContain(rollout("1"));
+    world.config(`profiles.default.sandbox.hide = ["~/${path}"]`);
+    expect(world.inside(SEARCH).stdout).toBe("searched\n");
+  });
+
+  it.for(["work/codex", ".codex-work", "../elsewhere"])("honours CODEX_HOME at %s", (place) => {
+    const world = user("codex");
+    const folder = world.write(`${place}/auth.json`, "moved\n").replace("/auth.json", "");
+    const moved = (digit) => rollout(digit).replace(".codex", folder);
+    world.write(SIGN_IN.codex, SECRET);
+    world.write(moved("1"), start(world.project));
+    world.write(moved("2"), start("/other") + OTHERS);
+    const script = `${SEARCH}; cd $CODEX_HOME; grep -Rls ${OTHERS} .; cat auth.json; echo new > auth.json
+      echo more >> ${moved("1")}; echo '${start(world.project)}' > ${moved("3")}`;
+    expect(world.inside(script, { env: { CODEX_HOME: folder } }).stdout).toBe("searched\nmoved\n");
+    expect(world.read(`${folder}/auth.json`)).toBe("new\n");
+    expect(world.read(moved("1"))).toContain("more");
+    expect(world.read(moved("3"))).toContain(world.project);
+  });
+
   it("can save its settings by rename, and its trust lasts until the user answers outside", () => {
     const world = user("codex");
     const trust = (level) => `[projects."${world.project}"]\ntrust_level = "${level}"\n`;
@@ -249,3 +347,28 @@ describe("Codex", () => {
     expect(world.inside("cat ~/.codex/.env").stdout).toBe("PLAIN=1\n");
   });
 });
+
+const OLD_BUBBLEWRAP = `${EXTRAS}/old-bubblewrap/usr/bin`;
+const itAsOrdinaryUser = itWith(SANDBOX, ROOT_USER, "setpriv", `${OLD_BUBBLEWRAP}/bwrap`);
+
+for (const agent of ["claude", "codex"]) {
+  itAsOrdinaryUser(`${agent}'s mounts work for an ordinary user with bubblewrap 0.8`, () => {
+    const world = user(agent);
+    const folder = agent === "claude" ? `.claude/projects/${slug(world.project)}` : ".codex/thread-writer-locks";
+    world.write(`.${agent}/history.jsonl`, OTHERS);
+    for (const entry of ["bin", "dist"])
+      fs.cpSync(`${ROOT}/${entry}`, `${world.root}/envgate/${entry}`, { recursive: true });
+    fs.copyFileSync(process.execPath, `${world.bin}/node`);
+    world.exec("chown", ["-R", "1000:1000", world.root]);
+    const account = ["--reuid", "1000", "--regid", "1000", "--clear-groups"];
+    const launch = ["node", `${world.root}/envgate/bin/envgate.js`, "run", "-q", "--guard", "--", agent];
+    const script = `${SEARCH}; bwrap --version; id -u; cd; echo second > ${SIGN_IN[agent]}
+      cd ${folder}; echo new > a; mkdir locked; ln -s ~/.bashrc locked/link; chmod 100 locked`;
+    const { stdout, stderr } = world.exec("setpriv", [...account, ...launch, script], {
+      env: { PATH: `${OLD_BUBBLEWRAP}:${world.env.PATH}` },
+    });
+    expect(stdout, stderr).toBe("searched\nbubblewrap 0.8.0\n1000\n");
+    expect([world.read(SIGN_IN[agent]), world.read(`${folder}/a`)]).toEqual(["second\n", "new\n"]);
+    expect(fs.readdirSync(`${world.home}/${folder}/locked`)).toEqual([]);
+  });
+}

@@ -7,7 +7,7 @@ import { expandPath } from "../../../base/host";
 import type { EnvEdit } from "../../../policy/env-builder";
 import { listFolder, statOf } from "../../../system/files";
 import { agentContext, type LaunchFacts } from "../../facts";
-import { entryAt, realPaths, resolveAhead } from "../links";
+import { entryAt, realPaths, reals, resolveAhead } from "../links";
 import { isUnder, isUnderAny, type Mount } from "../mounts";
 import type { SandboxRoots } from "../roots";
 import { linksFolderOf } from "./agent/conversation-links";
@@ -22,6 +22,8 @@ export interface OwnAgent {
   readonly signInVariables: readonly string[];
   /** The real paths of the recipe's folders of conversations. */
   readonly conversations: readonly string[];
+  /** The real paths under `sandbox.hide`, with those that do not exist yet. */
+  readonly hiddenByUser: readonly string[];
 }
 
 export interface AgentHome {
@@ -52,11 +54,13 @@ function hideMovedHomes(facts: LaunchFacts, search: HomeSearch, ownFolder: strin
   for (const folder of realPaths(moved)) if (!inUse.some((it) => isUnder(folder, it))) search.view.secret.add(folder);
 }
 
-function showFiles({ recipe, signIn }: OwnAgent, search: HomeSearch): void {
+function showFiles({ recipe, signIn, hiddenByUser }: OwnAgent, search: HomeSearch): void {
   const { ownFiles, view } = search;
   const copied = [...(recipe.settingsFiles ?? []), ...(recipe.logs ?? [])].map(({ path }) => path);
   const dotenv = recipe.dotenv && entryAt(recipe.dotenv) ? [recipe.dotenv] : [];
   const replaced = [...copied, ...dotenv, ...(signIn ? [signIn.path] : [])].map(inRealFolder);
+  // What is hidden must not show as the copy of a link to it.
+  for (const path of replaced) if (isUnderAny(hiddenByUser, resolveAhead(path).real)) view.secret.add(path);
   const links = recipe.mixedConversations ? [linksFolderOf(recipe.mixedConversations)] : [];
   const hidden = [...expandNames(recipe, recipe.hidden), ...links].filter((path) => !replaced.includes(path));
   for (const path of [...replaced, ...hidden, ...expandNames(recipe, recipe.trusted)]) ownFiles.add(path);
@@ -91,14 +95,35 @@ function envEdits({ recipe, signIn }: OwnAgent): EnvEdit[] {
   ];
 }
 
+/** The sign-in and Codex's conversations have mounts of their own, which would show them although they are hidden. */
+function withoutHidden(recipe: GuardRecipe, hiddenByUser: readonly string[]): GuardRecipe {
+  const { signIn, mixedConversations, hidden = [] } = recipe;
+  const isHidden = (path: string): boolean => isUnderAny(hiddenByUser, resolveAhead(path).real);
+  const hidesSignIn = signIn && isHidden(signIn.file);
+  const hidesConversations = mixedConversations && isHidden(mixedConversations.folder);
+  return {
+    ...recipe,
+    signIn: hidesSignIn ? undefined : signIn,
+    mixedConversations: hidesConversations ? undefined : mixedConversations,
+    hidden: [
+      ...hidden,
+      ...(hidesSignIn ? [signIn.file] : []),
+      ...(hidesConversations ? [linksFolderOf(mixedConversations)] : []),
+    ],
+  };
+}
+
 function findOwnAgent(facts: LaunchFacts, roots: SandboxRoots): OwnAgent | undefined {
   const agent = facts.recognition?.agent;
   if (!agent) return undefined;
   const context = agentContext(facts);
   const projectFolders = projectFoldersOf(facts, roots);
   const signInVariables = agent.signIn(context);
-  const recipe = guardRecipe(agent, { ...context, projectFolders, signIn: signInVariables, list: listFolder });
-  if (!recipe) return undefined;
+  const whole = guardRecipe(agent, { ...context, projectFolders, signIn: signInVariables, list: listFolder });
+  if (!whole) return undefined;
+  const toHide = facts.profile.traits.paths.hide.map((path) => expandPath(facts.host, path, facts.root));
+  const hiddenByUser = reals(toHide.map(resolveAhead));
+  const recipe = withoutHidden(whole, hiddenByUser);
   const { cwd, home, platform } = context.host;
   const key = `${agent.variantOf ?? agent.id}-${facts.sha256(`${recipe.folder}\0${roots.project}`).slice(0, 16)}`;
   const env = keptVariables(context.host);
@@ -114,6 +139,7 @@ function findOwnAgent(facts: LaunchFacts, roots: SandboxRoots): OwnAgent | undef
     recipe,
     signIn: findSignIn(recipe),
     signInVariables,
+    hiddenByUser,
     conversations: (recipe.conversations ?? []).map((path) => resolveAhead(path).real),
   };
 }

@@ -16,6 +16,7 @@ import { checkRealFolder, type FolderBaseline } from "./real-folder-check";
 import { keepHarmlessChanges } from "./settings-copies";
 import { saveLog } from "./shared-logs";
 import { type SignIn, saveSignIn } from "./sign-in";
+import { type SpecialFiles, setAsideSpecialFiles } from "./special-files";
 import { Written } from "./written";
 
 export const RUN_PREFIX = "agent-run-";
@@ -31,6 +32,9 @@ export interface AgentRun {
   readonly signIn: SignIn | undefined;
   readonly signInRecord: string;
   readonly baseline: FolderBaseline;
+  /** The real folders that the agent writes conversations to. */
+  readonly savedFolders: readonly string[];
+  readonly specialFiles: SpecialFiles;
   /** The copies that the agent got, by path. */
   readonly settings: Readonly<Record<string, SettingsDigests>>;
   readonly logs: Readonly<Record<string, readonly string[]>>;
@@ -91,7 +95,15 @@ export async function finishAgentRun(run: AgentRun, recipe: GuardRecipe): Promis
   const folder = signIn?.folder;
   // First, so that nothing below follows a planted link or runs the agent with planted settings.
   if (folder) await attempt("check the agent's settings", () => checkRealFolder(places, recipe, folder, run.baseline));
-  if (signIn) await attempt("save the agent's sign-in", () => saveSignIn(signIn, written, run.signInRecord));
+  await attempt("check the conversations for links", () =>
+    setAsideSpecialFiles(places, run.savedFolders, run.specialFiles),
+  );
+  await attempt("save the agent's sign-in", () => {
+    const refusal = signIn && saveSignIn(signIn, written, run.signInRecord);
+    if (!refusal) return;
+    const shown = tilde(hostOf(places), signIn.path);
+    warn(`what the agent wrote to ${shown} was not saved: ${refusal}. Log in or out outside the guard.`);
+  });
   await attempt("save this project's conversations", async () => {
     const { mixedConversations: kind, conversationsPrefix } = recipe;
     const links = kind && new ConversationLinks(places, kind);

@@ -6,6 +6,7 @@ import type { GuardRecipe } from "../../../../agents/guard";
 import { digestOf } from "../../../../agents/guard-settings";
 import { tilde } from "../../../../base/host";
 import { shellWord } from "../../../../base/quote";
+import { listOf } from "../../../../base/text";
 import { listFolder, tryReadText } from "../../../../system/files";
 import { sha256 } from "../../../../system/hash";
 import { say } from "../../../../system/messages";
@@ -24,8 +25,15 @@ interface Entry {
 /** By name. */
 export type FolderBaseline = Readonly<Record<string, Entry>>;
 
-const isWatched = (recipe: GuardRecipe, folder: string, name: string): boolean =>
-  matchesAny(recipe.configuration, name) || entryAt(join(folder, name))?.isSymbolicLink() === true;
+/** These come and go whenever the agent runs outside. */
+const DATABASE_JOURNAL = /\.(sqlite|db)-(wal|shm|journal)$/;
+
+const MOST_NAMED = 5;
+
+function isWatched(recipe: GuardRecipe, folder: string, name: string): boolean {
+  const entry = entryAt(join(folder, name));
+  return matchesAny(recipe.configuration, name) || (entry !== undefined && !entry.isFile() && !entry.isDirectory());
+}
 
 /** Undefined unless the text is a valid settings file, of which only a part matters. */
 function riskyDigest({ settingsFiles = [] }: GuardRecipe, path: string, text: string): string | undefined {
@@ -36,7 +44,7 @@ function riskyDigest({ settingsFiles = [] }: GuardRecipe, path: string, text: st
 
 function entryOf(recipe: GuardRecipe, path: string): Entry {
   const state = stateOf(path);
-  const text = state && !state.isLink ? tryReadText(path) : undefined;
+  const text = entryAt(path)?.isFile() ? tryReadText(path) : undefined;
   return { identity: identityOf(path), state, riskyDigest: text && riskyDigest(recipe, path, text) };
 }
 
@@ -75,6 +83,24 @@ function hasRiskyChange(recipe: GuardRecipe, path: string, before: Entry | undef
   return !after.riskyDigest || after.riskyDigest !== (before ? before.riskyDigest : riskyDigest(recipe, path, ""));
 }
 
+/** The agent makes such entries outside too, so they stay. */
+function reportOtherNewEntries(
+  places: AgentPlaces,
+  recipe: GuardRecipe,
+  folder: string,
+  baseline: FolderBaseline,
+): void {
+  const isExpected = (name: string): boolean =>
+    Object.hasOwn(baseline, name) || matchesAny(recipe.signIn?.folder?.uncovered, name) || DATABASE_JOURNAL.test(name);
+  const shown = listFolder(folder)
+    .filter((name) => !isExpected(name) && !isWatched(recipe, folder, name))
+    .map((name) => tilde(hostOf(places), join(folder, name)));
+  if (shown.length > 0)
+    say(
+      `${listOf(shown, MOST_NAMED)} appeared during the launch. Review that unless ${places.agent} also ran outside.`,
+    );
+}
+
 export function checkRealFolder(
   places: AgentPlaces,
   recipe: GuardRecipe,
@@ -82,6 +108,7 @@ export function checkRealFolder(
   baseline: FolderBaseline,
 ): void {
   removeMountPoints(folder, baseline);
+  reportOtherNewEntries(places, recipe, folder, baseline);
   const setAside = new SetAside(places);
   const wasLink = (name: string): boolean => baseline[name]?.state?.isLink === true;
   for (const name of new Set([...listFolder(folder), ...Object.keys(baseline).filter(wasLink)])) {
@@ -96,7 +123,8 @@ export function checkRealFolder(
       say(`review ${shown} unless you changed it yourself: it was replaced during the launch.`);
       continue;
     }
-    const hasCopy = entryAt(path) !== undefined;
+    const entry = entryAt(path);
+    const hasCopy = entry?.isFile() || entry?.isDirectory() || entry?.isSymbolicLink();
     const copy = setAside.replace(path, earlier);
     const outcome = earlier ? "so the earlier version is back" : "so it was set aside";
     say(

@@ -1,8 +1,10 @@
 // The agent's sign-in stays in its real place, which is mounted aside. A link at the usual path leads there.
 import { mkdirSync, rmSync, symlinkSync, watch, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import type { GuardRecipe } from "../../../../agents/guard";
+import type { GuardRecipe, KeyPath } from "../../../../agents/guard";
+import { asText, type Table, tryJson, valueAt } from "../../../../base/data";
 import {
+  decodeText,
   listFolder,
   makePrivateFolder,
   realPathOf,
@@ -28,6 +30,7 @@ export interface SignIn {
   readonly real: string | undefined;
   /** The real folder, if that must be mounted. */
   readonly folder: string | undefined;
+  readonly tokens: readonly KeyPath[] | undefined;
 }
 
 export function findSignIn({ signIn }: GuardRecipe): SignIn | undefined {
@@ -36,7 +39,7 @@ export function findSignIn({ signIn }: GuardRecipe): SignIn | undefined {
   const target = realPathOf(path);
   // A link that a command planted must not open another file to the next launch.
   const real = target && basename(target) === basename(path) && statOf(target)?.isFile() ? target : undefined;
-  return { path, real, folder: signIn.folder && real === path ? dirname(path) : undefined };
+  return { path, real, folder: signIn.folder && real === path ? dirname(path) : undefined, tokens: signIn.tokens };
 }
 
 const mountedPath = ({ path }: SignIn): string => join(SIGN_IN_FOLDER, basename(path));
@@ -57,27 +60,45 @@ export function signInMounts(recipe: GuardRecipe, signIn: SignIn): Mount[] {
   return [parent, { kind: "write", path: SIGN_IN_FOLDER, target: folder }, ...covers];
 }
 
-export function linkSignIn(signIn: SignIn, written: Written): void {
+export function linkSignIn(signIn: SignIn, written: Written, record: string): void {
   const place = written.placeOf(signIn.path);
   if (!place) return;
   mkdirSync(dirname(place), { recursive: true, mode: 0o700 });
-  if (!signIn.real) return;
-  rmSync(place, { force: true });
-  symlinkSync(mountedPath(signIn), place);
+  if (signIn.real) {
+    rmSync(place, { force: true });
+    symlinkSync(mountedPath(signIn), place);
+  } else {
+    writeFileSync(record, sha256(tryReadBytes(signIn.path) ?? ""));
+  }
+}
+
+function holdsToken({ tokens }: SignIn, content: Table | undefined): boolean {
+  if (!tokens) return Object.keys(content ?? {}).length > 0;
+  return tokens.some((keys) => asText(valueAt(content, ...keys)));
 }
 
 /**
  * A first login has no link to follow, and some programs replace the link. Either leaves the only valid sign-in in the
- * overlay, so it is saved. `record` is a file for the digest of what was last saved.
+ * overlay, so it is saved. `record` is a file for the digest of the real one as this launch last knew it. Gives the
+ * reason if something was written and is not saved.
  */
-export function saveSignIn({ path, real = path }: SignIn, written: Written, record: string): void {
+export function saveSignIn(signIn: SignIn, written: Written, record: string): string | undefined {
+  const { path, real = path } = signIn;
   const content = written.read(path);
-  const saved = tryReadText(record);
-  if (!content?.length || sha256(content) === saved) return;
-  // The agent has refreshed outside since then, so the overlay's is the stale one.
-  if (saved !== undefined && sha256(tryReadBytes(real) ?? "") !== saved) return;
+  const current = tryReadBytes(real) ?? Buffer.alloc(0);
+  const known = tryReadText(record);
+  if (!content?.length || content.equals(current) || sha256(content) === known) return undefined;
+  // Without a record the link was in place until this write, so the agent saw every earlier change.
+  const hasChangedOutside =
+    known === undefined ? (statOf(real)?.mtimeMs ?? 0) > written.timeOf(path) : sha256(current) !== known;
+  if (hasChangedOutside) return "your sign-in changed outside meanwhile, and that one stays";
+  const text = decodeText(content).trim();
+  const table = text.startsWith("{") ? tryJson(text) : undefined;
+  if (!table) return "it is not a valid sign-in";
+  if (!holdsToken(signIn, table) && holdsToken(signIn, tryJson(decodeText(current)))) return "it would sign you out";
   writeAtomically(real, content);
   writeFileSync(record, sha256(content));
+  return undefined;
 }
 
 /** Saves it as soon as it is written. Gives the function that stops. */

@@ -1,6 +1,6 @@
 // Prepares the agent's files for one run behind the guard.
 import { writeFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import type { SettingsDigests } from "../../../../agents/guard-settings";
 import { errorCode, UserError } from "../../../../base/errors";
 import type { ChildEnv } from "../../../../policy/env-builder";
@@ -10,7 +10,7 @@ import { findProgram } from "../../../../system/program";
 import { randomHex } from "../../../../system/random";
 import type { LaunchContext } from "../../../launch-context";
 import { entryAt, resolveAhead } from "../../links";
-import type { Mount } from "../../mounts";
+import { isUnder, type Mount } from "../../mounts";
 import { passedNames } from "../../project/passed-keys";
 import type { OwnAgent } from "../agent-home";
 import { redactedText } from "../file-verdicts";
@@ -22,6 +22,7 @@ import { removeMountPoints, takeFolderBaseline, withoutContents } from "./real-f
 import { copyDotenv, copySettings } from "./settings-copies";
 import { copyLog } from "./shared-logs";
 import { linkSignIn, signInMounts, watchSignIn } from "./sign-in";
+import { findSpecialFiles } from "./special-files";
 import { Written } from "./written";
 
 const PLACEHOLDER = /^envgate-placeholder-/;
@@ -47,9 +48,18 @@ function makeFolders({ places, recipe, conversations, signIn }: OwnAgent): Mount
   });
 }
 
-function linkMounts({ recipe }: OwnAgent, links: ConversationLinks): Mount[] {
+function linkMounts({ recipe, hiddenByUser }: OwnAgent, links: ConversationLinks): Mount[] {
   links.open();
+  const covers = hiddenByUser
+    .filter((path) => isUnder(links.real, path))
+    .flatMap((path): Mount[] => {
+      const name = relative(links.real, path);
+      const entry = entryAt(join(links.tree, name));
+      const kind = entry?.isDirectory() ? "hide-folder" : "hide-file";
+      return entry ? [{ kind, path: join(inRealFolder(links.kind.folder), name) }] : [];
+    });
   return [
+    ...covers,
     { kind: "write", path: inRealFolder(links.kind.folder), target: links.tree },
     { kind: "write", path: indexPathOf(recipe), target: links.index },
   ];
@@ -96,7 +106,10 @@ function prepare(
 ): PreparedAgent {
   const { places, recipe, signIn } = agent;
   const links = recipe.mixedConversations && new ConversationLinks(places, recipe.mixedConversations);
-  const mounts = [...makeFolders(agent), ...(links ? linkMounts(agent, links) : [])];
+  const separate = makeFolders(agent);
+  const savedFolders = [...agent.conversations, ...separate.flatMap(({ target }) => target ?? [])];
+  const specialFiles = findSpecialFiles(savedFolders);
+  const mounts = [...separate, ...(links ? linkMounts(agent, links) : [])];
   const settings = addSettingsCopies(agent, view, env, passedNames(launch.facts.profile));
   const logs: Record<string, string[]> = {};
   for (const log of recipe.logs ?? []) {
@@ -112,14 +125,25 @@ function prepare(
     const file = join(launch.folder(), `${RUN_PREFIX}${randomHex(4)}.json`);
     const signInRecord = join(dirname(file), `sign-in-${randomHex(4)}`);
     const programs = { bubblewrap, agent: links && trustedProgram(launch) };
-    const common = { version: 1, places, uppers, signIn, signInRecord, settings, logs, programs } as const;
+    const common = {
+      version: 1,
+      places,
+      uppers,
+      signIn,
+      signInRecord,
+      savedFolders,
+      specialFiles,
+      settings,
+      logs,
+      programs,
+    } as const;
     writeAtomically(file, JSON.stringify({ ...common, baseline: withoutContents(baseline), startedAt: Date.now() }));
     // By the file system's clock, which can lag behind the process's.
     const run: AgentRun = { ...common, baseline, startedAt: entryAt(file)?.mtimeMs ?? Date.now() };
     launch.supervisor.defer(() => finishAgentRun(run, recipe));
     if (!signIn) return;
     const written = new Written(uppers);
-    linkSignIn(signIn, written);
+    linkSignIn(signIn, written, signInRecord);
     launch.supervisor.defer(watchSignIn(signIn, written, signInRecord));
     const { folder } = signIn;
     if (folder) setTimeout(() => removeMountPoints(folder, baseline), MOUNTED_AFTER_MS).unref();

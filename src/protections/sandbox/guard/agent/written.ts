@@ -33,6 +33,10 @@ export class Written {
     }
   }
 
+  timeOf(path: string): number {
+    return entryAt(this.placeOf(path) ?? "")?.ctimeMs ?? 0;
+  }
+
   /** The real paths of the files that were written below a folder since `time`. */
   filesBelow(folder: string, time: number): string[] {
     const place = this.placeOf(folder);
