@@ -5,6 +5,8 @@ const TOKENS = {
   npm: /^(NPM_(AUTH_)?|NODE_AUTH_)TOKEN$/,
 };
 
+export const isGithubToken = (name: string): boolean => TOKENS.github.test(name);
+
 /** The command has a grant's placeholder for it, and so does not miss it. */
 export const isGranted = ({ rule }: Decision<string>): boolean => rule === "grant";
 

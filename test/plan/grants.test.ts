@@ -81,6 +81,20 @@ describe("the npm grant", () => {
     expect(plan.warnings.join()).toContain("only the project names b.test");
   });
 
+  it("does not follow the project's reference to an unrelated secret", () => {
+    const files = { [PROJECT_NPMRC]: `//registry.npmjs.org/:_authToken=${reference("PAY_TOKEN")}` };
+    const plan = launched(["npm"], { env: { PAY_TOKEN: fake() }, files });
+    expect(plan.bound).toEqual([]);
+    expect(plan.refused.join()).toContain("only the project names PAY_TOKEN");
+  });
+
+  it("shares a variable with the github grant", () => {
+    const files = { [NPMRC]: `//npm.pkg.github.com/:_authToken=${reference("GH_TOKEN")}` };
+    const plan = launched(["github", "npm"], { env: { GH_TOKEN: fake() }, files });
+    const placeholders = plan.contributions.get("grants").boundSecrets.map((it) => it.placeholder);
+    expect(placeholders).toEqual([plan.env.GH_TOKEN, plan.env.GH_TOKEN]);
+  });
+
   it("says where it looked", () => {
     const files = { [NPMRC]: `//a.test/:_authToken=${reference("NPM_TOKEN")}` };
     expect(launched(["npm"], { files }).refused).toEqual([

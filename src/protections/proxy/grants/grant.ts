@@ -50,11 +50,11 @@ export function userVariable(facts: LaunchFacts, name: string): string | undefin
 }
 
 export const hasVariable = (facts: LaunchFacts, name: string): boolean =>
-  name in facts.profile.secrets || userVariable(facts, name) !== undefined;
+  Object.hasOwn(facts.profile.secrets, name) || userVariable(facts, name) !== undefined;
 
 /** Undefined in the first draft. The policy has put each of the profile's secrets in the environment. */
 export function variableSecret({ facts, earlier, nonce }: GrantInput, name: string): Secret | undefined {
   if (nonce === undefined) return undefined;
-  const value = name in facts.profile.secrets ? earlier.env.value(name) : userVariable(facts, name);
+  const value = Object.hasOwn(facts.profile.secrets, name) ? earlier.env.value(name) : userVariable(facts, name);
   return value === undefined ? earlier.env.heldValue(name) : new Secret(value);
 }

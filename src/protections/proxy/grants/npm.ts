@@ -5,6 +5,7 @@ import { pathsOf } from "../../../base/host";
 import { ini } from "../../../base/lazy-libraries";
 import { Secret } from "../../../base/secret";
 import { redact } from "../../../policy/detect/redact";
+import { isGithubToken } from "../../../policy/grant-remedy";
 import { NPM_KEYS } from "../../../policy/npm-keys";
 import { hasOwnHome } from "../../../policy/profile";
 import type { BoundSecret } from "../../bound-secret";
@@ -45,7 +46,8 @@ function secretOf(input: GrantInput, { field, text }: Login): Secret | undefined
 function bind(input: GrantInput, login: Login, logins: readonly Login[]) {
   // One variable can serve several registries, and has only one value.
   const number = logins.findIndex(({ text }) => text === login.text);
-  const token = placeholderFor(input, `npm${number}`);
+  // GitHub Packages takes GitHub's own token, whose variable must work for both grants.
+  const token = placeholderFor(input, isGithubToken(login.variable ?? "") ? "github" : `npm${number}`);
   // `_auth` holds the user's name too, which can be the secret part.
   const placeholder = login.field === "_auth" ? `envgate:${token}` : token;
   const base = plainPath(login.registry) ?? "";

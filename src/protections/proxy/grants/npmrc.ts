@@ -32,6 +32,9 @@ export interface Npmrc {
 export const NPMJS = "registry.npmjs.org";
 export const GITHUB_PACKAGES = "npm.pkg.github.com";
 
+/** What a project may refer to without the user's saying so. */
+const REGISTRY_VARIABLE = /^(\w*(NPM|REGISTRY|PACKAGES?)_\w*|NODE_AUTH_|GH_|GITHUB_)(TOKEN|AUTH|PASSWORD)$/;
+
 export const REFERENCE = /\$\{(\w+)\??\}/g;
 
 export const referencesIn = (text: string): string[] => [...text.matchAll(REFERENCE)].map(([, name = ""]) => name);
@@ -74,6 +77,10 @@ export function readNpmrc(facts: LaunchFacts): Npmrc {
     if (!usersHosts.includes(registry.host)) {
       return `only the project names ${registry.host}; if you trust it, copy that line to ${tilde(host, userFile)}`;
     }
+    const isUsers = (name: string): boolean => own.some((it) => referencesIn(it.text).includes(name));
+    const foreign = referencesIn(text).find((name) => !REGISTRY_VARIABLE.test(name) && !isUsers(name));
+    if (foreign)
+      return `only the project names ${foreign}; if you trust it, copy that line to ${tilde(host, userFile)}`;
     const isPlainHttp = [registry, ...registries].some((it) => it.host === registry.host && it.protocol === "http:");
     return isPlainHttp ? `${registry.host} does not use HTTPS` : undefined;
   }
