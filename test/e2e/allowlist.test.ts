@@ -1,4 +1,5 @@
 // The allowlist, in a network of the test's own: it has loopback alone, and every name leads to a mock there.
+import { randomBytes } from "node:crypto";
 import { describe, expect, it } from "vitest";
 import { Authority } from "../../src/protections/proxy/network/authority";
 import { EXTRAS_PATH, itWith, SANDBOX } from "../support/extras";
@@ -11,6 +12,7 @@ const NAMES = ["docs.example.test", "other.example.test", "a.corp.test", "api.ex
 const MOCK = `const asked = [];
 const answer = ({ headers, url }, response) => {
   asked.push([headers.host + url, headers.authorization, headers["proxy-authorization"]].filter(Boolean).join(" "));
+  if (url === "/large") return require("fs").createReadStream("large").pipe(response);
   response.end("hello from " + headers.host + "\\n");
 };
 require("https").createServer(JSON.parse(process.argv[1]), answer).listen(443, "127.0.0.1");
@@ -77,6 +79,13 @@ describe.each([["--guard"], ["--profile=sandboxed"]])("the allowlist with %s", (
     expect(stdout).not.toContain(KEY);
     expect(asked).toEqual([KEY, stdout.split("\n")[0]].map((it) => `api.example.test/ ${it}`));
   });
+});
+
+inNamespace("a large download reaches a slow reader intact", () => {
+  const world = makeWorld();
+  world.write("project/large", randomBytes(32 * 2 ** 20));
+  const script = "curl -sS https://docs.example.test/large | (sleep 0.5; cmp - large) && echo same";
+  expect(run(world, ["--guard", "--allow-host", "docs.example.test"], script).stdout).toBe("same\n");
 });
 
 inNamespace("a host in NO_PROXY is reached without the user's proxy", () => {

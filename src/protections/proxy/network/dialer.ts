@@ -1,7 +1,8 @@
 // How the proxy reaches a host: at an address that it has checked, or through the user's own proxy.
 import { lookup } from "node:dns";
 import http from "node:http";
-import { connect, type LookupFunction, type Socket } from "node:net";
+import { connect, type LookupFunction, type OnReadOpts, type Socket } from "node:net";
+import type { Writable } from "node:stream";
 import type { Host } from "../../../base/host";
 import { Secret } from "../../../base/secret";
 import { type Transport, transportFor } from "../broker/transport";
@@ -16,6 +17,7 @@ export interface Destination extends Target {
 
 /** Each holds a pool of connections. */
 const MOST_TRANSPORTS = 256;
+const READ_BYTES = 128 * 1024;
 
 /** Node dials what this gives it, so a name is resolved once and a second answer cannot differ. */
 export function checkedLookup(destination: Destination, resolve = lookup): LookupFunction {
@@ -28,6 +30,19 @@ export function checkedLookup(destination: Destination, resolve = lookup): Looku
       if (!first) return done(new HostRefusal(destination, obstacles[0]), []);
       return options.all ? done(null, usable) : done(null, first.address, first.family);
     });
+}
+
+/** One buffer serves every read, which is faster than a new one each time. So reading waits until it has been sent. */
+function writingTo(client: Writable, resume: () => void): OnReadOpts {
+  return {
+    buffer: Buffer.allocUnsafeSlow(READ_BYTES),
+    callback(length, buffer) {
+      let isWaiting = false;
+      client.write(buffer.subarray(0, length), () => isWaiting && resume());
+      isWaiting = client.writableLength > 0;
+      return !isWaiting;
+    },
+  };
 }
 
 async function tunnelThrough(proxy: URL, { name, port }: Target, signal: AbortSignal): Promise<Socket> {
@@ -60,13 +75,15 @@ export class Dialer {
     return isLoopbackName(url.hostname) ? undefined : userProxyFor(this.host, url);
   }
 
-  connect(destination: Destination, signal: AbortSignal): Promise<Socket> {
+  /** On a direct connection, what the host sends is written to `client` with no pipe. */
+  connect(destination: Destination, client: Writable, signal: AbortSignal): Promise<Socket> {
     const { name, port } = destination;
     const proxy = this.#proxyFor(new URL(`https://${name}:${port}`));
     if (proxy) return tunnelThrough(new URL(proxy), destination, signal);
     const options = { host: withoutBrackets(name), port, allowHalfOpen: true, noDelay: true, signal };
     return new Promise((resolve, reject) => {
-      const socket = connect({ ...options, lookup: checkedLookup(destination) }, () => resolve(socket));
+      const onread = writingTo(client, () => socket.resume());
+      const socket: Socket = connect({ ...options, onread, lookup: checkedLookup(destination) }, () => resolve(socket));
       socket.on("error", reject);
     });
   }

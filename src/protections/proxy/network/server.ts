@@ -75,7 +75,7 @@ class Router {
     await this.#ifAllowed(parseTarget(request.url ?? ""), async (destination) => {
       const bindings = this.plan.bindings.filter(({ hosts }) => hosts.some((host) => matches(host, destination)));
       if (bindings.length === 0 || !this.authority) {
-        const upstream = await this.#dialer.connect(destination, left.signal);
+        const upstream = await this.#dialer.connect(destination, client, left.signal);
         left.signal.addEventListener("abort", () => upstream.destroy());
         client.write(ESTABLISHED);
         return join(client, upstream);
