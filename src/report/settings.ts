@@ -1,6 +1,6 @@
 // A profile's settings as rows: sanitised for `profile show`, and in full for the review before an approval.
 
-import { asList } from "../base/data";
+import { asList, valueAt } from "../base/data";
 import { shellWord } from "../base/quote";
 import { count, printable } from "../base/text";
 import { classify, holdsSecret, secretParts } from "../policy/detect/classify";
@@ -21,6 +21,12 @@ export function flatten(table: object, prefix = ""): [string, unknown][] {
 const ENV_KEY = /^(tools\.[^.]+\.)?env\./;
 const isSecretKey = (key: string): boolean => /^(tools\.[^.]+\.)?secrets\./.test(key);
 
+/** Where a secret is sent matters as much as where it comes from. */
+function hostsOf(source: unknown): string {
+  const hosts = valueAt(source, "hosts");
+  return Array.isArray(hosts) ? `, sent to ${hosts.join(", ")}` : "";
+}
+
 /** Names, counts and programs: never an `env` value, a script's body or a command's arguments. */
 export function sanitised(key: string, value: unknown): unknown {
   if (ENV_KEY.test(key)) return "(set)";
@@ -29,8 +35,8 @@ export function sanitised(key: string, value: unknown): unknown {
   if (key.endsWith(".command")) return (value as string[])[0];
   if (!isSecretKey(key)) return value;
   const { command, env } = value as SecretSource;
-  if (command) return `from the command ${command[0]?.split(" ")[0]}`;
-  return env ? `from the variable ${env}` : "from a file";
+  if (command) return `from the command ${command[0]?.split(" ")[0]}${hostsOf(value)}`;
+  return `${env ? `from the variable ${env}` : "from a file"}${hostsOf(value)}`;
 }
 
 /** Only inert characters are masked, so that no code can hide from a review by posing as a secret. */
@@ -55,7 +61,7 @@ function reviewed(key: string, value: unknown): string {
   if (isSecretKey(key)) {
     const { command, file, env } = value as SecretSource;
     const from = command ? `runs ${commandLine(command)}` : `reads ${file ?? `$${env}`}`;
-    return `${from} for ${key.replace(/^secrets\./, "")}`;
+    return `${from} for ${key.replace(/^secrets\./, "")}${hostsOf(value)}`;
   }
   if (key === "pass") return `passes ${(value as string[]).join(", ")}`;
   if (key.endsWith(".command")) return `runs ${commandLine(value as string[])} as ${key.slice(0, -".command".length)}`;

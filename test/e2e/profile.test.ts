@@ -99,3 +99,9 @@ it("keeps every grant when profile pass is run many times at once", async () => 
   const granted = world.read(".config/envgate/config.toml").match(/NAME_\d|SHARED/g);
   expect(granted?.sort()).toEqual([...names, "SHARED"]);
 });
+
+it("shows the hosts that a secret is sent to", () => {
+  const world = makeWorld();
+  world.config('profiles.default.secrets.A_KEY = { env = "A_KEY", hosts = ["api.example.com"] }');
+  expect(world.envgate(["profile", "show"]).stdout).toMatch(/sent\s+to\s+api\.example\.com/);
+});

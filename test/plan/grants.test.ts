@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { Secret } from "../../src/base/secret";
 import { withheldNotice } from "../../src/report/notice";
 import { fake } from "../support/world";
 import { planFor } from "./support";
@@ -32,6 +33,17 @@ describe("the github grant", () => {
     const plan = planFor({ env: { GH_TOKEN: fake("ghp_", 36) }, settings: { brief: true } });
     expect(withheldNotice(plan.decisions)).toContain("--grant github");
     expect(plan.agent.brief.text).toContain("--grant github");
+  });
+
+  it("tells the mask of a token that only gh had", () => {
+    const token = new Secret(fake());
+    const plan = launched(["github"], {
+      command: ["claude"],
+      env: { ANTHROPIC_API_KEY: fake() },
+      settings: { mask: true },
+      started: { accounts: [{ host: "github.com", token }] },
+    });
+    expect(plan.own("proxy").mask.variables.map(([, value]) => value.reveal())).toContain(token.reveal());
   });
 
   it("has no value in the draft", () => {

@@ -15,7 +15,7 @@ export function planProxy(input: PlanInput<ProxySettings, BrokerAddress>): Contr
   const { rating, warnings } = describeMask(facts, recipe, broker.plan !== undefined);
   return {
     ...broker,
-    plan: broker.plan && { ...broker.plan, mask: recipe && planMask(facts, earlier.env) },
+    plan: broker.plan && { ...broker.plan, mask: recipe && planMask(facts, earlier) },
     ratings: [...(broker.ratings ?? []), rating],
     warnings: [...(broker.warnings ?? []), ...warnings],
   };

@@ -9,6 +9,7 @@ import type { EnvView } from "../../../policy/env-builder";
 import { hasOwnHome, secretSources } from "../../../policy/profile";
 import type { Rating } from "../../../report/explain";
 import { agentContext, hasCommand, type LaunchFacts } from "../../facts";
+import type { Draft } from "../../protection";
 import { upstreamsOf } from "../broker/upstreams";
 import type { ProxySettings } from "../settings";
 
@@ -55,14 +56,17 @@ function secretVariables({ host, exports }: LaunchFacts, env: EnvView): MaskPlan
   });
 }
 
-export function planMask(facts: LaunchFacts, env: EnvView): MaskPlan {
+export function planMask(facts: LaunchFacts, { env, boundSecrets }: Draft): MaskPlan {
   const { host, profile, root } = facts;
   const context = agentContext(facts);
   const expand = (path: string): string => expandPath(host, path, root);
   return {
     host,
     project: facts.repository ?? root,
-    variables: secretVariables(facts, env),
+    variables: [
+      ...secretVariables(facts, env),
+      ...boundSecrets.flatMap(({ name, value }) => (value ? [[name, value] as const] : [])),
+    ],
     // What init_script exports comes from the files that it watches, and a cached snapshot holds no credential.
     files: [...AGENTS.flatMap((agent) => agent.signInFiles?.(context) ?? []), ...profile.watch.map(expand)],
     secretFiles: secretSources(profile).flatMap(({ file }) => (file === undefined ? [] : expand(file))),
