@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 // Loads the bundles in dist/ with a V8 code cache, which spares compiling them at each launch. A cache fits one
 // version of V8, so the first launch under another saves its own beside the bundle, if it may write there.
-const { existsSync, readFileSync, renameSync, writeFileSync } = require("node:fs");
+const { existsSync, readFileSync, renameSync, statSync, writeFileSync } = require("node:fs");
 const { join } = require("node:path");
 const { Script } = require("node:vm");
 
@@ -12,9 +12,27 @@ const dist = join(__dirname, "..", "dist");
 
 const isLaunch = process.argv[2] === "run";
 
+const LARGEST_GLANCED_AT = 65_536;
+
+/** A guess from the usual configuration files, made before any parser is loaded. A wrong one only costs time. */
+function isGuardConfigured() {
+  const { ENVGATE_CONFIG, XDG_CONFIG_HOME, HOME } = process.env;
+  const userFile = ENVGATE_CONFIG || `${XDG_CONFIG_HOME || `${HOME}/.config`}/envgate/config.toml`;
+  return [userFile, "envgate.toml"].some((file) => {
+    try {
+      const stats = statSync(file, { throwIfNoEntry: false });
+      return stats?.isFile() && stats.size < LARGEST_GLANCED_AT && /\bguard *= *true/.test(readFileSync(file, "utf8"));
+    } catch {
+      return false;
+    }
+  });
+}
+
 // These launches run far more code, which a plain one should not have to load. So each kind has its own cache.
 const hasOwnHome = process.argv.includes("isolated") || process.argv.includes("sandboxed");
-const kind = process.argv.includes("--guard") ? "guard" : hasOwnHome ? "own-home" : "plain";
+const isGuarded =
+  process.argv.includes("--guard") || (isLaunch && !process.argv.includes("--no-guard") && isGuardConfigured());
+const kind = isGuarded ? "guard" : hasOwnHome ? "own-home" : "plain";
 
 /** @type {Map<string, { exports: unknown }>} */
 const bundles = new Map();

@@ -49,12 +49,14 @@ function movedFiles(host: Host): string[] {
     pathIn(host, variable).flatMap((folder) => wanted.flatMap((location) => expand(host, folder, location)));
   const startingWith = (start: string): string[] => locations.filter((location) => location.startsWith(start));
   return [
-    ...Object.entries(FOLDER_VARIABLES).flatMap(([variable, start]) =>
-      under(
-        variable,
-        startingWith(start).map((location) => location.slice(start.length)),
+    ...Object.entries(FOLDER_VARIABLES)
+      .filter(([variable]) => getVariable(host, variable))
+      .flatMap(([variable, start]) =>
+        under(
+          variable,
+          startingWith(start).map((location) => location.slice(start.length)),
+        ),
       ),
-    ),
     ...under("ZDOTDIR", startingWith(".z")),
     ...under("CLAUDE_CONFIG_DIR", [".claude.json"]),
     ...under("XDG_RUNTIME_DIR", ["containers/auth.json"]),

@@ -28,6 +28,11 @@ function fillHome(bench) {
     ".npmrc",
     `update-notifier=false\n//registry.example.com/:_authToken=${randomBytes(20).toString("hex")}\n`,
   );
+  bench.write(
+    ".claude/.credentials.json",
+    JSON.stringify({ claudeAiOauth: { accessToken: randomBytes(20).toString("hex") } }),
+  );
+  bench.write(".claude/settings.json", '{"model":"opus"}');
   bench.write(".netrc", "machine example.com password made-up\n");
 }
 
@@ -71,18 +76,22 @@ export default function guard(bench) {
   console.log("Median time of a launch with --guard and 100,000 files in the home, and its ratio to `node -e 0`");
   const env = variables(60);
   // It fails if it can see the file, so a launch without the guard is never timed.
-  const launch = [BIN, "run", "--guard", "--", "test", "!", "-e", `${bench.home}/.netrc`];
+  const launch = (...flags) => [BIN, "run", "--guard", ...flags, "--", "test", "!", "-e", `${bench.home}/.netrc`];
+  const launches = { "": launch(), ", --agent claude": launch("--agent", "claude") };
   for (const { node, version } of nodes()) {
-    const [bare, guarded] = bench.time(
-      [["-e", "0"], launch].map((args) => ({ argv: [node, ...args], env })),
+    const [bare, ...guarded] = bench.time(
+      [["-e", "0"], ...Object.values(launches)].map((args) => ({ argv: [node, ...args], env })),
       21,
     );
-    printRow(
-      `Node ${version}`,
-      milliseconds(guarded),
-      times(guarded / bare),
-      atMost(guarded / bare, LAUNCH_TARGET, "x"),
-    );
+    for (const [index, label] of Object.keys(launches).entries()) {
+      const ratio = guarded[index] / bare;
+      printRow(
+        `Node ${version}${label}`,
+        milliseconds(guarded[index]),
+        times(ratio),
+        atMost(ratio, LAUNCH_TARGET, "x"),
+      );
+    }
   }
 
   fillProject(bench, shell);

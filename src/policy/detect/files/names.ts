@@ -14,14 +14,27 @@ export const normalPath = (path: string): string => path.replaceAll("\\", "/").t
 
 export const baseName = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
 
-/** Tests a normal path against endings. The pattern is compiled on first use, which a plain launch never reaches. */
+/** One pattern for hundreds of endings is slow to compile, so only those with a `*` go into it. */
+function indexOf(endings: readonly string[]): { literal: Set<string>; withStar: RegExp } {
+  const normal = endings.map((ending) => ending.toLowerCase().replaceAll("?", " "));
+  const sources = normal
+    .filter((it) => it.includes("*"))
+    .map((it) => it.replaceAll(".", "\\.").replaceAll("*", "[^/]*"));
+  return {
+    literal: new Set(normal.filter((it) => !it.includes("*"))),
+    withStar: new RegExp(`(?:^|/)(?:${sources.join("|")})$`),
+  };
+}
+
+/** Tests a normal path against endings. They are indexed on first use, which a plain launch never reaches. */
 function endsInOneOf(endings: () => readonly string[]): (path: string) => boolean {
-  let pattern: RegExp | undefined;
-  const source = (ending: string): string =>
-    ending.toLowerCase().replaceAll(".", "\\.").replaceAll("*", "[^/]*").replaceAll("?", " ");
+  let index: ReturnType<typeof indexOf> | undefined;
   return (path) => {
-    pattern ??= new RegExp(`(?:^|/)(?:${endings().map(source).join("|")})$`);
-    return pattern.test(path);
+    index ??= indexOf(endings());
+    const { literal, withStar } = index;
+    for (let slash = path.indexOf("/"); slash >= 0; slash = path.indexOf("/", slash + 1))
+      if (literal.has(path.slice(slash + 1))) return true;
+    return literal.has(path) || withStar.test(path);
   };
 }
 

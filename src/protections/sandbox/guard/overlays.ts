@@ -3,6 +3,7 @@
 import { cpSync, linkSync, mkdirSync, mkdtempSync, statfsSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { UserError } from "../../../base/errors";
+import { memoized } from "../../../base/memoized";
 import { emptyEnv } from "../../../policy/env-builder";
 import { listFolder, statOf, tryReadText } from "../../../system/files";
 import { query } from "../../../system/helper";
@@ -116,9 +117,11 @@ class UpperFolder {
 }
 
 /** A whiteout in a folder that the real home lacks would be listed, so the first missing folder gets it instead. */
-function whiteoutPlace(path: string): string | undefined {
-  const place = pathAndFoldersAbove(path).find((it) => entryAt(dirname(it)));
-  return place && entryAt(dirname(place))?.isDirectory() ? place : undefined;
+function whiteoutPlaces(paths: readonly string[]): Set<string> {
+  // Hundreds of paths share a few folders.
+  const folderAt = memoized(entryAt);
+  const places = paths.flatMap((path) => pathAndFoldersAbove(path).find((it) => folderAt(dirname(it))) ?? []);
+  return new Set(places.filter((place) => folderAt(dirname(place))?.isDirectory()));
 }
 
 function fillUppers(
@@ -127,18 +130,17 @@ function fillUppers(
   split: readonly string[],
   whiteout: string,
 ): void {
-  const upperOf = (path: string): UpperFolder | undefined =>
-    view.isShown(dirname(path))
-      ? uppers.get(pathAndFoldersAbove(dirname(path)).find((it) => uppers.has(it)) ?? "")
-      : undefined;
+  const upperFor = memoized((folder) =>
+    view.isShown(folder) ? uppers.get(pathAndFoldersAbove(folder).find((it) => uppers.has(it)) ?? "") : undefined,
+  );
+  const upperOf = (path: string): UpperFolder | undefined => upperFor(dirname(path));
   for (const [path, copy] of view.copies) {
     const upper = view.isBelowMissing(path) ? uppers.get(dirname(path)) : view.isShown(path) && upperOf(path);
     if (upper) writeCopy(upper.prepare(path), copy);
   }
-  for (const hidden of [...view.secret, ...view.leftOut]) {
-    const path = upperOf(hidden) && whiteoutPlace(hidden);
-    const upper = path && !split.includes(dirname(path)) && upperOf(path);
-    if (upper && !entryAt(upper.prepare(path))) linkSync(whiteout, upper.prepare(path));
+  for (const path of whiteoutPlaces([...view.secret, ...view.leftOut].filter(upperOf))) {
+    const place = !split.includes(dirname(path)) && upperOf(path)?.prepare(path);
+    if (place && !entryAt(place)) linkSync(whiteout, place);
   }
   for (const path of split.flatMap((folder) => listFolder(folder).map((name) => join(folder, name)))) {
     const upper = view.isShown(path) && !view.copies.has(path) && upperOf(path);
