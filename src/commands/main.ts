@@ -1,5 +1,6 @@
 // Runs the command line, and turns any failure into a message with no stack trace and no secret.
 import { type Command, CommanderError } from "commander";
+import { AGENTS } from "../agents";
 import { errorCode, UserError } from "../base/errors";
 import { maskerFor } from "../policy/detect/mask";
 import { startupVariables } from "../system/host";
@@ -33,8 +34,14 @@ function fail(error: unknown, subcommand = ""): never {
   process.exit(exitCode ?? failureCode);
 }
 
+/** `envgate claude ARG...` is short for `envgate run -- claude ARG...`. */
+function expandAgentShorthand(args: string[]): string[] {
+  const isAgent = AGENTS.some(({ commands }) => commands.includes(args[0] ?? ""));
+  return isAgent ? ["run", "--", ...args] : args;
+}
+
 export function main(buildProgram: (args: readonly string[]) => Command): void {
-  const args = process.argv.slice(2);
+  const args = expandAgentShorthand(process.argv.slice(2));
   const onError = (error: unknown): never => fail(error, args[0]);
   muteNodeDebugging();
   process.on("uncaughtException", onError);

@@ -1,6 +1,8 @@
 // The whole command line. Each command's body is loaded only when it runs.
 import { Argument, type Command, Option } from "commander";
+import { completionTable } from "../report/completions/table";
 import { REPORT_FORMATS } from "../report/formats/names";
+import { LEVELS } from "../setup/levels";
 import { collect, withLaunchOptions, withProfileOptions } from "./options";
 import { buildRunProgram } from "./run-program";
 
@@ -90,6 +92,14 @@ export function buildProgram(args: readonly string[] = []): Command {
   const afterDashes = args.includes("--") ? args.slice(args.indexOf("--") + 1) : [];
   const before = (operands: string[]): string[] => operands.slice(0, operands.length - afterDashes.length);
   const program = buildRunProgram();
+
+  program
+    .command("setup")
+    .description("make plain agent commands go through envgate")
+    .addOption(new Option("--level <level>", "instead of the strongest that works here").choices(LEVELS))
+    .option("-y, --yes", "do not ask")
+    .addOption(new Option("--undo", "take back everything that setup changed").conflicts("level"))
+    .action(async (options) => (await import("./setup")).setup(options, completionTable(program)));
 
   withLaunchOptions(program.command("explain"))
     .description("say why each variable is kept or withheld")

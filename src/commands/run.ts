@@ -1,12 +1,16 @@
+import { maintenanceCommand } from "../agents/maintenance";
 import { UserError } from "../base/errors";
 import { getVariable, type Host, isOn } from "../base/host";
 import type { Configuration } from "../config/load";
 import type { LaunchOptions } from "../config/options";
+import type { LaunchRequest } from "../launch/gather";
 import { launch } from "../launch/launch";
 import { loadConfiguration, selectProfile } from "../launch/profile";
 import { runCommand } from "../launch/run-command";
+import { hasOwnHome } from "../policy/profile";
 import { inheritedDescriptors } from "../system/descriptors";
 import { hasUndecodableArgument, readHost } from "../system/host";
+import { say } from "../system/messages";
 import { exitAs } from "../system/spawn";
 
 /** Offers to approve the project's file if it is not approved, and throws if the user does not. */
@@ -17,6 +21,18 @@ async function approvedConfiguration(host: Host, options: LaunchOptions): Promis
   const { offerApproval } = await import("./approval");
   offerApproval(host, project, selectProfile(host, options, configuration));
   return loadConfiguration(host, options);
+}
+
+/** The guard would throw away what an update or a login writes. A `--guard` on the command line still holds. */
+function withoutGuardForMaintenance(request: LaunchRequest & { configuration: Configuration }): LaunchRequest {
+  const { host, options, command, configuration } = request;
+  const maintenance = maintenanceCommand(command);
+  if (maintenance === undefined || "guard" in options) return request;
+  const { profile, marker } = selectProfile(host, options, configuration);
+  if (marker || !profile.traits.isGuarded || hasOwnHome(profile)) return request;
+  say(`${maintenance} runs without the guard, so that what it writes lasts.`);
+  const filterOnly = { guard: false, mask: false, ...options };
+  return { ...request, options: filterOnly };
 }
 
 export async function run(command: string[], options: LaunchOptions & { quiet?: boolean }): Promise<void> {
@@ -31,6 +47,6 @@ export async function run(command: string[], options: LaunchOptions & { quiet?: 
   const host = readHost();
   const quiet = options.quiet === true || isOn(getVariable(host, "ENVGATE_QUIET"));
   const configuration = await approvedConfiguration(host, options);
-  const request = { host, options, command, configuration };
+  const request = withoutGuardForMaintenance({ host, options, command, configuration });
   exitAs(await launch(request, (ready) => runCommand(ready, { quiet, descriptors })));
 }

@@ -3,7 +3,7 @@ import { parse } from "smol-toml";
 import { tomlKey, tomlString } from "../base/quote";
 
 interface Document {
-  profiles?: Record<string, { pass?: string[] }>;
+  profiles?: Record<string, { pass?: string[]; [key: string]: unknown }>;
 }
 
 /** Parses to plain objects, whatever prototypes the parser gave them. */
@@ -43,4 +43,81 @@ export function withGrant(text: string, profile: string, asked: readonly string[
     }
   }
   return undefined;
+}
+
+/** One replacement in a text. */
+export interface Splice {
+  readonly at: number;
+  readonly removed: string;
+  readonly inserted: string;
+}
+
+export const applySplice = (text: string, { at, removed, inserted }: Splice): string =>
+  text.slice(0, at) + inserted + text.slice(at + removed.length);
+
+/** A profile's key that is on or off. */
+export interface Switch {
+  readonly profile: string;
+  readonly key: string;
+}
+
+/** For a text that still has its byte order mark and its own line endings. */
+const readRaw = (text: string): Document => read(text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n"));
+
+export const switchValue = (text: string, { profile, key }: Switch): unknown =>
+  readRaw(text).profiles?.[profile]?.[key];
+
+/** What the text says, with one switch changed and without empty profiles. Undefined if it is not TOML. */
+function meaning(text: string, change?: Switch & { value: unknown }): Document | undefined {
+  try {
+    const { profiles = {}, ...rest } = readRaw(text);
+    if (change) profiles[change.profile] = { ...profiles[change.profile], [change.key]: change.value };
+    const isUsed = (settings: object): boolean => Object.values(settings).some((value) => value !== undefined);
+    const used = Object.entries(profiles).filter(([, settings]) => isUsed(settings));
+    return JSON.parse(JSON.stringify({ ...rest, profiles: Object.fromEntries(used) }));
+  } catch {
+    return undefined;
+  }
+}
+
+function* switchSplices(text: string, { profile, key }: Switch, value: boolean): Generator<Splice> {
+  const eol = /\r\n|\r|\n/.exec(text)?.[0] ?? "\n";
+  const table = tomlKey(profile);
+  const insert = (at: number, inserted: string): Splice => ({ at, removed: "", inserted });
+  const ends = (pattern: RegExp): number[] => [...text.matchAll(pattern)].map((it) => it.index + it[0].length);
+  for (const match of text.matchAll(new RegExp(`(${key}["']?[ \\t]*=[ \\t]*)(true|false)`, "g"))) {
+    yield { at: match.index, removed: match[0], inserted: `${match[1]}${value}` };
+  }
+  const headerEnds = ends(/^[\uFEFF \t]*\[[ \t]*["']?profiles.*\].*$/gm);
+  for (const at of headerEnds) yield insert(at, `${eol}${key} = ${value}`);
+  const gap = text === "" ? "" : eol.repeat(text.endsWith(eol) ? 1 : 2);
+  yield insert(text.length, `${gap}[profiles.${table}]${eol}${key} = ${value}${eol}`);
+  for (const at of headerEnds) yield insert(at, `${eol}${table}.${key} = ${value}`);
+  yield insert(text.startsWith("\uFEFF") ? 1 : 0, `profiles.${table}.${key} = ${value}${eol}`);
+  for (const path of [key, `${table}.${key}`]) {
+    for (const at of ends(/=\s*\{/g))
+      yield insert(at, ` ${path} = ${value}${/^\s*\}/.test(text.slice(at)) ? " " : ","}`);
+  }
+}
+
+function firstThatSets(text: string, splices: Iterable<Splice>, target: Switch, value: unknown): Splice | undefined {
+  const wanted = meaning(text, { ...target, value });
+  return wanted && [...splices].find((splice) => isDeepStrictEqual(meaning(applySplice(text, splice)), wanted));
+}
+
+/** The edit that sets a switch, proved to change nothing else. */
+export const spliceToSet = (text: string, target: Switch, value: boolean): Splice | undefined =>
+  firstThatSets(text, switchSplices(text, target, value), target, value);
+
+/** The reverse of an earlier edit, proved likewise. The text may have been edited since, and the place have moved. */
+export function spliceToRestore(text: string, target: Switch, made: Splice, before: unknown): Splice | undefined {
+  // If the user has added to a table that the edit began, only the key's own line can go.
+  const ownLine = new RegExp(`(\\r\\n|\\r|\\n)${target.key} = (true|false)`, "g");
+  const places: number[] = text.startsWith(made.inserted, made.at) ? [made.at] : [];
+  for (let at = text.indexOf(made.inserted); at >= 0; at = text.indexOf(made.inserted, at + 1)) places.push(at);
+  const splices = [
+    ...places.map((at) => ({ at, removed: made.inserted, inserted: made.removed })),
+    ...[...text.matchAll(ownLine)].map((match) => ({ at: match.index, removed: match[0], inserted: "" })),
+  ];
+  return firstThatSets(text, splices, target, before);
 }

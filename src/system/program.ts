@@ -1,7 +1,9 @@
 import { accessSync, constants } from "node:fs";
+import { AGENTS } from "../agents";
 import { UserError } from "../base/errors";
 import { getVariable, type Host, pathsOf } from "../base/host";
 import { readHead, statOf } from "./files";
+import { isHandMadeShim, isShim } from "./shims";
 
 /** Where to search: envgate's own host, or that host with a child's environment. */
 export type SearchContext = Pick<Host, "env" | "cwd" | "platform">;
@@ -30,8 +32,31 @@ function isExecutable(path: string): boolean {
   }
 }
 
-export const findProgram = (word: string, context: SearchContext): string | undefined =>
+/** The agent's command that a path is named after, if any. */
+function agentCommandOf(path: string, context: SearchContext): string | undefined {
+  const name = pathsOf(context).basename(path);
+  const stem = context.platform === "win32" ? name.toLowerCase().replace(/\.\w+$/, "") : name;
+  return AGENTS.some(({ commands }) => commands.includes(stem)) ? stem : undefined;
+}
+
+/** Whether running this would only ask envgate for the same command again. */
+function leadsBackToEnvgate(path: string, context: SearchContext): boolean {
+  const command = agentCommandOf(path, context);
+  return command !== undefined && (isShim(path) || isHandMadeShim(path, command));
+}
+
+/** The first on PATH, as a shell would find it, even if that is a shim. */
+export const findFirstOnPath = (word: string, context: SearchContext): string | undefined =>
   word === "" ? undefined : candidatesFor(word, context).find(isExecutable);
+
+/** Passes over shims. The path of one stands for the program of the same name on PATH. */
+export function findProgram(word: string, context: SearchContext): string | undefined {
+  if (word === "") return undefined;
+  const found = candidatesFor(word, context).find((path) => isExecutable(path) && !leadsBackToEnvgate(path, context));
+  if (found || !/[\\/]/.test(word)) return found;
+  const shim = findFirstOnPath(word, context);
+  return shim && findProgram(agentCommandOf(shim, context) ?? "", context);
+}
 
 const interpreterOf = (head: Buffer): string | undefined => /^#![ \t]*([^ \t\n]+)/.exec(head.toString())?.[1];
 
@@ -42,6 +67,14 @@ export const isScript = (path: string): boolean =>
 export function requireProgram(word: string, context: SearchContext): string {
   const program = findProgram(word, context);
   if (program) return program;
+  const shim = findFirstOnPath(word, context);
+  if (shim) {
+    throw new UserError(
+      `${word}: command not found, apart from the shim ${shim}.`,
+      "Install the agent, or put its folder on PATH.",
+      127,
+    );
+  }
   const present = word === "" ? undefined : candidatesFor(word, context).find(statOf);
   if (present?.endsWith(word.replace(/^\.+/, "")) && (word.includes("/") || statOf(present)?.isFile())) {
     throw new UserError(`${present} is not executable.`, "If it is a program, mark it with chmod +x.", 126);

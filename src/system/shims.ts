@@ -16,3 +16,15 @@ export function shimFolder(host: Host): string {
 
 /** Whether `envgate setup` wrote it. A copy of a shim and a link to one count too. */
 export const isShim = (path: string): boolean => MARKED.test(readHead(path, 128).toString());
+
+const LONGEST_HAND_MADE_SHIM = 4096;
+
+/** Whether it is a short script that hands `command`, by that bare name or as its own name, to envgate. */
+export function isHandMadeShim(path: string, command: string): boolean {
+  const head = readHead(path, LONGEST_HAND_MADE_SHIM);
+  if (head.length === LONGEST_HAND_MADE_SHIM || head.includes(0)) return false;
+  const lines = head.toString().replace(/\\\r?\n/g, " ");
+  const name = String.raw`["']?(${command}["']?(\s|$)|\$\(basename |\$\{0##)`;
+  const launch = String.raw`^[^#\n]*envgate(\.js|\.cmd)?["']?[ \t]+(run[ \t]+(.*[ \t]--[ \t]+|--[ \t]+)?)?`;
+  return new RegExp(launch + name, "m").test(lines);
+}

@@ -1,0 +1,22 @@
+// The agents' own commands that update or install them, or sign in and out. None starts a session with the model.
+import { agentByCommand } from "./recognise";
+
+/** Only true subcommands belong here: an agent takes any other word for a prompt. */
+const SUBCOMMANDS: Readonly<Record<string, readonly string[]>> = {
+  claude: ["update", "upgrade", "install", "auth login", "auth logout", "setup-token"],
+  codex: ["update", "login", "logout"],
+  opencode: ["upgrade", "auth login", "auth logout", "providers login", "providers logout"],
+  copilot: ["update", "login"],
+  kimi: ["login", "logout"],
+  hermes: ["update", "login", "logout"],
+  aider: ["--upgrade", "--update"],
+  cursor: ["update", "upgrade", "login", "logout"],
+  amp: ["update", "login", "logout"],
+};
+
+/** The command's first words, such as "claude update", if it is one of these. */
+export function maintenanceCommand([program = "", ...args]: readonly string[]): string | undefined {
+  const agent = agentByCommand(program);
+  const subcommand = SUBCOMMANDS[agent?.id ?? ""]?.find((it) => it.split(" ").every((word, at) => args[at] === word));
+  return subcommand && `${agent?.commands[0]} ${subcommand}`;
+}

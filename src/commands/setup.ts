@@ -1,0 +1,103 @@
+import { AGENTS } from "../agents";
+import { UserError } from "../base/errors";
+import { type Host, pathsOf, tilde } from "../base/host";
+import { printable } from "../base/text";
+import { agentMarker, loadConfiguration, selectProfile } from "../launch/profile";
+import type { Row } from "../report/completions/table";
+import { fold, print, table } from "../report/text";
+import { applyChange, requireUnchanged } from "../setup/changes";
+import { chooseLevel } from "../setup/choose-level";
+import { LEVEL_PROMISES, type Level } from "../setup/levels";
+import { installedAgents, planSetup, type SetupPlan } from "../setup/plan";
+import { emptyRecord, readRecord, setupFolder } from "../setup/record";
+import { shimFiles } from "../setup/shim-scripts";
+import { startupFiles } from "../setup/startup-files";
+import { planUndo, removeEmptyFolders } from "../setup/undo";
+import { readHost } from "../system/host";
+import { shimFolder } from "../system/shims";
+import { confirm, isTerminal } from "../system/terminal";
+import { refuseInsideAgent } from "./approval";
+
+interface SetupOptions {
+  readonly level?: Level;
+  readonly yes?: boolean;
+  readonly undo?: boolean;
+}
+
+/** Shows the changes, asks once, and makes them. Returns false if the user said no. */
+function confirmAndApply(host: Host, { changes }: SetupPlan, { yes }: SetupOptions): boolean {
+  const rows = changes.flatMap(({ path, summary }) => (summary ? [[tilde(host, path), summary]] : []));
+  const hasOwnFiles = changes.some(({ summary }) => !summary);
+  if (hasOwnFiles) rows.push([tilde(host, setupFolder(host)), "setup's own scripts and record"]);
+  print(["Changes:", ...table(rows), ""]);
+  if (!yes && !(isTerminal(0) && isTerminal(2))) {
+    throw new UserError("nothing was changed, because there is no terminal to ask on.", "To agree to this, add --yes.");
+  }
+  if (!yes && !confirm("Make these changes?")) {
+    print(["Nothing was changed."]);
+    process.exitCode = 1;
+    return false;
+  }
+  requireUnchanged(changes);
+  for (const change of changes) applyChange(change);
+  return true;
+}
+
+function printManualSteps(host: Host, { manual }: SetupPlan): void {
+  for (const { path, text, lines = [] } of manual) {
+    print([fold(`${tilde(host, path)} ${text}`, 0), ...lines.map((line) => `  ${printable(line)}`), ""]);
+  }
+}
+
+async function undo(host: Host, options: SetupOptions): Promise<void> {
+  const record = readRecord(host) ?? emptyRecord();
+  const plan = planUndo(host, record, await startupFiles(host));
+  if (plan.changes.length > 0 && !confirmAndApply(host, plan, options)) return;
+  removeEmptyFolders(record);
+  printManualSteps(host, plan);
+  if (plan.changes.length === 0) print(["There is nothing for envgate to undo."]);
+  else print(["Undone. Open a new terminal: there, agents start without envgate."]);
+}
+
+async function install(host: Host, options: SetupOptions, completions: readonly Row[]): Promise<void> {
+  const record = readRecord(host);
+  const agents = installedAgents(host);
+  if (!agents[0]) {
+    const commands = AGENTS.map((agent) => agent.commands[0]).join(", ");
+    throw new UserError("nothing was changed, because no agent is on PATH.", `Install one first: ${commands}.`);
+  }
+  // The level is for everywhere, so this folder's own choice of profile does not count.
+  const loaded = await loadConfiguration(host, { project: false });
+  const configuration = { ...loaded, choices: loaded.files.flatMap(({ choice }) => choice ?? []) };
+  const { profile } = selectProfile(host, {}, configuration);
+  const { level, notes } = await chooseLevel(host, { asked: options.level, profile, isRepeat: record !== undefined });
+  if (profile.inherit === "all") notes.push(`Your default profile, ${profile.name}, passes credentials to the agent.`);
+  if (host.platform === "win32") notes.push(`For cmd.exe, put ${shimFolder(host)} first on PATH yourself.`);
+
+  const facts = { host, agents, completions, profile, level, configFile: configuration.userPath };
+  const plan = planSetup({ ...facts, startupFiles: await startupFiles(host) }, record ?? emptyRecord());
+  print([
+    `Agents: ${fold(agents.map(({ command }) => command).join(", "), 8)}`,
+    `Level:  ${fold(`${level} (${LEVEL_PROMISES[level]})`, 8)}`,
+    ...notes.map((note) => `        ${fold(note, 8)}`),
+    "",
+  ]);
+  if (plan.changes.length > 0 && !confirmAndApply(host, plan, options)) return;
+
+  printManualSteps(host, plan);
+  const shims = agents.map((agent) => pathsOf(host).join(shimFolder(host), shimFiles(host, agent)[0]?.[0] ?? ""));
+  const done = plan.changes.length > 0 ? "Done." : "Already set up; nothing was changed.";
+  const state = plan.manual.length > 0 ? "Not finished until you have edited the files above." : done;
+  print([
+    fold(`${state} In a new terminal, plain ${agents[0].command} goes through envgate.`, 0),
+    "In an editor or an ACP client, give the shim's path as the command:",
+    ...shims.map((path) => `  ${printable(path)}`),
+    "To take it all back: envgate setup --undo",
+  ]);
+}
+
+export async function setup(options: SetupOptions, completions: readonly Row[]): Promise<void> {
+  const host = readHost();
+  refuseInsideAgent(agentMarker(host), "setup");
+  return options.undo ? undo(host, options) : install(host, options, completions);
+}
