@@ -3,7 +3,7 @@
 _envgate_lookup() {
   case $1 in
     'envgate:flags') found=('-V:output the version number' '--version:output the version number' '-h:display help for command' '--help:display help for command') ;;
-    'envgate:commands') found=('run:run a command with a filtered environment' 'explain:say why each variable is kept or withheld' 'doctor:check the set-up, and fail a CI job on a leak' 'profile:manage profiles and approvals' 'scan:scan one shell command: exit 0 allow, 1 block, 2 warn' 'audit:read and check the audit log' 'completion:print a shell'\''s completion script' 'help:display help for command') ;;
+    'envgate:commands') found=('run:run a command with a filtered environment' 'setup:make plain agent commands go through envgate' 'explain:say why each variable is kept or withheld' 'doctor:check the set-up, and fail a CI job on a leak' 'profile:manage profiles and approvals' 'scan:scan one shell command: exit 0 allow, 1 block, 2 warn' 'audit:read and check the audit log' 'completion:print a shell'\''s completion script' 'help:display help for command') ;;
     'envgate:command run') found=('envgate run') ;;
     'envgate run:flags') found=('-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project'\''s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent'\''s own sign-in' '--home:the child'\''s home' '--grant:lend a sign-in without its token: github, npm or ssh' '--mask:take known secrets out of what the model is sent' '--no-mask:send the model'\''s requests unmasked' '--scan:scan each shell command with Tirith before it runs' '--browser:give the agent a browser through the gate' '--allow-host:let it reach only these hosts, or a set such as @npm' '--allow-port:a loopback port outside that it can still reach' '--publish:a port of its own that loopback outside can reach' '--guard:your own home, with no credential in sight (Linux)' '--no-guard:turn the guard off' '-q:do not name what was withheld (or ENVGATE_QUIET=1)' '--quiet:do not name what was withheld (or ENVGATE_QUIET=1)' '-h:display help for command' '--help:display help for command') ;;
     'envgate run:-p') found=(one profiles) ;;
@@ -21,6 +21,9 @@ _envgate_lookup() {
     'envgate run:--allow-port') found=(one text) ;;
     'envgate run:--publish') found=(one text) ;;
     'envgate run:rest') found=(many command) ;;
+    'envgate:command setup') found=('envgate setup') ;;
+    'envgate setup:flags') found=('--level:instead of the strongest that works here' '-y:do not ask' '--yes:do not ask' '--undo:take back everything that setup changed' '-h:display help for command' '--help:display help for command') ;;
+    'envgate setup:--level') found=(one words filter mask guard) ;;
     'envgate:command explain') found=('envgate explain') ;;
     'envgate explain:flags') found=('-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project'\''s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent'\''s own sign-in' '--home:the child'\''s home' '--grant:lend a sign-in without its token: github, npm or ssh' '--mask:take known secrets out of what the model is sent' '--no-mask:send the model'\''s requests unmasked' '--scan:scan each shell command with Tirith before it runs' '--browser:give the agent a browser through the gate' '--allow-host:let it reach only these hosts, or a set such as @npm' '--allow-port:a loopback port outside that it can still reach' '--publish:a port of its own that loopback outside can reach' '--guard:your own home, with no credential in sight (Linux)' '--no-guard:turn the guard off' '--json:print JSON' '--all:list the plain variables too' '-h:display help for command' '--help:display help for command') ;;
     'envgate explain:-p') found=(one profiles) ;;
@@ -142,7 +145,7 @@ _envgate_lookup() {
     'envgate completion:flags') found=('-h:display help for command' '--help:display help for command') ;;
     'envgate completion:0') found=(one words bash zsh fish powershell) ;;
     'envgate:command help') found=('envgate help') ;;
-    'envgate help:0') found=(one words run explain doctor profile scan audit completion) ;;
+    'envgate help:0') found=(one words run setup explain doctor profile scan audit completion) ;;
     *) found=(); return 1 ;;
   esac
 }
