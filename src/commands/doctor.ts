@@ -28,7 +28,7 @@ const RENDERERS: Record<ReportFormat, (report: DoctorReport) => string> = {
 
 interface CommandOptions extends Partial<DoctorOptions> {
   readonly strict?: boolean;
-  readonly failOn?: "warn" | "fail";
+  readonly all?: boolean;
   readonly format?: ReportFormat;
   readonly json?: boolean;
   readonly output?: string;
@@ -95,7 +95,7 @@ export async function doctor(command: string[], given: CommandOptions): Promise<
   const note = isStrict ? "" : "This only reports, and exits 0. To fail a CI job, add --strict.\n";
   const format = given.json ? "json" : (given.format ?? "text");
   if (format === "text" || given.output !== undefined) {
-    write(1, toText(report, true) + note);
+    write(1, toText(report, true, given.all === true) + note);
   } else {
     write(1, RENDERERS[format](report));
     if (hasFailed) write(2, note);

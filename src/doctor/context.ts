@@ -14,6 +14,7 @@ import { supervise } from "../system/supervisor";
 export interface DoctorOptions extends LaunchOptions {
   readonly ignore: readonly string[];
   readonly skip: readonly string[];
+  readonly failOn?: "warn" | "fail";
   readonly ambient?: boolean;
   readonly leaks?: readonly string[];
   readonly remote?: string;

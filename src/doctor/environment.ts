@@ -29,7 +29,7 @@ const environment = checkOfPlan("leak.environment", ({ plan, facts }, doctor) =>
   if (leaks.length === 0) return passed(`no ungranted credential reaches the child${notes}`);
   const remedy = leaks.some((it) => it.class === "admin")
     ? "An admin credential is never fit for an agent: take it out of pass, or use the default profile."
-    : "Use the default profile, or grant each by its exact name: --pass NAME";
+    : "Use the default profile, or grant each by its exact name: --pass NAME. For GitHub or npm, --grant lends the token without handing it over.";
   return failed(
     `${count(leaks.length, "credential")} would leak under profile ${facts.profile.name}${notes}`,
     remedy,

@@ -12,6 +12,8 @@ import { checkArtefacts } from "./leaks/check";
 import { localRoundtrip } from "./local-roundtrip";
 import { protectionChecks } from "./protection-checks";
 import { checkRemote, checkWebcodex } from "./remote/checks";
+import { runLine } from "./run-line";
+import { WORK_CHECKS } from "./work";
 
 const allChecks = async (): Promise<CheckDefinition[]> => [
   ...CONFIGURATION_CHECKS,
@@ -23,6 +25,7 @@ const allChecks = async (): Promise<CheckDefinition[]> => [
   ...BYPASS_CHECKS,
   agentVersionCheck,
   ...(await protectionChecks()),
+  ...WORK_CHECKS,
   localRoundtrip,
   {
     id: "roundtrip.remote",
@@ -58,11 +61,18 @@ async function attempt(check: CheckDefinition, doctor: DoctorContext): Promise<V
   }
 }
 
+function rowOf(id: string, { runWith, isAdvice, ...verdict }: Verdict, doctor: DoctorContext): Check {
+  const remedy = runWith ? `${verdict.remedy}\n${runLine(doctor, runWith)}` : verdict.remedy;
+  // Every format reports a warning as a failure under `--fail-on warn`.
+  const isSetAside = isAdvice && verdict.status === "warn" && doctor.options.failOn === "warn";
+  return { id, ...verdict, remedy, ...(isSetAside && { status: "skip", summary: `advice: ${verdict.summary}` }) };
+}
+
 export async function runChecks(doctor: DoctorContext): Promise<Check[]> {
   const rows: Check[] = [];
   for (const check of await allChecks()) {
     const verdict = await attempt(check, doctor);
-    if (verdict) rows.push({ id: check.id, ...verdict });
+    if (verdict) rows.push(rowOf(check.id, verdict, doctor));
   }
   const { ignore } = doctor.options;
   return ignore.length === 0

@@ -14,7 +14,7 @@ export interface Check {
   readonly id: string;
   readonly status: Status;
   readonly summary: string;
-  /** Empty when there is nothing to mend. */
+  /** Empty when there is nothing to mend. Any lines after the first are meant to be copied as they are. */
   readonly remedy: string;
   readonly findings: readonly Finding[];
 }
@@ -29,7 +29,19 @@ export interface DoctorReport {
   readonly warningsFail: boolean;
 }
 
-export type Verdict = Omit<Check, "id">;
+/** Launch options, by commander's names for them. A list adds to the one that was given. */
+export type RunChanges = Readonly<Record<string, string | boolean | readonly string[] | undefined>>;
+
+export interface Verdict extends Omit<Check, "id"> {
+  /** The remedy ends with the `envgate run` that was asked about, changed in this way. */
+  readonly runWith?: RunChanges;
+  /** It is about convenience and not about a leak, so it never decides the exit code. */
+  readonly isAdvice?: boolean;
+}
+
+export const withRun = (verdict: Verdict, runWith: RunChanges): Verdict => ({ ...verdict, runWith });
+
+export const asAdvice = (verdict: Verdict): Verdict => ({ ...verdict, isAdvice: true });
 
 const verdict =
   (status: Status) =>

@@ -15,7 +15,7 @@ function doctor(world, flags = [], env = {}) {
 const HEALTHY = '[profiles.default]\ninit_script = "export A=1"\n';
 
 function healthyWorld() {
-  const world = makeWorld({ GH_TOKEN: SECRET, ANTHROPIC_API_KEY: fake() });
+  const world = makeWorld({ GH_TOKEN: SECRET, ANTHROPIC_API_KEY: fake(), CI: "true" });
   world.exec("git", ["init", "-q"]);
   world.agent("claude");
   world.config(HEALTHY);

@@ -10,7 +10,7 @@ import type { Finding } from "../../report/check";
 import { walk } from "../../system/walk";
 import { type DoctorContext, isIgnored } from "../context";
 import { checkOfPlan } from "../define";
-import { canSee, verdictOf } from "./shared";
+import { canSee, verdictOf, withLevelAdvice } from "./shared";
 
 const MOST_NAMES = 4;
 
@@ -22,11 +22,14 @@ function credentialsIn(doctor: DoctorContext, file: string, variables: Variables
 }
 
 export const shell = checkOfPlan("bypass.shell", (_, doctor) =>
-  verdictOf(
-    readShellStartup(doctor.host).flatMap(({ path, variables }) => credentialsIn(doctor, path, variables)),
-    "no start-up file gives an agent's shell a credential",
-    "an agent's shell gets these back from start-up files",
-    "Move them to a secret store, and grant them through secrets.",
+  withLevelAdvice(
+    doctor,
+    verdictOf(
+      readShellStartup(doctor.host).flatMap(({ path, variables }) => credentialsIn(doctor, path, variables)),
+      "no start-up file gives an agent's shell a credential",
+      "an agent's shell gets these back from start-up files",
+      "Move them to a secret store, and grant them through secrets.",
+    ),
   ),
 );
 
@@ -48,10 +51,11 @@ export const dotenv = checkOfPlan("bypass.dotenv", ({ facts }, doctor) => {
   const findings: Finding[] = [];
   for (const file of files) findings.push(...credentialsIn(doctor, file, readDotenv(file) ?? new Map()));
   const scope = isComplete ? "in the project" : `among the project's first ${MOST_ENTRIES} entries`;
-  return verdictOf(
+  const verdict = verdictOf(
     findings,
     `it can read no .env file ${scope} with a credential`,
     "an agent can read these .env files",
-    "Move them out of the project, or use -p sandboxed.",
+    "Move the credentials out of the project.",
   );
+  return withLevelAdvice(doctor, verdict);
 });

@@ -7,7 +7,7 @@ import { passed, warned } from "../../report/check";
 import { knownCredentialFiles } from "../../system/credential-files";
 import { decodeText, MIB, readHead, statOf } from "../../system/files";
 import { checkOfPlan } from "../define";
-import { canSee } from "./shared";
+import { canSee, withLevelAdvice } from "./shared";
 
 /** Files that set up a login count even without its secret, as a kubeconfig that runs a program for its token does. */
 const LOGINS: readonly (readonly [path: RegExp, content: RegExp])[] = [
@@ -31,11 +31,14 @@ function holdsCredential(path: string): boolean {
   return isAllSecret(path, text) || secretsInFile(path, text).length > 0;
 }
 
-export const home = checkOfPlan("bypass.home", ({ facts: { host } }, doctor) => {
+export const home = checkOfPlan("bypass.home", ({ facts: { host, confinement } }, doctor) => {
   const found = knownCredentialFiles(host)
     .filter((path) => statOf(path)?.isFile() && !hasOwnCheck(normalPath(path)))
     .filter((path) => canSee(doctor, path) && holdsCredential(path))
     .map((path) => tilde(host, path));
   if (found.length === 0) return passed("it can read no known credential file in the home");
-  return warned(`an agent can read ${listOf(found)}`, "The filter covers variables only; -p sandboxed hides files.");
+  const remedy = confinement
+    ? "List them under sandbox.hide, and not under read or write."
+    : "The filter covers variables only.";
+  return withLevelAdvice(doctor, warned(`an agent can read ${listOf(found)}`, remedy));
 });

@@ -2,6 +2,7 @@
 import { dotenv, shell } from "./exports";
 import { home } from "./home";
 import { git, redirect } from "./project-settings";
+import { shim } from "./shim";
 import { subscription } from "./subscription";
 
-export const BYPASS_CHECKS = [shell, dotenv, home, git, redirect, subscription];
+export const BYPASS_CHECKS = [shell, dotenv, home, git, redirect, subscription, shim];

@@ -8,7 +8,7 @@ import { MIB, tryReadText } from "../../system/files";
 import { readGitConfig } from "../../system/git";
 import type { DoctorContext } from "../context";
 import { checkOfPlan } from "../define";
-import { verdictOf } from "./shared";
+import { canSee, verdictOf } from "./shared";
 
 function matchingLines({ host }: DoctorContext, file: string, test: (line: string) => boolean): Finding[] {
   const lines = tryReadText(file, MIB)?.split("\n") ?? [];
@@ -24,10 +24,10 @@ export const git = checkOfPlan("bypass.git", async ({ facts }, doctor) => {
   // git gives no line numbers, and a token in a comment is readable too.
   const holdsToken = (line: string): boolean => secretParts(line).length > 1;
   return verdictOf(
-    [...files].flatMap((file) => matchingLines(doctor, file, holdsToken)),
-    "the repository's git configuration holds no token",
+    [...files].filter((file) => canSee(doctor, file)).flatMap((file) => matchingLines(doctor, file, holdsToken)),
+    "it can read no token in the repository's git configuration",
     "the repository's git configuration holds a token",
-    "Use a credential helper; with actions/checkout, set persist-credentials: false.",
+    "Use a credential helper or --grant github; with actions/checkout, set persist-credentials: false.",
   );
 });
 

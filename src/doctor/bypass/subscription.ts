@@ -1,4 +1,5 @@
 import { AGENTS } from "../../agents";
+import { getVariable } from "../../base/host";
 import { count } from "../../base/text";
 import { ruleEngineFor } from "../../launch/plan";
 import { holdsSecret } from "../../policy/detect/classify";
@@ -9,14 +10,17 @@ import { isIgnored } from "../context";
 import { checkOfPlan } from "../define";
 import { verdictOf } from "./shared";
 
-export const subscription = checkOfPlan("bypass.subscription", ({ facts }, doctor) => {
+export const subscription = checkOfPlan("bypass.subscription", ({ facts, plan }, doctor) => {
   const agents = facts.recognition ? [facts.recognition.agent] : AGENTS.filter((agent) => !agent.variantOf);
   const findings = agents.flatMap((agent) => {
     const asAgent = { ...facts, recognition: facts.recognition ?? { agent, launcher: [], args: [] } };
     const saved = agent.subscription?.(agentContext(asAgent));
     if (!saved || hasOwnHome(facts.profile) || !statOf(saved.file)) return [];
-    return ruleEngineFor(asAgent)
-      .decide(doctor.host.env)
+    // The plan also knows of a key that the mask withholds because the agent would not have used it.
+    const decisions = facts.recognition
+      ? plan.decisions.filter(({ name }) => getVariable(doctor.host, name))
+      : ruleEngineFor(asAgent).decide(doctor.host.env);
+    return decisions
       .filter(
         (it) =>
           saved.overriddenBy.includes(it.name) &&

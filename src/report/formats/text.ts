@@ -1,4 +1,4 @@
-import { count } from "../../base/text";
+import { count, printable } from "../../base/text";
 import type { Check, DoctorReport, Status } from "../check";
 import { style } from "../style";
 import { fold, toJson } from "../text";
@@ -16,29 +16,33 @@ function row(
 ): string[] {
   const label = colour ? COLOURS[status](status) : status;
   if (status === "pass" || status === "skip") return [`${label}  ${id.padEnd(idWidth)}  ${fold(summary, idWidth + 8)}`];
+  const [advice = "", ...toCopy] = remedy.split("\n");
   const more = findings.length - MOST_FINDINGS;
   return [
     `${label}  ${fold(`${id}: ${summary}`, 6)}`,
     ...findings.slice(0, MOST_FINDINGS).map((finding) => `        ${fold(describe(report, finding), 8)}`),
     ...(more > 0 ? [`        and ${more} more (--json lists them)`] : []),
-    ...(remedy ? [`      → ${fold(remedy, 8)}`] : []),
+    ...(remedy ? [`      → ${fold(advice, 8)}`] : []),
+    ...toCopy.map((line) => `          ${printable(line)}`),
     "",
   ];
 }
 
-export function toText(report: DoctorReport, colour = false): string {
+export function toText(report: DoctorReport, colour = false, showsPasses = true): string {
   const { checks } = report;
   const having = (status: Status): Check[] => checks.filter((check) => check.status === status);
-  const idWidth = Math.max(...checks.map(({ id }) => id.length));
-  const rows = ORDER.flatMap(having).flatMap((check) => row(report, check, idWidth, colour));
-  const totals = `${having("fail").length} failed, ${count(having("warn").length, "warning")}, ${having("pass").length} passed.`;
+  const shown = ORDER.filter((status) => showsPasses || status !== "pass").flatMap(having);
+  const idWidth = Math.max(...shown.map(({ id }) => id.length));
+  const rows = shown.flatMap((check) => row(report, check, idWidth, colour));
+  const totals = `${having("fail").length} failed, ${count(having("warn").length, "warning")}, ${having("pass").length} passed`;
+  const hint = shown.length < checks.length ? " (--all lists them)" : "";
   // A CI runner obeys these in any log, and names and paths may hold them.
   const body = rows
     .join("\n")
     .trimEnd()
     .replaceAll("##[", "##\\[")
     .replace(/^(\s*)::/gm, "$1\\::");
-  return `${body}\n\n${totals}\n`;
+  return `${body && `${body}\n\n`}${totals}${hint}.\n`;
 }
 
 export const toJsonReport = ({ checks }: DoctorReport): string =>

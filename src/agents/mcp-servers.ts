@@ -1,0 +1,163 @@
+// The MCP servers that the user or the project has given an agent, in one form for all agents.
+import { asList, asTable, asText, type Table, valueAt } from "../base/data";
+import { ancestors } from "../base/host";
+import type { Agent, AgentContext } from "./agent";
+import { JSON_FORMAT, type SettingsFormat, TOML_FORMAT, YAML_FORMAT } from "./shared/settings-formats";
+import { joinPath, userFile } from "./shared/user-files";
+
+/** A piece of a setting: text, or a variable that is put in its place. */
+export type Part = string | { readonly variable: string; readonly fallback?: string };
+
+export type Template = readonly Part[];
+
+export interface McpServer {
+  readonly name: string;
+  readonly file: string;
+  readonly isProjects: boolean;
+  /** Empty for a server that is reached by its URL. */
+  readonly command: readonly Template[];
+  readonly env: Readonly<Record<string, Template>>;
+  readonly url: Template;
+  readonly headers: Readonly<Record<string, Template>>;
+}
+
+interface Places {
+  readonly format: SettingsFormat;
+  readonly key: string;
+  userFiles(context: AgentContext): string[];
+  readonly projectFiles: readonly string[];
+  /** It takes every setting as it is written. */
+  readonly isLiteral?: boolean;
+}
+
+const inJson = (userFiles: Places["userFiles"], projectFiles: string[], key = "mcpServers"): Places => ({
+  format: JSON_FORMAT,
+  key,
+  userFiles,
+  projectFiles,
+});
+
+const OPENCODE_FILES = ["opencode.json", "opencode.jsonc"];
+
+const PLACES: Readonly<Record<string, Places>> = {
+  claude: inJson((it) => [userFile(it, "CLAUDE_CONFIG_DIR", "", ".claude.json")], [".mcp.json"]),
+  codex: {
+    format: TOML_FORMAT,
+    key: "mcp_servers",
+    userFiles: (it) => [userFile(it, "CODEX_HOME", ".codex", "config.toml")],
+    projectFiles: [".codex/config.toml"],
+    isLiteral: true,
+  },
+  gemini: inJson((it) => [userFile(it, "GEMINI_CLI_HOME", "", ".gemini", "settings.json")], [".gemini/settings.json"]),
+  qwen: inJson((it) => [userFile(it, "QWEN_HOME", ".qwen", "settings.json")], [".qwen/settings.json"]),
+  opencode: inJson(
+    (it) =>
+      ["config.json", ...OPENCODE_FILES].map((name) => userFile(it, "XDG_CONFIG_HOME", ".config", "opencode", name)),
+    OPENCODE_FILES,
+    "mcp",
+  ),
+  copilot: inJson((it) => [userFile(it, "COPILOT_HOME", ".copilot", "mcp-config.json")], [".github/mcp.json"]),
+  kimi: inJson((it) => [userFile(it, "KIMI_CODE_HOME", ".kimi-code", "mcp.json")], [".kimi-code/mcp.json"]),
+  cursor: inJson((it) => [joinPath(it, it.host.home, ".cursor", "mcp.json")], [".cursor/mcp.json"]),
+  amp: inJson(
+    (it) => [userFile(it, "XDG_CONFIG_HOME", ".config", "amp", "settings.json")],
+    [".amp/settings.json"],
+    "amp.mcpServers",
+  ),
+  hermes: {
+    format: YAML_FORMAT,
+    key: "mcp_servers",
+    userFiles: (it) => [userFile(it, "HERMES_HOME", ".hermes", "config.yaml")],
+    projectFiles: [],
+  },
+};
+
+/** `${NAME}`, `${NAME:-fallback}`, `${env:NAME}`, `{env:NAME}` and `$NAME`. */
+const REFERENCE = /(\$\{(?:env:)?[A-Za-z_]\w*(?::-[^{}]*)?\}|\{env:[A-Za-z_]\w*\}|\$[A-Z_][A-Z\d_]*\b)/;
+
+function parseTemplate(text: string): Template {
+  return text.split(REFERENCE).flatMap((piece, index): Part[] => {
+    if (index % 2 === 0) return piece ? [piece] : [];
+    const [, variable = "", fallback] = /^\$?\{?(?:env:)?(\w+)(?::-(.*)\})?/s.exec(piece) ?? [];
+    return [{ variable, fallback }];
+  });
+}
+
+/** `docker run -e NAME` hands on a variable that the entry need not name again. */
+function containerVariables([program = "", ...args]: readonly string[]): string[] {
+  if (!/(^|[\\/])(docker|podman)(\.exe)?$/.test(program)) return [];
+  return args.filter((word, index) => ["-e", "--env"].includes(args[index - 1] ?? "") && /^\w+$/.test(word));
+}
+
+const isScalar = (value: unknown): boolean => ["string", "number", "boolean"].includes(typeof value);
+
+function settingsOf(entry: Table, { isLiteral }: Places): Pick<McpServer, "command" | "env" | "url" | "headers"> {
+  const template = (text: string): Template => (isLiteral ? [text] : parseTemplate(text));
+  const mapped = (table: unknown, make: (text: string) => Template): Record<string, Template> =>
+    Object.fromEntries(
+      Object.entries(asTable(table))
+        .filter(([, value]) => isScalar(value))
+        .map(([key, value]) => [key, make(String(value))]),
+    );
+  const words = [entry.command, asList(entry.args)].flat().filter(isScalar).map(String);
+  const named = asList(entry.env_vars).flatMap((it) => asText(it) ?? asText(valueAt(it, "name")) ?? []);
+  const inherited = isLiteral ? named : containerVariables(words);
+  const bearer = asText(entry.bearer_token_env_var);
+  return {
+    command: words.map(template),
+    env: {
+      ...Object.fromEntries(inherited.map((variable) => [variable, [{ variable }]])),
+      ...mapped(entry.env ?? entry.environment, template),
+    },
+    url: template(asText(entry.url ?? entry.httpUrl) ?? ""),
+    headers: {
+      ...mapped(entry.headers ?? entry.http_headers, template),
+      ...mapped(entry.env_http_headers, (variable) => [{ variable }]),
+      ...(bearer && { Authorization: ["Bearer ", { variable: bearer }] }),
+    },
+  };
+}
+
+/** Of two entries with one name, the one nearer to the project is kept. A file that does not parse has none. */
+export function mcpServersOf(agent: Agent, context: AgentContext, root: string, hasOwnHome: boolean): McpServer[] {
+  const places = PLACES[agent.variantOf ?? agent.id];
+  if (!places) return [];
+  const { host } = context;
+  const folders = [
+    ...new Set([
+      root,
+      ...ancestors(host, host.cwd)
+        .toReversed()
+        .filter((it) => it.length > root.length),
+    ]),
+  ];
+  const parse = (file: string): Table => places.format.parse(context.read(file) ?? "") ?? {};
+  const users = (hasOwnHome ? [] : places.userFiles(context)).map((file) => ({ file, settings: parse(file) }));
+  const projects = folders
+    .flatMap((folder) => places.projectFiles.map((name) => joinPath(context, folder, name)))
+    .filter((file) => !places.userFiles(context).includes(file))
+    .map((file) => ({ file, settings: parse(file) }));
+  // Claude keeps the user's own servers for a project, and those that are switched off there, in the user's file.
+  const locals = users.flatMap(({ file, settings }) =>
+    folders.map((folder) => ({ file, settings: asTable(valueAt(settings, "projects", folder)) })),
+  );
+  const switchedOff = locals.flatMap(({ settings }) =>
+    [settings.disabledMcpServers, settings.disabledMcpjsonServers].flatMap(asList),
+  );
+
+  const servers = new Map<string, McpServer>();
+  for (const source of [...users, ...projects, ...locals]) {
+    for (const [name, value] of Object.entries(asTable(source.settings[places.key]))) {
+      const entry = asTable(value);
+      if (entry.enabled === false || entry.disabled === true || switchedOff.includes(name)) servers.delete(name);
+      else
+        servers.set(name, {
+          name,
+          file: source.file,
+          isProjects: projects.includes(source),
+          ...settingsOf(entry, places),
+        });
+    }
+  }
+  return [...servers.values()];
+}

@@ -1,0 +1,27 @@
+import { join } from "node:path";
+import { getVariable, isOn, tilde } from "../../base/host";
+import { asAdvice, passed, warned } from "../../report/check";
+import { candidatesFor, findProgram } from "../../system/program";
+import { isShim, shimFolder } from "../../system/shims";
+import type { CheckDefinition } from "../context";
+
+export const shim: CheckDefinition = {
+  id: "bypass.shim",
+  run({ host, options, launch }) {
+    // A job types no plain command, and inside a launch the shims step aside.
+    if (!launch || options.ambient || isOn(getVariable(host, "CI")) || launch.facts.isInsideAgent) return undefined;
+    const { recognition, profile } = launch.facts;
+    const name = recognition?.agent.commands.find((it) => findProgram(it, host));
+    const program = name && findProgram(name, host);
+    if (!name || !program) return undefined;
+    if (isShim(program)) return passed(`plain ${name} goes through envgate`);
+
+    const summary = `plain ${name} goes round envgate: it starts ${tilde(host, program)}`;
+    const folder = shimFolder(host);
+    if (candidatesFor(join(folder, name), host).some(isShim)) {
+      return asAdvice(warned(summary, `Open a new shell, or put ${tilde(host, folder)} first on PATH.`));
+    }
+    const level = profile.traits.isGuarded ? " --level guard" : profile.traits.isMasked ? " --level mask" : "";
+    return asAdvice(warned(summary, `To protect it however you start it:\nenvgate setup${level}`));
+  },
+};

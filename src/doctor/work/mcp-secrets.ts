@@ -1,0 +1,75 @@
+// Takes the secrets out of a server's entry, so that it can be printed.
+import type { McpServer, Part, Template } from "../../agents/mcp-servers";
+import { classify, holdsSecret } from "../../policy/detect/classify";
+import { secretsInText } from "../../policy/detect/redact";
+
+export const textOf = (template: Template): string => template.filter((it) => typeof it === "string").join("");
+
+export const variablesOf = (template: Template): string[] =>
+  template.flatMap((it) => (typeof it === "string" ? [] : it.variable));
+
+export const templatesOf = ({ command, env, url, headers }: McpServer): Template[] => [
+  ...command,
+  ...Object.values(env),
+  url,
+  ...Object.values(headers),
+];
+
+const SECRET_FLAG = /^--?[\w-]*(key|token|secret|password|passwd|auth)$/i;
+
+/** What follows a flag such as `--api-key`. */
+function flagSecrets(command: readonly Template[]): string[] {
+  const words = command.map(textOf);
+  return words.flatMap((word, index) => {
+    const [flag = "", value = words[index + 1]] = word.split(/=(.*)/s);
+    return SECRET_FLAG.test(flag) && value && !value.startsWith("-") ? value : [];
+  });
+}
+
+function replaced(template: Template, secret: string, variable: string): Template {
+  return template.flatMap((part): Part[] =>
+    typeof part === "string"
+      ? part.split(secret).flatMap((text, index) => [...(index > 0 ? [{ variable }] : []), ...(text ? [text] : [])])
+      : [part],
+  );
+}
+
+export interface CleanServer extends McpServer {
+  /** The variables that now stand where a secret was written. */
+  readonly moved: readonly string[];
+}
+
+/** `known` are the secrets that were found in its file. */
+export function withoutSecrets(server: McpServer, known: readonly string[]): CleanServer {
+  const isSecret = ([name, template]: [string, Template]): boolean =>
+    variablesOf(template).length === 0 &&
+    textOf(template) !== "" &&
+    (holdsSecret(classify(name, textOf(template))) || known.some((it) => textOf(template).includes(it)));
+  const named = Object.entries(server.env).filter(isSecret);
+  const moved = named.map(([name]) => name);
+  let clean: McpServer = {
+    ...server,
+    env: { ...server.env, ...Object.fromEntries(moved.map((variable) => [variable, [{ variable }]])) },
+  };
+
+  const texts = (): string[] => templatesOf(clean).flatMap((it) => it.filter((part) => typeof part === "string"));
+  const secrets = new Set([...flagSecrets(server.command), ...known, ...texts().flatMap(secretsInText)]);
+  const stem = `MCP_${server.name.toUpperCase().replace(/\W/g, "_")}_SECRET`;
+  for (const secret of [...secrets].filter(Boolean).sort((a, b) => b.length - a.length)) {
+    if (!texts().some((text) => text.includes(secret))) continue;
+    const variable = moved.includes(stem) ? `${stem}_${moved.length + 1}` : stem;
+    const replace = (template: Template): Template => replaced(template, secret, variable);
+    const inTable = (table: McpServer["env"]): McpServer["env"] =>
+      Object.fromEntries(Object.entries(table).map(([key, template]) => [key, replace(template)]));
+    const { command, env, url, headers } = clean;
+    clean = {
+      ...clean,
+      command: command.map(replace),
+      env: inTable(env),
+      url: replace(url),
+      headers: inTable(headers),
+    };
+    moved.push(variable);
+  }
+  return { ...clean, moved };
+}
