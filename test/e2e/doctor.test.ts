@@ -113,11 +113,11 @@ describe("exit codes", () => {
   it.each([
     [["-p", "permissive"], 0, "exits 0"],
     [["-p", "permissive", "--strict"], 1, "GH_TOKEN"],
-    [["-p", "permissive", "--strict", "--pass", "GH_TOKEN"], 0, "granted"],
+    [["-p", "permissive", "--strict", "--all", "--pass", "GH_TOKEN"], 0, "granted"],
     [["-p", "permissive", "--strict", "--ignore", "GH_TOKEN"], 0, "ignored"],
     [["-p", "permissive", "--strict", "--skip", "leak.environment"], 0, "--skip"],
     [["--ambient"], 1, "GH_TOKEN"],
-    [["--ambient", "--pass", "GH_TOKEN"], 0, "leak.ambient"],
+    [["--ambient", "--all", "--pass", "GH_TOKEN"], 0, "leak.ambient"],
     [["--strict"], 0, "1 warning"],
     [["--fail-on", "warn"], 1, "1 warning"],
     [["--skip", "leak.enviroment"], 2, 'Did you mean "leak.environment"'],

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { getVariable, isOn, tilde } from "../../base/host";
 import { asAdvice, passed, warned } from "../../report/check";
-import { candidatesFor, findProgram } from "../../system/program";
-import { isShim, shimFolder } from "../../system/shims";
+import { candidatesFor, findFirstOnPath } from "../../system/program";
+import { isHandMadeShim, isShim, shimFolder } from "../../system/shims";
 import type { CheckDefinition } from "../context";
 
 export const shim: CheckDefinition = {
@@ -11,10 +11,10 @@ export const shim: CheckDefinition = {
     // A job types no plain command, and inside a launch the shims step aside.
     if (!launch || options.ambient || isOn(getVariable(host, "CI")) || launch.facts.isInsideAgent) return undefined;
     const { recognition, profile } = launch.facts;
-    const name = recognition?.agent.commands.find((it) => findProgram(it, host));
-    const program = name && findProgram(name, host);
+    const name = recognition?.agent.commands.find((it) => findFirstOnPath(it, host));
+    const program = name && findFirstOnPath(name, host);
     if (!name || !program) return undefined;
-    if (isShim(program)) return passed(`plain ${name} goes through envgate`);
+    if (isShim(program) || isHandMadeShim(program, name)) return passed(`plain ${name} goes through envgate`);
 
     const summary = `plain ${name} goes round envgate: it starts ${tilde(host, program)}`;
     const folder = shimFolder(host);

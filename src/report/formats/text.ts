@@ -31,7 +31,8 @@ function row(
 export function toText(report: DoctorReport, colour = false, showsPasses = true): string {
   const { checks } = report;
   const having = (status: Status): Check[] => checks.filter((check) => check.status === status);
-  const shown = ORDER.filter((status) => showsPasses || status !== "pass").flatMap(having);
+  // What `--ignore` accepts must not go unseen in a job's log.
+  const shown = ORDER.flatMap(having).filter(({ id, status }) => showsPasses || status !== "pass" || id === "ignored");
   const idWidth = Math.max(...shown.map(({ id }) => id.length));
   const rows = shown.flatMap((check) => row(report, check, idWidth, colour));
   const totals = `${having("fail").length} failed, ${count(having("warn").length, "warning")}, ${having("pass").length} passed`;
