@@ -83,9 +83,32 @@ it("prints a table that fits 80 columns and cannot steer the terminal", () => {
   log.append(launchOf("aa11", { folder: `/${"deep/".repeat(40)}\x1b[2J\u202e`, withheld }));
   log.append({ launch: "aa11", event: "scan", verdict: "block", rules: ["curl_pipe_shell"], ran: false });
   log.append({ launch: "aa11", event: "response", id: 1, route: "anthropic", status: 200, ms: 12 });
-  const { stdout } = log.world.envgate(["audit", "show", "--variable", "SERVICE_39_API_KEY"]);
+  const { stdout } = log.world.envgate(["audit", "show", "--details", "--variable", "SERVICE_39_API_KEY"]);
   expect(stdout).toMatch(/^Time.*launch.*SERVICE_39_API_KEY.*block, stopped: curl_pipe_shell.*200 in 12 ms\n$/s);
   expect(stdout.split("\n").filter((line) => !/^[ -~]{0,80}$/.test(line))).toEqual([]);
+});
+
+it("gives one line a launch, and counts launches with --last", () => {
+  const log = makeLog();
+  log.append(launchOf("aa11", { agent: "claude", passed: ["A_KEY"], withheld: ["B_KEY", "C_KEY"] }));
+  log.append(launchOf("bb22", { program: `/usr/bin/\x1b[2J${"long".repeat(30)}`, withheld: ["A_KEY"] }));
+  log.append({ launch: "bb22", event: "scan", verdict: "block", rules: ["curl_pipe_shell"], ran: false });
+  log.append({ launch: "bb22", event: "mask", id: 1, names: ["FILE_KEY"] });
+  log.append({ launch: "aa11", event: "exit", code: 3, signal: null });
+  const lines = (...flags) =>
+    log.world
+      .envgate(["audit", "show", ...flags])
+      .stdout.trimEnd()
+      .split("\n")
+      .slice(1);
+  const first = expect.stringMatching(/aa11 +claude +default +1 passed, 2 withheld, exit 3$/);
+  const second = expect.stringMatching(/bb22 .* default +1 blocked, 1 withheld$/);
+  expect(lines()).toEqual([first, second]);
+  expect(lines().filter((line) => !/^[ -~]{0,80}$/.test(line))).toEqual([]);
+  expect(lines("--last", "1")).toEqual([second]);
+  expect(lines("--agent", "claude")).toEqual([first]);
+  expect(lines("--variable", "A_KEY").join("\n")).toMatch(/aa11.* passed, exit 3\n.*bb22.* withheld$/);
+  expect(lines("--variable", "FILE_KEY")).toEqual([expect.stringMatching(/bb22 .* default +1 blocked, masked$/)]);
 });
 
 it.each([

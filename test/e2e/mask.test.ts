@@ -102,7 +102,7 @@ init_script = "export SCRIPT_TOKEN=$(cat ~/exported)"`);
     ]);
     expect(agent.received[0].headers["x-api-key"]).toBe(KEY);
     await agent.end();
-    const log = world.envgate(["audit", "show", "--variable", "STRIPE_SECRET"]).stdout;
+    const log = world.envgate(["audit", "show", "--details", "--variable", "STRIPE_SECRET"]).stdout;
     expect(log).toMatch(/mask +#1 ANTHROPIC_API_KEY,/);
     expect(log).not.toContain(dotenv);
   });

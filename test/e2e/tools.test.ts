@@ -90,7 +90,7 @@ it("logs the attempt first, with an origin and no argument, and does nothing unl
     { event: "result", outcome: "ok", ...about },
   ]);
   expect(world.read(LOG)).not.toContain("PRIVATE");
-  expect(world.envgate(["audit", "show"]).stdout).toMatch(/tracker.*write/);
+  expect(world.envgate(["audit", "show", "--details"]).stdout).toMatch(/tracker.*write/);
   fs.truncateSync(path.join(world.home, LOG));
   expect(await call("write", { label: "unlogged" })).toMatch(/^AUDIT_UNAVAILABLE/);
   expect(world.calls()).not.toContain("start unlogged");

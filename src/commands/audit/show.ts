@@ -5,14 +5,16 @@ import { ARCHIVE_REMEDY, knownBreak } from "../../protections/audit/break";
 import { auditFolder } from "../../protections/audit/layout";
 import { type Query, queryLog } from "../../protections/audit/query";
 import { AUDIT_HEADING, auditRow } from "../../protections/audit/report";
+import { SUMMARY_HEADING, summariseLog } from "../../protections/audit/summary";
 import { style } from "../../report/style";
-import { toJson } from "../../report/text";
+import { print, toJson } from "../../report/text";
 import { readHost } from "../../system/host";
 import { say } from "../../system/messages";
-import { write } from "../../system/terminal";
+import { isTerminal, write } from "../../system/terminal";
 
 export interface ShowOptions {
   readonly json?: boolean;
+  readonly details?: boolean;
   readonly launch?: string;
   readonly agent?: string;
   readonly variable?: string;
@@ -51,9 +53,18 @@ function parseQuery({ launch, agent, variable, ...options }: ShowOptions): Query
   return { launch, agent, variable, since, until, last };
 }
 
-export async function show(options: ShowOptions): Promise<void> {
-  const query = parseQuery(options);
-  const folder = auditFolder(stateFolder(readHost()));
+const isFiltered = (query: Query): boolean => Object.values(query).some((it) => it !== undefined);
+
+/** Each of these two returns the number of lines that are not records. */
+function showLaunches(folder: string, query: Query): number {
+  const { lines, unreadable } = summariseLog(folder, query);
+  const hint = isTerminal(1) ? ["", "For names and every record: envgate audit show --details --launch ID"] : [];
+  const none = isFiltered(query) ? "No launch matches." : "No launch is recorded.";
+  print(lines.length > 0 ? [style.bold(SUMMARY_HEADING), ...lines, ...hint] : [none]);
+  return unreadable;
+}
+
+function showRecords(folder: string, query: Query, options: ShowOptions): number {
   let pending = options.json ? '{\n  "version": 1,\n  "records": [' : "";
   let shown = 0;
   const unreadable = queryLog(folder, query, (record) => {
@@ -66,12 +77,16 @@ export async function show(options: ShowOptions): Promise<void> {
     pending = "";
   });
   if (options.json) pending += "\n  ]\n}\n";
-  else if (shown === 0) {
-    const isFiltered = Object.values(query).some((it) => it !== undefined);
-    pending = isFiltered ? "No record matches.\n" : "There are no records.\n";
-  }
+  else if (shown === 0) pending = isFiltered(query) ? "No record matches.\n" : "There are no records.\n";
   write(1, pending);
+  return unreadable;
+}
 
+export async function show(options: ShowOptions): Promise<void> {
+  const query = parseQuery(options);
+  const folder = auditFolder(stateFolder(readHost()));
+  const unreadable =
+    options.json || options.details ? showRecords(folder, query, options) : showLaunches(folder, query);
   const broken = knownBreak(folder);
   if (broken) say(`warning: the audit log is broken: ${broken}.`, ARCHIVE_REMEDY);
   if (unreadable > 0) say(`warning: left out ${count(unreadable, "unreadable line")}.`, "Run: envgate audit verify");

@@ -16,10 +16,10 @@ export const AUDIT_HEADING = `${columns("Time", "Launch", "Event")}Details`;
 const LIST_INDENT = 21;
 const DETAIL_INDENT = columns("", "", "").length;
 
-const text = (value: unknown): string => (typeof value === "string" ? value : (JSON.stringify(value) ?? "?"));
-const names = (value: unknown): string[] => (Array.isArray(value) ? value.map(text) : []);
+export const text = (value: unknown): string => (typeof value === "string" ? value : (JSON.stringify(value) ?? "?"));
+export const names = (value: unknown): string[] => (Array.isArray(value) ? value.map(text) : []);
 
-function localTime(time: string): string {
+export function localTime(time: string): string {
   const date = new Date(time);
   return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 19).replace("T", " ");
 }
