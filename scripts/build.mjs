@@ -143,7 +143,8 @@ function writeCodeCache() {
   }
 }
 
-const ESM_REQUIRE = 'import { createRequire } from "node:module"; const require = createRequire(import.meta.url);';
+const ESM_REQUIRE =
+  'import { createRequire } from "node:module"; const require = createRequire(import.meta.url); const __dirname = import.meta.dirname;';
 
 rmSync("dist", { recursive: true, force: true });
 const lazyEntries = Object.entries(LAZY_BUNDLES).map(([path, name]) => ({

@@ -1,14 +1,17 @@
+import { join } from "node:path";
+import { AGENTS } from "./agents";
 import { NO_PROGRAM_FACTS, recognise } from "./agents/recognise";
-import { UserError } from "./base/errors";
 import type { Host } from "./base/host";
 import { type GatheredFacts, planLaunch } from "./launch/plan";
-import type { Decision as PolicyDecision } from "./policy/decision";
+import { checkOptions, checkVariables, type OptionTypes } from "./library/arguments";
+import { runArguments } from "./library/command-line";
+import { runExplain } from "./library/explain";
+import type { Decision, ExplainOptions, Explanation, LaunchCommand, LaunchCommandOptions } from "./library/types";
 import { type Layer, mergeProfile } from "./policy/profile";
 import { agentContext } from "./protections/facts";
 import { sha256 } from "./system/hash";
 
-/** What happens to a variable. Later releases add rules, so a rule's id is any string. */
-export type Decision = PolicyDecision<string>;
+export type * from "./library/types";
 
 const PROFILES = ["shell", "permissive", "default", "delegated"] as const;
 const AGENT_KEYS = ["pass", "drop"] as const;
@@ -34,29 +37,15 @@ export interface FilterResult {
   warnings: string[];
 }
 
-const OPTION_NAMES = ["profile", "command", "agent", "agentKey", "pass", "drop", "platform"];
-
-/** Callers in plain JavaScript have no types to catch a slip that would leave the filter off. */
-function checkOptions(options: FilterOptions): void {
-  const requireChoice = (what: string, value: string | undefined, choices: readonly string[]): void => {
-    if (value === undefined || choices.includes(value)) return;
-    throw new UserError(
-      `filterEnv has no ${what} "${value}"; it has ${choices.join(", ")}.`,
-      "The rest need envgate run.",
-    );
-  };
-  for (const name of Object.keys(options)) requireChoice("option", name, OPTION_NAMES);
-  requireChoice("profile", options.profile, PROFILES);
-  requireChoice("agentKey", options.agentKey, AGENT_KEYS);
-  requireChoice("platform", options.platform, [...new Set(["linux", "darwin", "win32", "freebsd", process.platform])]);
-  for (const name of ["command", "pass", "drop"] as const) {
-    if (!Array.isArray(options[name] ?? []))
-      throw new UserError(`filterEnv's ${name} must be an array.`, "Wrap it in [].");
-  }
-  if ([...(options.pass ?? []), ...(options.drop ?? [])].some((entry) => /[\s=,]/.test(entry))) {
-    throw new UserError("filterEnv's pass and drop take one name or glob in each entry.", "Split them up.");
-  }
-}
+const FILTER_TYPES: OptionTypes<FilterOptions> = {
+  profile: PROFILES,
+  command: "strings",
+  agent: AGENTS.map(({ id }) => id),
+  agentKey: AGENT_KEYS,
+  pass: "names",
+  drop: "names",
+  platform: [...new Set(["linux", "darwin", "win32", "freebsd", process.platform])],
+};
 
 /** The filter alone, with no file read and no protection. */
 const NOTHING_GATHERED = {
@@ -80,17 +69,18 @@ export function filterEnv(
   source: Readonly<Record<string, string | undefined>>,
   options: FilterOptions = {},
 ): FilterResult {
-  checkOptions(options);
+  checkVariables("filterEnv's source", source);
+  checkOptions("filterEnv", options, FILTER_TYPES);
   const env = new Map(Object.entries(source).filter((pair): pair is [string, string] => pair[1] !== undefined));
   const undecodable = new Set([...env].filter((pair) => pair.join().includes("\uFFFD")).map(([name]) => name));
   const host: Host = { env, undecodable, cwd: "/", home: "/", platform: options.platform ?? process.platform };
   const layer: Layer = {
-    settings: { pass: options.pass?.slice(), drop: options.drop?.slice(), agent_key: options.agentKey },
+    settings: { pass: options.pass?.slice(), drop: options.drop?.slice(), agent_key: options.agentKey ?? undefined },
     source: (key) => `option ${key}`,
   };
   const profile = mergeProfile({ name: options.profile ?? "default" }, [layer]);
   const command = options.command ?? [];
-  const identity = recognise(command, options.agent, NO_PROGRAM_FACTS);
+  const identity = recognise(command, options.agent ?? undefined, NO_PROGRAM_FACTS);
   const facts: GatheredFacts = { ...NOTHING_GATHERED, host, profile, command, ...identity };
   const plan = planLaunch(facts, {});
 
@@ -110,4 +100,16 @@ export function filterEnv(
     decisions: [...plan.decisions],
     warnings,
   };
+}
+
+const commandScript = (): string => join(__dirname, "..", "bin", "envgate.js");
+
+/** Resolves to what `envgate explain --json` prints. It reads the user's configuration, and has no effects. */
+export function explain(options: ExplainOptions = {}): Promise<Explanation> {
+  return runExplain(commandScript(), options);
+}
+
+/** The program and arguments that run a command through envgate. Spawn them with the unfiltered environment. */
+export function launchCommand(options: LaunchCommandOptions): LaunchCommand {
+  return { program: process.execPath, args: [commandScript(), ...runArguments(options)] };
 }

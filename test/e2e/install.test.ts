@@ -18,7 +18,7 @@ function installPacked() {
   return world;
 }
 
-const TYPED_USE = `import { filterEnv } from "envgate";
+const TYPED_USE = `import { type Explanation, explain, filterEnv, launchCommand } from "envgate";
 
 const { env, decisions, warnings } = filterEnv({ EDITOR: "vi" }, { profile: "delegated", command: ["codex"] });
 export const editor: string | undefined = env.EDITOR;
@@ -28,6 +28,16 @@ export const count: number = warnings.length;
 export const wrong: number = decisions[0].action;
 // @ts-expect-error: there is no such mode.
 filterEnv({}, { agentKey: "share" });
+export const explained: Promise<Explanation> = explain({ names: ["A"], guard: true });
+export const args: string[] = launchCommand({ command: ["claude"], mask: true }).args;
+// @ts-expect-error: it needs a command.
+launchCommand({ guard: true });
+`;
+
+const LAUNCHING_USE = `const { spawnSync } = process.getBuiltinModule("node:child_process");
+const { program, args } = launchCommand({ profile: "work", command: ["sh", "-c", "echo $EDITOR-$GH_TOKEN-$NPM_TOKEN"] });
+const { stdout } = spawnSync(program, args, { encoding: "utf8" });
+explain({ profile: "work" }).then((explained) => console.log(JSON.stringify({ stdout, explained })));
 `;
 
 describe("installed from npm pack", () => {
@@ -39,8 +49,8 @@ describe("installed from npm pack", () => {
   });
 
   for (const [file, load] of [
-    ["use.mjs", 'import { filterEnv } from "envgate";'],
-    ["use.cjs", 'const { filterEnv } = require("envgate");'],
+    ["use.mjs", 'import { explain, filterEnv, launchCommand } from "envgate";'],
+    ["use.cjs", 'const { explain, filterEnv, launchCommand } = require("envgate");'],
   ]) {
     it(`gives the library to ${file}`, () => {
       const world = installPacked();
@@ -49,6 +59,14 @@ describe("installed from npm pack", () => {
       const filtered = JSON.parse(succeed(world, process.execPath, [file], { env }));
       expect(filtered.EDITOR).toBe("vi");
       expect(filtered).not.toHaveProperty("GH_TOKEN");
+
+      world.config('[profiles.work]\npass = ["NPM_TOKEN"]');
+      world.write(`project/${file}`, `${load}\n${LAUNCHING_USE}`);
+      const options = { env: { ...env, NPM_TOKEN: fake() } };
+      expect(JSON.parse(succeed(world, process.execPath, [file], options))).toEqual({
+        stdout: `vi--${options.env.NPM_TOKEN}\n`,
+        explained: world.json(["explain", "--json", "-p", "work"], options),
+      });
     });
   }
 
