@@ -1,27 +1,87 @@
 import { agentByCommand } from "../agents/recognise";
-import { sameName } from "../base/host";
+import { getVariable, pathsOf, sameName } from "../base/host";
+import { shellWord } from "../base/quote";
+import { didYouMean } from "../base/spelling";
 import type { LaunchOptions } from "../config/options";
+import { type DotenvFile, keyInFile, readDotenvFiles } from "../launch/dotenv-keys";
 import { type Gathered, gather } from "../launch/gather";
-import { planLaunch, ruleEngineFor } from "../launch/plan";
-import { maskerFor } from "../policy/detect/mask";
+import { type GatheredFacts, planLaunch, ruleEngineFor } from "../launch/plan";
+import { secretsInFile } from "../policy/detect/files";
+import { maskerFor, maskValues } from "../policy/detect/mask";
+import { isShowableName } from "../policy/detect/name-shape";
+import { isDistinctive } from "../policy/detect/value-shape";
 import { hasScript } from "../policy/profile";
-import { type AskedVariable, type Explanation, explanationJson, overview, variableDetails } from "../report/explain";
+import { outerLaunches, withheldOutside } from "../policy/withheld-record";
+import { overview } from "../report/explain";
+import { explanationJson } from "../report/explain-json";
+import { variableDetails } from "../report/explain-variable";
+import { type AskedVariable, type Explanation, isOn } from "../report/explanation";
 import { print, toJson } from "../report/text";
 import { readHost } from "../system/host";
 
-type ExplainOptions = LaunchOptions & { json?: boolean; all?: boolean };
+type ExplainOptions = LaunchOptions & { json?: boolean; all?: boolean; mask?: boolean; guard?: boolean };
 
-function explanationOf({ facts, choice }: Gathered): Explanation {
+const flag = (name: string, value: string | undefined): string => (value ? ` ${name} ${shellWord(value)}` : "");
+
+function profileFlags({ choice }: Gathered, options: ExplainOptions): string {
+  const isImplied = choice.name === "default" && options.profile === undefined && choice.source === undefined;
+  return [
+    flag("-p", isImplied ? undefined : choice.name),
+    flag("--config", options.config),
+    flag("--agent-config", options.agentConfig),
+    options.project === false ? " --no-project" : "",
+  ].join("");
+}
+
+const levelFlags = (options: ExplainOptions): string =>
+  (["mask", "guard"] as const)
+    .map((name) => (options[name] === undefined ? "" : ` --${options[name] ? "" : "no-"}${name}`))
+    .join("");
+
+function explanationOf(gathered: Gathered, options: ExplainOptions): Explanation {
+  const { facts, choice } = gathered;
+  const { host } = facts;
   const plan = planLaunch(facts, { launchId: "pending" });
+  const { sep } = pathsOf(host);
   return {
     ...plan,
     choice,
+    traits: facts.profile.traits,
+    profileFlags: profileFlags(gathered, options),
+    levelFlags: levelFlags(options),
+    canSaveGrant: !facts.isInsideAgent && options.agentConfig === undefined,
+    outerLaunches: outerLaunches(host),
     agentId: facts.recognition?.agent.id,
     hasCommand: facts.command.length > 0,
     isScriptPending: hasScript(facts.profile) && !facts.exports,
+    showSource: (source) => ` ${source}`.replaceAll(` ${host.home}${sep}`, ` ~${sep}`).slice(1),
     json: Object.assign({}, ...[...plan.contributions.values()].map(({ json }) => json)),
     ruleNotes: Object.assign({}, ...facts.protections.map(({ rules }) => rules)),
   };
+}
+
+function askAbout(
+  name: string,
+  facts: GatheredFacts,
+  explanation: Explanation,
+  dotenvFiles: readonly DotenvFile[],
+): AskedVariable[] {
+  const { host } = facts;
+  const { decisions, ratings } = explanation;
+  const isMaskedOutside = explanation.outerLaunches.some(({ level }) => level === "mask" || level === "guard");
+  const holding = dotenvFiles.filter(({ variables }) => variables.has(name));
+  const files = holding.map((file) => keyInFile(facts, file, name, isOn(ratings, "mask") || isMaskedOutside));
+  const outer = withheldOutside(host, name);
+  const common = { outer, files, isInherited: getVariable(host, name) !== undefined, suggestion: "" };
+  const decision = decisions.find((it) => sameName(host, it.name, name));
+  if (decision) return [{ ...common, decision, isSet: true }];
+
+  const known = [...decisions.map((it) => it.name), ...dotenvFiles.flatMap(({ variables }) => [...variables.keys()])];
+  const suggestion = didYouMean(name, known.filter(isShowableName));
+  const supposed = new Map([[name, holding[0]?.variables.get(name) ?? "a-supposed-value"]]);
+  return ruleEngineFor(facts)
+    .decide(supposed)
+    .map((it) => ({ ...common, decision: it, isSet: false, suggestion }));
 }
 
 export async function explain(words: string[], afterDashes: string[], options: ExplainOptions): Promise<void> {
@@ -30,16 +90,18 @@ export async function explain(words: string[], afterDashes: string[], options: E
   const names = agentAt < 0 ? words : words.slice(0, agentAt);
   const command = agentAt < 0 ? afterDashes : words.slice(agentAt);
   const gathered = await gather({ host, options, command });
-  const explanation = explanationOf(gathered);
+  const explanation = explanationOf(gathered, options);
 
   const mask = maskerFor(host.env);
-  const asked = [...new Set(names)].flatMap((name): AskedVariable[] => {
-    const decision = explanation.decisions.find((it) => sameName(host, it.name, name));
-    if (decision) return [{ decision, isSet: true }];
-    const supposed = new Map([[mask(name).replace(/=.*/s, ""), "a-supposed-value"]]);
-    const decisions = ruleEngineFor(gathered.facts).decide(supposed);
-    return decisions.map((it) => ({ decision: it, isSet: false }));
-  });
+  const dotenvFiles = names.length > 0 ? readDotenvFiles(gathered.facts) : [];
+  // A value that was pasted from one of these files in place of a name is not repeated either.
+  const fileSecrets = dotenvFiles.flatMap(({ path, text }) => secretsInFile(path, text).map(({ value }) => value));
+  const asName = (word: string): string => {
+    const isVariable = getVariable(host, word) !== undefined;
+    const masked = isVariable ? word : maskValues(mask(word), fileSecrets.filter(isDistinctive));
+    return masked.replace(/=.*/s, "");
+  };
+  const asked = [...new Set(names.map(asName))].flatMap((it) => askAbout(it, gathered.facts, explanation, dotenvFiles));
 
   if (options.json) return print([mask(toJson(explanationJson(explanation, asked)))]);
   const lines = asked.length > 0 ? variableDetails(explanation, asked) : overview(explanation, options.all === true);

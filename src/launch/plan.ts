@@ -9,12 +9,15 @@ import { buildEnv } from "../policy/environment";
 import { blockReloads, type ReloadedFile } from "../policy/reloads";
 import { RuleEngine } from "../policy/rule-engine";
 import { warningsFor } from "../policy/warnings";
+import { type Level, WITHHELD_VARIABLE, withheldRecord } from "../policy/withheld-record";
 import type { Access, Contribution, LaunchPlan, PlanLists } from "../protections/contribution";
 import { agentContext, type LaunchFacts } from "../protections/facts";
 import type { Draft, Protection } from "../protections/protection";
+import type { Rating } from "../report/explain";
 import { setUpAgent } from "./agent-setup";
 import { allRatings } from "./ratings";
 import { subscriptionWarnings } from "./subscription";
+import { unsetPassWarnings } from "./unset-passes";
 
 /** The facts that protections see, and those that only the launch needs. */
 export interface GatheredFacts extends LaunchFacts, Pick<PlanLists, "warnings" | "refusals"> {
@@ -86,6 +89,17 @@ function markLaunch(builder: EnvBuilder, { host, recognition }: LaunchFacts, { l
   mark("ENVGATE_AGENT", agentId, "it marks what runs inside an agent");
 }
 
+function levelOf({ profile: { traits } }: LaunchFacts, ratings: readonly Rating[]): Level {
+  if (traits.isConfined) return traits.home === "real" ? "guard" : "sandbox";
+  return ratings.some(({ id, strength }) => id === "mask" && strength !== "off") ? "mask" : "filter";
+}
+
+function recordWithheld(builder: EnvBuilder, facts: LaunchFacts, level: Level): void {
+  const value = withheldRecord(facts.host, { profile: facts.profile.name, level }, builder.decisions());
+  const reason = "it lets explain, inside the launch, say what was withheld";
+  if (value) builder.override({ name: WITHHELD_VARIABLE, value, rule: "launch-marker", reason });
+}
+
 /** A `--pass` that would silently do nothing. */
 function overruledFlags({ host, profile }: LaunchFacts): UserError[] {
   const passedByFlag = profile.pass.filter((name) => !isGlob(name) && profile.sources.get(`pass.${name}`) === "--pass");
@@ -102,7 +116,8 @@ const lookalikeWarnings = ({ lookalike }: GatheredFacts): string[] =>
 
 export function planLaunch(facts: GatheredFacts, resources: Resources): LaunchPlan {
   // The environment is changed in this order, and a later step wins:
-  // the policy's layers, each protection, the agent's set-up, the launch's markers, fillers for reloaded names.
+  // the policy's layers, each protection, the agent's set-up, the launch's markers, fillers for reloaded names,
+  // the record of what was withheld.
   const rules = ruleEngineFor(facts);
   const builder = buildEnv(rules, facts, resources.secrets);
 
@@ -122,9 +137,10 @@ export function planLaunch(facts: GatheredFacts, resources: Resources): LaunchPl
   markLaunch(builder, facts, resources);
   const reloadWarnings = [...blockReloads(builder, rules, facts.reloaded), ...setup.filterWarnings];
 
-  const decisions = builder.decisions();
   const all = <Key extends keyof PlanLists>(key: Key): PlanLists[Key][number][] =>
     [...contributions.values()].flatMap((it): readonly PlanLists[Key][number][] => it[key] ?? []);
+  if (resources.launchId) recordWithheld(builder, facts, levelOf(facts, all("ratings")));
+  const decisions = builder.decisions();
   return {
     command: setup.command,
     env: builder.toEnv(),
@@ -143,6 +159,7 @@ export function planLaunch(facts: GatheredFacts, resources: Resources): LaunchPl
       ...all("warnings"),
       ...(setup.warnings ?? []),
       ...subscriptionWarnings(facts, decisions),
+      ...unsetPassWarnings(facts, decisions),
       ...lookalikeWarnings(facts),
       ...reloadWarnings,
       ...warningsFor(decisions, builder, rules),

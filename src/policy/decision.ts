@@ -33,7 +33,9 @@ type FilterRuleId =
   | "inherited"
   | "launch-setting"
   | "undecodable"
-  | "not-set";
+  | "not-set"
+  | "dotenv-key"
+  | "outer-launch";
 
 type LayerRuleId = "path-prepend" | "env" | "secrets" | "init-script" | "script" | "git-config-renumbered";
 

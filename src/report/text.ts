@@ -17,7 +17,9 @@ export function fold(text: string, indent: number): string {
 
 const WIDEST_COLUMN = 38;
 
-/** Aligned columns, the last one folded. */
+const isTooWide = (text: string): boolean => text.split("\n").some((line) => line.length > WIDTH);
+
+/** Aligned columns, the last one folded. It goes on lines of its own if it does not fit beside the others. */
 export function table(rows: readonly (readonly string[])[], indent = 2): string[] {
   const cells = rows.map((row) => row.map(printable));
   const widthOf = (column: number): number =>
@@ -25,7 +27,11 @@ export function table(rows: readonly (readonly string[])[], indent = 2): string[
   const widths = (cells[0] ?? []).slice(0, -1).map((_, column) => widthOf(column));
   return cells.map((row) => {
     const start = " ".repeat(indent) + widths.map((width, column) => `${row[column]}  `.padEnd(width)).join("");
-    return (start + fold(row.at(-1) ?? "", Math.min(start.length, WIDTH - 24))).trimEnd();
+    const last = row.at(-1) ?? "";
+    const beside = (start + fold(last, Math.min(start.length, WIDTH - 24))).trimEnd();
+    if (row.length === 1 || !isTooWide(beside)) return beside;
+    const below = `${start.trimEnd()}\n${" ".repeat(indent + 4)}${fold(last, indent + 4)}`;
+    return isTooWide(below) ? beside : below;
   });
 }
 

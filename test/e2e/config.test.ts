@@ -23,7 +23,13 @@ it.each([
   const world = makeWorld({ A: "a", B: "b", C: "c" });
   world.config(content);
   const { C, ...kept } = world.env;
-  expect(world.childEnv()).toEqual({ ...kept, X: "base", Y: "wörk", ENVGATE_LAUNCH: expect.any(String) });
+  expect(world.childEnv()).toEqual({
+    ...kept,
+    X: "base",
+    Y: "wörk",
+    ENVGATE_LAUNCH: expect.any(String),
+    ENVGATE_WITHHELD: expect.any(String),
+  });
 });
 
 it("adds a built-in's table to that built-in and what extends it, not to the others", () => {

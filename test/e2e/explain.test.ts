@@ -5,12 +5,12 @@ import { fake, makeWorld } from "../support/world";
 
 it("tells a variable's whole story", () => {
   const world = makeWorld({ GH_TOKEN: fake() });
-  const file = world.config('[profiles.default]\npass = ["GH_TOKEN"]\ndrop = ["GH_*"]');
+  world.config('[profiles.default]\npass = ["GH_TOKEN"]\ndrop = ["GH_*"]');
   const text = world.envgate(["explain", "GH_TOKEN"]).stdout.replace(/\s+/g, " ");
   for (const part of [
     "GH_TOKEN is passed",
     "pass-exact",
-    `${file}: profiles.default.pass`,
+    "~/.config/envgate/config.toml: profiles.default.pass",
     "beat drop-glob",
     "--drop GH_TOKEN",
   ]) {
@@ -29,7 +29,9 @@ it("answers for a name that is not set", () => {
 it("takes an agent's command as the command, and fits 80 columns", () => {
   const world = makeWorld({ ANTHROPIC_API_KEY: fake(), AWS_SECRET_ACCESS_KEY: fake(), "ODD\u001b[2J_TOKEN": fake() });
   const { stdout } = world.envgate(["explain", "claude"]);
-  expect(stdout).toMatch(/^claude · profile default.*Withheld\n {2}AWS_SECRET.*passed\n {2}ANTHROPIC_API_KEY/s);
+  expect(stdout).toMatch(
+    /^claude gets 1 credential; 2 variables withheld\.\nFilter only.*claude · profile default.*Withheld\n {2}AWS_SECRET.*passed\n {2}ANTHROPIC_API_KEY/s,
+  );
   expect(stdout).not.toContain("\u001b");
   expect(stdout.split("\n").filter((line) => line.length > 80)).toEqual([]);
 });

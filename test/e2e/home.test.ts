@@ -210,7 +210,9 @@ it("finds the user's toolchains, and says so", () => {
     'cat "$RUSTUP_HOME/toolchains/stable/bin/rustc" "$PYENV_ROOT/version" ~/.config/mise/conf.d/*',
   );
   expect(stdout).toBe('rustc3.12[tools]\nnode = "22"\n');
-  expect(world.envgate(["explain", ...ISOLATED]).stdout).toMatch(/PYENV_ROOT +your own installation.*home +advisory/s);
+  expect(world.envgate(["explain", "--all", ...ISOLATED]).stdout).toMatch(
+    /PYENV_ROOT +your own installation.*home +advisory/s,
+  );
 });
 
 it("copies the user's trust in this folder, and no sign-in or server", () => {

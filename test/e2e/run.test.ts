@@ -15,6 +15,7 @@ it("gives an agent its own key and no other, and names what it withheld", () => 
       CLAUDE_CODE_DISABLE_AGENT_VIEW: "1",
       ENVGATE_AGENT: "claude",
       ENVGATE_LAUNCH: expect.stringMatching(/^\w{16}$/),
+      ENVGATE_WITHHELD: expect.any(String),
     },
   });
   expect(result.stderr).toMatch(/^envgate: withheld GH_TOKEN, SSH_AUTH_SOCK .*explain.*--pass NAME\)\n$/);
@@ -37,6 +38,7 @@ it("takes --pass, --drop, --set and ENVGATE_PASS_ENV", () => {
     ...world.env,
     X: "a=b",
     ENVGATE_LAUNCH: expect.any(String),
+    ENVGATE_WITHHELD: expect.any(String),
   });
 });
 

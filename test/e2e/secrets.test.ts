@@ -10,7 +10,14 @@ it("resolves a command, a file and a variable, and stores none", () => {
   const file = world.write("pg", `${b}\r\n`);
   world.config('[profiles.default.secrets]\nA.command = ["vault"]\nB.file = "~/pg"\nC.env = "READONLY"');
   const { VAULT_TOKEN, READONLY, ...kept } = world.env;
-  expect(world.childEnv()).toEqual({ ...kept, A: a, B: b, C: c, ENVGATE_LAUNCH: expect.any(String) });
+  expect(world.childEnv()).toEqual({
+    ...kept,
+    A: a,
+    B: b,
+    C: c,
+    ENVGATE_LAUNCH: expect.any(String),
+    ENVGATE_WITHHELD: expect.any(String),
+  });
   const stored = filesUnder(world.home)
     .filter((it) => it !== file)
     .map((it) => fs.readFileSync(it, "utf8"));

@@ -44,6 +44,7 @@ it("captures exports whole, apart from what the script prints", () => {
     ...world.env,
     X: "one\necho two",
     ENVGATE_LAUNCH: expect.any(String),
+    ENVGATE_WITHHELD: expect.any(String),
   });
 });
 

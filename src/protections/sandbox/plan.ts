@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { tilde } from "../../base/host";
 import type { PlannedFile } from "../../base/planned-file";
-import { listOf } from "../../base/text";
+import { count, listOf } from "../../base/text";
 import type { EnvEdit, EnvView } from "../../policy/env-builder";
 import type { Profile } from "../../policy/profile";
 import type { Rating } from "../../report/explain";
@@ -21,7 +21,7 @@ export interface SandboxPlan {
   readonly network: Pick<Access, "ports" | "publishedPorts"> | undefined;
 }
 
-const MOST_PATHS_SHOWN = 24;
+const MOST_PATHS_SHOWN = 3;
 
 /** Mounts are ordered by their paths, so a hidden folder would cover what was mounted in it under a shorter name. */
 function atRealPlace({ realFolders }: Layout, mount: Mount): Mount {
@@ -71,19 +71,32 @@ function report(
   const [written, scratch, overlaid] = [pathsOf("write"), pathsOf("scratch"), pathsOf("overlay")];
   const redacted = guard?.redacted ?? [];
 
-  function rows(showAll: boolean): string[][] {
-    const list = (paths: readonly string[], more: string[] = []): string =>
-      listOf([...paths.map((path) => tilde(host, path)), ...more], showAll ? undefined : MOST_PATHS_SHOWN);
+  const list = (paths: readonly string[], more: string[] = [], most?: number): string =>
+    listOf([...paths.map((path) => tilde(host, path)), ...more], most);
+
+  function allRows(): string[][] {
     const privateFolders = scratch.map((path) => `a private ${path}`);
-    const all = [
+    return [
       ["writable", list(written, privateFolders)],
       ["not saved", list(overlaid)],
       ["readable", list(pathsOf("read"))],
       ["redacted", list(redacted)],
       ["hidden", list(hidden, ["and all that is not listed"])],
     ];
-    return all.filter(([, paths]) => paths !== "");
   }
+
+  function foldedRows(): string[][] {
+    const usersOwn = written.filter((path) => !isUnder(places.cache, path) && !isUnder(places.state, path));
+    const readable = count(overlaid.length + pathsOf("read").length, "path");
+    return [
+      ["writable", list(usersOwn, [], MOST_PATHS_SHOWN)],
+      ["redacted", list(redacted, [], MOST_PATHS_SHOWN)],
+      ["the rest", `${readable} readable, and all else hidden. --all lists them.`],
+    ];
+  }
+
+  const rows = (showAll: boolean): string[][] =>
+    (showAll ? allRows() : foldedRows()).filter(([, paths]) => paths !== "");
   return {
     json: {
       sandbox: { writable: [...written, ...scratch], readable: [...overlaid, ...pathsOf("read")], hidden, redacted },

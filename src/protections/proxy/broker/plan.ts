@@ -1,16 +1,17 @@
 import { AGENTS } from "../../../agents";
-import type { Agent, BrokeredKey, MaskRecipe, Upstream } from "../../../agents/agent";
+import type { BrokeredKey, MaskRecipe, Upstream } from "../../../agents/agent";
 import { MASKED_PLACEHOLDER_END } from "../../../agents/shared/placeholder";
 import { UserError } from "../../../base/errors";
 import { getVariable, type Host } from "../../../base/host";
 import { Secret } from "../../../base/secret";
 import type { EnvEdit, Placeholder } from "../../../policy/env-builder";
-import { hasOwnHome, type Profile } from "../../../policy/profile";
+import type { Profile } from "../../../policy/profile";
 import type { Rating } from "../../../report/explain";
 import type { Contribution } from "../../contribution";
-import { agentContext, type LaunchFacts } from "../../facts";
+import { agentContext } from "../../facts";
 import type { PlanInput } from "../../protection";
 import { exemptLoopback, userProxyFor } from "../user-proxy";
+import { noKeyWarnings } from "./no-key";
 import { keysOnOffer, withheldByMask } from "./sign-in";
 import { upstreamsOf } from "./upstreams";
 
@@ -52,14 +53,6 @@ const notHttp = (what: string, isMasked: boolean): UserError =>
     `Mend it, or use ${isMasked ? "--no-mask" : "--agent-key pass"}.`,
   );
 
-function noKeyWarnings(facts: LaunchFacts, agent: Agent, cause: string): string[] {
-  const { profile } = facts;
-  if (!hasOwnHome(profile) && agent.hasSavedSignIn?.(agentContext(facts))) return [];
-  const signIn =
-    profile.traits.home === "disposable" ? "Sign in there (--home persistent keeps that)" : "Sign in there";
-  return [`${agent.id} starts without a key: ${cause}. ${signIn}, or give it one with --agent-key pass.`];
-}
-
 function rate({ agent_key, traits }: Profile, hasKeys: boolean): Rating {
   const id = "broker";
   if (!hasKeys && agent_key !== "broker") {
@@ -77,10 +70,11 @@ function rate({ agent_key, traits }: Profile, hasKeys: boolean): Rating {
  * With `mask`, a sign-in that the agent keeps gets a route too.
  */
 export function planBroker(
-  { facts, earlier: { env }, running: { origin, nonce } = PENDING_ADDRESS }: PlanInput<unknown, BrokerAddress>,
+  { facts, earlier, running: { origin, nonce } = PENDING_ADDRESS }: PlanInput<unknown, BrokerAddress>,
   mask: MaskRecipe | undefined,
 ): Contribution<BrokerPlan | undefined> {
   const { profile } = facts;
+  const { env } = earlier;
   const agent = facts.recognition?.agent;
   const isHolding = profile.agent_key === "broker";
   if (!agent || !(isHolding || mask)) return { plan: undefined, ratings: [rate(profile, false)] };
@@ -149,9 +143,8 @@ export function planBroker(
 
   const left = isHolding ? [...unrouted.keys()] : [];
   for (const name of left) withhold(name, undefined, obstacle ?? "the broker has no recipe for it");
-  const cause =
-    obstacle ?? (left.length > 0 ? `the broker has no recipe for ${left.join(", ")}` : "none is set for the broker");
-  const warnings = isHolding && !hasKeys ? noKeyWarnings(facts, agent, cause) : [];
+  const cause = obstacle ?? (left.length > 0 ? `the broker has no recipe for ${left.join(", ")}` : undefined);
+  const warnings = isHolding && !hasKeys ? noKeyWarnings(facts, earlier, agent, cause) : [];
   const common = { placeholders, refusals, warnings, ratings: [rate(profile, hasKeys)] };
   if (routes.length === 0) return { ...common, plan: undefined, env: edits };
   const plan = { keys: routes, authorities: authoritiesOf(context.host) };
