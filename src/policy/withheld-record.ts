@@ -12,6 +12,9 @@ const MOST_NAMES = 256;
 const MOST_LAUNCHES = 4;
 const LONGEST_PROFILE = 64;
 
+/** How the placeholders of the broker, the grants and the bound secrets start. */
+const PLACEHOLDER = /^envgate[-_:]/;
+
 const CAUSES = {
   c: "credential",
   d: "dropped",
@@ -66,7 +69,7 @@ export function outerLaunches(host: Host): OuterLaunch[] {
 /** The outermost launch that withheld this name, unless the name has been given a real value since. */
 export function withheldOutside(host: Host, name: string): OuterWithholding | undefined {
   const value = getVariable(host, name)?.trim();
-  if (value && !value.startsWith("envgate-") && !value.includes(WITHHELD_FILLER)) return undefined;
+  if (value && !PLACEHOLDER.test(value) && !value.includes(WITHHELD_FILLER)) return undefined;
   const launches = outerLaunches(host);
   const sum = checksum(host.platform, name);
   for (const launch of launches) {

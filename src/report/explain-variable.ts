@@ -59,7 +59,7 @@ const WHY_OUTSIDE: Record<Cause, string> = {
   plain: "the profile does not inherit it",
   dropped: "drop names it",
   brokered: "it is the agent's key, which only the broker holds",
-  granted: "a grant holds it, and commands use it through a placeholder",
+  granted: "commands get a placeholder, which works at the hosts that it is for",
   own: "it is for envgate itself, and is never passed",
   undecodable: "its value is not UTF-8",
 };
@@ -77,7 +77,7 @@ function outerRows(name: string, { cause, launch }: OuterWithholding): Rows {
   const change: Partial<Record<Cause, string>> = {
     dropped: "take it out of that launch's --drop, or its profile's drop",
     brokered: "start that launch again with --agent-key pass",
-    granted: `start that launch again with --pass ${shellWord(name)} in place of --grant`,
+    granted: "nothing, unless a command needs the value itself: then pass it, in place of its grant or its hosts",
     own: "nothing changes this",
     undecodable: "give it a value that is valid UTF-8",
   };

@@ -20,6 +20,7 @@ function livedIn() {
 for (const [test, flags] of [
   [it, []],
   [it, ["-p", "isolated"]],
+  [it, ["--grant", "github"]],
   [it, ["--", ...ENVGATE, "run", "-p", "delegated"]],
   [sandboxIt, ["--guard"]],
   [sandboxIt, ["-p", "sandboxed"]],
