@@ -131,6 +131,14 @@ export interface Subscription {
   losesTo?(variable: string): boolean;
 }
 
+/** How to tell other programs that have an agent's name. One in another npm package is always such a program. */
+export interface Namesakes {
+  /** Matches their real paths. */
+  readonly installedAs?: RegExp;
+  /** Whether only they take these arguments. */
+  takes?(args: readonly string[]): boolean;
+}
+
 export interface Agent {
   readonly id: string;
   /** The agent whose settings and sign-in this one shares. */
@@ -139,6 +147,8 @@ export interface Agent {
   readonly packages: readonly string[];
   /** Matches its program's real path, where its own installer gives that another name. */
   readonly installedAs?: RegExp;
+  /** For an agent whose command is a short or common word. */
+  readonly namesakes?: Namesakes;
   /** Finds its version, as the first group, in its program's real path. */
   readonly versionInPath?: RegExp;
   /** The variable that it sets for its children. */

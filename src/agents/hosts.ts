@@ -24,6 +24,10 @@ const OWN_HOSTS: Readonly<Record<string, readonly string[]>> = {
   amp: ["ampcode.com"],
   cursor: ["*.cursor.sh"],
   kimi: ["api.kimi.com", "auth.kimi.com", "api.moonshot.ai", "api.moonshot.cn"],
+  cline: ["api.cline.bot"],
+  continue: ["api.continue.dev"],
+  droid: ["api.factory.ai", "api.workos.com"],
+  auggie: ["*.api.augmentcode.com", "auth.augmentcode.com"],
   hermes: ["inference-api.nousresearch.com", "portal.nousresearch.com"],
 };
 

@@ -3,16 +3,27 @@ import { didYouMean } from "../base/spelling";
 import type { Agent } from "./agent";
 import { aider } from "./aider";
 import { amp } from "./amp";
+import { auggie } from "./auggie";
 import { claude } from "./claude";
 import { claudeAcp } from "./claude/acp";
+import { cline } from "./cline";
 import { codex } from "./codex";
+import { codexAcp } from "./codex/acp";
+import { continueCli } from "./continue";
 import { copilot } from "./copilot";
+import { crush } from "./crush";
 import { cursor } from "./cursor";
+import { droid } from "./droid";
 import { gemini } from "./gemini";
+import { goose } from "./goose";
 import { hermes } from "./hermes";
 import { kimi } from "./kimi";
+import { kiro } from "./kiro";
 import { opencode } from "./opencode";
+import { openhands } from "./openhands";
+import { pi } from "./pi";
 import { qwen } from "./qwen";
+import { vibe } from "./vibe";
 
 export const AGENTS: readonly Agent[] = [
   claude,
@@ -27,6 +38,17 @@ export const AGENTS: readonly Agent[] = [
   aider,
   cursor,
   amp,
+  codexAcp,
+  pi,
+  continueCli,
+  cline,
+  droid,
+  auggie,
+  crush,
+  goose,
+  kiro,
+  openhands,
+  vibe,
 ];
 
 export const AGENT_IDS = AGENTS.map((agent) => agent.id);

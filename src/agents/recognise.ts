@@ -22,12 +22,27 @@ function agentByPackage(spec: string): Agent | undefined {
   return /\.t(ar|gz|ar\.gz)$/.test(spec) ? undefined : AGENTS.find((agent) => agent.packages.includes(name));
 }
 
-function agentByFile(path: string | undefined): Agent | undefined {
-  if (path === undefined) return undefined;
+const packageOf = (slashed: string): string =>
+  /(?:^|\/)node_modules\/((?:@[^/]+\/)?[^/]+)\/(?!.*node_modules\/)/.exec(slashed)?.[1] ?? "";
+
+/** The agent with this command's name, unless the path or the arguments show another program of that name. */
+function agentByName(command: string, realPath: string, args: readonly string[]): Agent | undefined {
+  const agent = agentByCommand(command);
+  if (!agent?.namesakes) return agent;
+  const slashed = realPath.replaceAll("\\", "/");
+  const owner = packageOf(slashed);
+  if (agent.packages.includes(owner)) return agent;
+  // pnpm, and npm on Windows, put a script in `.bin` in place of a link.
+  const isInOtherPackage = owner !== "" && owner !== ".bin";
+  const { installedAs, takes } = agent.namesakes;
+  return isInOtherPackage || installedAs?.test(slashed) || takes?.(args) ? undefined : agent;
+}
+
+function agentByFile(path: string, args: readonly string[]): Agent | undefined {
   const slashed = path.replaceAll("\\", "/");
   if (slashed.split("/node_modules/").at(-1)?.split("/").includes("..")) return undefined;
-  const owner = /(?:^|\/)node_modules\/((?:@[^/]+\/)?[^/]+)\/(?!.*node_modules\/)/.exec(slashed)?.[1] ?? "";
-  return agentByPackage(owner) ?? AGENTS.find(({ installedAs }) => installedAs?.test(slashed)) ?? agentByCommand(path);
+  const installed = agentByPackage(packageOf(slashed)) ?? AGENTS.find(({ installedAs }) => installedAs?.test(slashed));
+  return installed ?? agentByName(path, path, args);
 }
 
 const RUNNERS = ["npx", "bunx", "pnpx", "bun x", "pnpm dlx", "yarn dlx", "npm exec", "npm x"];
@@ -72,13 +87,18 @@ function behindNode(command: readonly string[], facts: ProgramFacts): Recognitio
   const at = command.findIndex((word, index) => index > 0 && !word.startsWith("-"));
   const script = command[at];
   if (script === undefined || !command.slice(1, at).every((flag) => HARMLESS_NODE_FLAG.test(flag))) return undefined;
-  const agent = agentByFile(facts.realPath(/[\\/]/.test(script) ? script : `./${script}`) ?? script);
+  const path = facts.realPath(/[\\/]/.test(script) ? script : `./${script}`) ?? script;
+  const agent = agentByFile(path, command.slice(at + 1));
   return agent && splitAt(agent, command, at);
 }
 
 function detect(command: readonly string[], facts: ProgramFacts): Recognition | undefined {
-  const program = command[0] ?? "";
-  const agent = agentByCommand(program) ?? agentByFile(facts.realPath(program) ?? program);
+  const [program = "", ...args] = command;
+  // A name that no other program has settles it, without a look at the file system.
+  const named = agentByCommand(program);
+  if (named && !named.namesakes) return splitAt(named, command, 0);
+  const path = facts.realPath(program) ?? program;
+  const agent = agentByName(program, path, args) ?? agentByFile(path, args);
   return agent ? splitAt(agent, command, 0) : (behindRunner(command) ?? behindNode(command, facts));
 }
 
@@ -90,7 +110,7 @@ function wrapped(agent: Agent, command: readonly string[], facts: ProgramFacts):
     return { ...inner, launcher: inner.launcher && [...command.slice(0, start), ...inner.launcher] };
   }
   if (command.length === 0) return splitAt(agent, agent.commands.slice(0, 1), 0);
-  if (facts.isScript(command[0] ?? "")) return splitAt(agent, command, 0);
+  if (agentByCommand(command[0] ?? "") === agent || facts.isScript(command[0] ?? "")) return splitAt(agent, command, 0);
   const runsScript =
     /^(sh|bash|zsh|dash|node|python3?)$/.test(stem(command[0] ?? "")) && /^[^-]/.test(command[1] ?? "");
   return runsScript ? splitAt(agent, command, 1) : { agent, launcher: undefined, args: [] };
@@ -109,7 +129,12 @@ function lookalikeAgent(command: readonly string[]): string | undefined {
       .toLowerCase()
       .split(/[^a-z]+/),
   );
-  return AGENTS.find((agent) => words.includes(agent.id))?.id;
+  // A common word is part of many names, so only the whole name counts.
+  const resembles = ({ id, commands, namesakes }: Agent): boolean =>
+    namesakes
+      ? suspects.some((word) => commands.includes(stem(word))) && !namesakes.takes?.(command.slice(1))
+      : words.includes(id);
+  return AGENTS.find(resembles)?.id;
 }
 
 export function recognise(

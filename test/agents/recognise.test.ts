@@ -5,8 +5,9 @@ import { filterEnv } from "../../src/index";
 
 const identify = (line) => recognise(line.split(" "), undefined, NO_PROGRAM_FACTS);
 
-it("knows twelve agents by their commands", () => {
-  const ids = "claude claude-acp codex gemini opencode qwen copilot kimi hermes aider cursor amp".split(" ");
+it("knows each agent by its command", () => {
+  const ids = `claude claude-acp codex gemini opencode qwen copilot kimi hermes aider cursor amp
+    codex-acp pi continue cline droid auggie crush goose kiro openhands vibe`.split(/\s+/);
   expect(AGENTS.map((agent) => identify(agent.commands[0]).recognition.agent.id)).toEqual(ids);
 });
 

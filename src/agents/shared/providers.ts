@@ -31,3 +31,7 @@ export const PROVIDER_KEYS = [
 ];
 
 export const PROVIDER_SETTINGS = ["ANTHROPIC_BASE_URL", "OPENAI_BASE_URL", "OPENAI_API_BASE", "AZURE_RESOURCE_NAME"];
+
+/** Whether a value of an agent's settings is just a reference, `$NAME` or `${NAME}`, and if so to what. */
+export const referencedKey = (value: unknown): string[] =>
+  (typeof value === "string" && /^\$\{?([A-Za-z_]\w*)\}?$/.exec(value)?.slice(1)) || [];

@@ -9,7 +9,9 @@ export function promptOverAcp(child, sessionOptions) {
     initialize: () => request("session/new", { cwd: process.cwd(), mcpServers: [], ...sessionOptions }),
     "session/new"(result) {
       sessionId = result.sessionId;
-      request("session/set_mode", { sessionId, modeId: "default" });
+      const { availableModes, currentModeId } = result.modes;
+      const modeId = availableModes.some(({ id }) => id === "default") ? "default" : currentModeId;
+      request("session/set_mode", { sessionId, modeId });
     },
     "session/set_mode": () => request("session/prompt", { sessionId, prompt: [{ type: "text", text: "go" }] }),
     "session/prompt": () => child.stdin.end(),

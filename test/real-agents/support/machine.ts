@@ -16,7 +16,7 @@ export const PROJECT = `${HOME}/project`;
 
 export const MODULES = `${EXTRAS}/agents/node_modules`;
 const TIRITH_FOLDER = `${MODULES}/@sheeki03/tirith-linux-x64/bin`;
-const SEARCH_PATH = `${path.dirname(NODE_24)}:${MODULES}/.bin:${TIRITH_FOLDER}:/usr/bin:/bin`;
+export const SEARCH_PATH = `${path.dirname(NODE_24)}:${MODULES}/.bin:${TIRITH_FOLDER}:/usr/bin:/bin`;
 
 /** How to start envgate in the machine. On Node 20 it supervises; on Node 24 it can replace itself. */
 export const ENVGATE = {

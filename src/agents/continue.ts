@@ -1,0 +1,39 @@
+import type { Agent, AgentContext } from "./agent";
+import { type CarryRules, carrySettings } from "./shared/carry-settings";
+import { PROVIDER_KEYS } from "./shared/providers";
+import { YAML_FORMAT } from "./shared/settings-formats";
+import { joinPath, userFile } from "./shared/user-files";
+
+const ownFile = (context: AgentContext, name: string): string =>
+  userFile(context, "CONTINUE_GLOBAL_DIR", ".continue", name);
+
+const CARRIED: CarryRules = { denyLists: ["ask", "exclude"] };
+
+// It has no broker recipe: it saves ANTHROPIC_API_KEY in config.yaml, and would save a placeholder over the key.
+export const continueCli: Agent = {
+  id: "continue",
+  commands: ["cn"],
+  packages: ["@continuedev/cli"],
+  namesakes: { installedAs: /\/(go|\.cargo|\.opam\/[^/]+)\/bin\/[^/]+$/ },
+  settings: ["CONTINUE_*"],
+  projectSettings: [".continue/settings.json", ".continue/settings.local.json"],
+  signIn: () => ["CONTINUE_API_KEY", ...PROVIDER_KEYS],
+  signInFiles: (context) => ["config.yaml", ".env"].map((name) => ownFile(context, name)),
+  reloads: (context) => ({ dotenvDefaults: { files: [joinPath(context, context.host.cwd, ".env")], filler: "" } }),
+  projectDotenvFiles: [".env"],
+  homes: { CONTINUE_GLOBAL_DIR: ".continue" },
+  setUp(context, { home }) {
+    if (!home) return {};
+    const from = [ownFile(context, "permissions.yaml")];
+    const to = joinPath(context, home, ".continue", "permissions.yaml");
+    return carrySettings(context, { from, to, format: YAML_FORMAT, rules: CARRIED });
+  },
+  guard: (context) => ({
+    folder: ownFile(context, ""),
+    hidden: ["sessions", "index", "dev_data", "logs", "input_history.json"],
+    configuration: ["permissions.yaml", "settings.json", "rules", "skills"],
+    settingsFiles: [{ path: ownFile(context, "config.yaml"), format: YAML_FORMAT, unredacted: [["models"]] }],
+    dotenv: ownFile(context, ".env"),
+    separate: [ownFile(context, "sessions")],
+  }),
+};
