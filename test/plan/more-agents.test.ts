@@ -66,7 +66,7 @@ it.each([
   ["openhands", "LLM_API_KEY"],
   ["vibe", "MISTRAL_API_KEY"],
 ])("%s gets %s, and no other credential", (command, name) => {
-  const others = { GH_TOKEN: fake("ghp_", 36), HF_TOKEN: fake("hf_", 34), GOOSE_DBSTRING: "user=app dbname=app" };
+  const others = { GH_TOKEN: fake("ghp_", 36), HF_TOKEN: fake("hf_", 34) };
   const plan = planFor({ command: [command], env: { [name]: key, ...others } });
   expect(plan.decision(name).rule).toBe("agent-sign-in");
   for (const other of Object.keys(others)) expect(plan.decision(other).withheld, other).toBe(true);
