@@ -10,7 +10,7 @@ _envgate_lookup() {
     'envgate run:--profile') found=(one profiles) ;;
     'envgate run:--config') found=(one files) ;;
     'envgate run:--agent-config') found=(one files) ;;
-    'envgate run:--agent') found=(one words claude claude-acp codex gemini opencode qwen copilot kimi hermes aider cursor amp) ;;
+    'envgate run:--agent') found=(one words claude claude-acp codex gemini opencode qwen copilot kimi hermes aider cursor amp codex-acp pi continue cline droid auggie crush goose kiro openhands vibe) ;;
     'envgate run:--pass') found=(one variables) ;;
     'envgate run:--drop') found=(one variables) ;;
     'envgate run:--set') found=(one text) ;;
@@ -30,7 +30,7 @@ _envgate_lookup() {
     'envgate explain:--profile') found=(one profiles) ;;
     'envgate explain:--config') found=(one files) ;;
     'envgate explain:--agent-config') found=(one files) ;;
-    'envgate explain:--agent') found=(one words claude claude-acp codex gemini opencode qwen copilot kimi hermes aider cursor amp) ;;
+    'envgate explain:--agent') found=(one words claude claude-acp codex gemini opencode qwen copilot kimi hermes aider cursor amp codex-acp pi continue cline droid auggie crush goose kiro openhands vibe) ;;
     'envgate explain:--pass') found=(one variables) ;;
     'envgate explain:--drop') found=(one variables) ;;
     'envgate explain:--set') found=(one text) ;;
@@ -47,7 +47,7 @@ _envgate_lookup() {
     'envgate doctor:--profile') found=(one profiles) ;;
     'envgate doctor:--config') found=(one files) ;;
     'envgate doctor:--agent-config') found=(one files) ;;
-    'envgate doctor:--agent') found=(one words claude claude-acp codex gemini opencode qwen copilot kimi hermes aider cursor amp) ;;
+    'envgate doctor:--agent') found=(one words claude claude-acp codex gemini opencode qwen copilot kimi hermes aider cursor amp codex-acp pi continue cline droid auggie crush goose kiro openhands vibe) ;;
     'envgate doctor:--pass') found=(one variables) ;;
     'envgate doctor:--drop') found=(one variables) ;;
     'envgate doctor:--set') found=(one text) ;;
@@ -113,7 +113,7 @@ _envgate_lookup() {
     'envgate scan:--profile') found=(one profiles) ;;
     'envgate scan:--config') found=(one files) ;;
     'envgate scan:--agent-config') found=(one files) ;;
-    'envgate scan:--agent') found=(one words claude claude-acp codex gemini opencode qwen copilot kimi hermes aider cursor amp) ;;
+    'envgate scan:--agent') found=(one words claude claude-acp codex gemini opencode qwen copilot kimi hermes aider cursor amp codex-acp pi continue cline droid auggie crush goose kiro openhands vibe) ;;
     'envgate scan:--pass') found=(one variables) ;;
     'envgate scan:--drop') found=(one variables) ;;
     'envgate scan:--set') found=(one text) ;;
@@ -123,14 +123,14 @@ _envgate_lookup() {
     'envgate scan:--allow-host') found=(one text) ;;
     'envgate scan:--allow-port') found=(one text) ;;
     'envgate scan:--publish') found=(one text) ;;
-    'envgate scan:--hook') found=(one words claude claude-acp codex gemini opencode qwen copilot kimi hermes aider cursor amp) ;;
+    'envgate scan:--hook') found=(one words claude claude-acp codex gemini opencode qwen copilot kimi hermes aider cursor amp codex-acp pi continue cline droid auggie crush goose kiro openhands vibe) ;;
     'envgate:command audit') found=('envgate audit') ;;
     'envgate audit:flags') found=('-h:display help for command' '--help:display help for command') ;;
     'envgate audit:commands') found=('show:list the records, newest last' 'verify:check the whole chain' 'archive:set the log aside and start a new one' 'help:display help for command') ;;
     'envgate audit:command show') found=('envgate audit show') ;;
     'envgate audit show:flags') found=('--json:print JSON' '--details:every record of each launch' '--launch:only this launch' '--agent:only this agent'\''s launches' '--variable:only launches that passed, brokered or withheld it' '--since:from a date, or an age such as 2h or 7d' '--until:up to a date or an age' '--last:only this many of the newest' '-h:display help for command' '--help:display help for command') ;;
     'envgate audit show:--launch') found=(one text) ;;
-    'envgate audit show:--agent') found=(one words claude claude-acp codex gemini opencode qwen copilot kimi hermes aider cursor amp) ;;
+    'envgate audit show:--agent') found=(one words claude claude-acp codex gemini opencode qwen copilot kimi hermes aider cursor amp codex-acp pi continue cline droid auggie crush goose kiro openhands vibe) ;;
     'envgate audit show:--variable') found=(one variables) ;;
     'envgate audit show:--since') found=(one text) ;;
     'envgate audit show:--until') found=(one text) ;;

@@ -19,7 +19,7 @@ function __envgate_lookup
         case 'envgate run:--agent-config'
             printf '%s\n' one files
         case 'envgate run:--agent'
-            printf '%s\n' one words claude claude-acp codex gemini opencode qwen copilot kimi hermes aider cursor amp
+            printf '%s\n' one words claude claude-acp codex gemini opencode qwen copilot kimi hermes aider cursor amp codex-acp pi continue cline droid auggie crush goose kiro openhands vibe
         case 'envgate run:--pass'
             printf '%s\n' one variables
         case 'envgate run:--drop'
@@ -59,7 +59,7 @@ function __envgate_lookup
         case 'envgate explain:--agent-config'
             printf '%s\n' one files
         case 'envgate explain:--agent'
-            printf '%s\n' one words claude claude-acp codex gemini opencode qwen copilot kimi hermes aider cursor amp
+            printf '%s\n' one words claude claude-acp codex gemini opencode qwen copilot kimi hermes aider cursor amp codex-acp pi continue cline droid auggie crush goose kiro openhands vibe
         case 'envgate explain:--pass'
             printf '%s\n' one variables
         case 'envgate explain:--drop'
@@ -93,7 +93,7 @@ function __envgate_lookup
         case 'envgate doctor:--agent-config'
             printf '%s\n' one files
         case 'envgate doctor:--agent'
-            printf '%s\n' one words claude claude-acp codex gemini opencode qwen copilot kimi hermes aider cursor amp
+            printf '%s\n' one words claude claude-acp codex gemini opencode qwen copilot kimi hermes aider cursor amp codex-acp pi continue cline droid auggie crush goose kiro openhands vibe
         case 'envgate doctor:--pass'
             printf '%s\n' one variables
         case 'envgate doctor:--drop'
@@ -225,7 +225,7 @@ function __envgate_lookup
         case 'envgate scan:--agent-config'
             printf '%s\n' one files
         case 'envgate scan:--agent'
-            printf '%s\n' one words claude claude-acp codex gemini opencode qwen copilot kimi hermes aider cursor amp
+            printf '%s\n' one words claude claude-acp codex gemini opencode qwen copilot kimi hermes aider cursor amp codex-acp pi continue cline droid auggie crush goose kiro openhands vibe
         case 'envgate scan:--pass'
             printf '%s\n' one variables
         case 'envgate scan:--drop'
@@ -245,7 +245,7 @@ function __envgate_lookup
         case 'envgate scan:--publish'
             printf '%s\n' one text
         case 'envgate scan:--hook'
-            printf '%s\n' one words claude claude-acp codex gemini opencode qwen copilot kimi hermes aider cursor amp
+            printf '%s\n' one words claude claude-acp codex gemini opencode qwen copilot kimi hermes aider cursor amp codex-acp pi continue cline droid auggie crush goose kiro openhands vibe
         case 'envgate:command audit'
             printf '%s\n' 'envgate audit'
         case 'envgate audit:flags'
@@ -259,7 +259,7 @@ function __envgate_lookup
         case 'envgate audit show:--launch'
             printf '%s\n' one text
         case 'envgate audit show:--agent'
-            printf '%s\n' one words claude claude-acp codex gemini opencode qwen copilot kimi hermes aider cursor amp
+            printf '%s\n' one words claude claude-acp codex gemini opencode qwen copilot kimi hermes aider cursor amp codex-acp pi continue cline droid auggie crush goose kiro openhands vibe
         case 'envgate audit show:--variable'
             printf '%s\n' one variables
         case 'envgate audit show:--since'

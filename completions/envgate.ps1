@@ -14,7 +14,7 @@ Register-ArgumentCompleter -Native -CommandName envgate -ScriptBlock {
             'envgate run:--profile' { 'one', 'profiles' }
             'envgate run:--config' { 'one', 'files' }
             'envgate run:--agent-config' { 'one', 'files' }
-            'envgate run:--agent' { 'one', 'words', 'claude', 'claude-acp', 'codex', 'gemini', 'opencode', 'qwen', 'copilot', 'kimi', 'hermes', 'aider', 'cursor', 'amp' }
+            'envgate run:--agent' { 'one', 'words', 'claude', 'claude-acp', 'codex', 'gemini', 'opencode', 'qwen', 'copilot', 'kimi', 'hermes', 'aider', 'cursor', 'amp', 'codex-acp', 'pi', 'continue', 'cline', 'droid', 'auggie', 'crush', 'goose', 'kiro', 'openhands', 'vibe' }
             'envgate run:--pass' { 'one', 'variables' }
             'envgate run:--drop' { 'one', 'variables' }
             'envgate run:--set' { 'one', 'text' }
@@ -34,7 +34,7 @@ Register-ArgumentCompleter -Native -CommandName envgate -ScriptBlock {
             'envgate explain:--profile' { 'one', 'profiles' }
             'envgate explain:--config' { 'one', 'files' }
             'envgate explain:--agent-config' { 'one', 'files' }
-            'envgate explain:--agent' { 'one', 'words', 'claude', 'claude-acp', 'codex', 'gemini', 'opencode', 'qwen', 'copilot', 'kimi', 'hermes', 'aider', 'cursor', 'amp' }
+            'envgate explain:--agent' { 'one', 'words', 'claude', 'claude-acp', 'codex', 'gemini', 'opencode', 'qwen', 'copilot', 'kimi', 'hermes', 'aider', 'cursor', 'amp', 'codex-acp', 'pi', 'continue', 'cline', 'droid', 'auggie', 'crush', 'goose', 'kiro', 'openhands', 'vibe' }
             'envgate explain:--pass' { 'one', 'variables' }
             'envgate explain:--drop' { 'one', 'variables' }
             'envgate explain:--set' { 'one', 'text' }
@@ -51,7 +51,7 @@ Register-ArgumentCompleter -Native -CommandName envgate -ScriptBlock {
             'envgate doctor:--profile' { 'one', 'profiles' }
             'envgate doctor:--config' { 'one', 'files' }
             'envgate doctor:--agent-config' { 'one', 'files' }
-            'envgate doctor:--agent' { 'one', 'words', 'claude', 'claude-acp', 'codex', 'gemini', 'opencode', 'qwen', 'copilot', 'kimi', 'hermes', 'aider', 'cursor', 'amp' }
+            'envgate doctor:--agent' { 'one', 'words', 'claude', 'claude-acp', 'codex', 'gemini', 'opencode', 'qwen', 'copilot', 'kimi', 'hermes', 'aider', 'cursor', 'amp', 'codex-acp', 'pi', 'continue', 'cline', 'droid', 'auggie', 'crush', 'goose', 'kiro', 'openhands', 'vibe' }
             'envgate doctor:--pass' { 'one', 'variables' }
             'envgate doctor:--drop' { 'one', 'variables' }
             'envgate doctor:--set' { 'one', 'text' }
@@ -117,7 +117,7 @@ Register-ArgumentCompleter -Native -CommandName envgate -ScriptBlock {
             'envgate scan:--profile' { 'one', 'profiles' }
             'envgate scan:--config' { 'one', 'files' }
             'envgate scan:--agent-config' { 'one', 'files' }
-            'envgate scan:--agent' { 'one', 'words', 'claude', 'claude-acp', 'codex', 'gemini', 'opencode', 'qwen', 'copilot', 'kimi', 'hermes', 'aider', 'cursor', 'amp' }
+            'envgate scan:--agent' { 'one', 'words', 'claude', 'claude-acp', 'codex', 'gemini', 'opencode', 'qwen', 'copilot', 'kimi', 'hermes', 'aider', 'cursor', 'amp', 'codex-acp', 'pi', 'continue', 'cline', 'droid', 'auggie', 'crush', 'goose', 'kiro', 'openhands', 'vibe' }
             'envgate scan:--pass' { 'one', 'variables' }
             'envgate scan:--drop' { 'one', 'variables' }
             'envgate scan:--set' { 'one', 'text' }
@@ -127,14 +127,14 @@ Register-ArgumentCompleter -Native -CommandName envgate -ScriptBlock {
             'envgate scan:--allow-host' { 'one', 'text' }
             'envgate scan:--allow-port' { 'one', 'text' }
             'envgate scan:--publish' { 'one', 'text' }
-            'envgate scan:--hook' { 'one', 'words', 'claude', 'claude-acp', 'codex', 'gemini', 'opencode', 'qwen', 'copilot', 'kimi', 'hermes', 'aider', 'cursor', 'amp' }
+            'envgate scan:--hook' { 'one', 'words', 'claude', 'claude-acp', 'codex', 'gemini', 'opencode', 'qwen', 'copilot', 'kimi', 'hermes', 'aider', 'cursor', 'amp', 'codex-acp', 'pi', 'continue', 'cline', 'droid', 'auggie', 'crush', 'goose', 'kiro', 'openhands', 'vibe' }
             'envgate:command audit' { 'envgate audit' }
             'envgate audit:flags' { '-h:display help for command', '--help:display help for command' }
             'envgate audit:commands' { 'show:list the records, newest last', 'verify:check the whole chain', 'archive:set the log aside and start a new one', 'help:display help for command' }
             'envgate audit:command show' { 'envgate audit show' }
             'envgate audit show:flags' { '--json:print JSON', '--details:every record of each launch', '--launch:only this launch', '--agent:only this agent''s launches', '--variable:only launches that passed, brokered or withheld it', '--since:from a date, or an age such as 2h or 7d', '--until:up to a date or an age', '--last:only this many of the newest', '-h:display help for command', '--help:display help for command' }
             'envgate audit show:--launch' { 'one', 'text' }
-            'envgate audit show:--agent' { 'one', 'words', 'claude', 'claude-acp', 'codex', 'gemini', 'opencode', 'qwen', 'copilot', 'kimi', 'hermes', 'aider', 'cursor', 'amp' }
+            'envgate audit show:--agent' { 'one', 'words', 'claude', 'claude-acp', 'codex', 'gemini', 'opencode', 'qwen', 'copilot', 'kimi', 'hermes', 'aider', 'cursor', 'amp', 'codex-acp', 'pi', 'continue', 'cline', 'droid', 'auggie', 'crush', 'goose', 'kiro', 'openhands', 'vibe' }
             'envgate audit show:--variable' { 'one', 'variables' }
             'envgate audit show:--since' { 'one', 'text' }
             'envgate audit show:--until' { 'one', 'text' }
