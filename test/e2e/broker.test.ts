@@ -207,7 +207,7 @@ describe("never falls back to passing the key", () => {
     ["claude", { CLAUDE_CODE_USE_BEDROCK: "1", AWS_SECRET_ACCESS_KEY: KEY }, "BEDROCK"],
     ["amp", { AMP_API_KEY: KEY }, "no recipe for amp"],
     ["codex", { OPENAI_API_KEY: KEY }, "config.toml is not valid"],
-    ["gemini", {}, "none is set"],
+    ["gemini", {}, "or export GEMINI_API_KEY"],
   ])("when %s has no recipe or no key", (name, env, why) => {
     const world = makeWorld(env);
     world.write(".codex/config.toml", "broken");
@@ -215,7 +215,8 @@ describe("never falls back to passing the key", () => {
     expect(status).toBe(0);
     expect(stdout).toContain("ENVGATE_LAUNCH");
     expect(stdout + stderr).not.toContain(KEY);
-    expect(stderr).toMatch(new RegExp(`starts without a key: .*${why}.*--agent-key pass`));
+    const remedy = Object.keys(env).length > 0 ? "--agent-key pass" : "";
+    expect(stderr).toMatch(new RegExp(`starts without a key.*${why}.*${remedy}`));
   });
 
   it.each([
