@@ -109,6 +109,24 @@ describe("the github grant", () => {
     expect(run(guarded, push, env).stdout).toBe("0\n128\n");
   });
 
+  itWith(...NEEDS)("warns of a new remote only if a grant would use it, with a command that can be pasted", () => {
+    const { token, sh, run } = makeForge();
+    const launch = () => run(["--guard", "--grant", "github"], "echo ran", { GH_TOKEN: token });
+    launch();
+    sh("git remote add deploy https://deploy.corp.test/app.git");
+    expect(launch()).toMatchObject({ stdout: "ran\n", stderr: "" });
+    sh("git remote add fork git@github.com:other/lib.git");
+    expect(launch().stderr).toMatch(/the remote: github.com\/other\/lib\. .* --grant github -- git remote -v/s);
+  });
+
+  itWith(...NEEDS)("pushes to an ssh remote that names no user", () => {
+    const { token, sh, run } = makeForge();
+    sh("git remote set-url origin github.com:me/app.git; git remote add b ssh://github.com/other/lib.git");
+    const script = "git push -q origin main && git push -q b main && echo pushed";
+    const { stdout, stderr } = run(["--grant", "github"], script, { GH_TOKEN: token });
+    expect(stdout, stderr).toBe("pushed\n");
+  });
+
   it("launches nothing without a token, and explain does not ask gh", () => {
     const world = makeWorld();
     world.script("gh", `touch ${world.tmp}/asked; exit 1`);

@@ -14,9 +14,10 @@ function sshPrefixes(host: string, remotes: readonly Remote[]): string[] {
   ];
   // At ghe.com the account is named after the enterprise.
   const users = hostname.endsWith(".ghe.com") ? ["git", hostname.split(".")[0]] : ["git"];
-  const prefixes = users.flatMap((user) => [
-    ...[":", ":/"].map((separator) => `${user}@${hostname}${separator}`),
-    ...servers.flatMap((server) => [`ssh://${user}@${server}/`, `git+ssh://${user}@${server}/`]),
+  // A remote has no user's name where ssh's configuration gives it.
+  const prefixes = [...users.map((user) => `${user}@`), ""].flatMap((login) => [
+    ...[":", ":/"].map((separator) => `${login}${hostname}${separator}`),
+    ...servers.flatMap((server) => [`ssh://${login}${server}/`, `git+ssh://${login}${server}/`]),
   ]);
   return [...new Set(prefixes)];
 }

@@ -6,6 +6,7 @@ import { makePrivateFolder, tryReadText, writeAtomically } from "../../../system
 import { askGit } from "../../../system/git";
 import { warn } from "../../../system/messages";
 import type { LaunchFacts } from "../../facts";
+import type { GrantName } from "./settings";
 
 export interface Remote {
   readonly isSsh: boolean;
@@ -30,6 +31,8 @@ export function parseRemote(address: string): Remote | undefined {
 
 const nameOf = ({ hostname, port, path }: Remote): string => `${hostname}${port && `:${port}`}/${path}`;
 
+const namesOf = (remotes: readonly Remote[]): string[] => [...new Set(remotes.map(nameOf))];
+
 function saveRecord(path: string, remotes: readonly string[]): void {
   try {
     makePrivateFolder(dirname(path));
@@ -39,11 +42,15 @@ function saveRecord(path: string, remotes: readonly string[]): void {
   }
 }
 
-export async function trustedRemotes({ host, repository, places, profile, sha256 }: LaunchFacts): Promise<Remote[]> {
+/** `grantFor` names the grant of this launch that would use a remote. Leaving out any other needs no warning. */
+export async function trustedRemotes(
+  { host, repository, places, profile, sha256 }: LaunchFacts,
+  grantFor: (remote: Remote) => GrantName | undefined,
+): Promise<Remote[]> {
   if (repository === undefined) return [];
   const listing = (await askGit(host, host.cwd, ["remote", "--verbose"])) ?? "";
   const remotes = [...listing.matchAll(/\t(\S+) \(/g)].flatMap(([, address = ""]) => parseRemote(address) ?? []);
-  const names = [...new Set(remotes.map(nameOf))];
+  const names = namesOf(remotes);
 
   const path = join(places.state, "remotes", `${sha256(repository).slice(0, 32)}.json`);
   const text = tryReadText(path);
@@ -51,9 +58,13 @@ export async function trustedRemotes({ host, repository, places, profile, sha256
   const seen: unknown[] = record.version === RECORD_VERSION && Array.isArray(record.remotes) ? record.remotes : [];
   const added = text === undefined ? [] : names.filter((name) => !seen.includes(name));
   if (added.length > 0 && profile.traits.isConfined) {
-    warn(
-      `not granted, since an agent may have added the remote: ${added.join(", ")}. If it is yours, run once: envgate run -p default --no-guard --grant NAME -- git remote -v`,
-    );
+    const missed = remotes.filter((remote) => added.includes(nameOf(remote)) && grantFor(remote));
+    const [grant] = missed.map(grantFor);
+    if (grant) {
+      warn(
+        `not granted, since an agent may have added the remote: ${namesOf(missed).join(", ")}. If it is yours, run once: envgate run -p default --no-guard --grant ${grant} -- git remote -v`,
+      );
+    }
     return remotes.filter((remote) => seen.includes(nameOf(remote)));
   }
   if (added.length > 0) warn(`grants now cover a new remote: ${added.join(", ")}.`);

@@ -3,12 +3,20 @@ import { basename, join } from "node:path";
 import { readGitConfig } from "../../../system/git";
 import { randomHex } from "../../../system/random";
 import type { LaunchContext } from "../../launch-context";
+import { isAtHost, knownHosts } from "./github-hosts";
 import { findAccounts } from "./github-tokens";
 import { userVariable } from "./grant";
 import type { GrantsPlan } from "./plan";
 import { type Remote, trustedRemotes } from "./remotes";
-import type { GrantSettings } from "./settings";
+import type { GrantName, GrantSettings } from "./settings";
 import type { Started } from "./started";
+
+/** The ssh grant needs a remote only to put its host on the allowlist. */
+function grantUsing({ facts }: LaunchContext<GrantSettings>, remote: Remote): GrantName | undefined {
+  const { grants, traits } = facts.profile;
+  if (grants.includes("github") && knownHosts(facts).some((host) => isAtHost(remote, host))) return "github";
+  return grants.includes("ssh") && traits.hasAllowlist && remote.isSsh ? "ssh" : undefined;
+}
 
 async function startSsh(plan: GrantsPlan, launch: LaunchContext, remotes: readonly Remote[]) {
   const { facts } = launch;
@@ -28,7 +36,10 @@ export async function startGrants(plan: GrantsPlan, launch: LaunchContext<GrantS
   const nonce = randomHex(20);
   const [hasGithub, hasSsh] = [profile.grants.includes("github"), profile.grants.includes("ssh")];
   if (!hasGithub && !hasSsh) return { nonce };
-  const [remotes, gitSettings] = await Promise.all([trustedRemotes(facts), readGitConfig(host, host.cwd)]);
+  const [remotes, gitSettings] = await Promise.all([
+    trustedRemotes(facts, (remote) => grantUsing(launch, remote)),
+    readGitConfig(host, host.cwd),
+  ]);
   const accounts = hasGithub ? await findAccounts(facts, remotes) : undefined;
   return { nonce, remotes, gitSettings, accounts, ...(hasSsh ? await startSsh(plan, launch, remotes) : {}) };
 }
