@@ -6,6 +6,7 @@ const SUBCOMMANDS: Readonly<Record<string, readonly string[]>> = {
   claude: ["update", "upgrade", "install", "auth login", "auth logout", "setup-token"],
   codex: ["update", "login", "logout"],
   opencode: ["upgrade", "auth login", "auth logout", "providers login", "providers logout"],
+  qwen: ["update"],
   copilot: ["update", "login"],
   kimi: ["login", "logout"],
   hermes: ["update", "login", "logout"],

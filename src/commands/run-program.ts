@@ -1,17 +1,17 @@
 import { Command } from "commander";
 import { version } from "../../package.json";
+import { withHelpLayout } from "./help";
 import { withLaunchOptions } from "./options";
 import { run } from "./run";
 
 /** The command line with `run` alone, which is all that a launch needs. */
 export function buildRunProgram(): Command {
-  const program = new Command("envgate")
+  const program = withHelpLayout(new Command("envgate"))
     .description("Launch AI agent CLIs with only the environment they need.")
     .version(version)
     .enablePositionalOptions()
     .exitOverride()
-    .configureOutput({ outputError: () => {} })
-    .addHelpText("after", "\nStart with:\n  envgate explain -- claude\n  envgate run -- claude");
+    .configureOutput({ outputError: () => {} });
 
   withLaunchOptions(program.command("run"))
     .description("run a command with a filtered environment")

@@ -4,8 +4,8 @@ import { type Host, pathsOf, tilde } from "../base/host";
 import { printable } from "../base/text";
 import { agentMarker, loadConfiguration, selectProfile } from "../launch/profile";
 import type { Row } from "../report/completions/table";
-import { fold, print, table } from "../report/text";
-import { applyChange, requireUnchanged } from "../setup/changes";
+import { fold, print } from "../report/text";
+import { applyChange, type Change, requireUnchanged } from "../setup/changes";
 import { chooseLevel } from "../setup/choose-level";
 import { LEVEL_PROMISES, type Level } from "../setup/levels";
 import { installedAgents, planSetup, type SetupPlan } from "../setup/plan";
@@ -14,7 +14,8 @@ import { shimFiles } from "../setup/shim-scripts";
 import { startupFiles } from "../setup/startup-files";
 import { planUndo, removeEmptyFolders } from "../setup/undo";
 import { readHost } from "../system/host";
-import { shimFolder } from "../system/shims";
+import { candidatesFor } from "../system/program";
+import { isHandMadeShim, isShim, shimFolder } from "../system/shims";
 import { confirm, isTerminal } from "../system/terminal";
 import { refuseInsideAgent } from "./approval";
 
@@ -24,12 +25,21 @@ interface SetupOptions {
   readonly undo?: boolean;
 }
 
+/** Each kind of change, with its files below it. */
+function describeChanges(host: Host, changes: readonly Change[]): string[] {
+  const summaries = new Set(changes.flatMap(({ summary }) => summary ?? []));
+  const lines = [...summaries].flatMap((summary) => [
+    fold(`${summary}:`, 0),
+    ...changes.filter((it) => it.summary === summary).map(({ path }) => `  ${printable(tilde(host, path))}`),
+  ]);
+  if (changes.every(({ summary }) => summary)) return lines;
+  const verb = changes.some(({ summary, after }) => !summary && after) ? "Write" : "Remove";
+  return [...lines, `${verb} setup's own scripts and record in:`, `  ${printable(tilde(host, setupFolder(host)))}`];
+}
+
 /** Shows the changes, asks once, and makes them. Returns false if the user said no. */
 function confirmAndApply(host: Host, { changes }: SetupPlan, { yes }: SetupOptions): boolean {
-  const rows = changes.flatMap(({ path, summary }) => (summary ? [[tilde(host, path), summary]] : []));
-  const hasOwnFiles = changes.some(({ summary }) => !summary);
-  if (hasOwnFiles) rows.push([tilde(host, setupFolder(host)), "setup's own scripts and record"]);
-  print(["Changes:", ...table(rows), ""]);
+  print([...describeChanges(host, changes), ""]);
   if (!yes && !(isTerminal(0) && isTerminal(2))) {
     throw new UserError("nothing was changed, because there is no terminal to ask on.", "To agree to this, add --yes.");
   }
@@ -72,6 +82,11 @@ async function install(host: Host, options: SetupOptions, completions: readonly 
   const { profile } = selectProfile(host, {}, configuration);
   const { level, notes } = await chooseLevel(host, { asked: options.level, profile, isRepeat: record !== undefined });
   if (profile.inherit === "all") notes.push(`Your default profile, ${profile.name}, passes credentials to the agent.`);
+  for (const { command } of agents) {
+    const handMade = candidatesFor(command, host).find((path) => !isShim(path) && isHandMadeShim(path, command));
+    if (handMade)
+      notes.push(`Your own ${tilde(host, handMade)} is passed over, with any options that it gives envgate.`);
+  }
   if (host.platform === "win32") notes.push(`For cmd.exe, put ${shimFolder(host)} first on PATH yourself.`);
 
   const facts = { host, agents, completions, profile, level, configFile: configuration.userPath };
@@ -86,10 +101,11 @@ async function install(host: Host, options: SetupOptions, completions: readonly 
 
   printManualSteps(host, plan);
   const shims = agents.map((agent) => pathsOf(host).join(shimFolder(host), shimFiles(host, agent)[0]?.[0] ?? ""));
-  const done = plan.changes.length > 0 ? "Done." : "Already set up; nothing was changed.";
-  const state = plan.manual.length > 0 ? "Not finished until you have edited the files above." : done;
+  const promise = `plain ${agents[0].command} goes through envgate`;
+  const done = plan.changes.length > 0 ? "Done." : "Already set up.";
+  const unfinished = `Not finished. Once you have edited the files above, ${promise}.`;
   print([
-    fold(`${state} In a new terminal, plain ${agents[0].command} goes through envgate.`, 0),
+    fold(plan.manual.length > 0 ? unfinished : `${done} In a new terminal, ${promise}.`, 0),
     "In an editor or an ACP client, give the shim's path as the command:",
     ...shims.map((path) => `  ${printable(path)}`),
     "To take it all back: envgate setup --undo",

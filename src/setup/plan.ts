@@ -68,7 +68,7 @@ function addShims(draft: Draft, { host, agents }: SetupFacts): void {
     for (const [name, text] of shimFiles(host, agent)) {
       const path = join(folder, name);
       if (!isMissing(path) && !isShim(path)) throw new UserError(`${path} is not a shim.`, "Move it out of the way.");
-      addOwnFile(draft, path, text, 0o755, `a shim for ${agent.command}`);
+      addOwnFile(draft, path, text, 0o755, "Write a shim for each agent");
     }
   }
 }
@@ -101,7 +101,7 @@ function addBlock(draft: Draft, host: Host, { shell, path }: StartupFile): void 
   if (!known) blocks.push({ path, gap: isMarked ? eol : gapAfter(file.text, eol) });
   else if (!isMarked) known.gap = gapAfter(file.text, eol);
   const after = file.encode(withBlock(file.text, file.spell(line), eol));
-  draft.changes.push({ path, before: file.bytes, after, summary: "a block for PATH and completions" });
+  draft.changes.push({ path, before: file.bytes, after, summary: "Add a marked block, for PATH and completions, to" });
 }
 
 /** A shell prefers these to anything on PATH. */
@@ -122,7 +122,8 @@ function wantedSwitches({ profile, level }: SetupFacts): [key: "guard" | "mask" 
   if (level === levelOf(profile)) return wanted;
   if (level !== "filter") wanted.push([level, true]);
   if (level !== "guard" && profile.traits.isGuarded) wanted.push(["guard", false]);
-  if (level !== "mask" && profile.sources.has("mask")) wanted.push(["mask", level === "guard"]);
+  const isMaskNamed = profile.sources.has("mask");
+  if (level !== "mask" && isMaskNamed) wanted.push(["mask", level === "guard"]);
   return wanted;
 }
 
@@ -154,7 +155,7 @@ function addLevel(draft: Draft, facts: SetupFacts): undefined {
     path,
     before: file.bytes,
     after: file.encode(text),
-    summary: `${lines.join(", ")} in ${table}`,
+    summary: `Set ${lines.join(", ")} under ${table} in`,
   });
 }
 

@@ -21,7 +21,8 @@ function removeBlock(plan: SetupPlan, record: SetupRecord, path: string, gap: st
   if (!hasBlockMark(tryReadText(path) ?? "")) return;
   const file = readUserFile(path);
   const text = withoutBlock(file.text, gap);
-  if (text !== file.text && isWritable(path)) plan.changes.push(restored(record, path, file, text, "remove the block"));
+  if (text !== file.text && isWritable(path))
+    plan.changes.push(restored(record, path, file, text, "Remove the marked block from"));
   else plan.manual.push({ path, text: "is read-only, or its envgate block was edited. Remove the block yourself." });
 }
 
@@ -42,7 +43,7 @@ function restoreSwitches(plan: SetupPlan, record: SetupRecord, path: string): vo
       plan.manual.push({ path, text: `cannot be edited safely. Setup had put ${setting}.` });
     }
   }
-  if (keys.size > 0) plan.changes.push(restored(record, path, file, text, `take back ${[...keys].join(", ")}`));
+  if (keys.size > 0) plan.changes.push(restored(record, path, file, text, `Take back ${[...keys].join(", ")} in`));
 }
 
 function isChangedSince(text: string, edit: SetupRecord["switches"][number]): boolean {
@@ -69,7 +70,7 @@ export function planUndo(host: Host, record: SetupRecord, startupFiles: readonly
     .filter(isShim);
   const scripts = record.ownFiles.filter((it) => isWithin(host, setupFolder(host), it) && !isWithin(host, folder, it));
   for (const path of [...shims, ...scripts, recordFile(host)]) {
-    const summary = shims.includes(path) ? "remove the shim" : undefined;
+    const summary = shims.includes(path) ? "Remove the shims" : undefined;
     plan.changes.push({ path, before: currentBytes(path), after: undefined, summary });
   }
   return { ...plan, changes: plan.changes.filter(({ before, after }) => !sameBytes(before, after)) };
