@@ -3,14 +3,14 @@ import type { ProxiedRequest } from "../../bound-secret";
 import { isRead, plainPath, UNCLEAR_PATH } from "./request-path";
 
 /** Matches a path that starts with one of the patterns. A route may end in a format, as in `keys.json`. */
-const routes = (patterns: string): RegExp => new RegExp(`^(${patterns.trim().split(/\s+/).join("|")})($|[/.])`);
+const routes = (patterns: string): RegExp => new RegExp(`^(${patterns.trim().split(/\s+/).join("|")})($|[/.])`, "s");
 
 /** What a route belongs to: a repository, an organisation, an enterprise or the user. */
 const OWNER = /^(repos\/[^/]+\/[^/]+|(repositories|orgs|organizations|enterprises)\/[^/]+|user)\//;
 
 const OWNERS_CREDENTIALS = routes(`
   keys gpg_keys ssh_signing_keys hooks credential-authorizations personal-access-token(s|-requests) private-registries
-  (actions|agents|codespaces|dependabot|environments/.+)/(organization-)?secrets secret-scanning
+  (actions|agents|codespaces|dependabot|environments(/.+)?)/(organization-)?secrets secret-scanning
   actions/runners/(registration-token|remove-token|generate-jitconfig|downloads) actions/oidc codespaces
   audit-log/stream(s|-key) migrations import`);
 
@@ -20,7 +20,7 @@ const OTHER_CREDENTIALS = routes(`
 
 /** Below a repository, these change its files or refs unless they are only read. */
 const WRITES_CONTENTS = routes(
-  "contents git branches merges merge-upstream releases tags pulls/[^/]+/(merge|update-branch)",
+  "contents git branches merges merge-upstream releases tags pulls/[^/]+/(merge|update-branch) code-scanning/.+/commits",
 );
 
 const CREDENTIAL_ROUTE = "the github grant refuses routes that create or reveal credentials";
@@ -50,6 +50,7 @@ export function githubRefusal(request: ProxiedRequest, host: string, repositorie
   const path = plainPath(request.url);
   if (path === undefined) return UNCLEAR_PATH;
   const apiPath = path.replace(/^api(\/(v3|uploads))?(\/|$)/, "");
-  const isApi = request.url.host !== host || (apiPath !== path && host !== "github.com");
+  const isApiHost = [`api.${host}`, `uploads.${host}`].includes(request.url.host);
+  const isApi = isApiHost || (apiPath !== path && host !== "github.com");
   return isApi ? apiRefusal(request.method, apiPath, repositories) : gitRefusal(request, path, repositories);
 }

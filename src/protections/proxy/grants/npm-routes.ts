@@ -2,7 +2,11 @@
 import type { ProxiedRequest } from "../../bound-secret";
 import { isRead, plainPath, UNCLEAR_PATH } from "./request-path";
 
-const AUDIT = /^-\/npm\/v1\/security\/(audits(\/quick)?|advisories\/bulk)$/;
+/** As in `lib/-/lib-1.0.0.tgz`. GitLab serves a repository's files and archives below `/-/` too. */
+const TARBALL = /\/([^/]+)\/-\/(@[^/]+\/)?\1-[^/]+\.tgz$/;
+
+/** Matched against the path as it is sent, since an escaped slash can be part of a file's name. */
+const AUDIT = /\/-\/npm\/v1\/security\/(audits(\/quick)?|advisories\/bulk)$/;
 
 const NPM_ACCOUNT = /(^|\/)-\/(npm\/v1\/(tokens|user|hooks|oidc)|user|v1\/(login|done))($|[/.])/;
 
@@ -16,8 +20,8 @@ export function npmRefusal({ method, url }: ProxiedRequest, base: string): strin
   if (NPM_ACCOUNT.test(path) || ARTIFACTORY_ACCOUNT.test(path)) return "the npm grant refuses the token routes";
   const isInRegistry = base === "" || `${path}/`.startsWith(`${base}/`);
   // GitLab keeps tarballs outside the registry's path.
-  if (!isInRegistry && !/\/-\/.+\.tgz$/.test(path)) return "the npm grant covers only the registry's own path";
-  const isAudit = method === "POST" && AUDIT.test(path.slice(path.lastIndexOf("-/npm/v1/")));
+  if (!isInRegistry && !TARBALL.test(path)) return "the npm grant covers only the registry's own path";
+  const isAudit = method === "POST" && AUDIT.test(url.pathname);
   const hasPackage = path.slice(base.length, path.lastIndexOf("-/npm/v1/")).includes("/-");
   return isRead(method) || (isAudit && !hasPackage) ? undefined : "the npm grant allows only installing and auditing";
 }
