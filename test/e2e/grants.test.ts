@@ -64,7 +64,7 @@ describe("the github grant", () => {
         git push https://github.com/other/lib.git main; gh api user/keys -f key=a; ${showAll(flags)}`,
       );
       expect(stdout, stderr).toMatch(/^pushed\nhttps:\/\/github.com\/me\/app\/pull\/1\n.*finished/s);
-      expect(stderr).toContain("gh: HTTP 403");
+      expect(stderr).toContain("gh: envgate: the github grant refuses routes");
       expect(requests.filter((it) => /^signed.*(other|keys)/.test(it))).toEqual([]);
       expect(fs.existsSync(path.join(world.home, ".git-credentials"))).toBe(false);
     });

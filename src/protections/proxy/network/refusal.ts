@@ -1,5 +1,5 @@
 // The proxy's own answers. Some clients print only the reason phrase and others only the body, so both have the text.
-import type { ServerResponse } from "node:http";
+import type { IncomingHttpHeaders, ServerResponse } from "node:http";
 import type { Duplex } from "node:stream";
 import { errorCode, UserError } from "../../../base/errors";
 import { hostText, isLoopbackName, type Target } from "./host-pattern";
@@ -27,16 +27,22 @@ export class HostRefusal extends Refusal {
   }
 }
 
-function answerFor(error: unknown): { status: number; phrase: string; headers: Record<string, string>; body: string } {
+/** git shows only a plain text body. gh shows only a JSON one, though `gh api` accepts any type. */
+const readsJson = ({ accept = "", "user-agent": client = "" }: IncomingHttpHeaders): boolean =>
+  accept.includes("json") || client.startsWith("GitHub CLI");
+
+function answerFor(
+  error: unknown,
+  isJson = false,
+): { status: number; phrase: string; headers: Record<string, string>; body: string } {
   let refusal = new Refusal(502, `cannot reach the host (${errorCode(error)})`);
   if (error instanceof Refusal) refusal = error;
   if (error instanceof UserError) refusal = new Refusal(503, error.message);
   const { status, message } = refusal;
   const phrase = `envgate: ${message}`.replace(/[^ -~]/g, "?");
-  // git shows a plain text body, and gh and npm the reason phrase.
-  const body = `${phrase}\n`;
+  const body = `${isJson ? JSON.stringify({ message: phrase }) : phrase}\n`;
   const headers = {
-    "content-type": "text/plain",
+    "content-type": isJson ? "application/json" : "text/plain",
     "content-length": String(body.length),
     ...(status === 407 && { "proxy-authenticate": 'Basic realm="envgate"' }),
   };
@@ -45,7 +51,7 @@ function answerFor(error: unknown): { status: number; phrase: string; headers: R
 
 export function refuseRequest(response: ServerResponse, error: unknown): void {
   if (response.headersSent) return void response.destroy();
-  const { status, phrase, headers, body } = answerFor(error);
+  const { status, phrase, headers, body } = answerFor(error, readsJson(response.req.headers));
   response.writeHead(status, phrase, headers).end(body);
 }
 

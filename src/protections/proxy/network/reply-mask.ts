@@ -41,7 +41,10 @@ export class ReplyMask {
     const status = reply.statusCode ?? 502;
     const hasBody = request.method !== "HEAD" && status !== 204 && status !== 304;
     const decoders = hasBody ? decodersFor(reply.headers) : [];
-    if (!decoders) throw new Refusal(502, "the host's reply has an encoding that cannot be searched for the secret");
+    if (!decoders) {
+      reply.destroy();
+      throw new Refusal(502, "the host's reply has an encoding that cannot be searched for the secret");
+    }
     const isText = hasBody && TEXT_TYPE.test(reply.headers["content-type"] ?? "text/plain");
     const headers = this.#headersOf(reply);
     if (decoders.length > 0) delete headers["content-encoding"];

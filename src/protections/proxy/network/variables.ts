@@ -1,4 +1,5 @@
 // The variables that send each client through the proxy, and make it trust the launch's authority.
+import { shellWord } from "../../../base/quote";
 import type { EnvEdit, EnvView } from "../../../policy/env-builder";
 import { matchesNoProxy } from "../user-proxy";
 import type { HostPattern } from "./host-pattern";
@@ -31,6 +32,12 @@ function directHosts(env: EnvView, bound: readonly HostPattern[], hasAllowlist: 
   return entries.filter((entry) => !bound.some((host) => couldExempt(entry, host))).join(",");
 }
 
+/** git would have the user's helper store each launch's password. With no host, the setting matches any port. */
+function gitParameters(env: EnvView, url: string): string {
+  const noHelper = shellWord(`credential.http://${new URL(url).username}@.helper=`);
+  return [env.value("GIT_CONFIG_PARAMETERS"), noHelper].filter(Boolean).join(" ");
+}
+
 export function proxyVariables(
   env: EnvView,
   url: string,
@@ -44,6 +51,10 @@ export function proxyVariables(
     ...names.map((name) => edit(name, url, "envgate's proxy")),
     ...["NO_PROXY", "no_proxy"].map((name) => edit(name, direct, "loopback is reached without the proxy")),
     edit("NODE_USE_ENV_PROXY", "1", "Node's fetch uses the proxy"),
+    // With a bound secret, the grants have this setting already.
+    ...(bound.length > 0
+      ? []
+      : [edit("GIT_CONFIG_PARAMETERS", gitParameters(env, url), "git does not store the proxy's password")]),
   ];
 }
 
