@@ -134,7 +134,7 @@ describe("a secret that is bound to hosts", () => {
   withCurl("is logged at each use, with no path, query or value", async () => {
     const { key, world, sh } = await setUp();
     await sh(`${SIGNED} "https://api.example.test/a-path?a-query" https://{api,other}.example.test/`);
-    const log = world.envgate(["audit", "show"]).stdout;
+    const log = world.envgate(["audit", "show", "--details"]).stdout;
     expect(log.match(/(?<= (host|grant) +)\S.*/g)).toEqual([
       "api.example.test",
       "KEY: GET at api.example.test",
