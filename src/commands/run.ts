@@ -7,7 +7,7 @@ import type { LaunchRequest } from "../launch/gather";
 import { launch } from "../launch/launch";
 import { loadConfiguration, selectProfile } from "../launch/profile";
 import { runCommand } from "../launch/run-command";
-import { hasOwnHome } from "../policy/profile";
+import { hasOwnHome, type Layer } from "../policy/profile";
 import { inheritedDescriptors } from "../system/descriptors";
 import { hasUndecodableArgument, readHost } from "../system/host";
 import { say } from "../system/messages";
@@ -23,6 +23,16 @@ async function approvedConfiguration(host: Host, options: LaunchOptions): Promis
   return loadConfiguration(host, options);
 }
 
+/** They need the guard, and a launch that has them without it is refused. */
+function withoutNetworkSettings(configuration: Configuration): Configuration {
+  const strip = (layer: Layer): Layer => {
+    const settings = { ...layer.settings, network: undefined };
+    return { ...layer, settings };
+  };
+  const definitions = [...configuration.definitions].map(([name, layers]) => [name, layers.map(strip)] as const);
+  return { ...configuration, definitions: new Map(definitions) };
+}
+
 /** The guard would throw away what an update or a login writes. A `--guard` on the command line still holds. */
 function withoutGuardForMaintenance(request: LaunchRequest & { configuration: Configuration }): LaunchRequest {
   const { host, options, command, configuration } = request;
@@ -30,9 +40,10 @@ function withoutGuardForMaintenance(request: LaunchRequest & { configuration: Co
   if (maintenance === undefined || "guard" in options) return request;
   const { profile, marker } = selectProfile(host, options, configuration);
   if (marker || !profile.traits.isGuarded || hasOwnHome(profile)) return request;
-  say(`${maintenance} runs without the guard, so that what it writes lasts.`);
+  const hasAllowlist = [...profile.sources.keys()].some((key) => key.startsWith("network.allow."));
+  say(`${maintenance} runs without the guard${hasAllowlist ? " or its allowlist" : ""}, so that what it writes lasts.`);
   const filterOnly = { guard: false, mask: false, ...options };
-  return { ...request, options: filterOnly };
+  return { ...request, options: filterOnly, configuration: withoutNetworkSettings(configuration) };
 }
 
 export async function run(command: string[], options: LaunchOptions & { quiet?: boolean }): Promise<void> {

@@ -180,3 +180,11 @@ describe("for Windows", () => {
     expect(expectFiltered(result).args).toEqual(["-p", "a b"]);
   });
 });
+
+it("an update also runs if the configured guard has an allowlist", () => {
+  const world = shimWorld();
+  world.write(".config/envgate/config.toml", '[profiles.default]\nguard = true\nnetwork.allow = ["@npm"]\n');
+  const result = world.claude(["update"]);
+  expect(expectFiltered(result).args).toEqual(["update"]);
+  expect(result.stderr).toContain("without the guard or its allowlist");
+});
