@@ -2,6 +2,7 @@
 import { type ProgramFacts, recognise } from "../agents/recognise";
 import { UserError } from "../base/errors";
 import type { Host } from "../base/host";
+import { memoized } from "../base/memoized";
 import type { Configuration } from "../config/load";
 import { cacheFolder, configFolder, stateFolder } from "../config/locations";
 import type { LaunchOptions } from "../config/options";
@@ -41,15 +42,6 @@ function programFacts(context: ProfileContext): ProgramFacts {
   const searched = { ...context.host, env: settingsEnv(context) };
   const locate = (word: string): string => findProgram(word, searched) ?? (word.includes("/") ? word : "");
   return { realPath: (word) => realPathOf(locate(word)), isScript: (word) => isScript(locate(word)) };
-}
-
-/** Each path is looked at once, so that planning twice gives the same answer. */
-function memoized<Result>(look: (path: string) => Result): (path: string) => Result {
-  const results = new Map<string, Result>();
-  return (path) => {
-    if (!results.has(path)) results.set(path, look(path));
-    return results.get(path) as Result;
-  };
 }
 
 function effectiveProfile({ profile, marker }: Selection, { isProbe }: LaunchRequest): Profile {
@@ -114,6 +106,7 @@ export async function gather(request: LaunchRequest): Promise<Gathered> {
     repository: repositoryRoot(host),
     places: { cache: cacheFolder(host), state: stateFolder(host), config: configFolder(host), configFile: userPath },
     self: { node: process.execPath, dist: __dirname },
+    // Each path is looked at once, so that planning twice gives the same answer.
     read: memoized((path) => tryReadText(path)),
     list: memoized((path) => (statOf(path)?.isDirectory() ? listFolder(path) : undefined)),
     sha256,
