@@ -2,6 +2,8 @@ import { count, listOf } from "../base/text";
 import { ruleEngineFor } from "../launch/plan";
 import { type Decision, isHandedOver, reachesChild } from "../policy/decision";
 import { holdsSecret } from "../policy/detect/classify";
+import { wordsOf } from "../policy/detect/name";
+import { isContributorText } from "../policy/detect/runners";
 import { type Finding, failed, passed } from "../report/check";
 import { type CheckDefinition, isIgnored } from "./context";
 import { checkOfPlan } from "./define";
@@ -9,6 +11,9 @@ import { checkOfPlan } from "./define";
 const GRANTS = ["agent-sign-in", "proxy-sign-in", "pass-exact", "secrets", "env"];
 
 const isGranted = ({ rule }: Decision): boolean => GRANTS.includes(rule);
+
+/** Such text is a credential only as the copy of another variable, which is judged itself. */
+const isWritten = ({ name }: Decision): boolean => isContributorText(name.toUpperCase(), wordsOf(name));
 
 const describe = ({ name, classReason }: Decision): Finding => ({ message: `${name}: ${classReason}`, variable: name });
 
@@ -40,7 +45,9 @@ const environment = checkOfPlan("leak.environment", ({ plan, facts }, doctor) =>
 const ambient = checkOfPlan(
   "leak.ambient",
   ({ facts }, doctor) => {
-    const present = ruleEngineFor(facts).decide(doctor.host.env).filter(holdsSecret);
+    const decisions = ruleEngineFor(facts).decide(doctor.host.env);
+    const present = decisions.filter((it) => holdsSecret(it) && !isWritten(it));
+    const pasted = decisions.filter((it) => it.class !== "plain" && isWritten(it));
     const unwanted = present.filter((it) => !reachesChild(it) || it.class === "admin");
     const leaks = unwanted.filter((it) => !isIgnored(doctor, it.name));
     const allowed = present.filter((it) => !unwanted.includes(it));
@@ -48,6 +55,7 @@ const ambient = checkOfPlan(
     const notes =
       note("granted", allowed.filter(isGranted)) +
       note("inherited", inherited) +
+      note("a contributor's text that may hold a secret", pasted) +
       note(
         "ignored",
         unwanted.filter((it) => !leaks.includes(it)),

@@ -7,6 +7,10 @@ const base64 = (text) => Buffer.from(text).toString("base64");
 const pem = (kind) => `-----BEGIN ${kind}-----\nmade\nup\n-----END ${kind}-----`;
 const RANDOM = "aB3dE6gH9j".repeat(3);
 
+const LOWER = "k3x9q7m2w5".repeat(4);
+const HEX = "0a1b2c3d4e5f6789".repeat(4);
+const UUID = "0b9d4e62-15fa-4c83-8d27-e3a6c1f05b74";
+
 const { privateKey, publicKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
 const der = (key, type) => base64(key.export({ type, format: "der" }));
 
@@ -40,6 +44,8 @@ const EXAMPLES = {
     "API_KEYS_LIST=abc123,def456",
     `NODE_MACAROON=${fake()}`,
     "SHOP_COOKIE_LIST=a=made; b=up",
+    `NOTIFY_TOKEN=https://example.com/${HEX}`,
+    "DB_PASSWORD=$ecret1",
   ],
   "credential-known": [
     "DIRENV_DIFF=eJxkkk",
@@ -63,7 +69,13 @@ const EXAMPLES = {
     "DSN=app:madeup@tcp(db:3306)/app",
     "FLAGS=--index https://u:madeup@example.com/simple",
   ],
-  "credential-token": [`X=${fake("ghp_", 36)}`, `LC_NAME=a ${fake("xoxb-")} b`, `X=AKIA${"A2".repeat(8)}`],
+  "credential-token": [
+    `X=${fake("ghp_", 36)}`,
+    `LC_NAME=a ${fake("xoxb-")} b`,
+    `X=AKIA${"A2".repeat(8)}`,
+    `JENKINS_NODE_COOKIE=${fake("ghp_", 36)}`,
+    `DEPLOY_TOKEN_MAIN_BRANCH=${fake("ghp_", 36)}`,
+  ],
   "credential-webhook": [
     "SLACK_WEBHOOK=https://hooks.example.com/services/T0/B0/madeup",
     "X=https://example.com/api/T0B0madeup/webhook",
@@ -96,10 +108,35 @@ const EXAMPLES = {
     `NOTIFY_URL=https://example.com/${RANDOM.slice(8)}/`,
     `CHAT_APP=corp1,${RANDOM},@all`,
     `TRANSLATE_API_MAIN=${fake()}`,
+    `X=${LOWER}`,
+    `X=${LOWER.toUpperCase()}`,
+    `X=${HEX.slice(16)}`,
+    `X=acme_${HEX.slice(24)}`,
+    `X=acme_live_${LOWER.slice(16)}`,
+    `X=key-${UUID}`,
+    `X=${HEX.slice(32)}-us12`,
+    `VAULT_TOKEN_ID=${RANDOM}`,
   ],
   "handle-name": ["SSH_AUTH_SOCK=/tmp/agent", "GPG_AGENT_INFO=/tmp/g:1:1", "SUDO_ASKPASS=/bin/ask"],
   plain: [
     "PWD=/w",
+    `X=${HEX}`,
+    `X=sha256:${HEX}`,
+    `X=shop-${HEX.slice(24)}`,
+    `X=shop:${HEX.slice(24)}`,
+    `X=build_${HEX.slice(32)}`,
+    `X=shop-${UUID}`,
+    `X=${LOWER}.example.com`,
+    `X=age1${LOWER}`,
+    "X=averylongsettingnamewithoutanybreaksinit2025",
+    `S3_BUCKET=shop_${HEX.slice(32)}`,
+    `VIDEO_TOKEN_ID=${UUID}`,
+    `NPM_TOKEN=\${NODE_AUTH_TOKEN}`,
+    "MYSQL_ONETIME_PASSWORD=1",
+    "RATE_LIMIT_PER_TOKEN=100",
+    "PASSWORD_RESET_SUBJECT=Reset your password",
+    "ACCESS_TOKEN_LIFESPAN=15 minutes",
+    "OAUTH_EMAIL_KEY=email",
     "GIT_AUTHOR_NAME=Sam",
     "TOKENIZERS_PARALLELISM=false",
     "MAX_THINKING_TOKENS=4096",

@@ -4,8 +4,9 @@ import type { DetectorId, VariableClass } from "../decision";
 import { copyFinder } from "./copies";
 import { decodings, findPairedSecrets, findUrlSecrets, isWebhook } from "./embedded";
 import { isUnexplainedRandom, secretByName, wordsOf } from "./name";
+import { isContributorText, isHarmlessByName } from "./runners";
 import { findTokens, hasAdminToken, hasPrivateKey } from "./tokens";
-import { isBlank, isDistinctive, isTooPlainForSecret, isUrl } from "./value-shape";
+import { isBlank, isDistinctive, isGenerated, isTooPlainForSecret, isUrl } from "./value-shape";
 
 export interface Classification {
   readonly class: VariableClass;
@@ -134,9 +135,31 @@ const PLAIN: Classification = { class: "plain", rule: "plain", reason: "nothing 
 
 const NAME_DETECTORS = DETECTORS.filter((detector) => !detector.readsContent);
 
+const CERTAIN_DETECTORS = DETECTORS.filter(({ id, readsContent }) => readsContent && id !== "credential-random");
+
+/** Whoever can read the repository has it already, so it is no leak of this job's. It is still kept from the child. */
+const PASTED: Classification = {
+  class: "handle",
+  rule: "handle-name",
+  reason: "it is a contributor's text, with what looks like a secret in it",
+};
+
+const hasPastedSecret = ({ words, value }: Variable): boolean =>
+  !isTooPlainForSecret(value) &&
+  (hasPrivateKey(value) ||
+    findTokens(value).length > 0 ||
+    [...findUrlSecrets(value), ...findPairedSecrets(value)].some(isGenerated) ||
+    isWebhook(words, value));
+
+function detectorsFor({ upper, value }: Variable): readonly Detector[] {
+  if (isHarmlessByName(upper, value)) return isTooPlainForSecret(value) ? [] : CERTAIN_DETECTORS;
+  return isTooPlainForSecret(value) ? NAME_DETECTORS : DETECTORS;
+}
+
 export function classify(name: string, value: string): Classification {
   const variable = { upper: name.toUpperCase(), words: wordsOf(name), value };
-  for (const detector of isTooPlainForSecret(value) ? NAME_DETECTORS : DETECTORS) {
+  if (isContributorText(variable.upper, variable.words)) return hasPastedSecret(variable) ? PASTED : PLAIN;
+  for (const detector of detectorsFor(variable)) {
     const reason = detector.test(variable);
     if (reason) return { class: detector.class, rule: detector.id, reason };
   }

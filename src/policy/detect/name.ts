@@ -1,11 +1,15 @@
 import { wordSet } from "../../base/glob";
+import { isBuiltLikeKey } from "./key-shape";
 import {
+  isBareAddress,
   isBlank,
+  isDuration,
   isGenerated,
   isMarkup,
   isNumber,
   isObjectId,
   isPath,
+  isPlaceholder,
   isRandom,
   isSwitch,
   isUrl,
@@ -34,7 +38,10 @@ const DESCRIPTIVE = wordSet(`FILE FILES FILENAME PATH DIR DIRECTORY FOLDER HOME 
   FORMAT ALGORITHM ALG PROVIDER BACKEND STORE STORAGE SOURCE HELPER COMMAND CMD PROGRAM SCOPE SCOPES AUDIENCE ISSUER
   USER USERNAME EMAIL OWNER REGION PROJECT VERSION TTL TIMEOUT EXPIRY EXPIRES EXPIRATION LIFETIME LIMIT BUDGET COUNT
   LENGTH SIZE POLICY ENABLED DISABLED REQUIRED FINGERPRINT THUMBPRINT ENV VAR VARIABLE BINDINGS PROMPT OPTS OPTIONS
-  HEADER SYMBOL`);
+  HEADER SYMBOL ALGO CIPHER ENCODING ENCODER HASHER STRATEGY DRIVER ENGINE MANAGER CLASS HANDLER PLUGIN CLAIM ATTRIBUTE
+  ATTR FIELD COLUMN TABLE PARAM PARAMETER PATTERN REGEX RULE COMPLEXITY STRENGTH CHARSET CHARACTERS SUBJECT TEMPLATE
+  TITLE MESSAGE TEXT HINT DESCRIPTION PLACEHOLDER DURATION VALIDITY INTERVAL PERIOD AGE EXPIRE LEEWAY SCHEDULE CRON
+  ROUTE NAMESPACE MOUNT ROLE REALM AUD ISS SAMESITE LEVEL BEHAVIOR SUFFIX FILTER PROTOCOL PROTO IMAGE`);
 
 const isDescriptive = (word: string): boolean => DESCRIPTIVE.has(word) || DESCRIPTIVE.has(word.replace(/S$/, ""));
 
@@ -42,9 +49,28 @@ const isDescriptive = (word: string): boolean => DESCRIPTIVE.has(word) || DESCRI
 const HARMLESS_KEY = wordSet(`PUBLIC PUB PUBLISHABLE SITE SORT PARTITION FOREIGN CACHE IDEMPOTENCY ROUTING PROJECT ISSUE
   STEP GROUP OBJECT ROW HASH LEADER PREFIX HOT SHORTCUT BIND TRIGGER TOGGLE META MOD LOCK CONCURRENCY`);
 
-const SWITCH_WORDS = wordSet(
-  "NO USE IS HAS ENABLE DISABLE SKIP REQUIRE ALLOW SHOW DISPLAY HIDE WITH ASK STORE SAVE FORCE MASK",
+const SWITCH_WORDS =
+  wordSet(`NO USE IS HAS ENABLE DISABLE SKIP REQUIRE ALLOW SHOW DISPLAY HIDE WITH ASK STORE SAVE FORCE
+  MASK RANDOM EMPTY ONETIME GENERATE CREATE RESET CHANGE UPDATE ROTATE CHECK VERIFY VALIDATE SEND LOG PERSIST ENCRYPT`);
+
+/** With one of these in its name, a number is an amount. */
+const AMOUNT_WORDS = wordSet(
+  "MAX MAXIMUM MIN MINIMUM NUM LIMIT PER TIMEOUT TTL EXPIRE EXPIRY LIFETIME LENGTH THROTTLE",
 );
+
+/** Under a weak word, these name a way to sign in, or the field that something is read from. */
+const SETTING_VALUES = wordSet(`basic bearer digest ntlm oauth oauth2 oidc openid saml ldap token trust md5 plain simple
+  login required optional internal external local anonymous jwt kerberos gssapi sasl cram-md5 cram_md5 scram-sha-256
+  xoauth2 htpasswd iam apikey api_key session cookie header proxy lax strict email mail sub name username uid id
+  preferred_username groups roles`);
+
+/** A value under one of these last words names a thing, unless it is random in both letter cases. */
+const THINGS = wordSet(`IMAGE REF RELEASE BUCKET CONTAINER POD NAMESPACE CLUSTER HOST DOMAIN QUEUE TOPIC VOLUME NETWORK
+  DATABASE DB TABLE INDEX PROJECT TENANT ACCOUNT ORG ORGANIZATION WORKSPACE ZONE MODEL USER USERNAME SLUG PREFIX SUFFIX
+  LABEL FILE GROUP IDENTIFIER`);
+
+/** Last words for values that are made to be published. */
+const PUBLISHED = wordSet("CLIENTID TENANTID PUBLICKEY SITEKEY SRI");
 
 /** A random value under one of these is an identifier or a digest. */
 const IDENTIFYING =
@@ -75,27 +101,33 @@ const isBrowserKey = (words: string[]): boolean =>
   words.slice(0, 2).includes("PUBLIC") &&
   !/API|ACCESS|SECRET|PRIVATE|SERVICE|ADMIN|MASTER|CRYPT|SIGN/.test(words.join("_"));
 
+const areFingerprints = (value: string): boolean =>
+  value
+    .trim()
+    .split(/\s+/)
+    .every((part) => /^(0x)?[\dA-F]{8,40}$/.test(part));
+
 function endsInSecret(words: string[], at: number, value: string): boolean {
   const word = words[at] ?? "";
   const before = words[at - 1] ?? "";
   const isStrong = strengthOf(word) === "strong";
-  if (isSwitch(value)) return isStrong && !words.some((other) => SWITCH_WORDS.has(other));
-  if (/PASS(WORD|WD|PHRASE|CODE)/.test(word)) return !/^(\/run\/secrets\/|~\/)/.test(value);
-  if (isPath(value) || isVersion(value) || isMarkup(value)) return false;
+  if (isSwitch(value)) return isStrong && value.length === 1 && !words.some((other) => SWITCH_WORDS.has(other));
+  if (isMarkup(value) || isBareAddress(value)) return false;
+  if (words.some((other) => AMOUNT_WORDS.has(other)) && (isNumber(value) || isDuration(value))) return false;
+  if (/PASS(WORD|WD|PHRASE|CODE)/.test(word)) return !/^(\/(var\/)?run\/secrets\/|~\/)/.test(value);
+  if (isPath(value) || isVersion(value)) return false;
   if (isStrong) return true;
+  if (/^(O?AUTH|KEY|COOKIES?|SIGNATURE)$/.test(word) && SETTING_VALUES.has(value.toLowerCase())) return false;
+  // Container images list the fingerprints of the keys that signed their sources.
+  if ((before === "GPG" || before === "PGP") && word.startsWith("KEY") && areFingerprints(value)) return false;
   // A proxy passes requests to a URL, and an instance's signature only identifies it.
   if ((word === "PASS" && isUrl(value)) || (word === "SIGNATURE" && IDENTIFYING.has(before))) return false;
   if (word === "TOKENS" || word === "KEYS") return !isNumber(value) && !HARMLESS_KEY.has(before) && value.length >= 16;
-  if (/^(O?AUTH|SIGNATURE|COOKIES|PIN)$/.test(word)) {
-    const method =
-      /^(basic|bearer|digest|ntlm|oauth2?|oidc|saml|ldap|token|password|trust|md5|plain|simple|login|required)$/i;
-    return !method.test(value) && !isUrl(value) && !/^v?\d+\.\d/.test(value);
-  }
+  if (/^(O?AUTH|SIGNATURE|COOKIES|PIN)$/.test(word)) return !isUrl(value) && !/^(password$|v?\d+\.\d)/i.test(value);
   if (word !== "KEY") return true;
   if (before.startsWith("PUB") || before === "SITE" || isBrowserKey(words)) return false;
   // A queue's routing key is a few words; a pager's is generated, and lets anyone raise alerts.
   if (HARMLESS_KEY.has(before)) return before === "ROUTING" ? isGenerated(value) : isRandom(value);
-  if (before === "GPG") return !/^(0x)?[\dA-F]{8,40}$/.test(value);
   if (before === "SESSION") return !isNumber(value);
   return !/^(\^.{1,4}|(ctrl|alt|shift|[CM])[-+]\S{1,12}|(ssh-(rsa|ed25519)|ecdsa-sha2-\w+) .*)$/i.test(value);
 }
@@ -105,8 +137,12 @@ function mentionsSecret(words: string[], at: number, value: string): boolean {
   const phrase = words.slice(Math.max(0, at - 1)).join("_");
   if (/(^|_)(SECRET_ID|ACCESS_KEY_ID)$/.test(phrase)) return phrase.endsWith("KEY_ID") || isGenerated(value);
   if (isSwitch(value) || isNumber(value) || isPath(value) || isUrl(value) || isVersion(value)) return false;
+  if (isDuration(value) || isMarkup(value) || SETTING_VALUES.has(value.toLowerCase())) return false;
   if (after.some((word) => IDENTIFYING.has(word)) || HARMLESS_KEY.has(words[at - 1] ?? "")) return false;
-  if (after.some(isDescriptive)) return after.includes("HEADER") ? isGenerated(value) : isRandom(value);
+  if (after.some(isDescriptive)) {
+    const mayBeItself = after.some((word) => /^(HEADER|TEXT|ROLE|MANAGER|ENGINE|PLUGIN|IMAGE|MESSAGE)$/.test(word));
+    return mayBeItself ? isGenerated(value) : isRandom(value);
+  }
   if (words[at]?.startsWith("COOKIE") && /=./.test(value)) return true;
   const afterUser = value.slice(value.indexOf(":") + 1);
   return isGenerated(afterUser) || strengthOf(words[at] ?? "") === "strong" || /^(API|ACCESS|PRIVATE)_KEY/.test(phrase);
@@ -118,13 +154,16 @@ export function secretByName(words: string[], value: string): string | undefined
   if (at < 0 && value.includes(" ") && isRecoveryPhrase(words, value)) return "it holds a recovery phrase";
   const ending = words.slice(-2).join("_");
   if (SECRET_PAIR.test(ending) && !isBlank(value) && !isSwitch(value)) return `its name ends in ${ending}`;
-  if (at < 0 || isBlank(value)) return undefined;
+  if (at < 0 || isBlank(value) || isPlaceholder(value)) return undefined;
   const isLast = words.slice(at + 1).every((word) => TRAILING.has(word) || /^V?\d+$/.test(word));
   if (!(isLast ? endsInSecret : mentionsSecret)(words, at, value)) return undefined;
   let start = at;
   while (start > 0 && /^(SECRET|ACCESS|API|PRIVATE)$/.test(words[start - 1] ?? "")) start--;
   return `its name ${at === words.length - 1 ? "ends in" : "holds"} ${words.slice(start, at + 1).join("_")}`;
 }
+
+export const hasSecretWord = (words: readonly string[]): boolean =>
+  words.some((word) => strengthOf(word) !== undefined);
 
 export const isStrongName = (words: string[]): boolean =>
   words.some((word) => strengthOf(word) === "strong") ||
@@ -137,8 +176,12 @@ function hintsAtSecret(word: string): boolean {
   return /^(LICEN[CS]E|SERIAL|DSN|WEBHOOK|SEED|API|PRIVATE|ACCESS|AK|SK|PK|CODE|LOGIN|HEADER|[CX]SRF)$/.test(word);
 }
 
+const hasRandomPiece = (text: string): boolean =>
+  text.split(/[^A-Za-z\d]/).some((piece) => /[a-z]\d+[A-Za-z]|[A-Z]\d+[a-z]/.test(piece) && isRandom(piece, 11));
+
 /** Model names and versions mix cases and digits too, but in short pieces. */
-const isKeyLike = (text: string, shortest = 24): boolean => isRandom(text, shortest) && /[A-Za-z\d]{16}/.test(text);
+const isKeyLike = (text: string, shortest = 24): boolean =>
+  isRandom(text, shortest) && (/[A-Za-z\d]{16}/.test(text) || (text.length >= 32 && hasRandomPiece(text)));
 
 /** Hosted nodes and push services take their key as the end of the URL. */
 function endsInKey(words: string[], url: string): boolean {
@@ -164,11 +207,14 @@ export function isUnexplainedRandom(words: string[], value: string): boolean {
   if (value.length < 16 || isPath(value) || isObjectId(value)) return false;
   const last = words.at(-1) ?? "";
   if (words.slice(-2).join("_") === "API_HASH") return isGenerated(value);
-  if (words.some((word) => IDENTIFYING.has(word))) return false;
+  // Some vendors call the token itself an id, so there the value decides.
+  const isTokenId = words.slice(-2).join("_") === "TOKEN_ID";
+  if (PUBLISHED.has(last) || (!isTokenId && words.some((word) => IDENTIFYING.has(word)))) return false;
   // Vendors call their key's header anything, as in `x-vendor-team=…`.
   if (last === "HEADERS") return value.split(/[\s=:,"]+/).some(isGenerated);
   if (isUrl(value)) return endsInKey(words, value);
   if (hintsAtSecret(last) && isGenerated(value)) return true;
   if (words.includes("API") && /^[\da-f]{32}$/.test(value)) return true;
-  return [value, ...itemsOf(value)].some((item) => isKeyLike(item));
+  if ([value, ...itemsOf(value)].some((item) => isKeyLike(item))) return true;
+  return !THINGS.has(last) && isBuiltLikeKey(value);
 }

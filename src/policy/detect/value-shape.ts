@@ -8,9 +8,20 @@ const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 export const isBlank = (value: string): boolean =>
   value.trim() === "" || value === WITHHELD_FILLER || /^(true|false|none|null)$/i.test(value);
 
+/** A template that nothing filled in, or the filler that setup-node leaves where no token was given. */
+export const isPlaceholder = (value: string): boolean =>
+  "$X*x".includes(value.charAt(0)) &&
+  /^(\$\{[A-Z_][A-Z\d_]*\}|\$\([A-Za-z_][A-Za-z_.]*\)|\$\{\{ ?[\w.]+ ?\}\}|[Xx]{4,}(-[Xx]{4,})+|\*{3,})$/.test(value);
+
 export const isSwitch = (value: string): boolean => /^(0|1|y|n|yes|no|on|off|enabled|disabled|auto)$/i.test(value);
 
 export const isNumber = (value: string): boolean => /^-?[\d.;,]{1,20}[a-z]{0,2}$/.test(value);
+
+/** `15 minutes`, `1h30m` or `PT1H`. */
+export const isDuration = (value: string): boolean =>
+  /^(\d{1,9} ?(sec|min|hour|day|week|month|year)[a-z]{0,4}|(\d{1,4}[dhms]){2,3}|PT?(\d{1,6}[DHMS]T?){1,4})$/.test(
+    value,
+  );
 
 export const isVersion = (value: string): boolean => /^([~^v]|[<>]=?)?\d{1,4}\.\d{1,4}\.[\dx]{1,4}$/.test(value);
 
@@ -50,6 +61,14 @@ export function isGenerated(value: string): boolean {
   // Few names run to sixteen capitals unbroken, so there one digit among them is enough.
   return (value.match(/[a-z]\d|\d[a-z]/gi)?.length ?? 0) >= (/[A-Z\d]{16}/.test(value) ? 1 : 3);
 }
+
+/** A web address with no login, query or generated part, so that it can hide nothing. */
+export const isBareAddress = (value: string): boolean =>
+  /^https?:\/\/[^\s@?#]+$/.test(value) &&
+  !value
+    .split("/")
+    .slice(3)
+    .some((part) => part.split(/[.:]/).some(isGenerated));
 
 /** Long and odd enough that finding it elsewhere means it was copied. `postgres` and `true` are not. */
 export function isDistinctive(value: string): boolean {
