@@ -11,6 +11,7 @@ import type { GatheredFacts } from "./plan";
 
 export class Launch implements LaunchContext {
   readonly id = randomHex(8);
+  readonly ownServers: LaunchContext["ownServers"] = new Map();
   readonly #recorders: Recorder[] = [];
   readonly #handlers = new Map<string, SocketHandler>();
   #folder: string | undefined;

@@ -14,6 +14,8 @@ export interface LaunchContext<Own = unknown> {
   /** Hands each event to the recorders that were added. */
   readonly recorder: Recorder;
   readonly id: string;
+  /** envgate's own servers by their ports. A sandbox hands them its connections directly, which spares a copy. */
+  readonly ownServers: Map<number, (socket: Socket) => void>;
   addRecorder(recorder: Recorder): void;
   /** Makes the launch's private folder when first called. */
   folder(): string;

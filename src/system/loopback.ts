@@ -19,13 +19,17 @@ function forwardToLoopback(client: Socket, port: number, addresses = LOOPBACK_AD
 }
 
 /** Forwards each connection of a listening server. Gives the function that ends the server and its connections. */
-export function acceptAndForward(server: Server, port: number): () => void {
+export function acceptAndForward(
+  server: Server,
+  port: number,
+  forward = (client: Socket): void => forwardToLoopback(client, port),
+): () => void {
   const open = new Set<Socket>();
   server.on("connection", (client) => {
     // A client that has said everything still waits for the answer.
     client.allowHalfOpen = true;
     open.add(client.once("close", () => open.delete(client)));
-    forwardToLoopback(client, port);
+    forward(client);
   });
   return () => {
     server.close();

@@ -25,7 +25,7 @@ describe("the github grant", () => {
     const plan = launched(["github"], { env, started, settings: { pass: ["GITHUB_TOKEN"] } });
     expect(plan.bound).toEqual([["github.com", env.GITHUB_TOKEN]]);
     expect(plan.env).toMatchObject({ GH_TOKEN: "envgate_github_n", GITHUB_TOKEN: "envgate_github_n" });
-    expect(plan.env.GIT_CONFIG_PARAMETERS).toBe(`'a.b=c' 'include.path=${KIT}/git-grants'`);
+    expect(plan.env.GIT_CONFIG_PARAMETERS).toContain(`'a.b=c' 'include.path=${KIT}/git-grants'`);
     expect(withheldNotice(plan.decisions)).toBeUndefined();
   });
 

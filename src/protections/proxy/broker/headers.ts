@@ -29,7 +29,7 @@ export const endToEnd = (headers: IncomingHttpHeaders): IncomingHttpHeaders =>
   Object.fromEntries(Object.entries(headers).filter(([name]) => !HOP_BY_HOP.test(name)));
 
 export const withoutRerouting = (headers: IncomingHttpHeaders): IncomingHttpHeaders =>
-  Object.fromEntries(Object.entries(headers).filter(([name]) => !REROUTING.test(name)));
+  Object.fromEntries(Object.entries(headers).filter(([name]) => !REROUTING.test(name.replaceAll("_", "-"))));
 
 /** Each key goes in the header that its placeholder came in, and only to its own upstream. Any other sign-in stays as it is. */
 export function upstreamHeaders(

@@ -39,11 +39,17 @@ export function readGhFile(facts: LaunchFacts, name: string): Table {
   }
 }
 
-export const namedHost = (facts: LaunchFacts): string | undefined => userVariable(facts, "GH_HOST")?.toLowerCase();
+/** The spelling that a URL's host has. */
+const normalHost = (host: string): string => host.toLowerCase().replace(/\.?(:443)?$/, "");
+
+export function namedHost(facts: LaunchFacts): string | undefined {
+  const host = userVariable(facts, "GH_HOST");
+  return host && normalHost(host);
+}
 
 /** gh's default comes first. */
 export function knownHosts(facts: LaunchFacts): string[] {
-  const signedIn = Object.keys(readGhFile(facts, "hosts.yml")).map((host) => host.toLowerCase());
+  const signedIn = Object.keys(readGhFile(facts, "hosts.yml")).map(normalHost);
   const usual = namedHost(facts) ?? (signedIn.length === 1 ? signedIn[0] : undefined) ?? GITHUB;
   return [...new Set([usual, GITHUB, ...signedIn])].filter(isHostName);
 }

@@ -24,7 +24,7 @@ const WRITES_CONTENTS = routes(
 );
 
 const CREDENTIAL_ROUTE = "the github grant refuses routes that create or reveal credentials";
-const OTHER_REPOSITORY = "the github grant writes only to this project's remotes";
+const OTHER_REPOSITORY = "the github grant writes only to this project's remotes; add the remote and launch again";
 
 function apiRefusal(method: string, path: string, repositories: readonly string[]): string | undefined {
   const owner = OWNER.exec(path)?.[1];

@@ -4,7 +4,6 @@ import { gitSettingText, shellWord } from "../../../base/quote";
 import type { GitEntry } from "../../../system/git";
 import type { Contribution } from "../../contribution";
 import type { PlanInput } from "../../protection";
-import { PROXY_USER } from "../network/plan";
 import { planGithub } from "./github";
 import type { GrantInput, GrantPlan } from "./grant";
 import { planNpm } from "./npm";
@@ -19,9 +18,6 @@ export interface GrantsPlan {
 }
 
 const PLANNERS = { github: planGithub, npm: planNpm, ssh: planSsh };
-
-/** git would have the user's helper store the password of each launch's proxy. With no host, this matches any port. */
-const NO_HELPER_FOR_PROXY = { key: `credential.http://${PROXY_USER}@.helper`, value: "" };
 
 function planGit({ facts, earlier }: GrantInput, settings: readonly GitEntry[]): Pick<GrantPlan, "env" | "files"> {
   if (settings.length === 0) return {};
@@ -66,7 +62,7 @@ export function planGrants({
   const all = <Item>(pick: (grant: GrantPlan) => readonly Item[] | undefined): Item[] =>
     grants.flatMap((grant) => pick(grant) ?? []);
   const boundSecrets = all((it) => it.boundSecrets);
-  const gitSettings = [...(boundSecrets.length > 0 ? [NO_HELPER_FOR_PROXY] : []), ...all((it) => it.gitSettings)];
+  const gitSettings = all((it) => it.gitSettings);
   const git = planGit(input, gitSettings);
   return {
     plan: { filesFolder: earlier.launchFilesDir },

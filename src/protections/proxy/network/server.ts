@@ -137,6 +137,10 @@ export class ProxyServer {
     });
   }
 
+  accept(socket: Socket): void {
+    this.#server.emit("connection", socket.setNoDelay());
+  }
+
   #countUnanswered(socket: Duplex, change: number): number {
     const count = (this.#unanswered.get(socket) ?? 0) + change;
     this.#unanswered.set(socket, count);

@@ -22,7 +22,7 @@ function certificatesFor(trust: Trust, authority: Authority): ProxyAddress["cert
 
 export async function startProxy(
   { bindings, trust }: NetworkPlan,
-  { supervisor, recorder }: LaunchContext,
+  { supervisor, recorder, ownServers }: LaunchContext,
 ): Promise<RunningProxy> {
   const log = new ConnectionLog(recorder);
   const password = randomHex(24);
@@ -34,6 +34,7 @@ export async function startProxy(
     if (refused) say(refused);
   });
   const port = await server.listen();
+  ownServers.set(port, (socket) => server.accept(socket));
   const authority = trust && new (await import("./authority")).Authority(bindings.flatMap(({ hosts }) => hosts));
   return {
     port,

@@ -51,10 +51,7 @@ export function proxyVariables(
     ...names.map((name) => edit(name, url, "envgate's proxy")),
     ...["NO_PROXY", "no_proxy"].map((name) => edit(name, direct, "loopback is reached without the proxy")),
     edit("NODE_USE_ENV_PROXY", "1", "Node's fetch uses the proxy"),
-    // With a bound secret, the grants have this setting already.
-    ...(bound.length > 0
-      ? []
-      : [edit("GIT_CONFIG_PARAMETERS", gitParameters(env, url), "git does not store the proxy's password")]),
+    edit("GIT_CONFIG_PARAMETERS", gitParameters(env, url), "git does not store the proxy's password"),
   ];
 }
 

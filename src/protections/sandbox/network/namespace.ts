@@ -63,7 +63,7 @@ export async function openNetwork(
     helper.on("error", () => reject(cannotStart())).on("exit", () => reject(cannotStart()));
     helper.on("message", (message: HelperMessage, server: Server) => {
       if ("pid" in message) resolve(message.pid);
-      else closers.push(acceptAndForward(server, message.port));
+      else closers.push(acceptAndForward(server, message.port, launch.ownServers.get(message.port)));
     });
   });
   for (const port of publishedPorts) await publish(helper, port);
