@@ -104,7 +104,7 @@ it("finds a URL's password by itself, and one line of a private key", () => {
 
 it("warns about all that it could not search, and hangs on none of it", () => {
   const world = makeWorld({ API_TOKEN: fake(), DB_PASSWORD: "postgres" });
-  const logs = path.dirname(world.write("logs/old", gzipSync("text")));
+  const logs = path.dirname(world.write("logs/old", gzipSync("text").subarray(0, 15)));
   world.exec("mkfifo", [`${logs}/pipe`]);
   for (const [name, target] of Object.entries({ loop: "loop", here: ".", away: world.bin })) {
     fs.symlinkSync(target, `${logs}/${name}`);

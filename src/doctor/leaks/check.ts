@@ -6,7 +6,7 @@ import { realPathOf, statOf } from "../../system/files";
 import { type DoctorContext, isIgnored } from "../context";
 import { FileSearch } from "./file-search";
 import { Searcher } from "./searcher";
-import { targetsOf } from "./targets";
+import { targetsWithFiles } from "./targets";
 
 const sizeOf = (bytes: number): string => (bytes < 1e6 ? count(bytes, "byte") : `${(bytes / 1e6).toFixed(1)} MB`);
 
@@ -30,7 +30,8 @@ function verdictOf(search: FileSearch, credentials: number, missing: Finding[], 
     const remedy = "Check the paths after --leaks, and that the step which writes them has run.";
     return failed(`${count(missing.length, "path")} to search could not be found`, remedy, findings);
   }
-  const remedy = "Unpack archives and name what links point to; --ignore NAME accepts a value that cannot be sought.";
+  const remedy =
+    "Unpack what could not be opened, and name what links point to; --ignore NAME accepts a value that cannot be sought.";
   if (files === 0 && gaps.total > 0) return failed("no file could be searched", "Name readable files.", findings);
   if (files === 0) return warned("there was no file to search", "Check the paths after --leaks.", findings);
   const summary = `no trace of ${count(credentials, "credential")} in ${count(files, "file")} (${sizeOf(bytes)})`;
@@ -41,7 +42,7 @@ function verdictOf(search: FileSearch, credentials: number, missing: Finding[], 
 /** Searches files and folders for the values of the present credentials. */
 export async function checkArtefacts(doctor: DoctorContext, paths: readonly string[]): Promise<Verdict> {
   const { host, launch } = doctor;
-  const all = targetsOf(host, launch?.facts);
+  const all = targetsWithFiles(host, launch?.facts);
   const targets = all.filter(({ variable }) => !isIgnored(doctor, variable));
   const unsought = targets.flatMap(({ variable, gap }) =>
     gap ? [{ message: `${variable} was not fully searched for: ${gap}`, variable }] : [],
@@ -58,7 +59,7 @@ export async function checkArtefacts(doctor: DoctorContext, paths: readonly stri
   const missing = roots
     .filter((root) => !statOf(root))
     .map((root) => ({ message: `${searcher.maskPath(root) || "an empty path"} does not exist or cannot be reached` }));
-  const search = new FileSearch(host, searcher, wanted);
+  const search = new FileSearch(host, searcher, targets);
   await withProgress(
     () => `searched ${sizeOf(search.bytes)} in ${count(search.files, "file")}`,
     () => search.search(outermost(host, roots.filter(statOf))),

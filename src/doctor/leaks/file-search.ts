@@ -1,34 +1,34 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
 import { dirname } from "node:path";
-import { setImmediate } from "node:timers/promises";
 import { errorCode } from "../../base/errors";
 import { type Host, isWithin } from "../../base/host";
+import { CHUNK } from "../../policy/matcher/window";
 import type { Finding } from "../../report/check";
 import { realPathOf } from "../../system/files";
-import { isPacked } from "./packed";
+import { openerOf, unopenedFormat } from "./archives/formats";
+import { ContentSearch, type Report, type Result } from "./content-search";
+import { FindingList } from "./finding-list";
+import { GitObjects, gitDirectoryHolding, gitDirectoryOf } from "./git-objects";
+import { searchHistory } from "./history";
 import type { Searcher } from "./searcher";
+import type { Target } from "./targets";
 import { type Entry, walk } from "./walk";
 
-const MOST_FINDINGS = 100;
-const MOST_LINES = 5;
-const PAUSE_EVERY_MS = 100;
+const ARCHIVE_READ_BYTES = 2 ** 18;
 
-/** Counts every finding, and keeps the first few, and the first for each variable. */
-export class FindingList {
-  readonly kept: Finding[] = [];
-  readonly variables = new Set<string>();
-  total = 0;
-
-  add(variable: string | undefined, describe: () => Finding): void {
-    const isNew = variable !== undefined && !this.variables.has(variable);
-    if (isNew) this.variables.add(variable);
-    if (++this.total <= MOST_FINDINGS || isNew) this.kept.push(describe());
+function* chunksOf(fd: number, from: number, size: number, nextBuffer: () => Buffer): Generator<Buffer> {
+  for (let done = from; done < size; ) {
+    const buffer = nextBuffer();
+    const length = readSync(fd, buffer, 0, buffer.length, done);
+    if (length === 0) return;
+    done += length;
+    yield buffer.subarray(0, length);
   }
+}
 
-  list(): Finding[] {
-    const rest = this.total - this.kept.length;
-    return rest > 0 ? [...this.kept, { message: `and ${rest} more` }] : this.kept;
-  }
+function* startingWith(head: Buffer, rest: Iterable<Buffer>): Generator<Buffer> {
+  yield head;
+  yield* rest;
 }
 
 /** One search through files and folders: what it found, and what it could not look into. */
@@ -36,15 +36,22 @@ export class FileSearch {
   readonly leaks = new FindingList();
   readonly gaps = new FindingList();
   files = 0;
-  bytes = 0;
-  #pausedAt = Date.now();
+  readonly #content: ContentSearch;
+  readonly #buffer = Buffer.allocUnsafe(CHUNK);
+  readonly #gitDirectories = new Set<string>();
 
   constructor(
     private readonly host: Host,
     private readonly searcher: Searcher,
     /** The searcher also knows the ignored variables, to keep them out of paths. */
-    private readonly wanted: ReadonlySet<string>,
-  ) {}
+    private readonly wanted: readonly Target[],
+  ) {
+    this.#content = new ContentSearch(searcher);
+  }
+
+  get bytes(): number {
+    return this.#content.bytes;
+  }
 
   async search(roots: readonly string[]): Promise<void> {
     const realRoots = roots.flatMap((root) => realPathOf(root) ?? []);
@@ -52,7 +59,7 @@ export class FileSearch {
       for (const entry of walk(root)) {
         this.#searchName(entry.path.toString(), root);
         await this.#searchEntry(entry, realRoots);
-        await this.#letProgressShow();
+        await this.#content.letProgressShow();
       }
     }
   }
@@ -60,77 +67,103 @@ export class FileSearch {
   #searchName(path: string, root: string): void {
     const variablesIn = (text: string): Set<string> => this.searcher.variablesIn(text.slice(dirname(root).length));
     for (const variable of variablesIn(path)) {
-      if (!this.wanted.has(variable) || variablesIn(dirname(path)).has(variable)) continue;
-      this.#leak(variable, path, `the value of ${variable} is in this name`);
+      if (!variablesIn(dirname(path)).has(variable)) this.#report(path, { kind: "name", variable, members: [] });
     }
   }
 
   async #searchEntry({ path, kind, error }: Entry, realRoots: readonly string[]): Promise<void> {
-    if (kind === "file") await this.#searchFile(path);
-    if (kind === "special") this.#gap(path, "not searched: it is a pipe, a socket or a device");
-    if (kind === "unreadable") this.#gap(path, `not searched: it cannot be read (${error})`);
+    const name = path.toString();
+    if (kind === "file" && !this.#isInSearchedHistory(name)) await this.#searchFile(path);
+    if (kind === "folder") await this.#searchHistory(gitDirectoryOf(name));
+    if (kind === "special") this.#gap(name, "it is a pipe, a socket or a device");
+    if (kind === "unreadable") this.#gap(name, `it cannot be read (${error})`);
     if (kind !== "link") return;
-    const target = realPathOf(path.toString());
+    const target = realPathOf(name);
     const isCovered = target !== undefined && realRoots.some((root) => isWithin(this.host, root, target));
-    if (!isCovered) this.#gap(path, `not searched: it is a link ${target ? "out of the paths given" : "to nothing"}`);
+    if (!isCovered) this.#gap(name, `it is a link ${target ? "out of the paths given" : "to nothing"}`);
+  }
+
+  #isInSearchedHistory(file: string): boolean {
+    return this.#gitDirectories.has(gitDirectoryHolding(file) ?? "");
+  }
+
+  async #searchHistory(directory: string | undefined): Promise<void> {
+    if (directory === undefined) return;
+    this.#gitDirectories.add(directory);
+    const git = new GitObjects(this.host, directory);
+    await searchHistory(git, this.#content, this.searcher, (result, origin) => this.#report(directory, result, origin));
   }
 
   async #searchFile(path: Buffer): Promise<void> {
-    const linesOf = new Map<string, Set<number>>();
+    const name = path.toString();
+    let fd: number | undefined;
     try {
-      await this.#stream(path, (variable, line) => {
-        const lines = linesOf.get(variable) ?? new Set();
-        if (lines.size <= MOST_LINES && this.wanted.has(variable)) linesOf.set(variable, lines.add(line));
-      });
+      // Without O_NONBLOCK, a file that has just been replaced by a pipe would never open.
+      fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+      await this.#searchOpenFile(fd, name);
       this.files++;
     } catch (error) {
-      this.#gap(path, `not searched: it cannot be read (${errorCode(error)})`);
-    }
-    for (const [variable, lines] of linesOf) {
-      for (const [index, line] of [...lines]
-        .sort((a, b) => a - b)
-        .slice(0, MOST_LINES)
-        .entries()) {
-        const more = index === MOST_LINES - 1 && lines.size > MOST_LINES ? ", and on other lines" : "";
-        this.#leak(variable, path.toString(), `the value of ${variable} is here${more}`, line);
-      }
-    }
-  }
-
-  async #stream(path: Buffer, found: (variable: string, line: number) => void): Promise<void> {
-    // Without O_NONBLOCK, a file that has just been replaced by a pipe would never open.
-    const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
-    try {
-      // A log that is still growing must not hold the search for ever. Some virtual files claim to be empty.
-      const size = fstatSync(fd).size || Number.POSITIVE_INFINITY;
-      this.searcher.startStream();
-      for (let done = 0; done < size; ) {
-        const chunk = this.searcher.searchNext((into) => readSync(fd, into), found);
-        if (chunk.length === 0) return;
-        if (done === 0 && isPacked(path.toString(), chunk)) {
-          this.#gap(path, "not unpacked: it is an archive or is compressed");
-        }
-        done += chunk.length;
-        this.bytes += chunk.length;
-        await this.#letProgressShow();
-      }
+      this.#gap(name, `it cannot be read (${errorCode(error)})`);
     } finally {
-      closeSync(fd);
+      if (fd !== undefined) closeSync(fd);
     }
   }
 
-  #leak(variable: string, path: string, message: string, line?: number): void {
-    this.leaks.add(variable, () => ({ message, variable, file: this.searcher.maskPath(path), line }));
+  async #searchOpenFile(fd: number, path: string): Promise<void> {
+    // A log that is still growing must not hold the search for ever. Some virtual files claim to be empty.
+    const stated = fstatSync(fd).size;
+    const size = stated || Number.POSITIVE_INFINITY;
+    const reused = (from: number): Iterable<Buffer> => chunksOf(fd, from, size, () => this.#buffer);
+    const report: Report = (result) => this.#report(path, result);
+    const head = this.#buffer.subarray(0, readSync(fd, this.#buffer, 0, CHUNK, 0));
+    if (!openerOf(head) && !unopenedFormat(path, head))
+      return this.#content.searchBytes(startingWith(head, reused(head.length)), report);
+
+    const found = new Set<string>();
+    let hasGap = false;
+    const chunks = chunksOf(fd, 0, size, () => Buffer.allocUnsafe(Math.min(size, ARCHIVE_READ_BYTES)));
+    const isArchive = openerOf(head) !== undefined;
+    await this.#content.search(chunks, path, stated, (result) => {
+      if (result.kind !== "gap") found.add(result.variable);
+      else hasGap ||= result.members.length === 0;
+      report(result);
+    });
+    // The part of an archive that could not be opened may hold a secret as it is.
+    if (!isArchive || !hasGap) return;
+    await this.#content.searchBytes(reused(0), (result) => {
+      if (result.kind !== "gap" && !found.has(result.variable)) report(result);
+    });
   }
 
-  #gap(path: Buffer, message: string): void {
-    this.gaps.add(undefined, () => ({ message, file: this.searcher.maskPath(path.toString()) }));
+  #gap(path: string, reason: string): void {
+    this.#report(path, { kind: "gap", members: [], reason });
   }
 
-  /** Synchronous reads are several times quicker for small files, but keep timers and signals waiting. */
-  async #letProgressShow(): Promise<void> {
-    if (Date.now() - this.#pausedAt < PAUSE_EVERY_MS) return;
-    await setImmediate();
-    this.#pausedAt = Date.now();
+  #report(path: string, result: Result, origin?: string): void {
+    if (result.kind === "gap") {
+      this.gaps.add(undefined, () => this.#describe(path, result, origin));
+      return;
+    }
+    const targets = this.wanted.filter(({ variable }) => variable === result.variable);
+    const isItsOwnFile = targets.some(({ file }) => file !== undefined && file === realPathOf(path));
+    if (targets.length > 0 && !isItsOwnFile)
+      this.leaks.add(result.variable, () => this.#describe(path, result, origin));
+  }
+
+  #describe(path: string, result: Result, origin: string | undefined): Finding {
+    const file = this.searcher.maskPath(path);
+    const members = result.members.map((name) => this.searcher.maskMember(name)).join(" > ");
+    const place = [members, origin].filter(Boolean).join(" in ");
+    if (result.kind === "gap") return { file, message: `not searched: ${place && `${place}: `}${result.reason}` };
+    const { variable } = result;
+    const isFile = this.wanted.some((target) => target.variable === variable && target.file !== undefined);
+    const subject = isFile ? `a secret from the file ${variable}` : `the value of ${variable}`;
+    if (result.kind !== "content") {
+      const part = result.kind === "name" ? "name" : "header";
+      return { file, variable, message: `${subject} is in ${place ? `the ${part} of ${place}` : `this ${part}`}` };
+    }
+    const more = result.hasMore ? ", and on other lines" : "";
+    if (!place) return { file, variable, line: result.line, message: `${subject} is here${more}` };
+    return { file, variable, message: `${subject} is in ${place}, line ${result.line}${more}` };
   }
 }

@@ -5,9 +5,13 @@ import { ownParts, revealingTexts } from "../../policy/detect/secret-parts";
 import { isDistinctive } from "../../policy/detect/value-shape";
 import { isFoundWhenEscaped } from "../../policy/matcher/spellings";
 import type { LaunchFacts } from "../../protections/facts";
+import { credentialFilesOf } from "./file-targets";
 
 export interface Target {
+  /** For a credential file that no variable points at, its name. */
   readonly variable: string;
+  /** The real path of the credential file that holds it. */
+  readonly file?: string;
   readonly texts: readonly string[];
   /** Why all or part of it cannot be searched for. */
   readonly gap: string | undefined;
@@ -46,4 +50,18 @@ export function targetsOf(host: Host, facts?: LaunchFacts): Target[] {
   const unknown = [...sources, ...uncachedExports].filter((name) => !known.some(({ variable }) => variable === name));
   const gap = "only a launch learns its value; export it for this command";
   return [...known, ...unknown.map((variable) => ({ variable, texts: [], gap }))];
+}
+
+/** `targetsOf`, and the secrets in credential files. The path in a file variable is no secret. */
+export function targetsWithFiles(host: Host, facts?: LaunchFacts): Target[] {
+  const files = credentialFilesOf(host);
+  const inVariables = targetsOf(host, facts).filter(({ variable }) => !files.some(({ label }) => label === variable));
+  const secrets = [...inVariables.flatMap(({ texts }) => texts), ...files.flatMap(({ values }) => values)];
+  const inFiles = files.map(({ label, realPath, values }) => ({
+    variable: !host.env.has(label) && secrets.some((text) => label.includes(text)) ? "[secret]" : label,
+    file: realPath,
+    texts: [...new Set(values.flatMap(revealingTexts))],
+    gap: values.map(gapIn).find(Boolean),
+  }));
+  return [...inVariables, ...inFiles];
 }

@@ -1,7 +1,7 @@
 // The one way to find a known secret in a text. json.ts, stream-replacer.ts and stream-search.ts build on it.
 import { NeedleSet } from "./needles";
 import { normalizeWithOffsets } from "./normalize";
-import { type Spellings, spellingsOf } from "./spellings";
+import { type Spellings, spellingsOf, spellingsWithHex } from "./spellings";
 
 export interface KnownSecret<Owner> {
   /** What a match is reported as, such as the variable's name. Where two share a text, the first is reported. */
@@ -17,6 +17,8 @@ export interface Match<Owner> {
 }
 
 const asWritten = (text: string): Spellings => ({ raw: [Buffer.from(text)], normalized: [] });
+
+const SPELLERS = { all: spellingsOf, "all-and-hex": spellingsWithHex, exact: asWritten };
 
 /** Matches that overlap become one, which belongs to the first and longest. */
 function merged<Owner>(matches: Match<Owner>[]): Match<Owner>[] {
@@ -49,8 +51,8 @@ export class SecretMatcher<Owner> {
   readonly normalized: NeedleSet<Owner>;
 
   /** `exact` leaves out every other spelling, and so is much quicker to set up. */
-  constructor(secrets: readonly KnownSecret<Owner>[], spellings: "all" | "exact" = "all") {
-    const spell = spellings === "all" ? spellingsOf : asWritten;
+  constructor(secrets: readonly KnownSecret<Owner>[], spellings: keyof typeof SPELLERS = "all") {
+    const spell = SPELLERS[spellings];
     const spelt = secrets.flatMap(({ owner, texts }) => texts.map((text) => ({ owner, ...spell(text) })));
     const needles = (kind: keyof Spellings): NeedleSet<Owner> =>
       new NeedleSet(spelt.flatMap((it) => it[kind].map((bytes) => ({ bytes, owner: it.owner }))));

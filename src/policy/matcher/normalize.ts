@@ -1,6 +1,7 @@
 // Normalising gives every spelling of a text the same bytes. It undoes percent, JSON and HTML escapes, to any depth,
 // and leaves out white space, `+` and NUL, which covers forms, wrapped lines and UTF-16. Secrets and the text that is
 // searched are normalised alike.
+import { afterLinePrefix, afterTerminalCode, ESCAPE } from "./log-noise";
 import type { Window } from "./window";
 
 const [NEWLINE, PERCENT, AMPERSAND, SEMICOLON, BACKSLASH, LETTER_U] = [0x0a, 0x25, 0x26, 0x3b, 0x5c, 0x75];
@@ -20,6 +21,7 @@ const KINDS = tableOf((char) => {
   if ("\0\b\t\f\r +".includes(char)) return OMITTED;
   return "%&\\".includes(char) ? OPENS_ESCAPE : ORDINARY;
 });
+const KINDS_IN_LOG = KINDS.map((kind, byte) => (byte === ESCAPE ? OPENS_ESCAPE : kind));
 const DIGITS = tableOf((char) => "0123456789abcdef".indexOf(char.toLowerCase()));
 const NAMES_A_SPACE = tableOf((char) => Number("btnfr".includes(char)));
 const IS_NEVER_ESCAPED = tableOf((char) => Number(/[\w.\x80-\xff-]/.test(char)));
@@ -85,10 +87,9 @@ function append(out: Buffer, length: number, byte: number, onWrite?: OnWrite): n
 }
 
 /** The quick way for most bytes: goes on up to a line's end or an unusual escape, and returns where it stopped. */
-function normalizeSimple(normal: Window, raw: Window, start: number): number {
+function normalizeSimple(normal: Window, raw: Window, start: number, kinds: Int8Array): number {
   const source = raw.view;
   const out = normal.view;
-  const kinds = KINDS;
   const last = raw.length - 4;
   let length = normal.length;
   let at = start;
@@ -131,19 +132,36 @@ function normalizeSimple(normal: Window, raw: Window, start: number): number {
   return at;
 }
 
-/** Normalises `raw` from `start` on to the end of `normal`, and notes the lines of both. */
-export function normalizeInto(normal: Window, raw: Window, start: number): void {
+/** `at` follows an escape character that ends `normal`. Leaves out the code that it starts, and says where to go on. */
+function dropTerminalCode(normal: Window, raw: Window, at: number): number {
+  const next = afterTerminalCode(raw.bytes, at, raw.length);
+  if (next === at) return at;
+  normal.length--;
+  const isLineStart = normal.length === (normal.lineStarts[normal.lineCount - 1] ?? 0);
+  return isLineStart ? afterLinePrefix(raw.bytes, next, raw.length) : next;
+}
+
+/**
+ * Normalises `raw` from `start` on to the end of `normal`, and notes the lines of both. In a log it also leaves out
+ * colour codes and time stamps, unless one is split between two calls.
+ */
+export function normalizeInto(normal: Window, raw: Window, start: number, isLog = false): void {
+  const kinds = isLog ? KINDS_IN_LOG : KINDS;
+  const startsLine = start === 0 || raw.bytes[start - 1] === NEWLINE;
+  const first = isLog && startsLine ? afterLinePrefix(raw.bytes, start, raw.length) : start;
   let carefulUntil = normal.length + LONGEST_ESCAPE;
-  for (let at = start; at < raw.length; at++) {
-    if (normal.length >= carefulUntil) at = normalizeSimple(normal, raw, at);
+  for (let at = first; at < raw.length; at++) {
+    if (normal.length >= carefulUntil) at = normalizeSimple(normal, raw, at, kinds);
     if (at === raw.length) return;
     const byte = raw.bytes[at] as number;
     if (byte === NEWLINE) {
       raw.lineStarts[raw.lineCount++] = at + 1;
       normal.lineStarts[normal.lineCount++] = normal.length;
+      if (isLog) at = afterLinePrefix(raw.bytes, at + 1, raw.length) - 1;
     } else {
       normal.length = append(normal.bytes, normal.length, byte);
       if (KINDS[byte] === OPENS_ESCAPE) carefulUntil = normal.length + LONGEST_ESCAPE;
+      if (isLog && normal.bytes[normal.length - 1] === ESCAPE) at = dropTerminalCode(normal, raw, at + 1) - 1;
     }
   }
 }

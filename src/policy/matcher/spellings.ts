@@ -44,5 +44,15 @@ export function spellingsOf(secret: string): Spellings {
   return { raw, normalized: distinct([...raw, ...escaped].map(normalizeValue)) };
 }
 
+/** Also in hexadecimal: in either case, bare or with what dumps and source code put between the bytes. */
+export function spellingsWithHex(secret: string): Spellings {
+  const { raw, normalized } = spellingsOf(secret);
+  const lower = Buffer.from(secret).toString("hex");
+  const joined = (separator: string): Buffer[] =>
+    [lower, lower.toUpperCase()].map((hex) => Buffer.from(hex.replace(/..(?!$)/g, `$&${separator}`)));
+  const separated = ["", ":", "\\x", ",0x"].flatMap(joined).map(normalizeValue);
+  return { raw: [...raw, ...distinct(joined(""))], normalized: distinct([...normalized, ...separated]) };
+}
+
 export const isFoundWhenEscaped = (secret: string): boolean =>
   normalizeValue(Buffer.from(secret)).length >= SHORTEST_ENCODED;

@@ -10,7 +10,13 @@ export class StreamSearch<Owner> {
   readonly #raw: Window;
   readonly #normal: Window;
 
-  constructor(readonly matcher: SecretMatcher<Owner>) {
+  #chunkStart = 0;
+
+  /** `isLog` makes it see through colour codes and time stamps. */
+  constructor(
+    readonly matcher: SecretMatcher<Owner>,
+    private readonly isLog = false,
+  ) {
     this.#raw = new Window(matcher.raw.longest);
     this.#normal = new Window(matcher.normalized.longest + SLACK);
   }
@@ -18,6 +24,11 @@ export class StreamSearch<Owner> {
   startStream(): void {
     this.#raw.reset();
     this.#normal.reset();
+  }
+
+  /** The line of an offset in the bytes that `searchNext` last returned. */
+  lineInChunk(offset: number): number {
+    return this.#raw.lineAt(this.#chunkStart + offset);
   }
 
   /** Searches what `read` puts in the buffer, and returns those bytes. A match may be reported more than once. */
@@ -28,7 +39,8 @@ export class StreamSearch<Owner> {
     normal.slide();
     const start = raw.length;
     raw.length += read(raw.bytes.subarray(start, start + CHUNK));
-    normalizeInto(normal, raw, start);
+    this.#chunkStart = start;
+    normalizeInto(normal, raw, start, this.isLog);
     this.matcher.raw.search(raw.content(), (owner, at) => found(owner, raw.lineAt(at)));
     this.matcher.normalized.search(normal.content(), (owner, at) => found(owner, normal.lineAt(at)));
     return raw.bytes.subarray(start, raw.length);
