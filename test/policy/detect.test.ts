@@ -114,6 +114,8 @@ const EXAMPLES = {
     `X=acme_${HEX.slice(24)}`,
     `X=acme_live_${LOWER.slice(16)}`,
     `X=key-${UUID}`,
+    `X=${UUID}:${HEX.slice(32)}`,
+    `X=ak_${RANDOM.slice(20)}-${RANDOM.slice(20)}`,
     `X=${HEX.slice(32)}-us12`,
     `VAULT_TOKEN_ID=${RANDOM}`,
   ],
@@ -132,6 +134,10 @@ const EXAMPLES = {
     `S3_BUCKET=shop_${HEX.slice(32)}`,
     `VIDEO_TOKEN_ID=${UUID}`,
     `NPM_TOKEN=\${NODE_AUTH_TOKEN}`,
+    `X=${HEX.slice(24)}...${HEX.slice(24)}`,
+    "X=Qwen2.5-Coder-32B-Instruct-GPTQ-Int4",
+    `CACHE_KEY=Linux-node-${HEX}`,
+    "IMAGE_PULL_SECRET=regcred",
     "MYSQL_ONETIME_PASSWORD=1",
     "RATE_LIMIT_PER_TOKEN=100",
     "PASSWORD_RESET_SUBJECT=Reset your password",
@@ -260,7 +266,9 @@ it.each([
       ["X", `@ ${value}`],
       ["A_TOKEN", value],
       ["A_KEY_B", value],
+      ["PR_BODY", value],
+      ["Y", value],
     ]),
   );
-  expect(classes.size).toBe(3);
+  expect(classes.size).toBe(5);
 });

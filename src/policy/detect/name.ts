@@ -41,36 +41,40 @@ const DESCRIPTIVE = wordSet(`FILE FILES FILENAME PATH DIR DIRECTORY FOLDER HOME 
   HEADER SYMBOL ALGO CIPHER ENCODING ENCODER HASHER STRATEGY DRIVER ENGINE MANAGER CLASS HANDLER PLUGIN CLAIM ATTRIBUTE
   ATTR FIELD COLUMN TABLE PARAM PARAMETER PATTERN REGEX RULE COMPLEXITY STRENGTH CHARSET CHARACTERS SUBJECT TEMPLATE
   TITLE MESSAGE TEXT HINT DESCRIPTION PLACEHOLDER DURATION VALIDITY INTERVAL PERIOD AGE EXPIRE LEEWAY SCHEDULE CRON
-  ROUTE NAMESPACE MOUNT ROLE REALM AUD ISS SAMESITE LEVEL BEHAVIOR SUFFIX FILTER PROTOCOL PROTO IMAGE`);
+  ROUTE NAMESPACE MOUNT ROLE REALM AUD ISS SAMESITE LEVEL BEHAVIOR SUFFIX FILTER PROTOCOL PROTO IMAGE
+  ROTATION FROM SENDER GROUP MODULE LINK PAGE`);
 
 const isDescriptive = (word: string): boolean => DESCRIPTIVE.has(word) || DESCRIPTIVE.has(word.replace(/S$/, ""));
 
 /** Before KEY, these make it a key that opens nothing. */
 const HARMLESS_KEY = wordSet(`PUBLIC PUB PUBLISHABLE SITE SORT PARTITION FOREIGN CACHE IDEMPOTENCY ROUTING PROJECT ISSUE
-  STEP GROUP OBJECT ROW HASH LEADER PREFIX HOT SHORTCUT BIND TRIGGER TOGGLE META MOD LOCK CONCURRENCY`);
+  STEP GROUP OBJECT ROW HASH LEADER PREFIX HOT SHORTCUT BIND TRIGGER TOGGLE META MOD LOCK CONCURRENCY RESTORE
+  CLAIM ATTRIBUTE LABEL ANNOTATION TOPOLOGY`);
 
 const SWITCH_WORDS =
   wordSet(`NO USE IS HAS ENABLE DISABLE SKIP REQUIRE ALLOW SHOW DISPLAY HIDE WITH ASK STORE SAVE FORCE
-  MASK RANDOM EMPTY ONETIME GENERATE CREATE RESET CHANGE UPDATE ROTATE CHECK VERIFY VALIDATE SEND LOG PERSIST ENCRYPT`);
+  MASK RANDOM EMPTY ONETIME GENERATE CREATE RESET CHANGE UPDATE ROTATE CHECK VERIFY VALIDATE SEND LOG PERSIST ENCRYPT
+  CORS`);
 
 /** With one of these in its name, a number is an amount. */
 const AMOUNT_WORDS = wordSet(
-  "MAX MAXIMUM MIN MINIMUM NUM LIMIT PER TIMEOUT TTL EXPIRE EXPIRY LIFETIME LENGTH THROTTLE",
+  "MAX MAXIMUM MIN MINIMUM NUM LIMIT PER TIMEOUT TTL EXPIRE EXPIRY LIFETIME LENGTH THROTTLE CHUNK GPIO BCRYPT",
 );
 
 /** Under a weak word, these name a way to sign in, or the field that something is read from. */
 const SETTING_VALUES = wordSet(`basic bearer digest ntlm oauth oauth2 oidc openid saml ldap token trust md5 plain simple
   login required optional internal external local anonymous jwt kerberos gssapi sasl cram-md5 cram_md5 scram-sha-256
   xoauth2 htpasswd iam apikey api_key session cookie header proxy lax strict email mail sub name username uid id
-  preferred_username groups roles`);
+  preferred_username groups roles cn samaccountname sessionid tls ssl starttls database google github
+  client_secret_post client_secret_basic hs256 hs384 hs512 rs256 rs384 rs512 es256 es384 eddsa`);
 
 /** A value under one of these last words names a thing, unless it is random in both letter cases. */
 const THINGS = wordSet(`IMAGE REF RELEASE BUCKET CONTAINER POD NAMESPACE CLUSTER HOST DOMAIN QUEUE TOPIC VOLUME NETWORK
   DATABASE DB TABLE INDEX PROJECT TENANT ACCOUNT ORG ORGANIZATION WORKSPACE ZONE MODEL USER USERNAME SLUG PREFIX SUFFIX
   LABEL FILE GROUP IDENTIFIER`);
 
-/** Last words for values that are made to be published. */
-const PUBLISHED = wordSet("CLIENTID TENANTID PUBLICKEY SITEKEY SRI");
+/** Last words for ids, and for values that are made to be published. */
+const PUBLISHED = wordSet("CLIENTID TENANTID PUBLICKEY SITEKEY SRI FOLDER PLAYLIST");
 
 /** A random value under one of these is an identifier or a digest. */
 const IDENTIFYING =
@@ -101,11 +105,21 @@ const isBrowserKey = (words: string[]): boolean =>
   words.slice(0, 2).includes("PUBLIC") &&
   !/API|ACCESS|SECRET|PRIVATE|SERVICE|ADMIN|MASTER|CRYPT|SIGN/.test(words.join("_"));
 
+/** As a cache's key does: `Linux-node-<hash>`. */
+const endsInDigest = (value: string): boolean => /^([\w.]{1,12}-){2,8}([\da-f]{40}|[\da-f]{64})$/.test(value);
+
 const areFingerprints = (value: string): boolean =>
   value
     .trim()
     .split(/\s+/)
     .every((part) => /^(0x)?[\dA-F]{8,40}$/.test(part));
+
+/** A Kubernetes Secret or a cookie is given by its name, which is a few lower-case words. */
+function namesSecret(before: string, word: string, value: string): boolean {
+  const isResource = word.startsWith("SECRET") && /^(PULL|TLS|EXISTING)$/.test(before);
+  const isCookie = word === "COOKIE" && /^(TOKEN|JWT|CSRF)$/.test(before);
+  return (isResource || isCookie) && /^[a-z][a-z_,-]{0,60}$/.test(value);
+}
 
 function endsInSecret(words: string[], at: number, value: string): boolean {
   const word = words[at] ?? "";
@@ -116,6 +130,7 @@ function endsInSecret(words: string[], at: number, value: string): boolean {
   if (words.some((other) => AMOUNT_WORDS.has(other)) && (isNumber(value) || isDuration(value))) return false;
   if (/PASS(WORD|WD|PHRASE|CODE)/.test(word)) return !/^(\/(var\/)?run\/secrets\/|~\/)/.test(value);
   if (isPath(value) || isVersion(value)) return false;
+  if (namesSecret(before, word, value)) return false;
   if (isStrong) return true;
   if (/^(O?AUTH|KEY|COOKIES?|SIGNATURE)$/.test(word) && SETTING_VALUES.has(value.toLowerCase())) return false;
   // Container images list the fingerprints of the keys that signed their sources.
@@ -127,7 +142,8 @@ function endsInSecret(words: string[], at: number, value: string): boolean {
   if (word !== "KEY") return true;
   if (before.startsWith("PUB") || before === "SITE" || isBrowserKey(words)) return false;
   // A queue's routing key is a few words; a pager's is generated, and lets anyone raise alerts.
-  if (HARMLESS_KEY.has(before)) return before === "ROUTING" ? isGenerated(value) : isRandom(value);
+  if (HARMLESS_KEY.has(before))
+    return before === "ROUTING" ? isGenerated(value) : isRandom(value) && !endsInDigest(value);
   if (before === "SESSION") return !isNumber(value);
   return !/^(\^.{1,4}|(ctrl|alt|shift|[CM])[-+]\S{1,12}|(ssh-(rsa|ed25519)|ecdsa-sha2-\w+) .*)$/i.test(value);
 }
@@ -176,12 +192,9 @@ function hintsAtSecret(word: string): boolean {
   return /^(LICEN[CS]E|SERIAL|DSN|WEBHOOK|SEED|API|PRIVATE|ACCESS|AK|SK|PK|CODE|LOGIN|HEADER|[CX]SRF)$/.test(word);
 }
 
-const hasRandomPiece = (text: string): boolean =>
-  text.split(/[^A-Za-z\d]/).some((piece) => /[a-z]\d+[A-Za-z]|[A-Z]\d+[a-z]/.test(piece) && isRandom(piece, 11));
-
 /** Model names and versions mix cases and digits too, but in short pieces. */
 const isKeyLike = (text: string, shortest = 24): boolean =>
-  isRandom(text, shortest) && (/[A-Za-z\d]{16}/.test(text) || (text.length >= 32 && hasRandomPiece(text)));
+  isRandom(text, shortest) && /[A-Za-z\d]{16}/.test(text) && !endsInDigest(text);
 
 /** Hosted nodes and push services take their key as the end of the URL. */
 function endsInKey(words: string[], url: string): boolean {

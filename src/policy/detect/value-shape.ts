@@ -30,20 +30,25 @@ export const isMarkup = (value: string): boolean => /^(<[a-z|/_ -]{1,30}>|\[[A-Z
 
 /** Many APIs start an object's random id with its type. */
 export const isObjectId = (value: string): boolean =>
-  /^(org|team|user|acct|cus|proj|prj|prod|price|plan|sub|asst)[_-][A-Za-z\d]{14,32}$/.test(value);
+  /^(org|team|user|acct|cus|proj|prj|prod|price|plan|sub|asst)[_-][A-Za-z\d]{14,32}$|^pk_(live|test)_[A-Za-z\d]+$/.test(
+    value,
+  );
 
 export const isUrl = (value: string): boolean => /^[a-z][a-z0-9+.-]{0,30}:\/\//i.test(value);
 
 /** `$TOKEN`, `${TOKEN}`, `$(command)`, `%TOKEN%`, `{env:TOKEN}` or `<token>`: it only points at a secret. */
 export const isReference = (value: string): boolean => /^(\$[({]|\$[A-Z_][A-Z\d_]*$|\$\d$|%\w+%$|[{<`])/.test(value);
 
-/** Letters and digits that change kind far more often than in words, even camel-cased ones. */
-export function isRandom(value: string, shortest = 20): boolean {
-  if (value.length < shortest || !/^[\w+/=.~-]+$/.test(value)) return false;
-  if (!/[a-z]/.test(value) || !/[A-Z]/.test(value)) return false;
+/** How often, for each character, text in both letter cases changes between them and digits. */
+export function changeRate(value: string): number {
+  if (!/[a-z]/.test(value) || !/[A-Z]/.test(value)) return 0;
   const changes = value.match(/[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[A-Za-z])|[A-Z](?=[A-Z][a-z])/g)?.length ?? 0;
-  return changes / value.length >= 0.3;
+  return changes / value.length;
 }
+
+/** Letters and digits that change kind far more often than in words, even camel-cased ones. */
+export const isRandom = (value: string, shortest = 20): boolean =>
+  value.length >= shortest && /^[\w+/=.~-]+$/.test(value) && changeRate(value) >= 0.3;
 
 export function isPath(value: string): boolean {
   if (/^(~|\.{1,2}|\$\{?HOME\}?)[\\/]|^[A-Za-z]:[\\/]|^\\\\/.test(value)) return true;
