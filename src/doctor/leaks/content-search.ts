@@ -3,10 +3,12 @@ import { setImmediate } from "node:timers/promises";
 import { ByteReader, type Chunks, NO_BYTES } from "./archives/byte-reader";
 import { endsLikeZip, HEAD_BYTES, openerOf, unopenedFormat } from "./archives/formats";
 import { Allowance, DEEPEST, MEMBER_BYTES, type Member, type Opener } from "./archives/member";
+import { collectGarbage } from "./collect-garbage";
 import type { Searcher } from "./searcher";
 import { MOST_LINES, TextSearch } from "./text-search";
 
 const PAUSE_EVERY_MS = 100;
+const COLLECT_EVERY_BYTES = 2 ** 23;
 const TAIL_BYTES = 22;
 
 /** `members` are the names that lead to the place, outermost first. They may hold a secret. */
@@ -30,6 +32,7 @@ export class ContentSearch {
   /** After unpacking. */
   bytes = 0;
   readonly #text: TextSearch;
+  #collectedAt = 0;
   #pausedAt = Date.now();
 
   constructor(private readonly searcher: Searcher) {
@@ -55,6 +58,7 @@ export class ContentSearch {
         this.#text.push(chunk);
         this.bytes += chunk.length;
         tail = Buffer.concat([tail, chunk.subarray(-TAIL_BYTES)]).subarray(-TAIL_BYTES);
+        this.#limitMemory();
         await this.letProgressShow();
       }
     } finally {
@@ -74,6 +78,12 @@ export class ContentSearch {
     if (Date.now() - this.#pausedAt < PAUSE_EVERY_MS) return;
     await setImmediate();
     this.#pausedAt = Date.now();
+  }
+
+  #limitMemory(): void {
+    if (this.bytes - this.#collectedAt < COLLECT_EVERY_BYTES) return;
+    collectGarbage();
+    this.#collectedAt = this.bytes;
   }
 
   async #searchAny(reader: ByteReader, place: Place): Promise<void> {

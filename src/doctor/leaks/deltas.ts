@@ -10,6 +10,8 @@ interface Piece {
 
 /** Anthropic's and OpenAI's events have the first word, and Gemini's the second. */
 const MARKS = ["delta", "candidates"];
+/** Node finds a word of under eight bytes about twice as fast. */
+const SHORT_MARKS = MARKS.map((mark) => mark.slice(-7));
 const MARK = new RegExp(MARKS.join("|"));
 const TEXT_FIELD = /^(delta|text|partial_json|thinking|content|arguments|reasoning(_content)?|refusal|stringValue)$/;
 /** These tell apart the parts of a reply that are streamed at the same time. */
@@ -52,7 +54,7 @@ export class DeltaSearch {
 
   /** `lineAt` gives the line of an offset in `lines`. */
   search(lines: Buffer, lineAt: (offset: number) => number, found: Found): void {
-    if (!MARKS.some((mark) => lines.includes(mark))) return;
+    if (!SHORT_MARKS.some((mark) => lines.includes(mark))) return;
     const marks = new RegExp(MARK, "g");
     const text = lines.toString("latin1");
     for (let match = marks.exec(text); match; match = marks.exec(text)) {

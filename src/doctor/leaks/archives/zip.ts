@@ -83,8 +83,8 @@ function inflateSmall(bytes: Buffer): { buffer: Buffer; engine: { bytesWritten: 
   }
 }
 
-async function* inflated(reader: ByteReader, allowance: Allowance): AsyncGenerator<Buffer> {
-  const small = inflateSmall(await reader.peek());
+async function* inflated(reader: ByteReader, { packedSize = 1 }: Header, allowance: Allowance): AsyncGenerator<Buffer> {
+  const small = packedSize <= SMALL_MEMBER && inflateSmall(await reader.peek(packedSize));
   if (!small) return yield* inflate(reader, "InflateRaw", allowance);
   reader.skip(small.engine.bytesWritten);
   allowance.spend(small.buffer.length);
@@ -97,7 +97,7 @@ const asStored = (reader: ByteReader, { packedSize }: Header): AsyncGenerator<Bu
 async function* contentOf(reader: ByteReader, header: Header, allowance: Allowance): AsyncGenerator<Buffer> {
   const isDeflated = header.method === DEFLATED && header.packedSize !== 0;
   let [checksum, size] = [0, 0];
-  for await (const chunk of isDeflated ? inflated(reader, allowance) : asStored(reader, header)) {
+  for await (const chunk of isDeflated ? inflated(reader, header, allowance) : asStored(reader, header)) {
     if (chunk.length > 0) checksum = zlib().crc32(chunk, checksum);
     size += chunk.length;
     yield chunk;
