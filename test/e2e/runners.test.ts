@@ -155,3 +155,10 @@ describe("a secret in a contributor's text", () => {
     expect(gate(variables, key).artefacts.status).toBe("fail");
   });
 });
+
+it("passes the gate with the .npmrc that setup-node writes", () => {
+  const world = makeWorld({ NODE_AUTH_TOKEN: "XXXXX-XXXXX-XXXXX-XXXXX" });
+  const env = { NPM_CONFIG_USERCONFIG: world.write("_temp/.npmrc", `//example.com/:_authToken=\${NODE_AUTH_TOKEN}\n`) };
+  const { checks } = world.json(["doctor", "--json", "--strict", "--ambient"], { env });
+  expect(checks.find(({ id }) => id === "leak.ambient").status).toBe("pass");
+});
