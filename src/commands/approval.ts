@@ -6,7 +6,7 @@ import { type Configuration, mergeDefinitions, type ProjectFile } from "../confi
 import { resolveProfile, type Selection, unapproved } from "../launch/profile";
 import { maskerFor } from "../policy/detect/mask";
 import { profileNames } from "../policy/profile";
-import { looseningOf, reviewOf } from "../report/settings";
+import { looseningOf, reviewOf, reviewOfDoctor } from "../report/settings";
 import { confirm, isTerminal, write } from "../system/terminal";
 
 /** What applies here with the file and without it. A file can loosen a lot by naming one of the user's own profiles. */
@@ -29,6 +29,7 @@ export function review(host: Host, project: ProjectFile, configuration: Configur
   const lines = [
     ...(choice ? [printable(`chooses the profile ${choice.name}`)] : []),
     ...[...layers].flatMap(([name, own]) => own.flatMap((layer) => reviewOf(name, layer))),
+    ...reviewOfDoctor(project.doctor),
     ...effectOf(project, configuration),
   ];
   if (lines.some((line) => line.includes("[secret]")))

@@ -4,8 +4,9 @@ import { agentById } from "../agents";
 import { errorCode, UserError } from "../base/errors";
 import { namesIn } from "../config/options";
 import { repositoryRoot } from "../config/project";
+import { unknownCheckIn } from "../doctor/accepted";
 import { type DoctorOptions, doctorContext } from "../doctor/context";
-import { requireKnownChecks, runChecks } from "../doctor/runner";
+import { checkIds, runChecks } from "../doctor/runner";
 import { overridesFrom } from "../launch/profile";
 import { maskerFor } from "../policy/detect/mask";
 import type { Check, DoctorReport } from "../report/check";
@@ -44,7 +45,8 @@ async function checkedOptions(given: CommandOptions): Promise<DoctorOptions> {
     ignore: namesIn(given.ignore ?? [], "--ignore"),
     skip: namesIn(given.skip ?? [], "--skip"),
   };
-  await requireKnownChecks(options.skip);
+  const unknownCheck = unknownCheckIn(options, await checkIds());
+  if (unknownCheck) throw unknownCheck;
   const output = given.output && realPathOf(given.output);
   if (output && given.leaks?.some((path) => realPathOf(path) === output)) {
     throw new UserError("--output names a file that --leaks is to search.", "Choose another name for the report.");
@@ -80,7 +82,7 @@ export async function doctor(command: string[], given: CommandOptions): Promise<
   const options = await checkedOptions(given);
   // A bad flag is bad usage, not a failed check.
   overridesFrom(host, options);
-  const context = await doctorContext(host, options, command);
+  const context = await doctorContext(host, options, command, await checkIds());
   const mask = maskerFor(host.env);
   const configFile = context.configuration.files.at(-1)?.path;
   const report: DoctorReport = {

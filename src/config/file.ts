@@ -10,10 +10,16 @@ import type { SettingTable } from "../policy/setting";
 import { parseFile } from "./parse";
 import { configSchema, webcodexSchema } from "./schema";
 
+export interface DoctorSettings {
+  readonly ignore: readonly string[];
+  readonly skip: readonly string[];
+}
+
 export interface ConfigFile {
   readonly path: string;
   readonly layers: ReadonlyMap<string, readonly Layer[]>;
   readonly choice: ProfileChoice | undefined;
+  readonly doctor?: DoctorSettings;
   readonly projectsFolder?: string;
 }
 
@@ -28,12 +34,17 @@ const layer = (settings: Layer["settings"], path: string, table: string): Layer 
 });
 
 export function parseConfigFile(path: string, bytes: Buffer, settings: SettingTable): ConfigFile {
-  const { profiles = {}, default_profile } = parseFile(configSchema(settings), bytes, path);
+  const { profiles = {}, default_profile, doctor } = parseFile(configSchema(settings), bytes, path);
   const layers = Object.entries(profiles).map(([name, it]): [string, Layer[]] => [
     name,
     [layer(it, path, `profiles.${name}`)],
   ]);
-  return { path, layers: new Map(layers), choice: defaultChoice(default_profile, path, "default_profile") };
+  return {
+    path,
+    layers: new Map(layers),
+    choice: defaultChoice(default_profile, path, "default_profile"),
+    doctor: doctor && { ignore: doctor.ignore ?? [], skip: doctor.skip ?? [] },
+  };
 }
 
 export function parseWebcodexFile(host: Host, path: string, bytes: Buffer): ConfigFile {

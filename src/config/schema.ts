@@ -5,6 +5,7 @@ import {
   boolean,
   described,
   list,
+  namePattern,
   nonEmptyText,
   type SettingTable,
   schemasOf,
@@ -18,6 +19,11 @@ const profileName = v.pipe(
   v.regex(/^[\w][\w.-]{0,63}$/, "a name of letters, digits, dots, dashes and underscores"),
 );
 
+const doctor = table({
+  ignore: described(list(namePattern), "Variables to accept without granting them, as names or globs"),
+  skip: described(list(namePattern), "Checks or groups of checks to skip, as ids or globs"),
+});
+
 /** `settings` are those that a profile can have. */
 export function configSchema(settings: SettingTable) {
   const profile = table({
@@ -27,6 +33,7 @@ export function configSchema(settings: SettingTable) {
   return table({
     default_profile: described(text, "The profile to use when none is chosen"),
     profiles: described(v.record(profileName, profile, "a table"), "Profiles by name"),
+    doctor: described(doctor, "What envgate doctor accepts"),
   });
 }
 

@@ -1,5 +1,5 @@
 import { UserError } from "../base/errors";
-import { type Host, sameName } from "../base/host";
+import type { Host } from "../base/host";
 import type { Configuration } from "../config/load";
 import type { LaunchOptions } from "../config/options";
 import { Launch } from "../launch/context";
@@ -10,6 +10,7 @@ import { loadConfiguration } from "../launch/profile";
 import type { LaunchPlan } from "../protections/contribution";
 import type { Verdict } from "../report/check";
 import { supervise } from "../system/supervisor";
+import { type Acceptance, acceptedByFiles, coversCheck, coversVariable, unknownCheckIn } from "./accepted";
 
 export interface DoctorOptions extends LaunchOptions {
   readonly ignore: readonly string[];
@@ -31,7 +32,9 @@ export interface PlannedLaunch {
 /** What the checks examine. */
 export interface DoctorContext {
   readonly host: Host;
+  /** Its `ignore` and `skip` include those of the configuration. */
   readonly options: DoctorOptions;
+  readonly accepted: readonly Acceptance[];
   readonly configuration: Configuration;
   readonly isApproved: boolean;
   readonly fileErrors: readonly { error: UserError; file: string }[];
@@ -42,7 +45,11 @@ export interface DoctorContext {
 }
 
 export const isIgnored = ({ host, options }: DoctorContext, name: string): boolean =>
-  options.ignore.some((other) => sameName(host, name, other));
+  options.ignore.some((pattern) => coversVariable(host, pattern, name));
+
+/** What says to skip this check, if anything does. */
+export const skipOf = ({ accepted }: DoctorContext, id: string): Acceptance | undefined =>
+  accepted.find(({ skip }) => skip.some((pattern) => coversCheck(pattern, id)));
 
 /** A check that does not apply gives undefined, and has no row. */
 export interface CheckDefinition {
@@ -62,13 +69,21 @@ async function withScriptExports(gathered: Gathered): Promise<GatheredFacts> {
 
 export async function doctorContext(
   host: Host,
-  options: DoctorOptions,
+  flags: DoctorOptions,
   command: readonly string[],
+  checkIds: readonly string[],
 ): Promise<DoctorContext> {
   const fileErrors: { error: UserError; file: string }[] = [];
-  const configuration = await loadConfiguration(host, options, (error, file) => fileErrors.push({ error, file }));
+  const configuration = await loadConfiguration(host, flags, (error, file) => fileErrors.push({ error, file }));
   const isApproved = (configuration.project?.approval ?? "approved") === "approved";
-  const doctor = { host, options, configuration, isApproved, fileErrors };
+  const accepted: Acceptance[] = [{ ignore: flags.ignore, skip: flags.skip }];
+  for (const acceptance of acceptedByFiles(configuration)) {
+    const error = unknownCheckIn(acceptance, checkIds);
+    if (error) fileErrors.push({ error, file: acceptance.file });
+    else accepted.push(acceptance);
+  }
+  const options = { ...flags, ignore: accepted.flatMap((it) => it.ignore), skip: accepted.flatMap((it) => it.skip) };
+  const doctor = { host, options, accepted, configuration, isApproved, fileErrors };
   if (fileErrors.length > 0) return doctor;
 
   // With --ambient no `run` follows to refuse an unapproved file, so that file must not grant itself a pass.

@@ -4,8 +4,10 @@ import { type Decision, isHandedOver, reachesChild } from "../policy/decision";
 import { holdsSecret } from "../policy/detect/classify";
 import { wordsOf } from "../policy/detect/name";
 import { isContributorText } from "../policy/detect/runners";
+import { namedFilesOf } from "../protections/sandbox/named-files";
 import { type Finding, failed, passed } from "../report/check";
-import { type CheckDefinition, isIgnored } from "./context";
+import { describeNamedFile, isAccepted } from "./bypass/credential-files";
+import { type CheckDefinition, isIgnored, skipOf } from "./context";
 import { checkOfPlan } from "./define";
 
 const GRANTS = ["agent-sign-in", "proxy-sign-in", "pass-exact", "secrets", "env"];
@@ -60,13 +62,15 @@ const ambient = checkOfPlan(
         "ignored",
         unwanted.filter((it) => !leaks.includes(it)),
       );
-    if (leaks.length === 0) return passed(`this environment holds nothing that would be withheld${notes}`);
+    const files = namedFilesOf(facts).filter((it) => !isAccepted(doctor, it));
+    const findings = [...leaks.map(describe), ...files.map((it) => describeNamedFile(doctor.host, it))];
+    if (findings.length === 0) return passed(`this environment holds nothing that would be withheld${notes}`);
     const agentHint = facts.recognition ? "" : " Name the agent (--agent ID) to allow its own key.";
     const remedy = `Unset them for this step, or accept one with --ignore NAME.${agentHint}`;
     return failed(
-      `this environment holds ${count(leaks.length, "credential")} that an agent should not get${notes}`,
+      `this environment holds ${count(findings.length, "credential")} that an agent should not get${notes}`,
       remedy,
-      leaks.map(describe),
+      findings,
     );
   },
   ({ options }) => options.ambient === true,
@@ -77,7 +81,7 @@ const failWithoutPlan = ({ id, run }: CheckDefinition): CheckDefinition => ({
   id,
   async run(doctor) {
     const verdict = await run(doctor);
-    const isCauseHidden = doctor.options.skip.some((it) => /^config(\.files|\.profiles)?$/.test(it));
+    const isCauseHidden = ["config.files", "config.profiles"].some((cause) => skipOf(doctor, cause));
     if (!verdict || doctor.launch || !isCauseHidden) return verdict;
     return failed("nothing could be judged: the configuration is broken", "Run the doctor without --skip to see why.");
   },

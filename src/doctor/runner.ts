@@ -1,12 +1,11 @@
 import { errorCode, UserError } from "../base/errors";
-import { didYouMean } from "../base/spelling";
-import { listOf } from "../base/text";
-import { type Check, failed, passed, skipped, type Verdict } from "../report/check";
+import { type Check, failed, skipped, type Verdict } from "../report/check";
 import { supervise } from "../system/supervisor";
+import { acceptedRow, sourceOfSkip } from "./accepted";
 import { agentVersionCheck } from "./agent-version";
 import { BYPASS_CHECKS } from "./bypass";
 import { CONFIGURATION_CHECKS } from "./configuration";
-import type { CheckDefinition, DoctorContext } from "./context";
+import { type CheckDefinition, type DoctorContext, skipOf } from "./context";
 import { ENVIRONMENT_CHECKS } from "./environment";
 import { checkArtefacts } from "./leaks/check";
 import { localRoundtrip } from "./local-roundtrip";
@@ -41,18 +40,12 @@ const allChecks = async (): Promise<CheckDefinition[]> => [
   },
 ];
 
-const covers = (pattern: string, id: string): boolean => id === pattern || id.startsWith(`${pattern}.`);
-
-export async function requireKnownChecks(patterns: readonly string[]): Promise<void> {
-  const ids = (await allChecks()).map(({ id }) => id);
-  const unknown = patterns.find((pattern) => !ids.some((id) => covers(pattern, id)));
-  if (unknown === undefined) return;
-  throw new UserError(`there is no check "${unknown}".${didYouMean(unknown, ids)}`, "docs/doctor.md lists them.");
-}
+export const checkIds = async (): Promise<string[]> => (await allChecks()).map(({ id }) => id);
 
 /** A check that breaks has failed, and the others still run. */
 async function attempt(check: CheckDefinition, doctor: DoctorContext): Promise<Verdict | undefined> {
-  if (doctor.options.skip.some((pattern) => covers(pattern, check.id))) return skipped("skipped with --skip");
+  const skip = skipOf(doctor, check.id);
+  if (skip) return skipped(`skipped ${sourceOfSkip(skip)}`);
   try {
     return await check.run(doctor);
   } catch (error) {
@@ -74,8 +67,6 @@ export async function runChecks(doctor: DoctorContext): Promise<Check[]> {
     const verdict = await attempt(check, doctor);
     if (verdict) rows.push(rowOf(check.id, verdict, doctor));
   }
-  const { ignore } = doctor.options;
-  return ignore.length === 0
-    ? rows
-    : [...rows, { id: "ignored", ...passed(`accepted with --ignore: ${listOf(ignore)}`) }];
+  const accepted = acceptedRow(doctor.host, doctor.accepted);
+  return accepted ? [...rows, accepted] : rows;
 }

@@ -19,6 +19,9 @@ export interface Check {
   readonly findings: readonly Finding[];
 }
 
+/** The id of the row that lists what was accepted. Every format shows it, though it passes. */
+export const ACCEPTED_ROW = "ignored";
+
 export interface DoctorReport {
   readonly checks: readonly Check[];
   /** Where relative locations start: the repository's root, else the working directory. */

@@ -109,3 +109,13 @@ export function reviewOf(name: string, { settings }: Layer): string[] {
   });
   return [`profile ${name}`, ...lines.map((line) => `  ${line}`)].map(printable);
 }
+
+/** A file's `[doctor]` table, in full. */
+export function reviewOfDoctor(doctor?: Readonly<Record<"ignore" | "skip", readonly string[]>>): string[] {
+  const { ignore = [], skip = [] } = doctor ?? {};
+  const lines = [
+    ...(ignore.length > 0 ? [`  doctor.ignore accepts ${ignore.join(", ")}`] : []),
+    ...(skip.length > 0 ? [`  doctor.skip turns off ${skip.join(", ")}`] : []),
+  ];
+  return lines.length > 0 ? ["hides findings of the doctor:", ...lines.map(printable)] : [];
+}

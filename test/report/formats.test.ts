@@ -85,6 +85,28 @@ describe("SARIF", () => {
     expect(bare.locations[0].physicalLocation.artifactLocation.uri).toBe("envgate.toml");
   });
 
+  it("has what code scanning needs for a security alert", () => {
+    const checks = report.checks.slice(-1).map((check) => ({ ...check, id: "leak.artefacts" }));
+    const [{ tool, results }] = JSON.parse(toSarif({ ...report, checks })).runs;
+    expect(tool.driver.rules[0]).toMatchObject({
+      fullDescription: { text: expect.stringContaining("leak.artefacts") },
+      help: { text: expect.stringContaining("Rotate") },
+      properties: { "security-severity": "9.0" },
+    });
+    const { region } = results[0].locations[0].physicalLocation;
+    expect(region).toEqual({ startLine: 7, startColumn: 1, endLine: 7, endColumn: 2 });
+  });
+
+  it("gives each finding its own fingerprint, which outlasts a change of line or folder", () => {
+    const fingerprints = (root, lines) => {
+      const findings = lines.map((line) => ({ message: `a.log:${line}`, file: `${root}/a.log`, line }));
+      const checks = [{ id: "a", ...failed("leaked", "", findings) }];
+      return resultsOf({ ...report, root, checks }).map((it) => it.partialFingerprints.primaryLocationLineHash);
+    };
+    expect(new Set(fingerprints("/a", [1, 2])).size).toBe(2);
+    expect(fingerprints("/a", [1, 2])).toEqual(fingerprints("/b", [5, 9]));
+  });
+
   it("keeps a name from becoming a link or a placeholder", () => {
     const [{ message }] = resultsOf({ ...report, checks: [{ id: "a", ...failed("\\[a](b) {0}") }] });
     expect(message.text).toBe("\\\\\\[a\\](b) {{0}}");
@@ -100,7 +122,8 @@ describe("JUnit", () => {
 
   itWith("xmllint")("has a case for each check, and fails a warning only when warnings fail", () => {
     const counts = "concat(count(//testcase), count(//skipped), count(//failure), //testsuite/@failures)";
-    expect(query(report, counts)).toBe("5122");
+    expect(query(report, counts)).toBe("5222");
+    expect(query(report, "string(//*[@name='a.warn']/skipped)")).toContain("warn: readable");
     expect(query({ ...report, warningsFail: true }, counts)).toBe("5133");
     expect(query(report, "string(//*[@name='a.leak']/failure)")).toBe(
       "leaked\na b,c.log:7: GH_TOKEN: plain\nRotate it.",
@@ -108,7 +131,7 @@ describe("JUnit", () => {
   });
 
   itWith("xmllint")("keeps markup as text", () => {
-    expect(query(holding(HOSTILE), "count(//*)")).toBe("8");
+    expect(query(holding(HOSTILE), "count(//*)")).toBe("9");
     expect(query(holding(HOSTILE), "string(//failure/@message)")).toContain("</failure>]]>&x;\"'");
   });
 });

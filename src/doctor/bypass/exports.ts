@@ -1,5 +1,4 @@
 // Files that set credentials as variables.
-import { join } from "node:path";
 import { tilde, type Variables } from "../../base/host";
 import { listOf } from "../../base/text";
 import { readDotenv } from "../../launch/reloads";
@@ -7,10 +6,9 @@ import { readShellStartup } from "../../launch/shell-startup";
 import { classifyAll, holdsSecret } from "../../policy/detect/classify";
 import { isDotenvName } from "../../policy/detect/dotenv-names";
 import type { Finding } from "../../report/check";
-import { walk } from "../../system/walk";
 import { type DoctorContext, isIgnored } from "../context";
 import { checkOfPlan } from "../define";
-import { canSee, verdictOf, withLevelAdvice } from "./shared";
+import { canSee, findInProject, MOST_ENTRIES, verdictOf, withLevelAdvice } from "./shared";
 
 const MOST_NAMES = 4;
 
@@ -33,21 +31,8 @@ export const shell = checkOfPlan("bypass.shell", (_, doctor) =>
   ),
 );
 
-/** Keeps the doctor quick in a huge tree. The nearest files are seen first. */
-const MOST_ENTRIES = 50_000;
-
-function findDotenvFiles(root: string): { files: string[]; isComplete: boolean } {
-  const files: string[] = [];
-  let seen = 0;
-  walk(root, (entry, folder) => {
-    if (isDotenvName(entry.name) && !entry.isDirectory()) files.push(join(folder, entry.name));
-    return ++seen < MOST_ENTRIES && !/^(node_modules|\.git|\.?venv|\.cache|target)$/.test(entry.name);
-  });
-  return { files, isComplete: seen < MOST_ENTRIES };
-}
-
 export const dotenv = checkOfPlan("bypass.dotenv", ({ facts }, doctor) => {
-  const { files, isComplete } = findDotenvFiles(facts.root);
+  const { files, isComplete } = findInProject(facts.root, isDotenvName);
   const findings: Finding[] = [];
   for (const file of files) findings.push(...credentialsIn(doctor, file, readDotenv(file) ?? new Map()));
   const scope = isComplete ? "in the project" : `among the project's first ${MOST_ENTRIES} entries`;

@@ -1,10 +1,11 @@
 // Settings in the project that hold a token, or that send an agent elsewhere.
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { AGENTS } from "../../agents";
-import { tilde } from "../../base/host";
+import { expandPath, type Host, tilde } from "../../base/host";
 import { secretParts } from "../../policy/detect/classify";
+import { isInclude } from "../../protections/sandbox/project/git-keys";
 import type { Finding } from "../../report/check";
-import { MIB, tryReadText } from "../../system/files";
+import { MIB, realPathOf, statOf, tryReadText } from "../../system/files";
 import { readGitConfig } from "../../system/git";
 import type { DoctorContext } from "../context";
 import { checkOfPlan } from "../define";
@@ -17,10 +18,23 @@ function matchingLines({ host }: DoctorContext, file: string, test: (line: strin
   );
 }
 
+/** An included file is readable whether or not its condition holds here: actions/checkout writes some for containers. */
+async function gitConfigFiles(host: Host, repository: string): Promise<Set<string>> {
+  const all = (await readGitConfig(host, repository)) ?? [];
+  const settings = all.filter(({ scope }) => scope === "local" || scope === "worktree");
+  const files = new Set(settings.map(({ file }) => realPathOf(file) ?? file));
+  for (const setting of settings) {
+    const included = isInclude(setting) && realPathOf(expandPath(host, setting.value, dirname(setting.file)));
+    if (!included || files.has(included) || !statOf(included)?.isFile()) continue;
+    files.add(included);
+    settings.push(...((await readGitConfig(host, repository, ["--file", included, "--no-includes"])) ?? []));
+  }
+  return files;
+}
+
 export const git = checkOfPlan("bypass.git", async ({ facts }, doctor) => {
   if (facts.repository === undefined) return undefined;
-  const entries = (await readGitConfig(facts.host, facts.repository)) ?? [];
-  const files = new Set(entries.flatMap(({ scope, file }) => (scope === "local" || scope === "worktree" ? file : [])));
+  const files = await gitConfigFiles(facts.host, facts.repository);
   // git gives no line numbers, and a token in a comment is readable too.
   const holdsToken = (line: string): boolean => secretParts(line).length > 1;
   return verdictOf(

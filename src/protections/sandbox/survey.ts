@@ -11,8 +11,10 @@ import type { Layout } from "./layout";
 import { type Resolved, realPaths, reals, resolveAhead, resolveLinks } from "./links";
 import { MountTable } from "./mount-table";
 import { isUnder, isUnderAny, isVisible, isWritable, type Mount, mountAt } from "./mounts";
+import { type NamedFile, namedFilesOf } from "./named-files";
 import { envgateItself, surveyNeeds } from "./needs";
 import { gitEnvOf } from "./project/git";
+import { isKeyFile } from "./project/key-files";
 import { type Project, surveyProject } from "./project/project";
 import { findRoots, type SandboxRoots } from "./roots";
 import { resolverPaths, usualLinks } from "./system-paths";
@@ -56,6 +58,22 @@ function protectParent(table: MountTable, { project }: SandboxRoots): void {
   if (around?.kind === "scratch" && around.path !== parent) table.add({ kind: "hide-folder", path: parent });
 }
 
+/** A file of which the guard shows a redacted copy needs no hiding. */
+function credentialFilesToHide(project: Project, guard: Guard | undefined): string[] {
+  if (!guard) return [...project.dotenvFiles, ...project.credentialFiles.filter(isKeyFile), ...project.namedFiles];
+  const isRedacted = (path: string): boolean =>
+    guard.mountedCopies.has(path) || (guard.view.isShown(path) && guard.view.copies.get(path)?.isRedacted === true);
+  return [...guard.hiddenFiles, ...project.namedFiles.filter((path) => !isRedacted(path))];
+}
+
+/** Shows the granted files as `sandbox.read` would. A link that the agent could have made opens nothing. */
+function withGrantedFiles(roots: SandboxRoots, named: readonly NamedFile[], hidden: readonly string[]): SandboxRoots {
+  const granted = named
+    .flatMap(({ path, isGranted }) => (isGranted && resolveLinks(path)) || [])
+    .filter(({ real, links }) => !isUnderAny(hidden, real) && !links.some((it) => isUnderAny(roots.writable, it.path)));
+  return { ...roots, toRead: [...roots.toRead, ...granted] };
+}
+
 function hideSecrets(
   table: MountTable,
   { host }: LaunchFacts,
@@ -64,7 +82,7 @@ function hideSecrets(
 ): void {
   // Only naming one exactly shows a .env file or a socket.
   const named = reals([...roots.toRead, ...roots.toWrite]);
-  const hiddenUnlessNamed = [...(guard?.hiddenFiles ?? project.dotenvFiles), ...runtimeSockets(host)].filter(
+  const hiddenUnlessNamed = [...credentialFilesToHide(project, guard), ...runtimeSockets(host)].filter(
     (path) => !named.includes(path) && !isUnder(path, roots.project),
   );
   table.hide([...hidden, ...more, ...project.unreadableFolders, ...hiddenUnlessNamed]);
@@ -119,14 +137,16 @@ export async function surveyLayout(facts: LaunchFacts): Promise<Layout> {
       "the sandbox hides your real home, so home cannot be real.",
       "Use --home persistent, or --guard.",
     );
-  const roots = await findRoots(facts);
+  const configured = await findRoots(facts);
+  const hidden = alwaysHidden(facts, configured);
+  const named = namedFilesOf(facts);
+  const roots = withGrantedFiles(configured, named, hidden);
   const path = trustedPath(host, roots.writable);
   const bubblewrap = requireBubblewrap(host, path);
-  const hidden = alwaysHidden(facts, roots);
   if (isUnderAny(hidden, host.cwd))
     throw new UserError(`${host.cwd} is in a folder that the sandbox hides.`, "Start elsewhere.");
 
-  const project = await surveyProject(roots.roots, hidden, gitEnvOf(host, path));
+  const project = await surveyProject(roots.roots, hidden, gitEnvOf(host, path), realPaths(named.map((it) => it.path)));
   const programs = surveyNeeds(facts, roots, project.venvs);
   const resolver = resolverPaths();
   const guard = hasOwnHome(profile)

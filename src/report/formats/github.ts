@@ -1,6 +1,6 @@
 import { printable } from "../../base/text";
 import type { DoctorReport, Status } from "../check";
-import { fromRoot, type Problem, problemsOf } from "./problems";
+import { acceptedIn, fromRoot, type Problem, problemsOf } from "./problems";
 
 const STATUSES: readonly Status[] = ["fail", "warn", "pass", "skip"];
 
@@ -20,5 +20,6 @@ function annotation(report: DoctorReport, { check, level, lines, file, line }: P
 export function toGithub(report: DoctorReport): string {
   const totals = STATUSES.map((status) => `${report.checks.filter((it) => it.status === status).length} ${status}`);
   const annotations = problemsOf(report).map((problem) => annotation(report, problem));
-  return [...annotations, `envgate doctor: ${totals.join(", ")}\n`].join("\n");
+  const notices = acceptedIn(report).map((text) => `::notice title=envgate::${data(text)}`);
+  return [...annotations, ...notices, `envgate doctor: ${totals.join(", ")}\n`].join("\n");
 }

@@ -1,5 +1,5 @@
 import { printable } from "../../base/text";
-import type { Check, DoctorReport } from "../check";
+import { ACCEPTED_ROW, type Check, type DoctorReport } from "../check";
 import { describe, failsRun } from "./problems";
 
 /** Besides XML's own, this covers `::` and `##[`, which a CI runner obeys when the report is printed to its log. */
@@ -8,6 +8,10 @@ const xml = (text: string): string =>
     .replace(/[\ufffe\uffff]/g, "\ufffd")
     .replace(/[<>&"'[]|:(?=:)/g, (char) => `&#${char.charCodeAt(0)};`);
 
+/** JUnit has no warnings, and GitLab discards the output of a case that passes. It shows one that is skipped. */
+const isShownAsSkipped = (report: DoctorReport, check: Check): boolean =>
+  !failsRun(report, check) && (check.status !== "pass" || check.id === ACCEPTED_ROW);
+
 function outcomeOf(report: DoctorReport, check: Check): string {
   const summary = xml(check.summary);
   const details = [...check.findings.map((it) => describe(report, it)), check.remedy].filter(Boolean).map(xml);
@@ -15,14 +19,16 @@ function outcomeOf(report: DoctorReport, check: Check): string {
   if (failsRun(report, check)) {
     return `<failure type="${check.status}" message="${summary}">${[summary, ...details].join("\n")}</failure>`;
   }
-  // JUnit has no warnings, so one that does not fail the run is a pass with output.
-  return `<system-out>${[`${check.status}: ${summary}`, ...details].join("\n")}</system-out>`;
+  const message = `${check.status}: ${summary}`;
+  const text = [message, ...details].join("\n");
+  const skipped = isShownAsSkipped(report, check) ? `<skipped message="${message}">${text}</skipped>` : "";
+  return `${skipped}<system-out>${text}</system-out>`;
 }
 
 export function toJunit(report: DoctorReport): string {
   const { checks } = report;
   const failures = checks.filter((check) => failsRun(report, check)).length;
-  const skipped = checks.filter((check) => check.status === "skip").length;
+  const skipped = checks.filter((check) => isShownAsSkipped(report, check)).length;
   const totals = `name="envgate doctor" tests="${checks.length}" failures="${failures}" errors="0"`;
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',

@@ -1,10 +1,13 @@
 import { basename, isAbsolute, relative, sep } from "node:path";
-import type { Check, DoctorReport, Finding } from "../check";
+import { ACCEPTED_ROW, type Check, type DoctorReport, type Finding } from "../check";
 
 export const isProblem = ({ status }: Check): boolean => status === "fail" || status === "warn";
 
 export const failsRun = (report: DoctorReport, { status }: Check): boolean =>
   status === "fail" || (status === "warn" && report.warningsFail);
+
+export const acceptedIn = ({ checks }: DoctorReport): string[] =>
+  checks.filter(({ id }) => id === ACCEPTED_ROW).map(({ summary }) => summary);
 
 /** The path from the root with forward slashes, or undefined for a file outside it. */
 export function fromRoot({ root }: DoctorReport, file: string): string | undefined {
@@ -28,6 +31,7 @@ export function describe(report: DoctorReport, { message, file, line, variable }
 
 export interface Problem {
   readonly check: Check;
+  readonly finding: Finding | undefined;
   readonly level: "error" | "warning";
   /** What is wrong, then how to mend it. Not yet escaped. */
   readonly lines: readonly string[];
@@ -40,6 +44,7 @@ export function problemsOf(report: DoctorReport): Problem[] {
   return report.checks.filter(isProblem).flatMap((check) =>
     (check.findings.length > 0 ? check.findings : [undefined]).map((finding) => ({
       check,
+      finding,
       level: failsRun(report, check) ? "error" : "warning",
       lines: [finding ? describe(report, finding) : "", check.summary, check.remedy].filter(Boolean),
       file: finding?.file ?? report.configFile,

@@ -1,5 +1,5 @@
 import { count, printable } from "../../base/text";
-import type { Check, DoctorReport, Status } from "../check";
+import { ACCEPTED_ROW, type Check, type DoctorReport, type Status } from "../check";
 import { style } from "../style";
 import { fold, toJson } from "../text";
 import { describe } from "./problems";
@@ -32,7 +32,9 @@ export function toText(report: DoctorReport, colour = false, showsPasses = true)
   const { checks } = report;
   const having = (status: Status): Check[] => checks.filter((check) => check.status === status);
   // What `--ignore` accepts must not go unseen in a job's log.
-  const shown = ORDER.flatMap(having).filter(({ id, status }) => showsPasses || status !== "pass" || id === "ignored");
+  const shown = ORDER.flatMap(having).filter(
+    ({ id, status }) => showsPasses || status !== "pass" || id === ACCEPTED_ROW,
+  );
   const idWidth = Math.max(...shown.map(({ id }) => id.length));
   const rows = shown.flatMap((check) => row(report, check, idWidth, colour));
   const totals = `${having("fail").length} failed, ${count(having("warn").length, "warning")}, ${having("pass").length} passed`;

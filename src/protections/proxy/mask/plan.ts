@@ -1,4 +1,4 @@
-// Whether this launch's agent can be masked, and where the secrets come from. No file is searched here.
+// Whether this launch's agent can be masked, and where the secrets come from. The project is not searched here.
 import { AGENTS } from "../../../agents";
 import type { MaskRecipe } from "../../../agents/agent";
 import { expandPath, getVariable, type Host } from "../../../base/host";
@@ -8,6 +8,7 @@ import { holdsSecret } from "../../../policy/detect/classify";
 import type { EnvView } from "../../../policy/env-builder";
 import { hasOwnHome, secretSources } from "../../../policy/profile";
 import type { Rating } from "../../../report/explain";
+import { credentialFilesNamedBy } from "../../../system/named-credential-files";
 import { agentContext, hasCommand, type LaunchFacts } from "../../facts";
 import type { Draft } from "../../protection";
 import { upstreamsOf } from "../broker/upstreams";
@@ -60,15 +61,21 @@ export function planMask(facts: LaunchFacts, { env, boundSecrets }: Draft): Mask
   const { host, profile, root } = facts;
   const context = agentContext(facts);
   const expand = (path: string): string => expandPath(host, path, root);
+  const named = credentialFilesNamedBy(host.env, host.cwd);
   return {
     host,
     project: facts.repository ?? root,
     variables: [
       ...secretVariables(facts, env),
       ...boundSecrets.flatMap(({ name, value }) => (value ? [[name, value] as const] : [])),
+      ...named.flatMap(({ variable, secrets }) => secrets.map(({ value }) => [variable, new Secret(value)] as const)),
     ],
     // What init_script exports comes from the files that it watches, and a cached snapshot holds no credential.
-    files: [...AGENTS.flatMap((agent) => agent.signInFiles?.(context) ?? []), ...profile.watch.map(expand)],
+    files: [
+      ...AGENTS.flatMap((agent) => agent.signInFiles?.(context) ?? []),
+      ...profile.watch.map(expand),
+      ...named.map(({ path }) => path),
+    ],
     secretFiles: secretSources(profile).flatMap(({ file }) => (file === undefined ? [] : expand(file))),
     isConfined: profile.traits.isConfined,
   };

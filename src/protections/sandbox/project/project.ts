@@ -20,6 +20,8 @@ export interface Project extends Pick<Walked, "worktrees" | "venvs" | "unreadabl
   readonly dotenvFiles: readonly string[];
   /** Other files that may hold a credential, git's configuration among them, without those that are as committed. */
   readonly credentialFiles: readonly string[];
+  /** The credential files that variables point at, anywhere, without those that are as committed. */
+  readonly namedFiles: readonly string[];
   readonly watched: WatchedPaths;
   /** The watched paths that git has no reason to replace. The others are only checked at exit. */
   readonly readOnly: readonly string[];
@@ -121,6 +123,7 @@ export async function surveyProject(
   roots: readonly string[],
   hidden: readonly string[],
   gitEnv: GitEnv,
+  namedFiles: readonly string[] = [],
 ): Promise<Project> {
   const [project = ""] = roots;
   const git = new Git(gitEnv);
@@ -143,6 +146,7 @@ export async function surveyProject(
   const committed = await committedFiles(git, worktrees, [
     ...dotenvFiles,
     ...credentialFiles,
+    ...namedFiles,
     ...existing.map(([path]) => path),
   ]);
 
@@ -168,6 +172,7 @@ export async function surveyProject(
     gitEnv,
     dotenvFiles: dotenvFiles.filter((path) => !isAsCommitted(path)),
     credentialFiles: credentialFiles.filter((path) => !isAsCommitted(path)),
+    namedFiles: namedFiles.filter((path) => !isAsCommitted(path)),
     watched: walked.watched.paths,
     readOnly: realPaths(
       existing.filter(([path], index) => isReadOnly[index] && !entryAt(path)?.isSymbolicLink()).map(([path]) => path),
