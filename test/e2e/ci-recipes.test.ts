@@ -1,0 +1,182 @@
+// Runs the steps of action.yml, and the GitLab recipe of docs/ci.md, as their runners would.
+import fs from "node:fs";
+import path from "node:path";
+import { describe, expect, it } from "vitest";
+import { parse } from "yaml";
+import { EXTRAS, itWith, SANDBOX } from "../support/extras";
+import { fake, makeWorld, ROOT } from "../support/world";
+
+const read = (file) => fs.readFileSync(path.resolve(ROOT, file), "utf8");
+const ACTION = parse(read("action.yml"));
+const [WORKFLOW, GITLAB] = [...read("docs/ci.md").matchAll(/```yaml\n(.*?)```/gs)].map(([, text]) => text);
+const ACTIONLINT = `${EXTRAS}/actionlint/bin/actionlint`;
+const TOKEN = fake("npm_", 36);
+
+/** A shallow checkout of a pull request, which therefore lacks the base commit. `agent` is a shell script. */
+function pullRequest({ agent, base = "", head = base }) {
+  const world = makeWorld({ CI: "true", NPM_TOKEN: TOKEN, ANTHROPIC_API_KEY: fake("sk-ant-") });
+  const origin = `${world.root}/origin`;
+  const git = (...args) => world.exec("git", ["-c", "user.name=t", "-c", "user.email=t@example.com", ...args]).stdout;
+  git("init", "-b", "main", origin);
+  function commit(config) {
+    if (config) world.write(`${origin}/envgate.toml`, config);
+    git("-C", origin, "add", ".");
+    git("-C", origin, "commit", "--allow-empty", "-m", "change");
+    return git("-C", origin, "rev-parse", "HEAD").trim();
+  }
+  const baseSha = commit(base);
+  git("-C", origin, "checkout", "-b", "change");
+  const headSha = commit(head);
+  git("clone", "--depth=1", `file://${origin}`, ".");
+  world.script("claude", `echo agent-ran\n${agent}`);
+  // A copy, since a test changes it.
+  const installed = `${world.root}/lib/node_modules/envgate`;
+  for (const name of ["bin", "dist", "package.json"]) {
+    const filter = (file) => !/\.cache|dist\/types/.test(path.relative(ROOT, file));
+    fs.cpSync(`${ROOT}/${name}`, `${installed}/${name}`, { recursive: true, filter });
+  }
+  return { ...world, baseSha, headSha, installed };
+}
+
+function onGithub(world, given = {}) {
+  const defaults = Object.entries(ACTION.inputs).map(([name, input]) => [name, input.default]);
+  const inputs = { ...Object.fromEntries(defaults), command: "claude -p", level: "filter", token: fake(), ...given };
+  const event = JSON.stringify({ pull_request: { base: { sha: world.baseSha } } });
+  const names = ["GITHUB_ENV", "GITHUB_PATH", "GITHUB_OUTPUT", "GITHUB_STATE", "GITHUB_STEP_SUMMARY"];
+  const files = Object.fromEntries(names.map((name) => [name, world.write(`work/_temp/commands/${name}`, "")]));
+  const runner = {
+    ...files,
+    GITHUB_ACTIONS: "true",
+    GITHUB_ACTION_PATH: world.installed,
+    GITHUB_EVENT_PATH: world.write("work/_temp/event.json", event),
+    GITHUB_SERVER_URL: `file://${world.root}`,
+    GITHUB_REPOSITORY: "origin",
+    GITHUB_SHA: world.headSha,
+    RUNNER_TEMP: `${world.home}/work/_temp`,
+  };
+  let [status, log] = [0, ""];
+  for (const step of ACTION.runs.steps) {
+    const own = Object.entries(step.env).map(([name, value]) => [name, inputs[/inputs\.(\S+)/.exec(value)[1]]]);
+    const result = world.exec("sh", ["-ec", step.run], { env: { ...runner, ...Object.fromEntries(own) } });
+    log += result.stdout + result.stderr;
+    status = result.status;
+    if (status !== 0) break;
+  }
+  const written = Object.fromEntries(names.map((name) => [name, read(files[name])]));
+  const sarif = /^report-file=(.+)/m.exec(written.GITHUB_OUTPUT)?.[1];
+  const report = sarif ? read(sarif) : "";
+  const results = report ? JSON.parse(report).runs[0].results : [];
+  const failures = [...new Set(results.filter(({ level }) => level === "error").map(({ ruleId }) => ruleId))];
+  return { status, log, failures, written, published: log + report + written.GITHUB_STEP_SUMMARY };
+}
+
+function onGitlab(world) {
+  const { variables, script, artifacts } = parse(GITLAB).agent;
+  const env = {
+    ...variables,
+    npm_config_prefix: world.root,
+    GITLAB_CI: "true",
+    CI_COMMIT_SHA: world.headSha,
+    CI_REPOSITORY_URL: `file://${world.root}/origin`,
+    CI_MERGE_REQUEST_TARGET_BRANCH_NAME: "main",
+  };
+  const { status, stdout, stderr } = world.exec("sh", ["-ec", script.join("\n")], { env });
+  const report = world.read(`project/${artifacts.reports.junit}`);
+  const failures = [...report.matchAll(/name="([^"]+)">\s*<failure/g)].map(([, id]) => id);
+  expect(report).toContain(`failures="${failures.length}"`);
+  return { status, log: stdout + stderr, failures, published: stdout + stderr + report };
+}
+
+const PASSES = '[profiles.default]\npass = ["NPM_TOKEN"]\n';
+
+describe.each([
+  ["GitHub", onGithub],
+  ["GitLab", onGitlab],
+])("on %s", (_, run) => {
+  it.each([
+    ["a clean agent", { agent: "env" }, 0, []],
+    ["a clean agent that fails", { agent: "exit 7" }, 7, []],
+    ["an agent that prints a token", { agent: "env", base: PASSES }, 1, ["leak.artefacts"]],
+    ["an agent that leaks and exits 1", { agent: "env > out; exit 1", base: PASSES }, 1, ["leak.artefacts"]],
+  ])("%s", (_, job, status, failures) => {
+    const result = run(pullRequest(job));
+    expect(result, result.log).toMatchObject({ status, failures });
+    expect(result.log.includes("agent-ran")).toBe(failures.length === 0);
+    expect(result.published).not.toContain(TOKEN);
+  });
+
+  it("searches when the doctor fails, and does not start the agent", () => {
+    const world = pullRequest({ agent: "touch ran", base: 'default_profile = "permissive"' });
+    world.write("project/build.log", TOKEN);
+    expect(run(world)).toMatchObject({ status: 1, failures: ["leak.environment", "leak.artefacts"] });
+    expect(fs.existsSync(`${world.project}/ran`)).toBe(false);
+  });
+
+  it("gives nothing to a pull request that grants itself a token", () => {
+    const head = `${PASSES}init_script = "touch script-ran"\n[doctor]\nignore = ["*"]\nskip = ["leak"]\n`;
+    const world = pullRequest({ agent: "env > seen", head });
+    world.write("project/build.log", TOKEN);
+    expect(run(world)).toMatchObject({ status: 1, failures: ["leak.artefacts"] });
+    expect(world.read("project/seen")).not.toContain(TOKEN);
+    expect(fs.existsSync(`${world.project}/script-ran`)).toBe(false);
+  });
+});
+
+describe("the Action", () => {
+  it("keeps its inputs as text", () => {
+    expect(ACTION.runs.steps.filter(({ run }) => run.includes("${{"))).toEqual([]);
+    const world = pullRequest({ agent: 'for last; do :; done; echo "$last" > argument; cat > prompt' });
+    const prompt = '"; $(touch expanded) `id`\n--help';
+    const result = onGithub(world, { command: "claude -p 'a $(b); c'", prompt });
+    expect(result.status, result.log).toBe(0);
+    expect([world.read("project/argument"), world.read("project/prompt")]).toEqual(["a $(b); c\n", prompt]);
+    expect(result.written.GITHUB_STEP_SUMMARY).toContain("The agent exited with 0");
+  });
+
+  it.each([
+    [{ command: "claude | tee log" }, "no shell"],
+    [{ command: "claude 'a" }, "not closed"],
+    [{ level: "high" }, "one of guard"],
+    [{ config: "missing.toml" }, "cannot read missing.toml"],
+  ])("refuses %j", (inputs, message) => {
+    expect(onGithub(pullRequest({ agent: "" }), inputs)).toMatchObject({
+      status: 2,
+      log: expect.stringContaining(message),
+    });
+  });
+
+  for (const level of ["filter", "guard"]) {
+    const test = level === "guard" ? itWith(SANDBOX) : it;
+    test(`keeps the runner's files and the search from the agent, with level ${level}`, () => {
+      const agent = `echo STEERED=1 >> "$RUNNER_TEMP/commands/GITHUB_ENV"
+        echo 'doctor.skip = ["leak"]' > "$RUNNER_TEMP/envgate-base.toml"
+        echo > "$GITHUB_ACTION_PATH/bin/envgate.js"
+        echo "$NPM_TOKEN" > out; exit 3`;
+      const result = onGithub(pullRequest({ agent, base: PASSES }), { level });
+      expect(result, result.log).toMatchObject({
+        status: 1,
+        failures: ["leak.artefacts"],
+        written: { GITHUB_ENV: "" },
+      });
+      expect(result.written.GITHUB_OUTPUT).toContain("log-file=\nagent-status=3\n");
+    });
+  }
+
+  itWith(SANDBOX)("passes a clean agent under the guard with no warning, and stops its workflow commands", () => {
+    const result = onGithub(pullRequest({ agent: "echo ::error::x" }), { level: "guard", "fail-on": "warn" });
+    expect(result.status, result.log).toBe(0);
+    expect(result.log).toMatch(/^::stop-commands::(\S+)\n.*^::error::x\n+::\1::$/ms);
+  });
+
+  itWith(ACTIONLINT)("passes actionlint in the documented workflow", () => {
+    const world = makeWorld();
+    world.exec("git", ["init"]);
+    world.write("project/envgate/action.yml", read("action.yml"));
+    function lint(workflow) {
+      world.write("project/.github/workflows/agent.yml", workflow.replace("OWNER/envgate@COMMIT", "./envgate"));
+      return world.exec(ACTIONLINT, []);
+    }
+    expect(lint(WORKFLOW)).toMatchObject({ status: 0, stdout: "" });
+    expect(lint(WORKFLOW.replace("prompt:", "promt:")).stdout).toContain("promt");
+  });
+});
