@@ -94,7 +94,7 @@ describe.each([
   ["GitLab", onGitlab],
 ])("on %s", (_, run) => {
   it.each([
-    ["a clean agent", { agent: "env" }, 0, []],
+    ["a clean agent", { agent: 'echo "[$NPM_TOKEN]"' }, 0, []],
     ["a clean agent that fails", { agent: "exit 7" }, 7, []],
     ["an agent that prints a token", { agent: "env", base: PASSES }, 1, ["leak.artefacts"]],
     ["an agent that leaks and exits 1", { agent: "env > out; exit 1", base: PASSES }, 1, ["leak.artefacts"]],
