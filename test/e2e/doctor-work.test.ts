@@ -74,6 +74,19 @@ describe("work.mcp", () => {
   const secrets = { TRACKER_TOKEN: { env: "TRACKER_TOKEN" } };
 
   it.each([
+    ["a variable's fallback", { env: { PGPASSWORD: reference("UNSET:-opensesame") } }],
+    ["a password's fallback", { args: [reference("DB_PASSWORD:-opensesame")] }],
+    ["a flag's fallback", { args: ["--token", reference("UNSET:-opensesame")] }],
+    ["a value that ends in a plain variable", { env: { APP_SECRET: `opensesame${reference("TRACKER_HOST")}` } }],
+    ["--pat", { args: ["--pat=opensesame"] }],
+  ])("does not print a secret in %s", (_, { args, env }) => {
+    const entry = { command: "srv", args, env: { ...env, TRACKER_TOKEN: reference("TRACKER_TOKEN") } };
+    const { remedy } = check(setUp(claudes(entry), ENV), "work.mcp");
+    expect(remedy).toContain("# Export ");
+    expect(remedy).not.toContain("opensesame");
+  });
+
+  it.each([
     [
       "claude",
       "project/.mcp.json",

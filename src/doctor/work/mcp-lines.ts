@@ -1,13 +1,10 @@
 // The lines of envgate's configuration that give a server its secrets, and keep them from the agent.
 import { resolve } from "node:path";
-import type { Part, Template } from "../../agents/mcp-servers";
-import { getVariable } from "../../base/host";
+import type { Template } from "../../agents/mcp-servers";
 import { shellWord, type TomlValue, tomlInline, tomlKey } from "../../base/quote";
-import { redact } from "../../policy/detect/redact";
 import { statOf } from "../../system/files";
 import type { PlannedLaunch } from "../context";
 import { type CleanServer, textOf, variablesOf } from "./mcp-secrets";
-import { decisionFor } from "./shared";
 
 /** A tool's name is short and plain. */
 export const toolNameOf = (name: string): string =>
@@ -21,16 +18,6 @@ const line = (key: string, value: TomlValue): string => `${tomlKey(key)} = ${tom
 const header = ({ facts }: PlannedLaunch, ...keys: string[]): string =>
   `[${["profiles", facts.profile.name, ...keys].map(tomlKey).join(".")}]`;
 
-/** The gate expands nothing, so a variable that is no secret is written out. */
-function withPlainValues(launch: PlannedLaunch, { moved }: CleanServer, template: Template): Template {
-  return template.map((part): Part => {
-    if (typeof part === "string" || moved.includes(part.variable)) return part;
-    const value = getVariable(launch.facts.host, part.variable);
-    if (value === undefined) return redact(part.fallback ?? "");
-    return decisionFor(launch, part.variable)?.class === "plain" ? value : part;
-  });
-}
-
 /** The gate starts a server in an empty folder. */
 function withAbsolutePath({ facts }: PlannedLaunch, word: Template): Template {
   const text = textOf(word);
@@ -43,12 +30,11 @@ const forShell = (template: Template): string =>
 
 /** Undefined if it would take a shell, and there is none. */
 export function gateLines(launch: PlannedLaunch, server: CleanServer): string[] | undefined {
-  const words = server.command.map((word) => withAbsolutePath(launch, withPlainValues(launch, server, word)));
+  const words = server.command.map((word) => withAbsolutePath(launch, word));
   const env: Record<string, string> = {};
   const secrets: Record<string, { env: string }> = {};
   const composed: Template[] = [];
-  for (const [name, written] of Object.entries(server.env)) {
-    const template = withPlainValues(launch, server, written);
+  for (const [name, template] of Object.entries(server.env)) {
     const [variable] = variablesOf(template);
     if (variable === undefined) env[name] = textOf(template);
     else if (template.length === 1) secrets[name] = { env: variable };
@@ -74,7 +60,7 @@ export function boundSecretLines(
   server: CleanServer,
   names: readonly string[],
 ): string[] | undefined {
-  const address = textOf(withPlainValues(launch, server, server.url));
+  const address = textOf(server.url);
   const [, authorisation = []] = Object.entries(server.headers).find(([name]) => /^authorization$/i.test(name)) ?? [];
   const isBindable = address.startsWith("https://") && URL.canParse(address) && server.moved.length === 0;
   if (!isBindable || !names.every((name) => variablesOf(authorisation).includes(name))) return undefined;

@@ -15,7 +15,38 @@ export const templatesOf = ({ command, env, url, headers }: McpServer): Template
   ...Object.values(headers),
 ];
 
-const SECRET_FLAG = /^--?[\w-]*(key|token|secret|password|passwd|auth)$/i;
+function mapTemplates(server: McpServer, change: (template: Template) => Template): McpServer {
+  const inTable = (table: McpServer["env"]): McpServer["env"] =>
+    Object.fromEntries(Object.entries(table).map(([key, template]) => [key, change(template)]));
+  const { command, env, url, headers } = server;
+  return { ...server, command: command.map(change), env: inTable(env), url: change(url), headers: inTable(headers) };
+}
+
+/** Writes out each variable for which `textFor` has a text. Neighbouring texts are joined, as a secret may span them. */
+export function withValues(server: McpServer, textFor: (part: Exclude<Part, string>) => string | undefined): McpServer {
+  return mapTemplates(server, (template) => {
+    const parts: Part[] = [];
+    for (const written of template) {
+      const part = typeof written === "string" ? written : (textFor(written) ?? written);
+      const last = parts.at(-1);
+      if (typeof part === "string" && typeof last === "string") parts[parts.length - 1] = last + part;
+      else parts.push(part);
+    }
+    return parts;
+  });
+}
+
+/** The `fallback` of each `${PASSWORD:-fallback}`. */
+export const fallbackSecrets = (server: McpServer): string[] =>
+  templatesOf(server)
+    .flat()
+    .flatMap((part) =>
+      typeof part !== "string" && part.fallback && holdsSecret(classify(part.variable, part.fallback))
+        ? part.fallback
+        : [],
+    );
+
+const SECRET_FLAG = /^--?[\w-]*(key|token|secret|password|passwd|passphrase|auth|bearer|\b(pat|pass|pwd?))$/i;
 
 /** What follows a flag such as `--api-key`. */
 function flagSecrets(command: readonly Template[]): string[] {
@@ -58,17 +89,7 @@ export function withoutSecrets(server: McpServer, known: readonly string[]): Cle
   for (const secret of [...secrets].filter(Boolean).sort((a, b) => b.length - a.length)) {
     if (!texts().some((text) => text.includes(secret))) continue;
     const variable = moved.includes(stem) ? `${stem}_${moved.length + 1}` : stem;
-    const replace = (template: Template): Template => replaced(template, secret, variable);
-    const inTable = (table: McpServer["env"]): McpServer["env"] =>
-      Object.fromEntries(Object.entries(table).map(([key, template]) => [key, replace(template)]));
-    const { command, env, url, headers } = clean;
-    clean = {
-      ...clean,
-      command: command.map(replace),
-      env: inTable(env),
-      url: replace(url),
-      headers: inTable(headers),
-    };
+    clean = mapTemplates(clean, (template) => replaced(template, secret, variable));
     moved.push(variable);
   }
   return { ...clean, moved };

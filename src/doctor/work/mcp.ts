@@ -1,5 +1,5 @@
 import { type McpServer, mcpServersOf } from "../../agents/mcp-servers";
-import { tilde } from "../../base/host";
+import { getVariable, tilde } from "../../base/host";
 import { count, listOf } from "../../base/text";
 import { secretsInFile } from "../../policy/detect/files";
 import { hasOwnHome } from "../../policy/profile";
@@ -8,14 +8,30 @@ import { type Finding, passed, warned } from "../../report/check";
 import type { DoctorContext, PlannedLaunch } from "../context";
 import { runLine } from "../run-line";
 import { boundSecretLines, gateLines, toolNameOf } from "./mcp-lines";
-import { type CleanServer, templatesOf, textOf, variablesOf, withoutSecrets } from "./mcp-secrets";
-import { adviceOnPlan, isLost, isReadable } from "./shared";
+import {
+  type CleanServer,
+  fallbackSecrets,
+  templatesOf,
+  textOf,
+  variablesOf,
+  withoutSecrets,
+  withValues,
+} from "./mcp-secrets";
+import { adviceOnPlan, decisionFor, isLost, isReadable } from "./shared";
 
 interface Need {
   readonly server: CleanServer;
   readonly withheld: readonly string[];
   readonly isRedacted: boolean;
 }
+
+/** The gate expands nothing, so a variable that is no secret is written out, and so is the fallback of an unset one. */
+const withPlainValues = (launch: PlannedLaunch, server: McpServer): McpServer =>
+  withValues(server, ({ variable, fallback = "" }) => {
+    const value = getVariable(launch.facts.host, variable);
+    if (value === undefined) return fallback;
+    return decisionFor(launch, variable)?.class === "plain" ? value : undefined;
+  });
 
 function needOf(launch: PlannedLaunch, server: McpServer): Need[] {
   const { profile, read } = launch.facts;
@@ -27,8 +43,8 @@ function needOf(launch: PlannedLaunch, server: McpServer): Need[] {
   const isCopy = server.isProjects ? !isReadable(launch, server.file) : profile.traits.isGuarded;
   const isRedacted = isCopy && secrets.some(({ name = "" }) => !profile.pass.includes(name));
   if (withheld.length === 0 && !isRedacted) return [];
-  const values = secrets.map(({ value }) => value);
-  return [{ server: withoutSecrets(server, values), withheld, isRedacted }];
+  const values = [...secrets.map(({ value }) => value), ...fallbackSecrets(server)];
+  return [{ server: withoutSecrets(withPlainValues(launch, server), values), withheld, isRedacted }];
 }
 
 function findingOf({ facts }: PlannedLaunch, { server: { name, file }, withheld, isRedacted }: Need): Finding {
