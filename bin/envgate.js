@@ -10,7 +10,8 @@ process.on("SIGUSR1", () => {});
 
 const dist = join(__dirname, "..", "dist");
 
-const isLaunch = process.argv[2] === "run";
+// `envgate claude` is short for a `run`. An agent that is not named here only starts a little later.
+const isLaunch = /^(run|claude|codex|gemini|opencode|qwen|copilot)$/.test(process.argv[2] ?? "");
 
 const LARGEST_GLANCED_AT = 65_536;
 
