@@ -43,13 +43,15 @@ function __envgate_lookup
         case 'envgate:command setup'
             printf '%s\n' 'envgate setup'
         case 'envgate setup:flags'
-            printf '%s\n' '--level:instead of the strongest that works here' '-y:do not ask' '--yes:do not ask' '--undo:take back everything that setup changed' '-h:display help for command' '--help:display help for command'
+            printf '%s\n' '--level:instead of the strongest that works here' '--shim:this is the agent, not a program of that name' '-y:do not ask' '--yes:do not ask' '--undo:take back everything that setup changed' '-h:display help for command' '--help:display help for command'
         case 'envgate setup:--level'
             printf '%s\n' one words filter mask guard
+        case 'envgate setup:--shim'
+            printf '%s\n' one text
         case 'envgate:command explain'
             printf '%s\n' 'envgate explain'
         case 'envgate explain:flags'
-            printf '%s\n' '-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project\'s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent\'s own sign-in' '--home:the child\'s home' '--grant:lend a sign-in without its token: github, npm or ssh' '--mask:take known secrets out of what the model is sent' '--no-mask:send the model\'s requests unmasked' '--scan:scan each shell command with Tirith before it runs' '--browser:give the agent a browser through the gate' '--allow-host:let it reach only these hosts, or a set such as @npm' '--allow-port:a loopback port outside that it can still reach' '--publish:a port of its own that loopback outside can reach' '--guard:your own home, with no credential in sight (Linux)' '--no-guard:turn the guard off' '--json:print JSON' '--all:list the plain variables too' '-h:display help for command' '--help:display help for command'
+            printf '%s\n' '-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project\'s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent\'s own sign-in' '--home:the child\'s home' '--grant:lend a sign-in without its token: github, npm or ssh' '--mask:take known secrets out of what the model is sent' '--no-mask:send the model\'s requests unmasked' '--scan:scan each shell command with Tirith before it runs' '--browser:give the agent a browser through the gate' '--allow-host:let it reach only these hosts, or a set such as @npm' '--allow-port:a loopback port outside that it can still reach' '--publish:a port of its own that loopback outside can reach' '--guard:your own home, with no credential in sight (Linux)' '--no-guard:turn the guard off' '--json:print JSON' '--all:list plain variables, redirects and paths too' '-h:display help for command' '--help:display help for command'
         case 'envgate explain:-p'
             printf '%s\n' one profiles
         case 'envgate explain:--profile'

@@ -45,6 +45,13 @@ function agentByFile(path: string, args: readonly string[]): Agent | undefined {
   return installed ?? agentByName(path, path, args);
 }
 
+/** Whether a program that has one of this agent's commands for its name is the agent, to judge by its real path. */
+export function identify(agent: Agent, command: string, realPath: string): "agent" | "other" | "unknown" {
+  const slashed = realPath.replaceAll("\\", "/");
+  if (!agent.namesakes || agent.packages.includes(packageOf(slashed))) return "agent";
+  return agentByName(command, realPath, []) ? "unknown" : "other";
+}
+
 const RUNNERS = ["npx", "bunx", "pnpx", "bun x", "pnpm dlx", "yarn dlx", "npm exec", "npm x"];
 
 // Any other flag may take the next word as its value, or change what is fetched or run.

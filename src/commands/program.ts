@@ -97,8 +97,9 @@ export function buildProgram(args: readonly string[] = []): Command {
     .command("setup")
     .description("make plain agent commands go through envgate")
     .addOption(new Option("--level <level>", "instead of the strongest that works here").choices(LEVELS))
+    .option("--shim <command>", "this is the agent, not a program of that name", collect)
     .option("-y, --yes", "do not ask")
-    .addOption(new Option("--undo", "take back everything that setup changed").conflicts("level"))
+    .addOption(new Option("--undo", "take back everything that setup changed").conflicts(["level", "shim"]))
     .action(async (options) => (await import("./setup")).setup(options, completionTable(program)));
 
   withLaunchOptions(program.command("explain"))
@@ -106,7 +107,7 @@ export function buildProgram(args: readonly string[] = []): Command {
     .usage("[options] [NAME...] [-- COMMAND [ARG...]]")
     .argument("[names...]")
     .option("--json", "print JSON")
-    .option("--all", "list the plain variables too")
+    .option("--all", "list plain variables, redirects and paths too")
     .action(async (words, options) => (await import("./explain")).explain(before(words), afterDashes, options));
 
   withDoctorOptions(withLaunchOptions(program.command("doctor")))

@@ -7,8 +7,9 @@ import type { Row } from "../report/completions/table";
 import { fold, print } from "../report/text";
 import { applyChange, type Change, requireUnchanged } from "../setup/changes";
 import { chooseLevel } from "../setup/choose-level";
+import { installedAgents, projectCopyNote } from "../setup/installed-agents";
 import { LEVEL_PROMISES, type Level } from "../setup/levels";
-import { installedAgents, planSetup, type SetupPlan } from "../setup/plan";
+import { planSetup, type SetupPlan } from "../setup/plan";
 import { emptyRecord, readRecord, setupFolder } from "../setup/record";
 import { shimFiles } from "../setup/shim-scripts";
 import { startupFiles } from "../setup/startup-files";
@@ -21,6 +22,7 @@ import { refuseInsideAgent } from "./approval";
 
 interface SetupOptions {
   readonly level?: Level;
+  readonly shim?: readonly string[];
   readonly yes?: boolean;
   readonly undo?: boolean;
 }
@@ -71,10 +73,11 @@ async function undo(host: Host, options: SetupOptions): Promise<void> {
 
 async function install(host: Host, options: SetupOptions, completions: readonly Row[]): Promise<void> {
   const record = readRecord(host);
-  const agents = installedAgents(host);
+  const { agents, notes: leftOut } = installedAgents(host, options.shim ?? []);
   if (!agents[0]) {
     const commands = AGENTS.map((agent) => agent.commands[0]).join(", ");
-    throw new UserError("nothing was changed, because no agent is on PATH.", `Install one first: ${commands}.`);
+    const remedy = leftOut.join(" ") || `Install one first: ${commands}.`;
+    throw new UserError("nothing was changed, because no agent is on PATH.", remedy);
   }
   // The level is for everywhere, so this folder's own choice of profile does not count.
   const loaded = await loadConfiguration(host, { project: false });
@@ -87,12 +90,15 @@ async function install(host: Host, options: SetupOptions, completions: readonly 
     if (handMade)
       notes.push(`Your own ${tilde(host, handMade)} is passed over, with any options that it gives envgate.`);
   }
+  const projectCopy = projectCopyNote(host);
+  if (projectCopy) notes.push(projectCopy);
   if (host.platform === "win32") notes.push(`For cmd.exe, put ${shimFolder(host)} first on PATH yourself.`);
 
   const facts = { host, agents, completions, profile, level, configFile: configuration.userPath };
   const plan = planSetup({ ...facts, startupFiles: await startupFiles(host) }, record ?? emptyRecord());
   print([
     `Agents: ${fold(agents.map(({ command }) => command).join(", "), 8)}`,
+    ...leftOut.map((note) => `        ${fold(printable(note), 8)}`),
     `Level:  ${fold(`${level} (${LEVEL_PROMISES[level]})`, 8)}`,
     ...notes.map((note) => `        ${fold(note, 8)}`),
     "",

@@ -1,6 +1,4 @@
 // Works out what setup would change. It reads files and writes none.
-import { resolve } from "node:path";
-import { AGENTS } from "../agents";
 import { UserError } from "../base/errors";
 import { ancestors, type Host, pathsOf } from "../base/host";
 import { tomlKey } from "../base/quote";
@@ -9,7 +7,6 @@ import type { Profile } from "../policy/profile";
 import { SHELLS } from "../report/completions/shells";
 import type { Row } from "../report/completions/table";
 import { isMissing, realPathOf, tryReadText } from "../system/files";
-import { findProgram } from "../system/program";
 import { isShim, shimFolder } from "../system/shims";
 import { gapAfter, hasBlock, hasBlockMark, withBlock } from "./block";
 import { type Change, currentBytes, type ManualStep, sameBytes } from "./changes";
@@ -37,18 +34,6 @@ export interface SetupPlan {
 }
 
 type Draft = SetupPlan & { readonly record: SetupRecord };
-
-/** Claude's older installer puts it here, behind an alias. */
-const OFF_PATH: Readonly<Record<string, string>> = { claude: "~/.claude/local/claude" };
-
-export function installedAgents(host: Host): ShimTarget[] {
-  const own = { node: process.execPath, envgate: resolve(__dirname, "..", "bin", "envgate.js") };
-  return AGENTS.flatMap(({ commands }) => commands).flatMap((command) => {
-    const offPath = OFF_PATH[command]?.replace("~", () => host.home);
-    const program = findProgram(command, host) ?? findProgram(offPath ?? "", host);
-    return program ? [{ command, program, ...own }] : [];
-  });
-}
 
 function addOwnFile(draft: Draft, path: string, text: string, ownMode: number, summary?: string): void {
   if (!draft.record.ownFiles.includes(path)) draft.record.ownFiles.push(path);

@@ -200,3 +200,36 @@ it.each(["", "setup", "run", "explain", "doctor", "profile", "scan", "audit"])(
     if (name === "run") expect(stdout).toMatch(/\nProtection:\n( .*\n)* {2}--guard/);
   },
 );
+
+describe("a command that other programs have too", () => {
+  function worldWith(command, file) {
+    const world = setupWorld();
+    world.write(file, "#!/bin/sh\n", 0o755);
+    fs.mkdirSync(path.join(world.home, "links"));
+    fs.symlinkSync(path.join(world.home, file), path.join(world.home, "links", command));
+    const env = { PATH: `${path.join(world.home, "links")}:${world.env.PATH}` };
+    const setup = (...flags) => world.setup(["--level", "filter", ...flags], { env }).replace(/\s+/g, " ");
+    return { setup, shims: () => fs.readdirSync(world.shims).filter((name) => ["claude", command].includes(name)) };
+  }
+
+  it("gets no shim where the agent is never installed", () => {
+    const { setup, shims } = worldWith("goose", "go/bin/goose");
+    expect(setup()).toContain("goose gets no shim: it is another program");
+    expect(shims()).toEqual(["claude"]);
+  });
+
+  it("gets one in the agent's package", () => {
+    const { setup, shims } = worldWith("cn", "lib/node_modules/@continuedev/cli/cn.js");
+    setup();
+    expect(shims()).toEqual(["claude", "cn"]);
+  });
+
+  it("elsewhere gets one when the user says so, and keeps it", () => {
+    const { setup, shims } = worldWith("goose", ".local/bin/goose");
+    expect(setup()).toContain("add --shim goose");
+    expect(shims()).toEqual(["claude"]);
+    setup("--shim", "goose");
+    expect(shims()).toEqual(["claude", "goose"]);
+    expect(setup()).toContain("Agents: claude, goose");
+  });
+});

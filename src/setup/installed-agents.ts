@@ -1,0 +1,65 @@
+// Which programs get a shim. One that only shares an agent's name would lose its credentials behind it.
+import { dirname, join, resolve } from "node:path";
+import { AGENTS } from "../agents";
+import type { Agent } from "../agents/agent";
+import { identify } from "../agents/recognise";
+import { UserError } from "../base/errors";
+import { type Host, isWithin, pathsOf, tilde } from "../base/host";
+import { isMissing, realPathOf } from "../system/files";
+import { findProgram } from "../system/program";
+import { isShim, shimFolder } from "../system/shims";
+import { type ShimTarget, shimFiles } from "./shim-scripts";
+
+/** Claude's older installer puts it here, behind an alias. */
+const OFF_PATH: Readonly<Record<string, string>> = { claude: "~/.claude/local/claude" };
+
+const ownScript = (): string => resolve(__dirname, "..", "bin", "envgate.js");
+
+function findAgentProgram(host: Host, command: string): string | undefined {
+  const offPath = OFF_PATH[command]?.replace("~", () => host.home);
+  return findProgram(command, host) ?? findProgram(offPath ?? "", host);
+}
+
+function identityOf(host: Host, agent: Agent, target: ShimTarget): ReturnType<typeof identify> {
+  const { command, program } = target;
+  const identity = identify(agent, command, realPathOf(program) ?? program);
+  if (identity !== "unknown") return identity;
+  // On Windows, npm puts a script beside node_modules in place of a link.
+  const isBesidePackage = agent.packages.some((name) => !isMissing(join(dirname(program), "node_modules", name)));
+  // The user has said so in an earlier run.
+  const hasShim = shimFiles(host, target).some(([name]) => isShim(pathsOf(host).join(shimFolder(host), name)));
+  return isBesidePackage || hasShim ? "agent" : "unknown";
+}
+
+/** `confirmed` are the commands that the user says are agents. The notes name each program that is left out. */
+export function installedAgents(host: Host, confirmed: readonly string[]): { agents: ShimTarget[]; notes: string[] } {
+  const agents: ShimTarget[] = [];
+  const notes: string[] = [];
+  for (const agent of AGENTS) {
+    for (const command of agent.commands) {
+      const program = findAgentProgram(host, command);
+      if (!program) continue;
+      const target = { command, program, node: process.execPath, envgate: ownScript() };
+      const identity = confirmed.includes(command) ? "agent" : identityOf(host, agent, target);
+      const shown = tilde(host, program);
+      if (identity === "agent") agents.push(target);
+      else if (identity === "other") notes.push(`${shown} gets no shim: it is another program with an agent's name.`);
+      else
+        notes.push(
+          `${shown} gets no shim, as other programs have that name. If it is the agent, add --shim ${command}.`,
+        );
+    }
+  }
+  const absent = confirmed.find((command) => !agents.some((it) => it.command === command));
+  if (absent !== undefined) {
+    throw new UserError(`--shim ${absent} names no agent that is on PATH.`, "Give the agent's command, such as goose.");
+  }
+  return { agents, notes };
+}
+
+/** An agent may write in its project, and the shims run envgate outside every protection. */
+export function projectCopyNote(host: Host): string | undefined {
+  const isInProject = isWithin(host, host.cwd, ownScript()) && !isWithin(host, host.cwd, host.home);
+  if (!isInProject) return undefined;
+  return "The shims will run the envgate in this folder, which an agent that works here can change. To be safe, install it globally and run setup again.";
+}
