@@ -1,8 +1,9 @@
-// A lock between processes. It is a symbolic link to its holder's name: one call both takes it and says by whom.
-import { lstatSync, readlinkSync, rmSync, symlinkSync, unlinkSync } from "node:fs";
-import { basename, dirname } from "node:path";
+// A lock between processes. One call both takes it and says by whom.
+import { rmSync, unlinkSync } from "node:fs";
+import { dirname } from "node:path";
 import { errorCode, UserError } from "../base/errors";
 import { makePrivateFolder } from "./files";
+import { HARD_LINK, type Holder, SYMBOLIC_LINK, UNNAMED } from "./lock-entry";
 import { isGone, isInSameNamespace, isStopped, ownName, pidOf } from "./lock-owner";
 import { sleepSync } from "./terminal";
 
@@ -14,35 +15,37 @@ const SLOW_MS = 20_000;
 const LONGEST_WAIT_MS = 60_000;
 const SHORTEST_WAIT_MS = 100;
 
+const isWindows = process.platform === "win32";
+const entry = isWindows ? HARD_LINK : SYMBOLIC_LINK;
+
+/** Windows refuses a name while its last holder is deleting it. */
+const isChangingHands = (error: unknown): boolean => isWindows && errorCode(error) === "EPERM";
+
 function create(path: string): boolean {
   try {
-    // On Windows only a junction needs no privilege. Elsewhere the type is ignored.
-    symlinkSync(ownName(), path, "junction");
+    entry.create(path, ownName());
     return true;
   } catch (error) {
-    if (errorCode(error) === "EEXIST") return false;
+    // Only the link has a `dest`. A draft that is refused means a folder that cannot be written.
+    if (errorCode(error) === "EEXIST" || (isChangingHands(error) && "dest" in Object(error))) return false;
     if (errorCode(error) !== "ENOENT") throw error;
     makePrivateFolder(dirname(path));
     return create(path);
   }
 }
 
-interface Holder {
-  readonly owner: string;
-  readonly since: number;
-}
-
 /** Undefined if the lock is free. */
 function holderOf(path: string): Holder | undefined {
   try {
-    // In this order, a lock that changes hands in between seems younger, never older.
-    return { owner: basename(readlinkSync(path)), since: lstatSync(path).mtimeMs };
+    return entry.read(path);
   } catch (error) {
-    if (errorCode(error) === "EINVAL") throw new UserError(`${path} is not a lock that envgate made.`, "Delete it.");
-    if (errorCode(error) === "ENOENT") return undefined;
+    if (errorCode(error) === "ENOENT" || isChangingHands(error)) return undefined;
     throw error;
   }
 }
+
+const isAbandoned = ({ owner, since }: Holder): boolean =>
+  owner.startsWith(UNNAMED) ? Date.now() - since > SLOW_MS : isGone(owner, since);
 
 /**
  * Removes the lock of a dead owner. Only the holder of a second lock, named for that owner, may do so: otherwise a
@@ -52,12 +55,12 @@ function evict(path: string, owner: string): boolean {
   const guard = `${dirname(path)}/evict-${owner}`;
   if (!create(guard)) {
     const rival = holderOf(guard);
-    if (rival && rival.owner !== owner && isGone(rival.owner, rival.since)) evict(guard, rival.owner);
+    if (rival && rival.owner !== owner && isAbandoned(rival)) evict(guard, rival.owner);
     return false;
   }
   try {
     if (holderOf(path)?.owner !== owner) return false;
-    unlinkSync(path);
+    entry.remove(path);
     return true;
   } finally {
     rmSync(guard, { force: true });
@@ -84,7 +87,7 @@ function stuckError(path: string, subject: string, owner: string): UserError {
 /** Throws what `lock` would if the holder is stuck, and changes nothing. */
 export function checkLock(path: string, subject: string): void {
   const holder = holderOf(path);
-  if (holder && !isGone(holder.owner, holder.since) && isStuck(holder)) throw stuckError(path, subject, holder.owner);
+  if (holder && !isAbandoned(holder) && isStuck(holder)) throw stuckError(path, subject, holder.owner);
 }
 
 /** Takes the lock, and says whether a dead holder had to be evicted. `subject` names what it guards, for errors. */
@@ -93,12 +96,13 @@ export function lock(path: string, subject: string): boolean {
   let hasEvicted = false;
   for (let attempt = 0; !create(path); attempt++) {
     const holder = holderOf(path);
+    const waited = Date.now() - start;
+    if (!holder && waited > LONGEST_WAIT_MS) throw new UserError(`cannot create ${path}.`, "Check its permissions.");
     if (!holder) continue;
-    if (isGone(holder.owner, holder.since) && evict(path, holder.owner)) {
+    if (isAbandoned(holder) && evict(path, holder.owner)) {
       hasEvicted = true;
       continue;
     }
-    const waited = Date.now() - start;
     const isHopeless = waited > SHORTEST_WAIT_MS && attempt > 8 && isStuck(holder);
     if (isHopeless || waited > LONGEST_WAIT_MS) throw stuckError(path, subject, holder.owner);
     sleepSync(0.5 + Math.random() * Math.min(2 ** attempt, 20));

@@ -1,0 +1,70 @@
+// What a lock is on the disk: an entry that one call creates whole, with its holder's name in it.
+import {
+  linkSync,
+  lstatSync,
+  readFileSync,
+  readlinkSync,
+  rmdirSync,
+  symlinkSync,
+  unlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { basename } from "node:path";
+import { errorCode, UserError } from "../base/errors";
+
+export interface Holder {
+  readonly owner: string;
+  readonly since: number;
+}
+
+/** Each function throws the file system's error: EEXIST if the lock is taken, and ENOENT if it is free. */
+export interface LockEntry {
+  create(path: string, owner: string): void;
+  read(path: string): Holder;
+  remove(path: string): void;
+}
+
+const notALock = (path: string): UserError => new UserError(`${path} is not a lock that envgate made.`, "Delete it.");
+
+export const SYMBOLIC_LINK: LockEntry = {
+  create: (path, owner) => symlinkSync(owner, path),
+  read(path) {
+    try {
+      // In this order, a lock that changes hands in between seems younger, never older.
+      return { owner: basename(readlinkSync(path)), since: lstatSync(path).mtimeMs };
+    } catch (error) {
+      throw errorCode(error) === "EINVAL" ? notALock(path) : error;
+    }
+  },
+  remove: (path) => unlinkSync(path),
+};
+
+/** Starts the owner of a lock that has no name in it yet. */
+export const UNNAMED = "unnamed-";
+
+const OWNER = /^\w+$/;
+
+/**
+ * For Windows, where a symbolic link needs a privilege: a hard link to a file that holds the name. envgate 0.1 takes
+ * the lock as a junction, which is an empty folder until its second step, so both of those count as held.
+ */
+export const HARD_LINK: LockEntry = {
+  create(path, owner) {
+    const draft = `${path}.${owner}.tmp`;
+    writeFileSync(draft, owner);
+    try {
+      linkSync(draft, path);
+    } finally {
+      unlinkSync(draft);
+    }
+  },
+  read(path) {
+    const stats = lstatSync(path);
+    if (stats.isSymbolicLink()) return SYMBOLIC_LINK.read(path);
+    if (stats.isDirectory()) return { owner: UNNAMED + Math.round(stats.mtimeMs), since: stats.mtimeMs };
+    const owner = readFileSync(path, "latin1");
+    if (!OWNER.test(owner)) throw notALock(path);
+    return { owner, since: lstatSync(path).mtimeMs };
+  },
+  remove: (path) => (lstatSync(path).isDirectory() ? rmdirSync(path) : unlinkSync(path)),
+};
