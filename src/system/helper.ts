@@ -1,6 +1,6 @@
 import { MIB } from "./files";
 import { HELPER_ID } from "./orphans";
-import { type Invocation, signalProcess, startProcess, type Watch } from "./spawn";
+import { type Invocation, signalProcess, startProcess, type Watch, withSpawn } from "./spawn";
 import { isTerminal } from "./terminal";
 
 export interface HelperOptions {
@@ -28,30 +28,34 @@ const LATE_OUTPUT_MS = 500;
 
 /** Runs a program to its end, and then ends whatever it left running. `watch` is told of it while it runs. */
 export async function runHelper(
-  { program, argv, env, cwd }: Invocation,
+  invocation: Invocation,
   { timeoutSeconds, input, maxBytes = 4 * MIB, mayPrompt = false }: HelperOptions,
   watch?: Watch,
 ): Promise<HelperResult> {
   const { execa } = await import("execa");
+  const { env, cwd } = invocation;
   const detached = !mayPrompt && process.platform !== "win32";
   // envgate can be killed before it learns the id of the process, and then only the tag leads to it.
   const forgetTag = watch?.(undefined, env[HELPER_ID]);
-  const child = execa(program, argv.slice(1), {
-    env: { NODE_V8_COVERAGE: undefined, ...env },
-    extendEnv: false,
-    cwd,
-    detached,
-    ...(input === undefined ? { stdin: mayPrompt && isTerminal(0) ? "inherit" : "ignore" } : { input }),
-    stderr: mayPrompt && isTerminal(2) ? "inherit" : "pipe",
-    encoding: "buffer",
-    stripFinalNewline: false,
-    maxBuffer: maxBytes,
-    timeout: Math.ceil(timeoutSeconds * 1000),
-    killSignal: "SIGKILL",
-    cleanup: false,
-    reject: false,
-    verbose: "none",
-  });
+  const child = withSpawn(invocation, (spawn) =>
+    execa(spawn.program, spawn.args, {
+      env: { NODE_V8_COVERAGE: undefined, ...spawn.env },
+      windowsVerbatimArguments: spawn.isVerbatim,
+      extendEnv: false,
+      cwd,
+      detached,
+      ...(input === undefined ? { stdin: mayPrompt && isTerminal(0) ? "inherit" : "ignore" } : { input }),
+      stderr: mayPrompt && isTerminal(2) ? "inherit" : "pipe",
+      encoding: "buffer",
+      stripFinalNewline: false,
+      maxBuffer: maxBytes,
+      timeout: Math.ceil(timeoutSeconds * 1000),
+      killSignal: "SIGKILL",
+      cleanup: false,
+      reject: false,
+      verbose: "none",
+    }),
+  );
   const target = child.pid !== undefined && detached ? -child.pid : child.pid;
   const forget = watch?.(target, env[HELPER_ID]);
   forgetTag?.();

@@ -15,7 +15,8 @@ export function candidatesFor(word: string, context: SearchContext): string[] {
   const isWindows = context.platform === "win32";
   const searched = (getVariable(context, "PATH") ?? DEFAULT_PATH).split(paths.delimiter);
   const folders = (isWindows ? /[\\/]/ : /\//).test(word) ? [""] : searched.filter((it) => it !== "" || !isWindows);
-  const known = (getVariable(context, "PATHEXT") ?? ".COM;.EXE;.BAT;.CMD").toLowerCase().split(";");
+  const known: string[] =
+    (getVariable(context, "PATHEXT") || ".COM;.EXE;.BAT;.CMD").toLowerCase().match(/[^;\s]+/g) ?? [];
   const endings = isWindows && !known.includes(paths.extname(word).toLowerCase()) ? known : [""];
   return folders.flatMap((folder) =>
     endings.map((ending) => paths.resolve(context.cwd, isWindows ? folder.replaceAll('"', "") : folder, word + ending)),

@@ -3,7 +3,7 @@ import type { ChildProcess, StdioOptions } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import type { ChildEnv } from "../policy/env-builder";
 import { kernelCanRun } from "./program";
-import { throughCmd } from "./windows";
+import { killTree, type Spawn, windowsSpawn, withoutCopiedVariables } from "./windows";
 
 export type { ChildProcess };
 
@@ -27,19 +27,28 @@ export interface Outcome {
   readonly signal: NodeJS.Signals | null;
 }
 
-export function startProcess(
-  { program, argv, env, cwd }: Invocation,
-  stdio: StdioOptions,
-  detached = false,
-): ChildProcess {
+/** Calls `start` with what Node must be given so that the program gets these arguments and this environment. */
+export function withSpawn<T>({ program, argv, env }: Invocation, start: (spawn: Spawn) => T): T {
+  const asked = { program, args: argv.slice(1), env };
+  if (process.platform !== "win32") return start(asked);
+  const actual = windowsSpawn(asked);
+  return withoutCopiedVariables(env, () => start(actual));
+}
+
+export function startProcess(invocation: Invocation, stdio: StdioOptions, detached = false): ChildProcess {
   // Slow to load, and not needed where the command replaces envgate.
   const { spawn } = process.getBuiltinModule("node:child_process");
-  const [argv0, ...args] = argv;
-  const viaCmd = process.platform === "win32" ? throughCmd(program, args) : undefined;
-  // Node copies this one from its own environment unless it is named.
-  const options = { env: { NODE_V8_COVERAGE: undefined, ...env }, cwd, stdio, detached };
-  if (!viaCmd) return spawn(program, args, { ...options, argv0 });
-  return spawn(process.env.ComSpec ?? "cmd.exe", viaCmd, { ...options, windowsVerbatimArguments: true });
+  return withSpawn(invocation, ({ program, args, env, isVerbatim }) =>
+    spawn(program, args, {
+      // Node copies this one from its own environment unless it is named.
+      env: { NODE_V8_COVERAGE: undefined, ...env },
+      cwd: invocation.cwd,
+      stdio,
+      detached,
+      argv0: program === invocation.program ? invocation.argv[0] : undefined,
+      windowsVerbatimArguments: isVerbatim,
+    }),
+  );
 }
 
 /** Linux refuses a longer string, and a longer whole is near its usual limit. */
@@ -60,7 +69,10 @@ export function tryExec({ program, argv, env }: Invocation): void {
 
 export function signalProcess(pid: number | undefined, signal: NodeJS.Signals | 0): boolean {
   try {
-    return pid !== undefined && process.kill(pid, signal);
+    if (pid === undefined) return false;
+    // Windows has no process groups.
+    if (process.platform === "win32" && signal === "SIGKILL" && process.kill(pid, 0)) killTree(pid);
+    return process.kill(pid, signal);
   } catch {
     return false;
   }

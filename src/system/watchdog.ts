@@ -18,7 +18,7 @@ function startShell(manifest: string): ChildProcess {
   return shell;
 }
 
-/** Ends a launch's processes if envgate itself is killed outright. On Windows, Node's job object does that. */
+/** Ends a launch's processes if envgate itself is killed outright. On Windows, bin/run-batch.js and Node do that. */
 export class Watchdog {
   readonly #watched = new Set<{ target: number | undefined; tag: string | undefined }>();
   #shell: ChildProcess | undefined;

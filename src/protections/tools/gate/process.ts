@@ -88,6 +88,9 @@ export class ServerProcess implements Transport {
 
   kill(): Promise<void> {
     const killNoted = this.#noteOrphans();
+    // On Windows its children can be found only while it lives.
+    if (process.platform === "win32" && this.#child?.exitCode === null && !this.#child.signalCode)
+      signalProcess(this.#child.pid, "SIGKILL");
     this.#child?.kill("SIGKILL");
     killNoted?.();
     return this.#ended;
