@@ -25,6 +25,13 @@ export function getVariable(host: Pick<Host, "env" | "platform">, name: string):
 
 export const pathsOf = (host: Pick<Host, "platform">): typeof posix => (host.platform === "win32" ? win32 : posix);
 
+/** The spelling under which two absolute paths are one. */
+export const pathKey = (host: Pick<Host, "platform">, path: string): string =>
+  host.platform === "win32" ? path.replaceAll("/", "\\").toUpperCase() : path;
+
+export const samePath = (host: Pick<Host, "platform">, a: string, b: string): boolean =>
+  pathKey(host, a) === pathKey(host, b);
+
 /** A path as a user wrote it: `~` is their home, and a relative one starts at `base`. */
 export function expandPath(host: Host, path: string, base: string): string {
   const paths = pathsOf(host);
@@ -46,7 +53,9 @@ export function ancestors(host: Pick<Host, "platform">, folder: string): string[
 /** A path for people to read. */
 export function tilde(host: Host, path: string): string {
   const { sep } = pathsOf(host);
-  return path === host.home || path.startsWith(host.home + sep) ? `~${path.slice(host.home.length)}` : path;
+  return pathKey(host, path + sep).startsWith(pathKey(host, host.home + sep))
+    ? `~${path.slice(host.home.length)}`
+    : path;
 }
 
 /** Whether a switch such as `CLAUDE_CODE_USE_BEDROCK` is on. */

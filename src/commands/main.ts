@@ -6,6 +6,7 @@ import { maskerFor } from "../policy/detect/mask";
 import { startupVariables } from "../system/host";
 import { say } from "../system/messages";
 import { muteNodeDebugging } from "../system/terminal";
+import { restoreDashes } from "./lost-dashes";
 
 function usageError(error: CommanderError, subcommand: string, mask: (text: string) => string): UserError {
   const message = mask(error.message)
@@ -45,5 +46,7 @@ export function main(buildProgram: (args: readonly string[]) => Command): void {
   const onError = (error: unknown): never => fail(error, args[0]);
   muteNodeDebugging();
   process.on("uncaughtException", onError);
-  buildProgram(args).parseAsync(args, { from: "user" }).catch(onError);
+  const program = buildProgram(args);
+  const restored = restoreDashes(program, args);
+  (restored === args ? program : buildProgram(restored)).parseAsync(restored, { from: "user" }).catch(onError);
 }

@@ -8,7 +8,8 @@ export const collect = (value: string, earlier: string[] = []): string[] => [...
 
 const collectItems = (value: string, earlier: string[] = []): string[] => [
   ...earlier,
-  ...value.split(",").map((item) => item.trim()),
+  // PowerShell hands `A,B` on as `A B` when it goes through a script.
+  ...value.trim().split(/\s*,\s*|\s+/),
 ];
 
 export function withProfileOptions(command: Command): Command {

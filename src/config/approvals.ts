@@ -1,8 +1,9 @@
 // An approval is a file named for the hash of the content, in a folder named for the hash of the path.
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import type { Host } from "../base/host";
-import { listFolder, statOf, writeAtomically } from "../system/files";
+import { parseJson } from "../base/data";
+import { type Host, samePath } from "../base/host";
+import { listFolder, statOf, tryReadText, writeAtomically } from "../system/files";
 import { sha256 } from "../system/hash";
 import { stateFolder } from "./locations";
 
@@ -11,12 +12,32 @@ export type Approval = "approved" | "changed" | "new";
 const approvalsFolder = (host: Host): string => join(stateFolder(host), "approvals");
 const folderFor = (host: Host, file: string): string => join(approvalsFolder(host), sha256(file));
 
+/** The path that each folder of approvals is for. It is read once. */
+const recordedPaths = new Map<string, string>();
+
+function recordedPath(folder: string): string {
+  const known = recordedPaths.get(folder);
+  if (known) return known;
+  const record = listFolder(folder).find((name) => name.endsWith(".json"));
+  const path = record ? String(parseJson(tryReadText(join(folder, record))).path) : "";
+  recordedPaths.set(folder, path);
+  return path;
+}
+
+/** On Windows a file may have been approved under another spelling of its path, which only its record tells. */
+function foldersFor(host: Host, file: string): string[] {
+  const parent = approvalsFolder(host);
+  const others = host.platform === "win32" ? listFolder(parent).map((name) => join(parent, name)) : [];
+  return [folderFor(host, file), ...others.filter((folder) => samePath(host, recordedPath(folder), file))];
+}
+
 export const wasEverApproved = (host: Host, file: string): boolean =>
-  statOf(approvalsFolder(host)) !== undefined && listFolder(folderFor(host, file)).length > 0;
+  statOf(approvalsFolder(host)) !== undefined && foldersFor(host, file).some((folder) => listFolder(folder).length > 0);
 
 /** Takes the bytes that were read and parsed, so that the file cannot change between the check and its use. */
 export function approvalOf(host: Host, file: string, bytes: Buffer): Approval {
-  if (statOf(join(folderFor(host, file), `${sha256(bytes)}.json`))) return "approved";
+  const name = `${sha256(bytes)}.json`;
+  if (foldersFor(host, file).some((folder) => statOf(join(folder, name)))) return "approved";
   return wasEverApproved(host, file) ? "changed" : "new";
 }
 
@@ -25,5 +46,6 @@ export function approve(host: Host, file: string, bytes: Buffer): void {
   writeAtomically(join(folderFor(host, file), `${sha256(bytes)}.json`), `${JSON.stringify(record)}\n`);
 }
 
-export const forgetApprovals = (host: Host, file: string): void =>
-  rmSync(folderFor(host, file), { recursive: true, force: true });
+export function forgetApprovals(host: Host, file: string): void {
+  for (const folder of foldersFor(host, file)) rmSync(folder, { recursive: true, force: true });
+}

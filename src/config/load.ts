@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { errorCode, UserError } from "../base/errors";
-import { expandPath, getVariable, type Host, isWithin } from "../base/host";
+import { expandPath, getVariable, type Host, isWithin, samePath } from "../base/host";
 import type { Definitions, Layer, ProfileChoice } from "../policy/profile";
 import type { SettingTable } from "../policy/setting";
 import { isMissing, readBytes } from "../system/files";
@@ -82,7 +82,7 @@ function listBindings(folder: string): string[] {
 function deepestBinding(host: Host, bindings: readonly Binding[]): Binding | undefined {
   const holding = bindings.filter(({ path, disabled }) => !disabled && isWithin(host, path, host.cwd));
   const [deepest, next] = holding.sort((a, b) => b.path.length - a.path.length);
-  if (deepest && next?.path === deepest.path && next.profile !== deepest.profile) {
+  if (deepest && next && samePath(host, next.path, deepest.path) && next.profile !== deepest.profile) {
     throw new UserError(
       `${deepest.file} and ${next.file} bind one folder to different profiles.`,
       "Remove one of them.",

@@ -37,8 +37,9 @@ export interface SettingOption<Own = unknown> {
   toSettings(value: unknown): PartialSettings<Own>;
 }
 
+/** Spaces separate too: PowerShell hands `A,B` on as `A B` when it goes through a script. */
 export function namesIn(lists: readonly string[], flag: string): string[] {
-  const names = lists.flatMap((list) => list.split(",").map((name) => name.trim())).filter(Boolean);
+  const names = lists.flatMap((list) => list.split(/[,\s]/)).filter(Boolean);
   if (names.every((name) => VARIABLE_NAME.test(name))) return names;
   throw new UserError(`${flag} takes names, separated by commas.`, "To give a variable a value, use --set NAME=VALUE.");
 }

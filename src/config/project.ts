@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { ancestors, type Host } from "../base/host";
+import { ancestors, type Host, samePath } from "../base/host";
 import { isMissing, statOf } from "../system/files";
 import { wasEverApproved } from "./approvals";
 
@@ -15,7 +15,7 @@ export function findProjectFile(host: Host, repository = repositoryRoot(host)): 
     const file = join(folder, PROJECT_FILE);
     if (!isMissing(file)) return { file, vanished };
     if (wasEverApproved(host, file)) vanished ??= file;
-    if (folder === (repository ?? host.home)) break;
+    if (samePath(host, folder, repository ?? host.home)) break;
   }
   return { vanished };
 }

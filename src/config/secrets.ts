@@ -33,7 +33,8 @@ async function fetchValue(
     bytes = readBytes(path, { limit: MAX_BYTES }) ?? fail(`${path} does not exist.`);
   } else {
     const argv = source.command ?? [];
-    const word = (argv[0] ?? "").replace(/^~(?=\/)/, host.home);
+    const [first = ""] = argv;
+    const word = /^~[\\/]/.test(first) ? expandPath(host, first, root) : first;
     const program = findProgram(word, { ...host, cwd: root }) ?? fail(`${word.split(" ")[0]} was not found.`);
     // Many programs load code from their working directory, which a sandboxed agent can write.
     const cwd = profile.traits.isConfined ? "/" : root;

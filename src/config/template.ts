@@ -16,8 +16,17 @@ interface Toolchain {
   readonly drop?: readonly string[];
 }
 
+const VENV_FOLDERS = [".venv", "venv", "env"];
+
+/** It needs no script, since Windows may have no POSIX shell. */
+function windowsVenv(root: string): Toolchain | undefined {
+  const folder = VENV_FOLDERS.find((name) => statOf(join(root, name, "Scripts", "activate")));
+  if (folder === undefined) return undefined;
+  return { label: "a Python venv", path: [`${folder}/Scripts`], drop: ["PYTHONHOME"] };
+}
+
 function venv(root: string): Toolchain | undefined {
-  const folder = [".venv", "venv", "env"].find((name) => statOf(join(root, name, "bin", "activate")));
+  const folder = VENV_FOLDERS.find((name) => statOf(join(root, name, "bin", "activate")));
   if (folder === undefined) return undefined;
   return {
     label: "a Python venv",
@@ -46,6 +55,15 @@ function nvm(root: string): Toolchain | undefined {
 const cargo = (root: string): Toolchain | undefined =>
   statOf(join(root, "Cargo.toml")) && { label: "Cargo", path: ["~/.cargo/bin"] };
 
+/** The bash in Windows' own folders starts WSL, which is another machine. */
+const hasGitBash = (host: Host): boolean => !/^$|\\(System32|WindowsApps)\\/i.test(findProgram("bash", host) ?? "");
+
+function toolchainsIn(root: string, host: Host): (Toolchain | undefined)[] {
+  if (host.platform !== "win32") return [conda(root, host), venv(root), nvm(root), cargo(root)];
+  // nvm for Windows has no nvm.sh, and switches the version for the whole machine.
+  return [hasGitBash(host) ? conda(root, host) : undefined, windowsVenv(root), cargo(root)];
+}
+
 /** `current` is the profile that applies here now. The new one adds to it, so that nothing is loosened. */
 export function projectTemplate(
   host: Host,
@@ -53,7 +71,7 @@ export function projectTemplate(
   current: string,
   isBound: boolean,
 ): { text: string; found: string[] } {
-  const toolchains = [conda(root, host), venv(root), nvm(root), cargo(root)].filter((it) => it !== undefined);
+  const toolchains = toolchainsIn(root, host).filter((it) => it !== undefined);
   const [script = [], watch = [], path = [], drop = []] = (["script", "watch", "path", "drop"] as const).map((key) =>
     toolchains.flatMap((it) => it[key] ?? []),
   );

@@ -4,6 +4,7 @@ import { isAbsolute, join } from "node:path";
 import { getVariable, type Host, type Variables } from "../base/host";
 import type { ReloadedFile } from "../policy/reloads";
 import { listFolder, MIB, statOf, tryReadText } from "../system/files";
+import { readPowershellProfiles } from "./powershell-profiles";
 import { expandWord, wordsOf } from "./shell-words";
 
 const ASSIGNMENT = /(?:^|[\s;&|(])([A-Za-z_]\w*)=("[^"]*"|'[^']*'|[^\s;]*)|^\s*set\s+(?:-\w+\s+)+(\w+)\s+(.*)/g;
@@ -60,7 +61,7 @@ function nonInteractivePart(script: string): { lines: string[]; returnsEarly: bo
 
 /** The start-up files that set variables, and those that they source. */
 export function readShellStartup(host: Host): ReloadedFile[] {
-  const files: ReloadedFile[] = [];
+  const files = host.platform === "win32" ? readPowershellProfiles(host) : [];
   const returnsEarly = new Map<string, boolean>();
   // A loop's variable has several values.
   const assigned = new Map<string, string[]>([["HOME", [host.home]]]);

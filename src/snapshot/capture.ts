@@ -9,6 +9,7 @@ import { parseVariables, splitBytes } from "../system/host";
 import { HELPER_ID, newHelperId } from "../system/orphans";
 import { findProgram } from "../system/program";
 import { randomHex } from "../system/random";
+import { inSpellingOf, printWindowsEnv } from "./windows-shell";
 
 /** Every shell changes these by running at all. */
 const SHELL_VARIABLES = wordSet("_ PWD OLDPWD SHLVL");
@@ -18,9 +19,9 @@ const NOT_POSIX = /^(fish|nu|t?csh|pwsh|powershell|cmd|elvish|xonsh|node|python[
 const SCRIPT_VARIABLE = "ENVGATE_INIT_SCRIPT";
 
 /** The markers set the result apart from whatever a login file or an exit trap prints. */
-const wrapper = (marker: string): string =>
+const wrapper = (marker: string, platform: string): string =>
   `set -e; envgate_script=$${SCRIPT_VARIABLE}; unset ${SCRIPT_VARIABLE}; { eval "$envgate_script"; } >/dev/null 2>&1; ` +
-  `set +x; printf %s ${marker}; /usr/bin/env -0; printf %s ${marker}`;
+  `set +x; printf %s ${marker}; ${platform === "win32" ? printWindowsEnv(process.execPath) : "/usr/bin/env -0"}; printf %s ${marker}`;
 
 /** Runs `init_script` and returns what it changed. */
 export async function captureExports(context: ProfileContext, run: HelperRunner): Promise<ScriptExports> {
@@ -43,7 +44,12 @@ export async function captureExports(context: ProfileContext, run: HelperRunner)
     reason: "it carries the script",
   });
   const marker = randomHex(16);
-  const invocation = { program, argv: [program, ...profile.args, wrapper(marker)], env: builder.toEnv(), cwd: root };
+  const invocation = {
+    program,
+    argv: [program, ...profile.args, wrapper(marker, host.platform)],
+    env: builder.toEnv(),
+    cwd: root,
+  };
   const result = await withProgress(
     (seconds) => `preparing profile ${profile.name}… ${seconds} s`,
     () => run(invocation, { timeoutSeconds: profile.init_timeout }),
@@ -65,7 +71,8 @@ export async function captureExports(context: ProfileContext, run: HelperRunner)
     );
   }
 
-  const after = parseVariables(splitBytes(result.stdout.subarray(start + marker.length, end)));
+  const printed = parseVariables(splitBytes(result.stdout.subarray(start + marker.length, end)));
+  const after = host.platform === "win32" ? { ...printed, env: inSpellingOf(before, printed.env) } : printed;
   const [corrupt] = after.undecodable;
   if (corrupt) throw failure(`init_script exports ${corrupt}, which is not UTF-8`, "Unset it at the script's end.");
   return {

@@ -31,9 +31,14 @@ interface Model {
 export const ownFile = (context: AgentContext, ...name: string[]): string =>
   userFile(context, "QWEN_HOME", ".qwen", ...name);
 
+const SYSTEM_FILES: Readonly<Record<string, string>> = {
+  darwin: "/Library/Application Support/QwenCode/settings.json",
+  win32: "C:\\ProgramData\\qwen-code\\settings.json",
+};
+
 export function systemSettingsOf(context: AgentContext): Table {
-  const usual = context.host.platform === "darwin" ? "/Library/Application Support/QwenCode" : "/etc/qwen-code";
-  return parseJson(context.read(variable(context, SYSTEM_SETTINGS) ?? `${usual}/settings.json`));
+  const usual = SYSTEM_FILES[context.host.platform] ?? "/etc/qwen-code/settings.json";
+  return parseJson(context.read(variable(context, SYSTEM_SETTINGS) ?? usual));
 }
 
 const settingsOf = (context: AgentContext): Table =>
