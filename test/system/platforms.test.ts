@@ -16,11 +16,11 @@ it("searches Path with PATHEXT on Windows, and never the working directory", () 
 });
 
 it("keeps arguments as text through a .cmd shim", () => {
-  expect(throughCmd("C:\\a b\\x.cmd", ['a&"%P%"\\'])).toEqual([
+  expect(throughCmd("C:\\a b\\x.cmd", ["build", "a b&c", 'a&"%P%"\\'])).toEqual([
     "/d",
     "/s",
     "/c",
-    '"C:\\a^ b\\x.cmd ^^^"a^^^&\\^^^"^^^%P^^^%\\^^^"\\\\^^^""',
+    '""C:\\a b\\x.cmd" build "a b&c" ^^^"a^^^&\\^^^"^^^%P^^^%\\^^^"\\\\^^^""',
   ]);
   expect(throughCmd("C:\\x.exe", ["a"])).toBeUndefined();
   expect(() => throughCmd("x.cmd", ["a\nb"])).toThrow("line break");

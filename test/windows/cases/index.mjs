@@ -1,0 +1,4 @@
+import "./launch.mjs";
+import "./commands.mjs";
+import "./audit.mjs";
+import "./protections.mjs";
