@@ -13,7 +13,9 @@ export async function sendRequests(
   const child = startProcess(invocation, ["pipe", "pipe", "ignore"]).on("error", () => {});
   if (!child.stdin || !child.stdout) return undefined;
   const input = child.stdin.on("error", () => {});
-  const send = (id: number): boolean => input.write(`${JSON.stringify({ id, ...requests[id] })}\n`);
+  // Only one request is open at a time, so its method serves as its id.
+  const idOf = (index: number): string | undefined => requests[index]?.method;
+  const send = (index: number): boolean => input.write(`${JSON.stringify({ id: idOf(index), ...requests[index] })}\n`);
   const ended = new Promise((resolve) => child.on("exit", resolve).on("error", resolve));
   const lines = createInterface({ input: child.stdout });
   const timer = setTimeout(() => {
@@ -26,7 +28,7 @@ export async function sendRequests(
   send(awaited);
   for await (const line of lines) {
     const { id, result } = parseJson(line);
-    if (id !== awaited) continue;
+    if (id !== idOf(awaited)) continue;
     if (awaited === requests.length - 1) {
       lastResult = result;
       break;

@@ -150,3 +150,12 @@ it("lets no unapproved file grant itself past --ambient", () => {
   world.write("project/envgate.toml", 'profiles.default.pass = ["GH_TOKEN"]');
   expect(doctor(world, ["--ambient"])["leak.ambient"].status).toBe("fail");
 });
+
+it("takes an .npmrc that only refers to a variable for no credential", () => {
+  const world = makeWorld();
+  const statusWith = (token) => {
+    world.write(".npmrc", `//registry.npmjs.org/:_authToken=${token}\n`);
+    return world.json(["doctor", "--json"]).checks.find(({ id }) => id === "bypass.home").status;
+  };
+  expect([statusWith(`\${NODE_AUTH_TOKEN}`), statusWith(fake())]).toEqual(["pass", "warn"]);
+});

@@ -20,7 +20,9 @@ async function commandLines(workspace, words = []) {
   const name = ["envgate", ...words].join(" ");
   const help = await workspace.output([...words, "--help"]);
   const lines = [`command ${name}`];
-  for (const entry of helpEntries(help, "Options")) {
+  // The options are grouped under several titles.
+  const titles = help.match(/^\S.*(?=:\n +-)/gm);
+  for (const entry of titles.flatMap((title) => helpEntries(help, title))) {
     const [usage] = entry.split(/ {2,}/);
     const flags = usage.match(/(?<=^| )--?[\w-]+/g);
     const choices = /\(choices: (.*?)(\)|, default)/.exec(entry)?.[1].match(/[\w-]+/g) ?? [];

@@ -13,7 +13,6 @@ import { canSee, withLevelAdvice } from "./shared";
 const LOGINS: readonly (readonly [path: RegExp, content: RegExp])[] = [
   [/\/\.ssh\/id_[^/]*$/, /\S/],
   [/\/\.ssh\/[^/]*$/, /PRIVATE KEY/],
-  [/\/\.npmrc$/, /_auth|_password/],
   [/\/\.pypirc$/, /password/],
   [/\/\.docker\/config\.json$/, /"(auth|identitytoken)"\s*:/],
   [/\/\.kube\/config$/, /token|client-key|password/],
