@@ -139,6 +139,9 @@ export interface Namesakes {
   takes?(args: readonly string[]): boolean;
 }
 
+/** `unknown` where the sign-in can lie somewhere that no file shows, such as a keychain or a cloud's own tools. */
+export type OwnSignIn = "found" | "none" | "unknown";
+
 export interface Agent {
   readonly id: string;
   /** The agent whose settings and sign-in this one shares. */
@@ -163,6 +166,10 @@ export interface Agent {
   subscription?(context: AgentContext): Subscription;
   /** Whether it is signed in without any variable, in the real home. */
   hasSavedSignIn?(context: AgentContext): boolean;
+  /** For an agent of which more is known than `hasSavedSignIn` tells. */
+  ownSignIn?(context: AgentContext, hasKeyring: boolean): OwnSignIn;
+  /** Whether its model is reached through a cloud, such as Bedrock or Vertex. */
+  usesCloud?(context: AgentContext): boolean;
   /** The files that can hold its sign-in. */
   signInFiles?(context: AgentContext): readonly string[];
   reloads?(context: AgentContext): Reloads;

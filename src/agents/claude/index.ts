@@ -13,7 +13,7 @@ import { userState } from "./config";
 import { daemonSetup } from "./daemon";
 import { claudeDialect } from "./hook";
 import { settingsFlag } from "./settings-flag";
-import { hasSavedSignIn, signIn, signInFiles, subscription } from "./sign-in";
+import { hasSavedSignIn, ownSignIn, signIn, signInFiles, subscription, usesCloud } from "./sign-in";
 import { startsNoSession } from "./subcommands";
 
 function onboarding(context: AgentContext, home: string, { keys }: Integrations): PlannedFile {
@@ -75,6 +75,8 @@ export const claude: Agent = {
   projectSettings: [".claude/settings.json", ".claude/settings.local.json", ".claude/hooks", ".mcp.json"],
   subscription,
   hasSavedSignIn,
+  ownSignIn,
+  usesCloud,
   signInFiles,
   reloads: () => ({ shellStartup: true }),
   homes: { CLAUDE_CONFIG_DIR: ".claude" },

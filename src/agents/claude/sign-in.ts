@@ -1,11 +1,11 @@
 // The variables that Claude signs in with, and when one of them takes a subscription's place.
 import { asList, parseJson, valueAt } from "../../base/data";
 import { isOn } from "../../base/host";
-import type { AgentContext, Subscription } from "../agent";
-import { hasFlag } from "../shared/flags";
+import type { AgentContext, OwnSignIn, Subscription } from "../agent";
+import { flagValues, hasFlag } from "../shared/flags";
 import { AWS_SIGN_IN } from "../shared/providers";
-import { userFile, variable } from "../shared/user-files";
-import { CLOUD_SWITCHES, setting, userSettings, userState } from "./config";
+import { projectJson, userFile, variable } from "../shared/user-files";
+import { CLOUD_SWITCHES, flagSettings, setting, userSettings, userState } from "./config";
 
 export const VENDOR_KEYS = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"];
 
@@ -71,3 +71,17 @@ export const subscription = (context: AgentContext): Subscription => ({
   overriddenBy: ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"],
   losesTo: (name) => hasSubscription(context) && cloudsInUse(context).length === 0 && !isDeclined(context, name),
 });
+
+export const usesCloud = (context: AgentContext): boolean => cloudsInUse(context).length > 0;
+
+export function ownSignIn(context: AgentContext): OwnSignIn {
+  if (hasSavedSignIn(context)) return "found";
+  if (usesCloud(context)) return "unknown";
+  const settings = [
+    ...flagValues(context, "--settings").map((given) => flagSettings(context, given)),
+    ...["settings.json", "settings.local.json"].flatMap((name) => projectJson(context, ".claude", name)),
+  ];
+  const hasKey = (it: unknown): boolean =>
+    Boolean(valueAt(it, "apiKeyHelper")) || VENDOR_KEYS.some((name) => valueAt(it, "env", name));
+  return settings.some(hasKey) ? "found" : "none";
+}

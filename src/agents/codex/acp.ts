@@ -53,6 +53,7 @@ export const codexAcp: Agent = {
   signIn: (context) => [...codex.signIn(context), "DEFAULT_AUTH_REQUEST"],
   projectSettings: codex.projectSettings,
   hasSavedSignIn,
+  ownSignIn: codex.ownSignIn,
   signInFiles: codex.signInFiles,
   reloads: codex.reloads,
   homes: codex.homes,

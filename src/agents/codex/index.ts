@@ -20,6 +20,7 @@ import {
 import { daemonFlags, daemonWarnings } from "./daemon";
 import { codexDialect, hookOverrides } from "./hook";
 import { addressOverrides, keepsProvider, keyVariables, maskRecipe } from "./mask";
+import { ownSignIn } from "./own-sign-in";
 
 const OPENAI_SIGN_IN = ["OPENAI_API_KEY", "CODEX_API_KEY", "CODEX_ACCESS_TOKEN"];
 
@@ -80,6 +81,7 @@ export const codex: Agent = {
     losesTo: () => isNonInteractive(context) && hasSubscription(context),
   }),
   hasSavedSignIn,
+  ownSignIn: (context, hasKeyring) => ownSignIn(context, signIn(context), hasKeyring),
   signInFiles: (context) => ["auth.json", "config.toml", ".env"].map((name) => codexFile(context, name)),
   reloads: (context) => ({ dotenvOverrides: [codexFile(context, ".env")], shellStartup: true }),
   homes: { CODEX_HOME: ".codex" },

@@ -162,6 +162,7 @@ export const gemini: Agent = {
   packages: ["@google/gemini-cli"],
   marker: "GEMINI_CLI",
   settings: ["GEMINI_*", "GOOGLE_GEMINI_BASE_URL", "GOOGLE_GENAI_*", "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_LOCATION"],
+  usesCloud: (context) => isOn(variable(context, "GOOGLE_GENAI_USE_VERTEXAI")),
   projectSettings: [".gemini/settings.json"],
   // This token opens all of Google Cloud, and Gemini reads it only for Code Assist.
   signIn: (context) => (setting(context, "GOOGLE_GENAI_USE_GCA") ? [...SIGN_IN, "GOOGLE_CLOUD_ACCESS_TOKEN"] : SIGN_IN),
