@@ -7,7 +7,7 @@ import type { Row } from "../report/completions/table";
 import { fold, print } from "../report/text";
 import { applyChange, type Change, requireUnchanged } from "../setup/changes";
 import { chooseLevel } from "../setup/choose-level";
-import { installedAgents, projectCopyNote } from "../setup/installed-agents";
+import { installedAgents } from "../setup/installed-agents";
 import { LEVEL_PROMISES, type Level } from "../setup/levels";
 import { planSetup, type SetupPlan } from "../setup/plan";
 import { emptyRecord, readRecord, setupFolder } from "../setup/record";
@@ -90,8 +90,6 @@ async function install(host: Host, options: SetupOptions, completions: readonly 
     if (handMade)
       notes.push(`Your own ${tilde(host, handMade)} is passed over, with any options that it gives envgate.`);
   }
-  const projectCopy = projectCopyNote(host);
-  if (projectCopy) notes.push(projectCopy);
   if (host.platform === "win32") notes.push(`For cmd.exe, put ${shimFolder(host)} first on PATH yourself.`);
 
   const facts = { host, agents, completions, profile, level, configFile: configuration.userPath };

@@ -4,7 +4,7 @@ import { AGENTS } from "../agents";
 import type { Agent } from "../agents/agent";
 import { identify } from "../agents/recognise";
 import { UserError } from "../base/errors";
-import { type Host, isWithin, pathsOf, tilde } from "../base/host";
+import { type Host, pathsOf, tilde } from "../base/host";
 import { isMissing, realPathOf } from "../system/files";
 import { findProgram } from "../system/program";
 import { isShim, shimFolder } from "../system/shims";
@@ -55,11 +55,4 @@ export function installedAgents(host: Host, confirmed: readonly string[]): { age
     throw new UserError(`--shim ${absent} names no agent that is on PATH.`, "Give the agent's command, such as goose.");
   }
   return { agents, notes };
-}
-
-/** An agent may write in its project, and the shims run envgate outside every protection. */
-export function projectCopyNote(host: Host): string | undefined {
-  const isInProject = isWithin(host, host.cwd, ownScript()) && !isWithin(host, host.cwd, host.home);
-  if (!isInProject) return undefined;
-  return "The shims will run the envgate in this folder, which an agent that works here can change. To be safe, install it globally and run setup again.";
 }
