@@ -16,7 +16,7 @@ const CONFIGURED_RULES: readonly RuleId[] = ["drop-exact", "env", "secrets", "in
 function passRows(name: string, { profileFlags, levelFlags, canSaveGrant }: Explanation): Rows {
   return [
     ...grantFlagsFor([name]).map((flag) => ["grant it", `envgate run${profileFlags}${levelFlags} ${flag}`]),
-    ["pass once", `envgate run${profileFlags}${levelFlags} --pass ${shellWord(name)}`],
+    ["pass once", `envgate run${profileFlags}${levelFlags} --pass ${shellWord(name)} -- COMMAND`],
     ...(canSaveGrant ? [["pass always", `envgate profile pass ${shellWord(name)}${profileFlags}`]] : []),
   ];
 }

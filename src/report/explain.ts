@@ -98,6 +98,6 @@ export function overview(explanation: Explanation, showAll: boolean): string[] {
     ...section("Protections", table(ratings.map((it) => [it.id, it.strength, it.reason]))),
     "",
     ...(showAll ? [] : foldedLines(under)),
-    fold(`To pass one: envgate run${profileFlags}${levelFlags} --pass NAME`, 2),
+    fold(`To pass one: envgate run${profileFlags}${levelFlags} --pass NAME -- COMMAND`, 2),
   ];
 }

@@ -57,7 +57,9 @@ it("records withheld names in bounded space, without their text, and as nothing 
 
 it("carries the profile in its advice", () => {
   const { stdout } = livedIn().world.envgate(["explain", "-p", "work", "GH_TOKEN"]);
-  expect(stdout).toMatch(/^GH_TOKEN is withheld.*run -p work --pass GH_TOKEN\n.*profile pass GH_TOKEN -p work\n/s);
+  expect(stdout).toMatch(
+    /^GH_TOKEN is withheld.*run -p work --pass GH_TOKEN -- COMMAND\n.*profile pass GH_TOKEN -p work\n/s,
+  );
 });
 
 for (const [test, flags, states] of [

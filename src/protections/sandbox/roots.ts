@@ -29,13 +29,15 @@ const SYSTEM = [
   ...["/nix", "/snap", "/run/current-system"],
 ];
 
-function chooseProject({ host, root, repository }: LaunchFacts, homes: readonly string[]): string {
+function chooseProject({ host, root, repository, profile }: LaunchFacts, homes: readonly string[]): string {
   const holdsHome = (folder: string): boolean => folder === "/" || homes.some((home) => isUnder(folder, home));
   const project = realPaths([repository, root, host.cwd]).find((folder) => !holdsHome(folder));
   if (project !== undefined) return project;
   throw new UserError(
     `${host.cwd} is your home or above it, so a sandbox that shows it would hide nothing.`,
-    "Start in a project's folder.",
+    profile.guard && profile.traits.home === "real"
+      ? "Start in a project's folder, or use: envgate run --no-guard --mask -- COMMAND"
+      : "Start in a project's folder.",
   );
 }
 
