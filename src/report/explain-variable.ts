@@ -15,7 +15,7 @@ const CONFIGURED_RULES: readonly RuleId[] = ["drop-exact", "env", "secrets", "in
 
 function passRows(name: string, { profileFlags, levelFlags, canSaveGrant }: Explanation): Rows {
   return [
-    ...grantFlagsFor([name]).map((flag) => ["grant it", `envgate run${profileFlags}${levelFlags} ${flag}`]),
+    ...grantFlagsFor([name]).map((flag) => ["grant it", `envgate run${profileFlags}${levelFlags} ${flag} -- COMMAND`]),
     ["pass once", `envgate run${profileFlags}${levelFlags} --pass ${shellWord(name)} -- COMMAND`],
     ...(canSaveGrant ? [["pass always", `envgate profile pass ${shellWord(name)}${profileFlags}`]] : []),
   ];

@@ -194,6 +194,12 @@ describe("launches nothing", () => {
     for (const cwd of [world.home, "/"]) expect(inside(world, "echo ran", { cwd })).toMatchObject(refused(/your home/));
   });
 
+  it("in the home under the guard, and names a way to start there", () => {
+    const world = makeWorld();
+    const result = world.envgate(["run", "--guard", "--", "echo", "ran"], { cwd: world.home });
+    expect(result).toMatchObject(refused(/your home.*--no-guard --mask/s));
+  });
+
   it("when a configured path leaves through a link in the project", () => {
     const world = makeWorld();
     fs.symlinkSync(world.home, `${world.project}/data`);

@@ -35,7 +35,7 @@ function chooseProject({ host, root, repository, profile }: LaunchFacts, homes: 
   if (project !== undefined) return project;
   throw new UserError(
     `${host.cwd} is your home or above it, so a sandbox that shows it would hide nothing.`,
-    profile.guard && profile.traits.home === "real"
+    profile.traits.home === "real"
       ? "Start in a project's folder, or use: envgate run --no-guard --mask -- COMMAND"
       : "Start in a project's folder.",
   );
