@@ -126,6 +126,8 @@ export interface Integrations {
 
 export interface Subscription {
   readonly file: string;
+  /** The agent's other files say that it is signed in, and the platform keeps the token in its keychain instead. */
+  readonly isInKeychain?: boolean;
   readonly overriddenBy: readonly string[];
   /** Whether this launch would use the subscription but for that variable. If left out, the file's presence decides. */
   losesTo?(variable: string): boolean;

@@ -9,6 +9,7 @@ import { parseVariables, splitBytes } from "../system/host";
 import { HELPER_ID, newHelperId } from "../system/orphans";
 import { findProgram } from "../system/program";
 import { randomHex } from "../system/random";
+import { printPosixEnv } from "./print-env";
 import { inSpellingOf, printWindowsEnv } from "./windows-shell";
 
 /** Every shell changes these by running at all. */
@@ -21,7 +22,7 @@ const SCRIPT_VARIABLE = "ENVGATE_INIT_SCRIPT";
 /** The markers set the result apart from whatever a login file or an exit trap prints. */
 const wrapper = (marker: string, platform: string): string =>
   `set -e; envgate_script=$${SCRIPT_VARIABLE}; unset ${SCRIPT_VARIABLE}; { eval "$envgate_script"; } >/dev/null 2>&1; ` +
-  `set +x; printf %s ${marker}; ${platform === "win32" ? printWindowsEnv(process.execPath) : "/usr/bin/env -0"}; printf %s ${marker}`;
+  `set +x; printf %s ${marker}; ${platform === "win32" ? printWindowsEnv(process.execPath) : printPosixEnv(platform)}; printf %s ${marker}`;
 
 /** Runs `init_script` and returns what it changed. */
 export async function captureExports(context: ProfileContext, run: HelperRunner): Promise<ScriptExports> {

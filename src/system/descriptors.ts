@@ -1,11 +1,23 @@
 import { constants, fstatSync, readdirSync, readlinkSync } from "node:fs";
 
+/** For `<(…)` bash counts down from 63, and zsh up from 10, among Node's own descriptors. */
+const LOWEST_OF_BASH = 60;
+const LOWEST_OF_ZSH = 10;
+
+/** The shell puts the path of a `<(…)` in an argument or a variable. */
+function isNamed(fd: number): boolean {
+  const path = new RegExp(`/dev/fd/${fd}(?!\\d)`);
+  return [...process.argv, ...Object.values(process.env)].some((text = "") => path.test(text));
+}
+
+const isShellsPipe = (fd: number): boolean => fd >= LOWEST_OF_BASH || (fd >= LOWEST_OF_ZSH && isNamed(fd));
+
 function describe(fd: number): string | undefined {
   try {
     if (process.platform === "linux") return readlinkSync(`/proc/self/fd/${fd}`);
     const stats = fstatSync(fd);
     const kind = stats.mode & constants.S_IFMT;
-    return kind === constants.S_IFREG || (kind === constants.S_IFIFO && fd >= 60) ? "file" : undefined;
+    return kind === constants.S_IFREG || (kind === constants.S_IFIFO && isShellsPipe(fd)) ? "file" : undefined;
   } catch {
     return undefined;
   }
@@ -14,7 +26,7 @@ function describe(fd: number): string | undefined {
 /**
  * The descriptors above 2 that envgate was given, as by `3<file` or `<(…)`. Call it before opening anything.
  * Node's own are its anonymous inodes, and among them the pipes of which it holds both ends. Where the system does
- * not tell those apart, only files and the high descriptors that shells use for `<(…)` count.
+ * not tell those apart, only files and the pipes that shells use for `<(…)` count.
  */
 export function inheritedDescriptors(): number[] {
   let open: { fd: number; target: string }[];

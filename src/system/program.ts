@@ -3,6 +3,7 @@ import { AGENTS } from "../agents";
 import { UserError } from "../base/errors";
 import { getVariable, type Host, pathsOf } from "../base/host";
 import { readHead, statOf } from "./files";
+import { isLoadableMachO } from "./mach-o";
 import { isHandMadeShim, isShim } from "./shims";
 
 /** Where to search: envgate's own host, or that host with a child's environment. */
@@ -100,11 +101,15 @@ function isLoadableElf(head: Buffer): boolean {
   return true;
 }
 
+type Machine = Pick<NodeJS.Process, "platform" | "arch">;
+
 /** A failed execve aborts Node, so a program replaces envgate only if the kernel is sure to take it. */
-export function kernelCanRun(program: string, depth = 0): boolean {
+export function kernelCanRun(program: string, machine: Machine = process, depth = 0): boolean {
+  const isMac = machine.platform === "darwin";
   const head = readHead(program, 4096);
   const interpreter = interpreterOf(head.subarray(0, 256));
-  if (interpreter !== undefined) return depth < 2 && isExecutable(interpreter) && kernelCanRun(interpreter, depth + 1);
-  if (process.platform === "darwin") return ["cffaedfe", "cafebabe"].includes(head.toString("hex", 0, 4));
-  return isLoadableElf(head);
+  if (interpreter === undefined) return isMac ? isLoadableMachO(program, head, machine.arch) : isLoadableElf(head);
+  // macOS refuses a script whose interpreter is a script.
+  const mostScripts = isMac ? 1 : 2;
+  return depth < mostScripts && isExecutable(interpreter) && kernelCanRun(interpreter, machine, depth + 1);
 }

@@ -46,10 +46,13 @@ export const signInFiles = (context: AgentContext): string[] => [
   userFile(context, "CLAUDE_CONFIG_DIR", "", ".claude.json"),
 ];
 
-/** The file can also hold only the sign-ins of MCP servers. On macOS the token is in the keychain. */
+/** envgate never reads the keychain. Claude records the account, without its token, in a file. */
+const isInKeychain = (context: AgentContext): boolean =>
+  context.host.platform === "darwin" && "oauthAccount" in userState(context);
+
+/** The file can also hold only the sign-ins of MCP servers. */
 const hasSubscription = (context: AgentContext): boolean =>
-  "claudeAiOauth" in parseJson(context.read(credentialsFile(context))) ||
-  (context.host.platform === "darwin" && "oauthAccount" in userState(context));
+  "claudeAiOauth" in parseJson(context.read(credentialsFile(context))) || isInKeychain(context);
 
 export function hasKeyInSettings(context: AgentContext): boolean {
   const settings = userSettings(context);
@@ -68,6 +71,7 @@ export function isManaged(context: AgentContext): boolean {
 
 export const subscription = (context: AgentContext): Subscription => ({
   file: credentialsFile(context),
+  isInKeychain: isInKeychain(context),
   overriddenBy: ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"],
   losesTo: (name) => hasSubscription(context) && cloudsInUse(context).length === 0 && !isDeclined(context, name),
 });

@@ -15,7 +15,7 @@ export const subscription = checkOfPlan("bypass.subscription", ({ facts, plan },
   const findings = agents.flatMap((agent) => {
     const asAgent = { ...facts, recognition: facts.recognition ?? { agent, launcher: [], args: [] } };
     const saved = agent.subscription?.(agentContext(asAgent));
-    if (!saved || hasOwnHome(facts.profile) || !statOf(saved.file)) return [];
+    if (!saved || hasOwnHome(facts.profile) || !(saved.isInKeychain || statOf(saved.file))) return [];
     // The plan also knows of a key that the mask withholds because the agent would not have used it.
     const decisions = facts.recognition
       ? plan.decisions.filter(({ name }) => getVariable(doctor.host, name))
