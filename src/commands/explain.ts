@@ -45,6 +45,7 @@ function explanationOf(gathered: Gathered, options: ExplainOptions): Explanation
   const { sep } = pathsOf(host);
   return {
     ...plan,
+    platform: host.platform,
     choice,
     traits: facts.profile.traits,
     profileFlags: profileFlags(gathered, options),

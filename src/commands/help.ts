@@ -1,5 +1,7 @@
 // The layout of every --help: options in groups, then examples, within 80 columns.
+
 import { type Command, Help, Option } from "commander";
+import { hasSandbox } from "../base/platform-advice";
 
 const WIDTH = 80;
 
@@ -13,12 +15,19 @@ const GROUPS: Record<string, readonly string[]> = {
   "Configuration:": ["--profile", "--config", "--agent-config", "--no-project", "--agent"],
 };
 
-const EXAMPLES: Record<string, readonly (readonly [command: string, purpose: string])[]> = {
+type Example = readonly [command: string, purpose: string];
+
+const byPlatform = (onLinux: Example, elsewhere: Example): Example => (hasSandbox(process) ? onLinux : elsewhere);
+
+const EXAMPLES: Record<string, readonly Example[]> = {
   envgate: [
     ["setup", "once: plain claude then goes through envgate"],
     ["claude", "short for: envgate run -- claude"],
     ["explain -- claude", "see what it would be given"],
-    ["run --guard -- claude", "with no credential in sight"],
+    byPlatform(
+      ["run --guard -- claude", "with no credential in sight"],
+      ["run --mask -- claude", "keep known secrets from the model"],
+    ),
   ],
   setup: [
     ["setup", "show the changes, and ask"],
@@ -28,8 +37,14 @@ const EXAMPLES: Record<string, readonly (readonly [command: string, purpose: str
   run: [
     ["run -- claude", "withhold credentials"],
     ["run --pass DATABASE_URL -- claude", "let one through"],
-    ["run --guard --grant github -- claude", "push without the token"],
-    ["run -p sandboxed -- codex", "for untrusted input"],
+    byPlatform(
+      ["run --guard --grant github -- claude", "push without the token"],
+      ["run --mask --grant github -- claude", "push without the token"],
+    ),
+    byPlatform(
+      ["run -p sandboxed -- codex", "for untrusted input"],
+      ["run -p isolated --mask -- codex", "in a home of its own"],
+    ),
   ],
   explain: [
     ["explain -- claude", "what a launch would do"],

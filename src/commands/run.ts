@@ -59,5 +59,5 @@ export async function run(command: string[], options: LaunchOptions & { quiet?: 
   const quiet = options.quiet === true || isOn(getVariable(host, "ENVGATE_QUIET"));
   const configuration = await approvedConfiguration(host, options);
   const request = withoutGuardForMaintenance({ host, options, command, configuration });
-  exitAs(await launch(request, (ready) => runCommand(ready, { quiet, descriptors })));
+  exitAs(await launch(request, (ready) => runCommand(ready, { quiet, profile: options.profile, descriptors })));
 }

@@ -8,6 +8,8 @@ import { shellWarnings } from "./shell-warnings";
 
 export interface TerminalOptions {
   readonly quiet: boolean;
+  /** The value of `--profile`, which a later `explain` would need too. */
+  readonly profile?: string;
   /** The descriptors above 2 that envgate was given. */
   readonly descriptors: readonly number[];
 }
@@ -15,10 +17,10 @@ export interface TerminalOptions {
 /** If envgate can replace itself with the command, this never returns. */
 export async function runCommand(
   { plan, invocation, runner, context }: ReadyCommand,
-  { quiet, descriptors }: TerminalOptions,
+  { quiet, profile, descriptors }: TerminalOptions,
 ): Promise<Outcome> {
   const { facts, supervisor, recorder } = context;
-  const notice = withheldNotice(plan.decisions);
+  const notice = withheldNotice(plan.decisions, profile);
   if (notice && !quiet) say(notice);
   for (const warning of [...plan.warnings, ...shellWarnings(facts, invocation)]) warn(warning);
   if (notice && !quiet) await pauseForNewNotice(facts, notice);

@@ -1,4 +1,5 @@
 // `explain NAME`: what happens to one name, and how to change that.
+import { hasSandbox } from "../base/platform-advice";
 import { shellWord } from "../base/quote";
 import type { Decision, RuleId } from "../policy/decision";
 import { grantFlagsFor } from "../policy/grant-remedy";
@@ -100,7 +101,9 @@ function dotenvRows({ decision, files }: AskedVariable, explanation: Explanation
   }
   const isExposed = decision.class !== "plain" && files.some(({ state }) => state !== "passed");
   if (!isExposed || outer || explanation.traits.isConfined) return rows;
-  return [...rows, ["to hide it", `envgate run${explanation.profileFlags} --guard (Linux only)`]];
+  const run = `envgate run${explanation.profileFlags}`;
+  if (hasSandbox(explanation)) return [...rows, ["to hide it", `${run} --guard`]];
+  return files.every(({ masked }) => masked) ? rows : [...rows, ["to mask it", `${run} --mask`]];
 }
 
 /** Inside a launch, what it may have withheld without recording the name. */

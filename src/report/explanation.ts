@@ -26,6 +26,7 @@ interface RuleNote {
 export type RuleNotes = Readonly<Partial<Record<RuleId, RuleNote>>>;
 
 export interface Explanation {
+  readonly platform: string;
   readonly choice: ProfileChoice;
   readonly traits: Traits;
   /** The flags that make another command use the same profile, each after a space. */

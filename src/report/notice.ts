@@ -1,3 +1,4 @@
+import { shellWord } from "../base/quote";
 import { listOf } from "../base/text";
 import type { Decision } from "../policy/decision";
 import { grantFlagsFor, isGranted } from "../policy/grant-remedy";
@@ -5,12 +6,13 @@ import { grantFlagsFor, isGranted } from "../policy/grant-remedy";
 const MOST_NAMED = 30;
 
 /** The one line that `run` prints. Silence would send people and models after the wrong cause. */
-export function withheldNotice(decisions: readonly Decision[]): string | undefined {
+export function withheldNotice(decisions: readonly Decision[], profileFromFlag?: string): string | undefined {
   const names = decisions
     .filter((it) => it.withheld && it.class !== "plain" && it.action !== "broker" && !isGranted(it))
     .map((it) => it.name);
   if (names.length === 0) return undefined;
   const flags = grantFlagsFor(names);
   const lend = flags.length > 0 ? `to lend one: ${flags.join(" ")}; ` : "";
-  return `withheld ${listOf(names, MOST_NAMED)} (why: envgate explain NAME; ${lend}to pass one: --pass NAME)`;
+  const profile = profileFromFlag === undefined ? "" : ` -p ${shellWord(profileFromFlag)}`;
+  return `withheld ${listOf(names, MOST_NAMED)} (why: envgate explain${profile} NAME; ${lend}to pass one: --pass NAME)`;
 }

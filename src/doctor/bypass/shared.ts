@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { hasSandbox } from "../../base/platform-advice";
 import { type Finding, passed, type Verdict, warned, withRun } from "../../report/check";
 import { realPathOf } from "../../system/files";
 import { walk } from "../../system/walk";
@@ -12,7 +13,7 @@ export function withLevelAdvice(doctor: DoctorContext, verdict: Verdict): Verdic
   const traits = doctor.launch?.facts.profile.traits;
   if (verdict.status !== "warn" || !traits || traits.isConfined) return verdict;
   const advise = (text: string): Verdict => ({ ...verdict, remedy: `${verdict.remedy} ${text}` });
-  if (doctor.host.platform === "linux") return withRun(advise("The guard keeps them from the agent:"), { guard: true });
+  if (hasSandbox(doctor.host)) return withRun(advise("The guard keeps them from the agent:"), { guard: true });
   return traits.isMasked ? verdict : withRun(advise("The mask keeps them from the model:"), { mask: true });
 }
 

@@ -1,6 +1,8 @@
 // What the sandbox needs of the machine.
+
 import { UserError } from "../../base/errors";
 import type { Host } from "../../base/host";
+import { hasSandbox, sandboxAdvice } from "../../base/platform-advice";
 import { realPathOf, tryReadText } from "../../system/files";
 import { findProgram } from "../../system/program";
 import { isUnderAny } from "./mounts";
@@ -8,9 +10,11 @@ import { terminalFilter } from "./seccomp";
 
 const NEAREST = "--mask and the isolated profile work without it.";
 
-export function requirePlatform({ platform }: Host, isGuard: boolean): void {
-  if (platform !== "linux" || !terminalFilter(process.arch))
-    throw new UserError(`the ${isGuard ? "guard" : "sandbox"} needs Linux on x86-64 or ARM64.`, NEAREST);
+export function requirePlatform(host: Host, isGuard: boolean): void {
+  if (hasSandbox(host) && terminalFilter(process.arch)) return;
+  const message = `the ${isGuard ? "guard" : "sandbox"} needs Linux on x86-64 or ARM64.`;
+  const instead = isGuard ? "Turn it off and use" : "Use -p isolated with";
+  throw new UserError(message, `${sandboxAdvice(host, `${instead} --mask`, instead)}.`);
 }
 
 /** PATH without the folders that the agent can write, for the programs that run outside the sandbox. */

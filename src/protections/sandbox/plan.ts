@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import { tilde } from "../../base/host";
 import type { PlannedFile } from "../../base/planned-file";
+import { sandboxAdvice } from "../../base/platform-advice";
 import { count, listOf } from "../../base/text";
 import type { EnvEdit, EnvView } from "../../policy/env-builder";
-import type { Profile } from "../../policy/profile";
 import type { Rating } from "../../report/explain";
 import type { Access, Contribution } from "../contribution";
 import type { LaunchFacts } from "../facts";
@@ -105,8 +105,11 @@ function report(
   };
 }
 
-function rate({ traits }: Profile): Rating {
-  if (!traits.isConfined) return { id: "sandbox", strength: "off", reason: "--guard or -p sandboxed turns it on" };
+function rate({ host, profile: { traits } }: LaunchFacts): Rating {
+  if (!traits.isConfined) {
+    const advice = sandboxAdvice(host, "--guard or -p sandboxed turns it on", "it needs Linux; use");
+    return { id: "sandbox", strength: "off", reason: advice };
+  }
   const reason = traits.hasAllowlist
     ? "files, processes and the network"
     : "files and processes; the network stays open";
@@ -118,7 +121,7 @@ export function planSandbox({
   earlier,
   found: layout,
 }: PlanInput<SandboxSettings, undefined, Layout>): Contribution<SandboxPlan | undefined> {
-  const ratings = [rate(facts.profile)];
+  const ratings = [rate(facts)];
   if (!layout) return { plan: undefined, ratings, json: { sandbox: null } };
 
   const guard = layout.guard && planGuard(facts, layout.guard, layout.project, earlier);

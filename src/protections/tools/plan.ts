@@ -3,7 +3,7 @@ import { pathsOf } from "../../base/host";
 import type { Secret } from "../../base/secret";
 import { profileFolder } from "../../config/locations";
 import { PENDING } from "../../policy/environment";
-import { hasOwnHome, type Profile } from "../../policy/profile";
+import { hasOwnHome } from "../../policy/profile";
 import type { Rating } from "../../report/explain";
 import type { Contribution } from "../contribution";
 import { hasCommand, type LaunchFacts } from "../facts";
@@ -97,13 +97,14 @@ function setupWarnings({ recognition }: LaunchFacts, { tools, obstacle, isGateNe
   return isUntested ? [`tool servers follow ${agent.id}'s documentation, and are untested.`] : [];
 }
 
-function rate({ traits }: Profile, { tools, obstacle }: ToolsPlan): Rating {
+function rate({ host, profile: { traits } }: LaunchFacts, { tools, obstacle }: ToolsPlan): Rating {
   const id = "tools";
   if (tools.length === 0 || obstacle)
     return { id, strength: "off", reason: obstacle ?? "no tool server is configured" };
   if (traits.isConfined)
     return { id, strength: "enforced", reason: "the servers and their secrets are outside the sandbox" };
-  return { id, strength: "advisory", reason: "it is not given their secrets, but can read them from /proc" };
+  const place = host.platform === "linux" ? "/proc" : "their processes";
+  return { id, strength: "advisory", reason: `it is not given their secrets, but can read them from ${place}` };
 }
 
 function reportRow({ name, allow, secrets }: PlannedTool): string[] {
@@ -118,7 +119,7 @@ export function planTools({ facts, running }: PlanInput<ToolsSettings, RunningGa
   const commands = Object.values(settings.tools).flatMap(({ command = [] }) => command);
   const contribution: Contribution<ToolsPlan> = {
     plan,
-    ratings: [rate(profile, plan)],
+    ratings: [rate(facts, plan)],
     access: {
       read: [running?.socket, plan.browser?.downloads].filter((path) => path !== undefined),
       runsOutside: settings.browser.enabled ? [...commands, settings.browser.path] : commands,

@@ -1,5 +1,7 @@
 // What to say when the broker has no key for the agent. It may well be signed in without one.
+
 import type { Agent } from "../../../agents/agent";
+import { hasSandbox } from "../../../base/platform-advice";
 import { hasOwnHome } from "../../../policy/profile";
 import { agentContext, type LaunchFacts } from "../../facts";
 import type { Draft } from "../../protection";
@@ -28,7 +30,7 @@ export function noKeyWarnings(facts: LaunchFacts, draft: Draft, agent: Agent, ob
   const signIn = `${signedIn === false ? "Sign" : "Unless it is signed in, sign"} in when it starts${keeping}`;
   if (obstacle) return [`${start}: ${obstacle}. ${signIn}, or pass its key with --agent-key pass.`];
   if (hasOwnHome(profile) && agent.hasSavedSignIn?.(context)) {
-    const flags = host.platform === "linux" ? "--home real --guard" : "--home real";
+    const flags = hasSandbox(host) ? "--home real --guard" : "--home real --mask";
     const saved = `your ${agent.variantOf ?? agent.id} sign-in stays in your real home`;
     return [`${saved}, so this launch is signed out. To use it, add ${flags}`];
   }

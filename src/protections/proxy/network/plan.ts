@@ -1,8 +1,8 @@
 import { UserError } from "../../../base/errors";
 import { type Host, pathsOf } from "../../../base/host";
-import type { Profile } from "../../../policy/profile";
+import { sandboxAdvice } from "../../../base/platform-advice";
 import type { Contribution } from "../../contribution";
-import { agentContext } from "../../facts";
+import { agentContext, type LaunchFacts } from "../../facts";
 import type { PlanInput } from "../../protection";
 import { userProxies } from "../user-proxy";
 import { type Allowlist, allowlistFor, uselessEntries } from "./allowlist";
@@ -40,10 +40,13 @@ function userProxyRefusals(host: Host): UserError[] {
   return [new UserError(message, "Set HTTPS_PROXY and HTTP_PROXY to an HTTP(S) proxy.")];
 }
 
-function allowlistRefusals({ traits, network }: Profile<NetworkSettings>, ports: readonly number[]): UserError[] {
+function allowlistRefusals({ host, profile }: LaunchFacts<NetworkSettings>, ports: readonly number[]): UserError[] {
+  const { traits, network } = profile;
   if (!traits.isConfined) {
     const message = "the allowlist needs the guard or the sandbox, or the command could go round it.";
-    return [new UserError(message, "Add --guard, or leave out --allow-host and network.allow.")];
+    const without = "leave out --allow-host and network.allow";
+    const remedy = sandboxAdvice(host, `Add --guard, or ${without}`, `Both need Linux, so ${without}. Use`);
+    return [new UserError(message, `${remedy}.`)];
   }
   const inBoth = network.publish.filter((port) => ports.includes(port));
   return [
@@ -77,7 +80,7 @@ export function planNetwork(input: PlanInput<NetworkSettings, ProxyAddress>): Co
     files: kinds.map((kind) => ({ path: paths[kind], content: () => certificates?.[kind] ?? "" })),
     access: allowlist && { ports: [port, ...allowlist.ports].filter(Boolean), publishedPorts: profile.network.publish },
     refusals: [
-      ...(allowlist ? allowlistRefusals(profile, allowlist.ports) : []),
+      ...(allowlist ? allowlistRefusals(facts, allowlist.ports) : []),
       ...bindingRefusals(bindings),
       ...userProxyRefusals(host),
     ],
