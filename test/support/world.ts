@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { onTestFinished } from "vitest";
+import { onTestFinished, TestRunner } from "vitest";
 
 export const ROOT = path.resolve(import.meta.dirname, "../..");
 export const BIN = path.join(ROOT, "bin/envgate.js");
@@ -17,6 +17,8 @@ export const fake = (prefix = "", length = 32) => prefix + randomBytes(length).t
 
 /** A temporary home and project with an otherwise empty environment, removed when the test ends. */
 export function makeWorld(variables = {}) {
+  // Its PATH and its stand-in programs are POSIX. test/windows has a world of its own.
+  if (process.platform === "win32") TestRunner.getCurrentTest()?.context.skip("needs a POSIX shell");
   const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "eg-")));
   onTestFinished(() => fs.rmSync(root, { recursive: true, force: true }));
   const [home, project, bin, tmp] = ["home", "home/project", "bin", "tmp"].map((name) => path.join(root, name));
