@@ -2,6 +2,7 @@ import type { Secret } from "../base/secret";
 import type { BriefRecipe } from "./brief";
 import type { AgentContext, AgentSetup } from "./context";
 import type { GuardContext, GuardRecipe } from "./guard";
+import type { McpPlaces } from "./shared/mcp-places";
 
 export type { AgentContext, AgentSetup };
 
@@ -160,6 +161,11 @@ export interface Agent {
   readonly marker?: string;
   /** Its plain settings, as names or globs in capitals. */
   readonly settings: readonly string[];
+  /** Its own hosts for the model and the sign-in. Telemetry and update hosts are left out: it works without them. */
+  readonly hosts?: readonly string[];
+  /** Its subcommands that update it, or sign in and out. Only true ones: it takes any other word for a prompt. */
+  readonly maintenance?: readonly string[];
+  readonly mcpPlaces?: McpPlaces;
   /** The variables that it signs in with. */
   signIn(context: AgentContext): readonly string[];
   /** The files and folders of a project that configure it, and so can make it run code. */

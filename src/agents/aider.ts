@@ -47,6 +47,7 @@ export const aider: Agent = {
   commands: ["aider"],
   packages: [],
   settings: ["AIDER_*", ...PROVIDER_SETTINGS],
+  maintenance: ["--upgrade", "--update"],
   projectSettings: [CONFIG],
   signIn: () => [...OWN_KEYS, ...PROVIDER_KEYS],
   reloads,

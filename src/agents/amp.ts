@@ -1,6 +1,7 @@
 import { valueAt } from "../base/data";
 import type { Agent } from "./agent";
 import { type CarryRules, carrySettings } from "./shared/carry-settings";
+import { mcpInJson } from "./shared/mcp-places";
 import { JSON_FORMAT } from "./shared/settings-formats";
 import { joinPath, userFile } from "./shared/user-files";
 
@@ -17,6 +18,13 @@ export const amp: Agent = {
   commands: ["amp"],
   packages: ["@sourcegraph/amp", "@ampcode/cli"],
   settings: ["AMP_*"],
+  maintenance: ["update", "login", "logout"],
+  hosts: ["ampcode.com"],
+  mcpPlaces: mcpInJson(
+    (it) => [userFile(it, "XDG_CONFIG_HOME", ".config", "amp", "settings.json")],
+    [".amp/settings.json"],
+    "amp.mcpServers",
+  ),
   projectSettings: [".amp/settings.json"],
   signIn: () => ["AMP_API_KEY"],
   setUp(context, { home }) {

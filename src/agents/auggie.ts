@@ -18,6 +18,7 @@ export const auggie: Agent = {
   packages: ["@augmentcode/auggie"],
   marker: "AUGMENT_AGENT",
   settings: ["AUGMENT_*"],
+  hosts: ["*.api.augmentcode.com", "auth.augmentcode.com"],
   projectSettings: [".augment/settings.json", ".augment/settings.local.json"],
   signIn: () => ["AUGMENT_SESSION_AUTH", "AUGMENT_API_TOKEN"],
   signInFiles: (context) => [ownFile(context, "session.json")],

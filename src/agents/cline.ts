@@ -49,6 +49,7 @@ export const cline: Agent = {
   installedAs: /\/node_modules\/@cline\/cli-[\w-]+\/bin\/[^/]+$/,
   namesakes: {},
   settings: ["CLINE_*", ...PROVIDER_SETTINGS],
+  hosts: ["api.cline.bot"],
   projectSettings: [".cline/hooks", ".cline/plugins", ".clinerules/hooks"],
   signIn: () => ["CLINE_API_KEY", "AI_GATEWAY_API_KEY", ...PROVIDER_KEYS],
   signInFiles: (context) => [providersFile(context)],

@@ -16,6 +16,7 @@ export const continueCli: Agent = {
   packages: ["@continuedev/cli"],
   namesakes: { installedAs: /\/(go|\.cargo|\.opam\/[^/]+)\/bin\/[^/]+$/ },
   settings: ["CONTINUE_*"],
+  hosts: ["api.continue.dev"],
   projectSettings: [".continue/settings.json", ".continue/settings.local.json"],
   signIn: () => ["CONTINUE_API_KEY", ...PROVIDER_KEYS],
   signInFiles: (context) => ["config.yaml", ".env"].map((name) => ownFile(context, name)),

@@ -8,6 +8,8 @@ import { copilotGuard } from "./guard-others";
 import { type CarryRules, carrySettings } from "./shared/carry-settings";
 import { operands } from "./shared/flags";
 import { byReference, serverTable } from "./shared/mcp-format";
+import { mcpInJson } from "./shared/mcp-places";
+import { COPILOT_HOSTS } from "./shared/providers";
 import { JSON_FORMAT } from "./shared/settings-formats";
 import { combineSetups, jsonFile } from "./shared/setup";
 import { joinPath, projectJson, userFile, variable } from "./shared/user-files";
@@ -108,6 +110,9 @@ export const copilot: Agent = {
   packages: ["@github/copilot"],
   marker: "COPILOT_CLI",
   settings: ["COPILOT_*", "GH_HOST"],
+  maintenance: ["update", "login"],
+  hosts: COPILOT_HOSTS,
+  mcpPlaces: mcpInJson((it) => [userFile(it, "COPILOT_HOME", ".copilot", "mcp-config.json")], [".github/mcp.json"]),
   projectSettings: [
     ".github/hooks",
     ".github/copilot/settings.json",

@@ -1,5 +1,6 @@
 import type { Agent } from "./agent";
 import { type CarryRules, carrySettings } from "./shared/carry-settings";
+import { mcpInJson } from "./shared/mcp-places";
 import { JSON_FORMAT } from "./shared/settings-formats";
 import { joinPath, userFile, variable } from "./shared/user-files";
 
@@ -16,6 +17,9 @@ export const cursor: Agent = {
   packages: [],
   marker: "CURSOR_AGENT",
   settings: ["CURSOR_API_ENDPOINT"],
+  maintenance: ["update", "upgrade", "login", "logout"],
+  hosts: ["*.cursor.sh"],
+  mcpPlaces: mcpInJson((it) => [joinPath(it, it.host.home, ".cursor", "mcp.json")], [".cursor/mcp.json"]),
   projectSettings: [".cursor/mcp.json", ".cursor/hooks.json", ".cursor/cli.json"],
   homes: { CURSOR_CONFIG_DIR: ".cursor" },
   signIn: () => ["CURSOR_API_KEY"],

@@ -22,6 +22,7 @@ export const droid: Agent = {
   installedAs: /\/node_modules\/@factory\/cli-[\w-]+\/bin\/[^/]+$/,
   namesakes: { installedAs: /\/(go|\.cargo|\.?venv)\/bin\/[^/]+$/ },
   settings: ["FACTORY_*", "DROID_*"],
+  hosts: ["api.factory.ai", "api.workos.com"],
   projectSettings: [
     ".factory/settings.json",
     ".factory/settings.local.json",

@@ -1,43 +1,20 @@
 // The hosts that each agent needs for its model and its sign-in. An allowlist has them without listing them.
+
 import { asTable, valueAt } from "../base/data";
 import { matchesGlob } from "../base/glob";
 import { getVariable, isOn } from "../base/host";
 import type { Agent, AgentContext } from "./agent";
 import { savedSignIns } from "./opencode/broker";
 import { userConfigs } from "./opencode/config";
-
-const ANTHROPIC = ["api.anthropic.com", "platform.claude.com", "console.anthropic.com", "claude.ai"];
-const OPENAI = ["api.openai.com", "chatgpt.com", "auth.openai.com"];
-const COPILOT = ["*.githubcopilot.com", "api.github.com", "github.com"];
-
-/** Telemetry and update hosts are left out: each agent works without them. */
-const OWN_HOSTS: Readonly<Record<string, readonly string[]>> = {
-  claude: ANTHROPIC,
-  codex: OPENAI,
-  gemini: [
-    ...["generativelanguage.googleapis.com", "cloudcode-pa.googleapis.com", "oauth2.googleapis.com"],
-    "www.googleapis.com",
-  ],
-  qwen: ["chat.qwen.ai", "portal.qwen.ai", "dashscope.aliyuncs.com", "dashscope-intl.aliyuncs.com"],
-  opencode: ["opencode.ai", "models.dev"],
-  copilot: COPILOT,
-  amp: ["ampcode.com"],
-  cursor: ["*.cursor.sh"],
-  kimi: ["api.kimi.com", "auth.kimi.com", "api.moonshot.ai", "api.moonshot.cn"],
-  cline: ["api.cline.bot"],
-  continue: ["api.continue.dev"],
-  droid: ["api.factory.ai", "api.workos.com"],
-  auggie: ["*.api.augmentcode.com", "auth.augmentcode.com"],
-  hermes: ["inference-api.nousresearch.com", "portal.nousresearch.com"],
-};
+import { ANTHROPIC_HOSTS, COPILOT_HOSTS, OPENAI_HOSTS } from "./shared/providers";
 
 /** For agents that work with any provider: its key, the name of its saved sign-in in OpenCode, and its hosts. */
 const PROVIDERS: readonly (readonly [string, string, readonly string[]])[] = [
-  ["ANTHROPIC_API_KEY", "anthropic", ANTHROPIC],
-  ["OPENAI_API_KEY", "openai", OPENAI],
+  ["ANTHROPIC_API_KEY", "anthropic", ANTHROPIC_HOSTS],
+  ["OPENAI_API_KEY", "openai", OPENAI_HOSTS],
   ["GEMINI_API_KEY", "google", ["generativelanguage.googleapis.com"]],
   ["GOOGLE_GENERATIVE_AI_API_KEY", "google", ["generativelanguage.googleapis.com"]],
-  ["COPILOT_GITHUB_TOKEN", "github-copilot", COPILOT],
+  ["COPILOT_GITHUB_TOKEN", "github-copilot", COPILOT_HOSTS],
   ["OPENROUTER_API_KEY", "openrouter", ["openrouter.ai"]],
   ["CEREBRAS_API_KEY", "cerebras", ["api.cerebras.ai"]],
   ["COHERE_API_KEY", "cohere", ["api.cohere.com", "api.cohere.ai"]],
@@ -94,7 +71,7 @@ export function agentHosts(agent: Agent, context: AgentContext, hasKey: (name: s
   const saved = id === "opencode" ? savedSignIns(context) : {};
   const providers = PROVIDERS.filter(([key, name]) => keys.includes(key) || name in saved);
   return [
-    ...(OWN_HOSTS[id] ?? []),
+    ...(agent.hosts ?? []),
     ...providers.flatMap(([, , hosts]) => hosts),
     ...cloudHosts(context, id),
     ...baseUrls(agent, context).flatMap(hostOf),

@@ -2,6 +2,7 @@ import { valueAt } from "../base/data";
 import type { Agent } from "./agent";
 import { type CarryRules, carrySettings } from "./shared/carry-settings";
 import { serversFile, serverTable } from "./shared/mcp-format";
+import { mcpInJson } from "./shared/mcp-places";
 import { TOML_FORMAT } from "./shared/settings-formats";
 import { combineSetups } from "./shared/setup";
 import { joinPath, userFile } from "./shared/user-files";
@@ -21,6 +22,9 @@ export const kimi: Agent = {
   packages: ["@moonshot-ai/kimi-code"],
   settings: ["KIMI_*"],
   homes: { KIMI_CODE_HOME: ".kimi-code" },
+  maintenance: ["login", "logout"],
+  hosts: ["api.kimi.com", "auth.kimi.com", "api.moonshot.ai", "api.moonshot.cn"],
+  mcpPlaces: mcpInJson((it) => [userFile(it, "KIMI_CODE_HOME", ".kimi-code", "mcp.json")], [".kimi-code/mcp.json"]),
   signIn: () => ["KIMI_MODEL_API_KEY", "KIMI_API_KEY", "MOONSHOT_API_KEY"],
   projectSettings: [".kimi-code/mcp.json"],
   mcp: { through: "home", isUntested: true },

@@ -1,20 +1,6 @@
 // The agents' own commands that update or install them, or sign in and out. None starts a session with the model.
 import { agentByCommand } from "./recognise";
 
-/** Only true subcommands belong here: an agent takes any other word for a prompt. */
-const SUBCOMMANDS: Readonly<Record<string, readonly string[]>> = {
-  claude: ["update", "upgrade", "install", "auth login", "auth logout", "setup-token"],
-  codex: ["update", "login", "logout"],
-  opencode: ["upgrade", "auth login", "auth logout", "providers login", "providers logout"],
-  qwen: ["update"],
-  copilot: ["update", "login"],
-  kimi: ["login", "logout"],
-  hermes: ["update", "login", "logout"],
-  aider: ["--upgrade", "--update"],
-  cursor: ["update", "upgrade", "login", "logout"],
-  amp: ["update", "login", "logout"],
-};
-
 /** These commands take one operand at most, such as a version. More words may be a prompt. */
 function isCall(subcommand: string, args: readonly string[]): boolean {
   const words = subcommand.split(" ");
@@ -25,6 +11,6 @@ function isCall(subcommand: string, args: readonly string[]): boolean {
 /** The command's first words, such as "claude update", if it is one of these. */
 export function maintenanceCommand([program = "", ...args]: readonly string[]): string | undefined {
   const agent = agentByCommand(program);
-  const subcommand = SUBCOMMANDS[agent?.id ?? ""]?.find((it) => isCall(it, args));
+  const subcommand = agent?.maintenance?.find((it) => isCall(it, args));
   return subcommand && `${agent?.commands[0]} ${subcommand}`;
 }

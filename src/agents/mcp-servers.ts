@@ -2,8 +2,8 @@
 import { asList, asTable, asText, type Table, valueAt } from "../base/data";
 import { ancestors } from "../base/host";
 import type { Agent, AgentContext } from "./agent";
-import { JSON_FORMAT, type SettingsFormat, TOML_FORMAT, YAML_FORMAT } from "./shared/settings-formats";
-import { joinPath, userFile } from "./shared/user-files";
+import type { McpPlaces } from "./shared/mcp-places";
+import { joinPath } from "./shared/user-files";
 
 /** A piece of a setting: text, or a variable that is put in its place. */
 export type Part = string | { readonly variable: string; readonly fallback?: string };
@@ -20,57 +20,6 @@ export interface McpServer {
   readonly url: Template;
   readonly headers: Readonly<Record<string, Template>>;
 }
-
-interface Places {
-  readonly format: SettingsFormat;
-  readonly key: string;
-  userFiles(context: AgentContext): string[];
-  readonly projectFiles: readonly string[];
-  /** It takes every setting as it is written. */
-  readonly isLiteral?: boolean;
-}
-
-const inJson = (userFiles: Places["userFiles"], projectFiles: string[], key = "mcpServers"): Places => ({
-  format: JSON_FORMAT,
-  key,
-  userFiles,
-  projectFiles,
-});
-
-const OPENCODE_FILES = ["opencode.json", "opencode.jsonc"];
-
-const PLACES: Readonly<Record<string, Places>> = {
-  claude: inJson((it) => [userFile(it, "CLAUDE_CONFIG_DIR", "", ".claude.json")], [".mcp.json"]),
-  codex: {
-    format: TOML_FORMAT,
-    key: "mcp_servers",
-    userFiles: (it) => [userFile(it, "CODEX_HOME", ".codex", "config.toml")],
-    projectFiles: [".codex/config.toml"],
-    isLiteral: true,
-  },
-  gemini: inJson((it) => [userFile(it, "GEMINI_CLI_HOME", "", ".gemini", "settings.json")], [".gemini/settings.json"]),
-  qwen: inJson((it) => [userFile(it, "QWEN_HOME", ".qwen", "settings.json")], [".qwen/settings.json"]),
-  opencode: inJson(
-    (it) =>
-      ["config.json", ...OPENCODE_FILES].map((name) => userFile(it, "XDG_CONFIG_HOME", ".config", "opencode", name)),
-    OPENCODE_FILES,
-    "mcp",
-  ),
-  copilot: inJson((it) => [userFile(it, "COPILOT_HOME", ".copilot", "mcp-config.json")], [".github/mcp.json"]),
-  kimi: inJson((it) => [userFile(it, "KIMI_CODE_HOME", ".kimi-code", "mcp.json")], [".kimi-code/mcp.json"]),
-  cursor: inJson((it) => [joinPath(it, it.host.home, ".cursor", "mcp.json")], [".cursor/mcp.json"]),
-  amp: inJson(
-    (it) => [userFile(it, "XDG_CONFIG_HOME", ".config", "amp", "settings.json")],
-    [".amp/settings.json"],
-    "amp.mcpServers",
-  ),
-  hermes: {
-    format: YAML_FORMAT,
-    key: "mcp_servers",
-    userFiles: (it) => [userFile(it, "HERMES_HOME", ".hermes", "config.yaml")],
-    projectFiles: [],
-  },
-};
 
 /** `${NAME}`, `${NAME:-fallback}`, `${env:NAME}`, `{env:NAME}` and `$NAME`. */
 const REFERENCE = /(\$\{(?:env:)?[A-Za-z_]\w*(?::-[^{}]*)?\}|\{env:[A-Za-z_]\w*\}|\$[A-Z_][A-Z\d_]*\b)/;
@@ -91,7 +40,7 @@ function containerVariables([program = "", ...args]: readonly string[]): string[
 
 const isScalar = (value: unknown): boolean => ["string", "number", "boolean"].includes(typeof value);
 
-function settingsOf(entry: Table, { isLiteral }: Places): Pick<McpServer, "command" | "env" | "url" | "headers"> {
+function settingsOf(entry: Table, { isLiteral }: McpPlaces): Pick<McpServer, "command" | "env" | "url" | "headers"> {
   const template = (text: string): Template => (isLiteral ? [text] : parseTemplate(text));
   const mapped = (table: unknown, make: (text: string) => Template): Record<string, Template> =>
     Object.fromEntries(
@@ -120,7 +69,7 @@ function settingsOf(entry: Table, { isLiteral }: Places): Pick<McpServer, "comma
 
 /** Of two entries with one name, the one nearer to the project is kept. A file that does not parse has none. */
 export function mcpServersOf(agent: Agent, context: AgentContext, root: string, hasOwnHome: boolean): McpServer[] {
-  const places = PLACES[agent.variantOf ?? agent.id];
+  const places = agent.mcpPlaces;
   if (!places) return [];
   const { host } = context;
   const folders = [

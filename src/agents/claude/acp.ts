@@ -65,6 +65,7 @@ export const claudeAcp: Agent = {
   id: "claude-acp",
   variantOf: "claude",
   installedAs: undefined,
+  maintenance: undefined,
   commands: ["claude-agent-acp", "claude-code-acp"],
   packages: [
     "@agentclientprotocol/claude-agent-acp",

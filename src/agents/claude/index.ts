@@ -4,8 +4,10 @@ import type { Agent, AgentContext, AgentSetup, Integrations } from "../agent";
 import { claudeGuard } from "../guard-claude";
 import { hasFlag } from "../shared/flags";
 import { serverTable } from "../shared/mcp-format";
+import { mcpInJson } from "../shared/mcp-places";
+import { ANTHROPIC_HOSTS } from "../shared/providers";
 import { combineSetups, jsonFile } from "../shared/setup";
-import { joinPath, trustAnswersFor } from "../shared/user-files";
+import { joinPath, trustAnswersFor, userFile } from "../shared/user-files";
 import { claudeBrief } from "./brief";
 import { brokerDifferences, brokerSetup, maskRecipe, upstreams } from "./broker";
 import { carriedSetup } from "./carried";
@@ -71,6 +73,9 @@ export const claude: Agent = {
     "DISABLE_AUTOUPDATER",
     "DISABLE_ERROR_REPORTING",
   ],
+  maintenance: ["update", "upgrade", "install", "auth login", "auth logout", "setup-token"],
+  hosts: ANTHROPIC_HOSTS,
+  mcpPlaces: mcpInJson((it) => [userFile(it, "CLAUDE_CONFIG_DIR", "", ".claude.json")], [".mcp.json"]),
   signIn,
   projectSettings: [".claude/settings.json", ".claude/settings.local.json", ".claude/hooks", ".mcp.json"],
   subscription,

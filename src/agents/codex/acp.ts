@@ -57,6 +57,8 @@ export const codexAcp: Agent = {
   signInFiles: codex.signInFiles,
   reloads: codex.reloads,
   homes: codex.homes,
+  hosts: codex.hosts,
+  mcpPlaces: codex.mcpPlaces,
   needsUserNamespace: true,
   usesLoginShell: true,
   upstreams,

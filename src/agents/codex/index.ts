@@ -3,7 +3,10 @@ import type { TomlValue } from "../../base/quote";
 import type { Agent, AgentContext, AgentSetup, GatedServer, Integrations } from "../agent";
 import { codexGuard } from "../guard-codex";
 import { afterLastFlag } from "../shared/flags";
+import { OPENAI_HOSTS } from "../shared/providers";
+import { TOML_FORMAT } from "../shared/settings-formats";
 import { combineSetups } from "../shared/setup";
+import { userFile } from "../shared/user-files";
 import { codexBrief } from "./brief";
 import { brokerDifferences, brokerWarnings, providerOverrides, upstreams } from "./broker";
 import { carriedSetup } from "./carried";
@@ -73,6 +76,15 @@ export const codex: Agent = {
   versionInPath: /[\\/](?:codex|standalone[\\/]releases)[\\/](\d+\.\d+\.\d+)[^\\/]*[\\/]/,
   marker: "CODEX_THREAD_ID",
   settings: ["OPENAI_BASE_URL", "OPENAI_ORGANIZATION", "OPENAI_PROJECT", "CODEX_CA_CERTIFICATE", "RUST_LOG"],
+  maintenance: ["update", "login", "logout"],
+  hosts: OPENAI_HOSTS,
+  mcpPlaces: {
+    format: TOML_FORMAT,
+    key: "mcp_servers",
+    userFiles: (it) => [userFile(it, "CODEX_HOME", ".codex", "config.toml")],
+    projectFiles: [".codex/config.toml"],
+    isLiteral: true,
+  },
   signIn,
   projectSettings: [".codex/config.toml", ".codex/hooks.json", ".codex/rules"],
   subscription: (context) => ({

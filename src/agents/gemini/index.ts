@@ -15,6 +15,7 @@ import { geminiGuard } from "../guard-others";
 import { type CarryRules, carrySettings } from "../shared/carry-settings";
 import { claudeFormat } from "../shared/hook-format";
 import { byReference, serversFile, serverTable } from "../shared/mcp-format";
+import { mcpInJson } from "../shared/mcp-places";
 import { JSON_FORMAT } from "../shared/settings-formats";
 import { combineSetups, jsonFile } from "../shared/setup";
 import {
@@ -163,6 +164,14 @@ export const gemini: Agent = {
   marker: "GEMINI_CLI",
   settings: ["GEMINI_*", "GOOGLE_GEMINI_BASE_URL", "GOOGLE_GENAI_*", "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_LOCATION"],
   usesCloud: (context) => isOn(variable(context, "GOOGLE_GENAI_USE_VERTEXAI")),
+  hosts: [
+    ...["generativelanguage.googleapis.com", "cloudcode-pa.googleapis.com", "oauth2.googleapis.com"],
+    "www.googleapis.com",
+  ],
+  mcpPlaces: mcpInJson(
+    (it) => [userFile(it, "GEMINI_CLI_HOME", "", ".gemini", "settings.json")],
+    [".gemini/settings.json"],
+  ),
   projectSettings: [".gemini/settings.json"],
   // This token opens all of Google Cloud, and Gemini reads it only for Code Assist.
   signIn: (context) => (setting(context, "GOOGLE_GENAI_USE_GCA") ? [...SIGN_IN, "GOOGLE_CLOUD_ACCESS_TOKEN"] : SIGN_IN),

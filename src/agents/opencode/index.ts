@@ -2,9 +2,10 @@ import { asList, merged, type Table, tryJson } from "../../base/data";
 import type { Agent, AgentContext, AgentSetup, Integrations } from "../agent";
 import { opencodeGuard } from "../guard-others";
 import { operands } from "../shared/flags";
+import { mcpInJson } from "../shared/mcp-places";
 import { PROVIDER_KEYS, PROVIDER_SETTINGS } from "../shared/providers";
 import { combineSetups } from "../shared/setup";
-import { joinPath, variable } from "../shared/user-files";
+import { joinPath, userFile, variable } from "../shared/user-files";
 import { opencodeBrief } from "./brief";
 import { disabledProviders, maskRecipe, projectProviders, savedSignIns, signInFile, upstreams } from "./broker";
 import { CONTENT, carryConfig, contentWithoutKeys, providerKeyNames } from "./config";
@@ -45,6 +46,16 @@ export const opencode: Agent = {
   packages: ["opencode-ai"],
   marker: "OPENCODE",
   settings: ["OPENCODE_*", ...PROVIDER_SETTINGS],
+  maintenance: ["upgrade", "auth login", "auth logout", "providers login", "providers logout"],
+  hosts: ["opencode.ai", "models.dev"],
+  mcpPlaces: mcpInJson(
+    (it) =>
+      ["config.json", "opencode.json", "opencode.jsonc"].map((name) =>
+        userFile(it, "XDG_CONFIG_HOME", ".config", "opencode", name),
+      ),
+    ["opencode.json", "opencode.jsonc"],
+    "mcp",
+  ),
   projectSettings: ["opencode.json", "opencode.jsonc", ".opencode"],
   signIn: (context) => ["OPENCODE_API_KEY", CONTENT, ...PROVIDER_KEYS, ...providerKeyNames(context)],
   homes: { OPENCODE_CONFIG_DIR: ".config/opencode" },

@@ -6,9 +6,10 @@ import { type CarryRules, carrySettings } from "../shared/carry-settings";
 import { operands } from "../shared/flags";
 import { AFTER_EVENTS, claudeFormat, hooksOffWith } from "../shared/hook-format";
 import { byReference, serverTable } from "../shared/mcp-format";
+import { mcpInJson } from "../shared/mcp-places";
 import { JSON_FORMAT } from "../shared/settings-formats";
 import { combineSetups, jsonFile } from "../shared/setup";
-import { dotenvCandidates, joinPath, trustAnswersFor } from "../shared/user-files";
+import { dotenvCandidates, joinPath, trustAnswersFor, userFile } from "../shared/user-files";
 import { qwenBrief } from "./brief";
 import {
   brokerSetup,
@@ -110,6 +111,9 @@ export const qwen: Agent = {
   packages: ["@qwen-code/qwen-code"],
   marker: "QWEN_CODE",
   settings: ["QWEN_*", "OPENAI_BASE_URL", "OPENAI_MODEL"],
+  maintenance: ["update"],
+  hosts: ["chat.qwen.ai", "portal.qwen.ai", "dashscope.aliyuncs.com", "dashscope-intl.aliyuncs.com"],
+  mcpPlaces: mcpInJson((it) => [userFile(it, "QWEN_HOME", ".qwen", "settings.json")], [".qwen/settings.json"]),
   projectSettings: [".qwen/settings.json"],
   signIn,
   signInFiles: (context) => ["oauth_creds.json", ".env", "settings.json"].map((name) => ownFile(context, name)),

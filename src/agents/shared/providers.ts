@@ -35,3 +35,7 @@ export const PROVIDER_SETTINGS = ["ANTHROPIC_BASE_URL", "OPENAI_BASE_URL", "OPEN
 /** Whether a value of an agent's settings is just a reference, `$NAME` or `${NAME}`, and if so to what. */
 export const referencedKey = (value: unknown): string[] =>
   (typeof value === "string" && /^\$\{?([A-Za-z_]\w*)\}?$/.exec(value)?.slice(1)) || [];
+
+export const ANTHROPIC_HOSTS = ["api.anthropic.com", "platform.claude.com", "console.anthropic.com", "claude.ai"];
+export const OPENAI_HOSTS = ["api.openai.com", "chatgpt.com", "auth.openai.com"];
+export const COPILOT_HOSTS = ["*.githubcopilot.com", "api.github.com", "github.com"];
