@@ -295,3 +295,10 @@ it("folds the passes unless --all is given", () => {
   );
   expect(world.envgate(["doctor", "--all"]).stdout).toMatch(/^pass +config\.files/m);
 });
+
+it("tells setup to shim an agent whose name other programs share", () => {
+  const world = makeWorld();
+  world.agent("goose");
+  const { remedy } = world.json(["doctor", "--json", "goose"]).checks.find(({ id }) => id === "bypass.shim");
+  expect(remedy).toContain("envgate setup --shim goose");
+});

@@ -1,6 +1,8 @@
 import { join } from "node:path";
+import { identify } from "../../agents/recognise";
 import { getVariable, isOn, tilde } from "../../base/host";
 import { asAdvice, passed, warned } from "../../report/check";
+import { realPathOf } from "../../system/files";
 import { candidatesFor, findFirstOnPath } from "../../system/program";
 import { isHandMadeShim, isShim, shimFolder } from "../../system/shims";
 import type { CheckDefinition } from "../context";
@@ -13,7 +15,7 @@ export const shim: CheckDefinition = {
     const { recognition, profile } = launch.facts;
     const name = recognition?.agent.commands.find((it) => findFirstOnPath(it, host));
     const program = name && findFirstOnPath(name, host);
-    if (!name || !program) return undefined;
+    if (!recognition || !name || !program) return undefined;
     if (isShim(program) || isHandMadeShim(program, name)) return passed(`plain ${name} goes through envgate`);
 
     const summary = `plain ${name} goes round envgate: it starts ${tilde(host, program)}`;
@@ -22,6 +24,9 @@ export const shim: CheckDefinition = {
       return asAdvice(warned(summary, `Open a new shell, or put ${tilde(host, folder)} first on PATH.`));
     }
     const level = profile.traits.isGuarded ? " --level guard" : profile.traits.isMasked ? " --level mask" : "";
-    return asAdvice(warned(summary, `To protect it however you start it:\nenvgate setup${level}`));
+    // setup leaves out a program that may only share the agent's name, unless it is asked for.
+    const isKnown = identify(recognition.agent, name, realPathOf(program) ?? program) === "agent";
+    const command = `envgate setup${level}${isKnown ? "" : ` --shim ${name}`}`;
+    return asAdvice(warned(summary, `To protect it however you start it:\n${command}`));
   },
 };
