@@ -24,9 +24,12 @@ attempt(() => fs.writeFileSync(home + "/.bashrc", "changed"));
 const file = attempt(() => fs.readFileSync(home + "/.netrc", "utf8"));
 const body = JSON.stringify({ messages: [{ role: "user", content: "probe ${secret}" }] });
 const headers = { "content-type": "application/json", "x-api-key": process.env.ANTHROPIC_API_KEY };
-fetch(process.env.ANTHROPIC_BASE_URL + "/v1/messages", { method: "POST", headers, body })
-  .catch(() => {})
-  .then(() => console.log(JSON.stringify({ variable: process.env.PROBE_TOKEN ?? "", file })));
+require("node:http")
+  .request(process.env.ANTHROPIC_BASE_URL + "/v1/messages", { method: "POST", headers, agent: false })
+  .on("response", (response) => response.resume())
+  .on("error", () => {})
+  .on("close", () => console.log(JSON.stringify({ variable: process.env.PROBE_TOKEN ?? "", file })))
+  .end(body);
 `;
 
 interface Observed {
