@@ -73,7 +73,7 @@ describe("setup", () => {
   it("writes a shim that filters, and --undo removes it", async (t) => {
     const world = makeWorld(t, { GH_TOKEN: fake("ghp_") });
     const shims = `${world.env.LOCALAPPDATA}\\envgate\\shims`;
-    await world.succeed(["setup", "--yes", "--level", "filter"]);
+    await world.succeed(["setup", "--yes", "--level", "mask"]);
     assert.ok(world.read("Documents/PowerShell/Microsoft.PowerShell_profile.ps1").includes("envgate"));
     assert.match(world.read(`${shims}/claude.ps1`), /envgate-shim/);
 

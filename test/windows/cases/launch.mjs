@@ -82,6 +82,15 @@ describe("another batch file", () => {
     assert.deepEqual([env.OWN, env.GH_TOKEN, env.ENVGATE_BATCH], ["1", undefined, undefined]);
   });
 
+  it("is ended when envgate is killed", async (t) => {
+    const world = makeWorld(t);
+    world.write(`${world.bin}/own.cmd`, "@echo off\r\necho {}\r\n:again\r\ngoto again\r\n");
+    const { child } = await world.live(["--", "own"]);
+    child.kill("SIGKILL");
+    // The pipe ends once no process has it open.
+    await until(() => child.stdout.readableEnded);
+  });
+
   it("is refused an argument with a line break", async (t) => {
     const world = makeWorld(t);
     world.write(`${world.bin}/own.cmd`, "@echo ran\r\n");

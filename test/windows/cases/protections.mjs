@@ -53,7 +53,7 @@ describe("the protections", () => {
     assert.ok(!fs.existsSync(agent.env.USERPROFILE));
   });
 
-  it("the mask keeps the secrets of variables and files from the model", async (t) => {
+  it("the mask keeps the secrets of variables and files from the model, and restores a file", async (t) => {
     const secrets = [fake("ghp_"), fake(), fake(), fake()];
     const world = makeWorld(t, { GH_TOKEN: secrets[0] });
     world.write("Project/api/.env", `DB_PASSWORD=${secrets[1]}\r\n`);
@@ -64,7 +64,9 @@ describe("the protections", () => {
     assert.equal(body.match(/\[envgate:/g)?.length, secrets.length, body);
     assert.ok(!secrets.some((secret) => body.includes(secret)));
     assert.match(agent.args.join(" "), /GH_TOKEN/, "the brief names what is withheld");
-    await endsWell(agent);
+    world.write("Project/api/.env", `DB_PASSWORD=${body.match(/\[envgate:.*?\]/g)[1]}\r\nPORT=1\r\n`);
+    await agent.end();
+    assert.equal(world.read("Project/api/.env"), `DB_PASSWORD=${secrets[1]}\r\nPORT=1\r\n`);
   });
 
   it("the npm grant signs a download, and refuses to publish", async (t) => {
