@@ -14,5 +14,7 @@ export function withheldNotice(decisions: readonly Decision[], profileFromFlag?:
   const flags = grantFlagsFor(names);
   const lend = flags.length > 0 ? `to lend one: ${flags.join(" ")}; ` : "";
   const profile = profileFromFlag === undefined ? "" : ` -p ${shellWord(profileFromFlag)}`;
-  return `withheld ${listOf(names, MOST_NAMED)} (why: envgate explain${profile} NAME; ${lend}to pass one: --pass NAME)`;
+  // Behind a shim, a bare flag would go to the agent.
+  const pass = "to pass one: envgate run --pass NAME";
+  return `withheld ${listOf(names, MOST_NAMED)} (why: envgate explain${profile} NAME; ${lend}${pass})`;
 }

@@ -27,7 +27,7 @@ export function direnvWarning(profile: Profile, exports: ScriptExports | undefin
   const isEmpty = names.every((name) => name.startsWith("DIRENV_"));
   const seesApproval = home === "real" || paths.read.some((path) => path.includes("direnv"));
   if (isConfined && (isEmpty || !seesApproval)) {
-    return "init_script gets nothing from direnv, since the sandbox hides .envrc and its approval. Set those variables with env or secrets in the profile.";
+    return "init_script gets nothing from direnv, since .envrc or its approval is hidden or redacted here. Set those variables with env or secrets in the profile.";
   }
   return isEmpty ? "init_script got nothing from direnv. If .envrc is blocked: direnv allow" : undefined;
 }
