@@ -21,7 +21,7 @@ it("says in the text report where a leak is, and which file was not searched", (
   world.write("project/out/archive", Buffer.from("1f8b0800", "hex"));
   const { stdout } = doctor(world, ["--leaks", "out"]);
   expect(stdout).toContain("out/a.log:2: the value of MY_TOKEN is here");
-  expect(stdout).toContain("out/archive: not unpacked");
+  expect(stdout).toContain("out/archive: not searched: it is damaged");
 });
 
 it("names a file once when the message already does", () => {
