@@ -18,10 +18,10 @@ export interface GitSetting extends GitEntry {
 }
 
 /** A repository's own configuration must not make a question run a program. */
-const SAFE_OPTIONS = ["-c", "core.fsmonitor=false", "--no-optional-locks"];
+export const SAFE_OPTIONS = ["-c", "core.fsmonitor=false", "--no-optional-locks"];
 
 /** A partial clone would fetch a missing object, and so run the transport that its configuration names. */
-const NO_FETCH = { GIT_ALLOW_PROTOCOL: "none" };
+export const NO_FETCH = { GIT_ALLOW_PROTOCOL: "none", GIT_NO_LAZY_FETCH: "1" };
 
 /** What git prints, or undefined if it fails or is not installed. */
 export async function askGit(host: Host, cwd: string, args: readonly string[]): Promise<string | undefined> {

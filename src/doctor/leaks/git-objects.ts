@@ -2,22 +2,20 @@
 import { basename, dirname, join } from "node:path";
 import type { Host } from "../../base/host";
 import { statOf } from "../../system/files";
+import { NO_FETCH, SAFE_OPTIONS } from "../../system/git";
 import { helperEnv } from "../../system/helper-env";
 import { findProgram } from "../../system/program";
 import { startProcess } from "../../system/spawn";
 import { ByteReader, type Chunks } from "./archives/byte-reader";
 
-/** No program that the repository names is run, and git's memory does not grow with the size of a pack. */
+/** With these, git's memory does not grow with the size of a pack. */
 const SETTINGS = [
-  "core.fsmonitor=false",
   "core.packedGitWindowSize=8m",
   "core.packedGitLimit=32m",
   "core.deltaBaseCacheLimit=32m",
   "core.bigFileThreshold=8m",
 ].flatMap((setting) => ["-c", setting]);
 
-/** A partial clone would fetch a missing object, and so run the transport that its configuration names. */
-const NO_FETCH = { GIT_ALLOW_PROTOCOL: "none", GIT_NO_LAZY_FETCH: "1" };
 const LONGEST_SILENCE_MS = 60_000;
 const EVERY_OBJECT = ["cat-file", "--batch-all-objects", "--unordered", "--buffer"];
 
@@ -75,7 +73,7 @@ export class GitObjects {
 
   /** Throws at the end if git failed or complained, as it does of a damaged pack while it exits with 0. */
   async *#output(args: readonly string[], input: AsyncIterable<string> | string[] = []): AsyncGenerator<Buffer> {
-    const options = ["--git-dir", this.directory, "--no-replace-objects", "--no-optional-locks", ...SETTINGS];
+    const options = ["--git-dir", this.directory, "--no-replace-objects", ...SAFE_OPTIONS, ...SETTINGS];
     const env = helperEnv(this.host, "allowlist", NO_FETCH);
     const child = startProcess({ program: this.#program ?? "", argv: ["git", ...options, ...args], env }, "pipe");
     let hasComplained = false;
