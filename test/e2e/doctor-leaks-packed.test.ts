@@ -227,3 +227,39 @@ it("searches for what credential files hold, but not in those files themselves",
     Object.keys(values).map((name, index) => `log:${index + 1} a secret from the file ${name} is here`),
   );
 });
+
+it("never passes a zip whose directory lists other members, or one between a program and a comment", () => {
+  const token = fake("npm_");
+  const directoryAt = (bytes) => bytes.lastIndexOf("PK\x01\x02");
+  const withDirectoryOf = (body, other) =>
+    Buffer.concat([body.subarray(0, directoryAt(body)), other.subarray(directoryAt(other))]);
+  const inner = zip({ a: `${"x ".repeat(200)}${token}` });
+  const outer = zip({ a: Buffer.concat([Buffer.from("junk"), inner.subarray(0, directoryAt(inner))]) }, { method: 0 });
+  const { said } = searchFiles(token, {
+    hidden: withDirectoryOf(outer, inner),
+    program: Buffer.concat([Buffer.from("MZ"), inner.subarray(0, -2), numbers([2, 4]), Buffer.from("note")]),
+    renamed: withDirectoryOf(zip({ a: "clean" }), zip({ [token]: "clean" })),
+  });
+  expect(said).toEqual([
+    expect.stringMatching(/^renamed:\d+ the value of API_TOKEN is here$/),
+    "hidden: not searched: it is damaged or cut short",
+    "program: not searched: it ends like a zip, but does not start like one",
+    "renamed: not searched: it is damaged or cut short",
+  ]);
+});
+
+it("lets no file's name hide a variable from the search, or bring a secret into the report", () => {
+  const token = fake("npm_");
+  const hex = Buffer.from(token).toString("hex");
+  const key = ["-----BEGIN", "PRIVATE KEY-----\n"].join(" ") + `${fake("")}${fake("")}\n`.repeat(3);
+  const world = makeWorld({ NPM_TOKEN: token });
+  const workspace = path.dirname(world.write("workspace/NPM_TOKEN", fake("npm_")));
+  world.write(`workspace/${hex}.pem`, `${key}-----END PRIVATE KEY-----\n`);
+  world.write("out/log", `${token}\n${key}`);
+  const { stdout } = world.envgate(["doctor", "--json", "--leaks", "~/out"], { cwd: workspace });
+  const { findings } = JSON.parse(stdout).checks.find(({ id }) => id === "leak.artefacts");
+  expect(findings.map(({ message }) => message)).toEqual(
+    expect.arrayContaining(["the value of NPM_TOKEN is here", "a secret from the file [secret] is here"]),
+  );
+  expect(JSON.stringify(findings)).not.toContain(hex);
+});

@@ -6,7 +6,7 @@ import { realPathOf, statOf } from "../../system/files";
 import { type DoctorContext, isIgnored } from "../context";
 import { FileSearch } from "./file-search";
 import { Searcher } from "./searcher";
-import { targetsWithFiles } from "./targets";
+import { type Target, targetsWithFiles } from "./targets";
 
 const sizeOf = (bytes: number): string => (bytes < 1e6 ? count(bytes, "byte") : `${(bytes / 1e6).toFixed(1)} MB`);
 
@@ -17,6 +17,15 @@ function outermost(host: Host, paths: readonly string[]): string[] {
   return [...byRealPath]
     .filter(([real]) => !folders.some((folder) => folder !== real && isWithin(host, folder, real)))
     .map(([, path]) => path);
+}
+
+/** A credential file goes by its name in the report, and that name may hold a secret in any spelling. */
+function withMaskedNames(host: Host, targets: Target[]): Target[] {
+  const isFileName = ({ file, variable }: Target): boolean => file !== undefined && !host.env.has(variable);
+  if (!targets.some(isFileName)) return targets;
+  const searcher = new Searcher(targets);
+  const holdsSecret = (target: Target): boolean => isFileName(target) && searcher.variablesIn(target.variable).size > 0;
+  return targets.map((target) => (holdsSecret(target) ? { ...target, variable: "[secret]" } : target));
 }
 
 function verdictOf(search: FileSearch, credentials: number, missing: Finding[], unsought: Finding[]): Verdict {
@@ -42,7 +51,7 @@ function verdictOf(search: FileSearch, credentials: number, missing: Finding[], 
 /** Searches files and folders for the values of the present credentials. */
 export async function checkArtefacts(doctor: DoctorContext, paths: readonly string[]): Promise<Verdict> {
   const { host, launch } = doctor;
-  const all = targetsWithFiles(host, launch?.facts);
+  const all = withMaskedNames(host, targetsWithFiles(host, launch?.facts));
   const targets = all.filter(({ variable }) => !isIgnored(doctor, variable));
   const unsought = targets.flatMap(({ variable, gap }) =>
     gap ? [{ message: `${variable} was not fully searched for: ${gap}`, variable }] : [],

@@ -1,7 +1,7 @@
 // Searches a stream of bytes, and whatever is packed in it.
 import { setImmediate } from "node:timers/promises";
 import { ByteReader, type Chunks, NO_BYTES } from "./archives/byte-reader";
-import { endsLikeZip, HEAD_BYTES, openerOf, unopenedFormat } from "./archives/formats";
+import { endsLikeZip, HEAD_BYTES, openerOf, TAIL_BYTES, unopenedFormat } from "./archives/formats";
 import { Allowance, DEEPEST, MEMBER_BYTES, type Member, type Opener } from "./archives/member";
 import { collectGarbage } from "./collect-garbage";
 import type { Searcher } from "./searcher";
@@ -9,7 +9,6 @@ import { MOST_LINES, TextSearch } from "./text-search";
 
 const PAUSE_EVERY_MS = 100;
 const COLLECT_EVERY_BYTES = 2 ** 23;
-const TAIL_BYTES = 22;
 
 /** `members` are the names that lead to the place, outermost first. They may hold a secret. */
 export type Result = { readonly members: readonly string[] } & (

@@ -36,5 +36,10 @@ export function credentialFilesOf(host: Host): CredentialFile[] {
   }));
   const workspaces = ["GITHUB_WORKSPACE", "CI_PROJECT_DIR"].flatMap((name) => getVariable(host, name) || []);
   const others = [...new Set([host.cwd, ...workspaces])].flatMap(inFolder);
-  return [...named, ...others.filter(({ realPath }) => !named.some((file) => file.realPath === realPath))];
+  const unnamed = others.filter(({ realPath }) => !named.some((file) => file.realPath === realPath));
+  // A pull request can add a file with a variable's name, which must not take that variable's place in the search.
+  return [
+    ...named,
+    ...unnamed.map((file) => (host.env.has(file.label) ? { ...file, label: `./${file.label}` } : file)),
+  ];
 }

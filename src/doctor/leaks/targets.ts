@@ -55,10 +55,10 @@ export function targetsOf(host: Host, facts?: LaunchFacts): Target[] {
 /** `targetsOf`, and the secrets in credential files. The path in a file variable is no secret. */
 export function targetsWithFiles(host: Host, facts?: LaunchFacts): Target[] {
   const files = credentialFilesOf(host);
-  const inVariables = targetsOf(host, facts).filter(({ variable }) => !files.some(({ label }) => label === variable));
-  const secrets = [...inVariables.flatMap(({ texts }) => texts), ...files.flatMap(({ values }) => values)];
+  const pointsAtFile = (name: string): boolean => host.env.has(name) && files.some(({ label }) => label === name);
+  const inVariables = targetsOf(host, facts).filter(({ variable }) => !pointsAtFile(variable));
   const inFiles = files.map(({ label, realPath, values }) => ({
-    variable: !host.env.has(label) && secrets.some((text) => label.includes(text)) ? "[secret]" : label,
+    variable: label,
     file: realPath,
     texts: [...new Set(values.flatMap(revealingTexts))],
     gap: values.map(gapIn).find(Boolean),

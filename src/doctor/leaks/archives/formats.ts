@@ -7,6 +7,10 @@ import { END_RECORD, LOCAL_HEADER, openZip } from "./zip";
 /** Enough for a tar header, and for the script at the start of an executable jar. */
 export const HEAD_BYTES = 16_384;
 
+const END_RECORD_BYTES = 22;
+/** Enough for a zip's last record and a comment of 1 KiB. */
+export const TAIL_BYTES = END_RECORD_BYTES + 1024;
+
 /** How files start, in hexadecimal. */
 const OPENERS: readonly (readonly [RegExp, Opener])[] = [
   [/^1f8b08/, openGzip],
@@ -48,6 +52,7 @@ export function unopenedFormat(name: string, head: Buffer): string | undefined {
 
 /** As a self-extracting program does, and a zip whose start is damaged. */
 export function endsLikeZip(tail: Buffer): boolean {
-  const at = tail.length - 22;
-  return at >= 0 && tail.toString("latin1", at, at + 4) === END_RECORD && tail.readUInt16LE(at + 20) === 0;
+  if (tail.length < END_RECORD_BYTES) return false;
+  const at = tail.lastIndexOf(END_RECORD, tail.length - END_RECORD_BYTES);
+  return at >= 0 && at + END_RECORD_BYTES + tail.readUInt16LE(at + 20) === tail.length;
 }

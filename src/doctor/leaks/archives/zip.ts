@@ -25,6 +25,15 @@ interface Header {
   readonly packedSize: number | undefined;
 }
 
+/** Sums members' names and checksums, so that two lists of any length can be compared in constant memory. */
+class Tally {
+  sum = 0;
+
+  add(name: string, checksum: number): void {
+    this.sum = (this.sum + zlib().crc32(name, checksum)) % 2 ** 32;
+  }
+}
+
 const signatureAt = (bytes: Buffer, at: number): string => bytes.toString("latin1", at, at + 4);
 const comesNext = async (reader: ByteReader, signature: string): Promise<boolean> =>
   signatureAt(await reader.peek(4), 0) === signature;
@@ -94,7 +103,12 @@ async function* inflated(reader: ByteReader, { packedSize = 1 }: Header, allowan
 const asStored = (reader: ByteReader, { packedSize }: Header): AsyncGenerator<Buffer> =>
   packedSize === undefined ? untilDescriptor(reader) : reader.chunks(packedSize);
 
-async function* contentOf(reader: ByteReader, header: Header, allowance: Allowance): AsyncGenerator<Buffer> {
+async function* contentOf(
+  reader: ByteReader,
+  header: Header,
+  allowance: Allowance,
+  met: Tally,
+): AsyncGenerator<Buffer> {
   const isDeflated = header.method === DEFLATED && header.packedSize !== 0;
   let [checksum, size] = [0, 0];
   for await (const chunk of isDeflated ? inflated(reader, header, allowance) : asStored(reader, header)) {
@@ -104,6 +118,7 @@ async function* contentOf(reader: ByteReader, header: Header, allowance: Allowan
   }
   const stated = header.packedSize === undefined ? await readDescriptor(reader, size) : header.checksum;
   if (checksum !== stated) throw new Error("a member's checksum is wrong");
+  met.add(header.name, checksum);
 }
 
 /** An Android package has its signatures before the directory, and zip64 has more records after it. */
@@ -126,8 +141,9 @@ async function skipMember(reader: ByteReader, header: Header): Promise<void> {
   if ((await reader.peek(2)).toString("latin1", 0, 2) !== "PK") await reader.read(8);
 }
 
-/** The directory must list no member that was not met, as it does when members overlap or a header is lost. */
-async function* directory(reader: ByteReader, members: number): AsyncGenerator<Member> {
+/** Other programs unpack what the directory lists, so it must list the members that were met, and no others. */
+async function* directory(reader: ByteReader, members: number, met: Tally): AsyncGenerator<Member> {
+  const inDirectory = new Tally();
   yield { content: skipTo(reader, [DIRECTORY_ENTRY, END_RECORD]) };
   for (let listed = 1; await comesNext(reader, DIRECTORY_ENTRY); listed++) {
     if (listed > members) throw new Error("a member is missing");
@@ -135,14 +151,17 @@ async function* directory(reader: ByteReader, members: number): AsyncGenerator<M
     const name = (await reader.read(fixed.readUInt16LE(28))).toString();
     const notes = await reader.read(fixed.readUInt16LE(30) + fixed.readUInt16LE(32));
     if (fixed.readUInt16LE(32) > 0) yield { name, notes: notes.toString() };
+    const isOpened = !gapOf({ flags: fixed.readUInt16LE(8), method: fixed.readUInt16LE(10) });
+    if (isOpened) inDirectory.add(name, fixed.readUInt32LE(16));
   }
   yield { content: skipTo(reader, [END_RECORD]) };
   const end = await reader.read(22);
   if (members === 0 && end.readUInt16LE(10) > 0) throw new Error("the members are missing");
   yield { notes: (await reader.read(end.readUInt16LE(20))).toString() };
+  if (inDirectory.sum !== met.sum) throw new Error("the directory lists other members");
 }
 
-function gapOf({ flags, method }: Header): string | undefined {
+function gapOf({ flags, method }: Pick<Header, "flags" | "method">): string | undefined {
   if (flags & IS_ENCRYPTED) return "it is encrypted";
   return method === STORED || method === DEFLATED ? undefined : "it is compressed in a way that envgate cannot open";
 }
@@ -150,13 +169,14 @@ function gapOf({ flags, method }: Header): string | undefined {
 export async function* openZip(reader: ByteReader, allowance: Allowance): AsyncGenerator<Member> {
   // An executable jar or Python application starts with a script.
   if (!(await comesNext(reader, END_RECORD))) yield { content: skipTo(reader, [LOCAL_HEADER]) };
+  const met = new Tally();
   let members = 0;
   for (; await comesNext(reader, LOCAL_HEADER); members++) {
     const header = await readHeader(reader);
     const gap = gapOf(header);
     const member = { name: header.name, notes: header.extra.toString() };
-    yield gap ? { ...member, gap } : { ...member, content: contentOf(reader, header, allowance) };
+    yield gap ? { ...member, gap } : { ...member, content: contentOf(reader, header, allowance, met) };
     if (gap) await skipMember(reader, header);
   }
-  yield* directory(reader, members);
+  yield* directory(reader, members, met);
 }
