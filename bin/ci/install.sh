@@ -4,7 +4,7 @@ set -eu
 cd "$GITHUB_ACTION_PATH"
 
 if [ ! -d dist ]; then
-  npm ci --include=dev --ignore-scripts --no-audit --no-fund
+  npm ci --include=dev --ignore-scripts --no-audit --no-fund --no-update-notifier
   node scripts/build.mjs
 fi
 

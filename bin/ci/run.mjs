@@ -112,9 +112,13 @@ const merge = junitFile ? mergeJunit : mergeSarif;
 const report = before.report && search.report ? merge(before.report, search.report) : (before.report ?? search.report);
 if (report) replaceFile(reportFile, report);
 
+const isSearchSkipped = search.text.split("\n").some((line) => line.startsWith(`skip  ${SEARCH} `));
+const searchOutcome = isSearchSkipped
+  ? "Nothing was searched for leaks, since [doctor] skips that check."
+  : "The leak search did not fail.";
 const outcome = [
   before.hasPassed ? `The agent exited with ${agentStatus}.` : "The doctor failed, so the agent was not started.",
-  search.hasPassed ? "The leak search did not fail." : `${SEARCH} failed, so the agent's output is withheld.`,
+  search.hasPassed ? searchOutcome : `${SEARCH} failed, so the agent's output is withheld.`,
 ].join(" ");
 const outputs = {
   "report-file": report ? reportFile : "",
@@ -130,7 +134,7 @@ tellRunner(
   ]),
 );
 
-if (search.hasPassed) await printLog(logFile);
-else rmSync(logFile, { recursive: true, force: true });
+if (!search.hasPassed) rmSync(logFile, { recursive: true, force: true });
+else if (before.hasPassed) await printLog(logFile);
 console.log(`${search.text}\nenvgate: ${outcome}`);
 process.exitCode = before.hasPassed && search.hasPassed ? agentStatus : 1;

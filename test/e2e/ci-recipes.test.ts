@@ -112,6 +112,12 @@ describe.each([
     expect(fs.existsSync(`${world.project}/ran`)).toBe(false);
   });
 
+  it("says that nothing was searched if the base commit skips the search", () => {
+    const { status, log } = run(pullRequest({ agent: "", base: '[doctor]\nskip = ["leak.*"]\n' }));
+    expect(status, log).toBe(0);
+    expect(log).toContain("The agent exited with 0. Nothing was searched for leaks");
+  });
+
   it("gives nothing to a pull request that grants itself a token", () => {
     const head = `${PASSES}init_script = "touch script-ran"\n[doctor]\nignore = ["*"]\nskip = ["leak"]\n`;
     const world = pullRequest({ agent: "env > seen", head });
