@@ -28,6 +28,7 @@ const SYSTEMS = {
     CI_COMMIT_SHA: COMMIT,
     CI_RUNNER_SHORT_TOKEN: mixed(9),
     CI_COMMIT_TITLE: TITLE,
+    ENVGATE_CI_PROMPT: `Review this change: ${TITLE}`,
     CI_COMMIT_MESSAGE: MESSAGE,
     CI_COMMIT_REF_NAME: BRANCH,
     CI_COMMIT_REF_SLUG: BRANCH.toLowerCase().replace("/", "-"),
@@ -37,6 +38,7 @@ const SYSTEMS = {
     OIDC_URL_TOKEN: "https://id.example.com/token",
   },
   Jenkins: {
+    gitlabTriggerPhrase: TITLE,
     GIT_COMMIT: COMMIT,
     JENKINS_NODE_COOKIE: randomUUID(),
     JENKINS_SERVER_COOKIE: fake("durable-", 64),
