@@ -206,7 +206,7 @@ it("searches git's history without running the repository's programs, and passes
   expect(fs.existsSync(marker)).toBe(false);
 
   world.write(`repo/.git/objects/00/${"0".repeat(37)}1`, "damaged");
-  expect(search(world, [repository]).said.at(-1)).toContain("git cannot read all of its history");
+  expect(search(world, [repository]).said.join("\n")).toContain("git cannot read all of its history");
 });
 
 it("searches for what credential files hold, but not in those files themselves", () => {
@@ -262,4 +262,12 @@ it("lets no file's name hide a variable from the search, or bring a secret into 
     expect.arrayContaining(["the value of NPM_TOKEN is here", "a secret from the file [secret] is here"]),
   );
   expect(JSON.stringify(findings)).not.toContain(hex);
+});
+
+it("searches the objects as files in a folder that only looks like a repository", () => {
+  const token = fake("npm_");
+  const name = "c".repeat(38);
+  const { said, status } = searchFiles(token, { HEAD: "", "refs/a": "", [`objects/ab/${name}`]: token });
+  expect(status).toBe("fail");
+  expect(said).toContain(`${name}:1 the value of API_TOKEN is here`);
 });

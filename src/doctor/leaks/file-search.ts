@@ -9,7 +9,7 @@ import { openerOf, unopenedFormat } from "./archives/formats";
 import { ContentSearch, type Report, type Result } from "./content-search";
 import { FindingList } from "./finding-list";
 import { GitObjects, gitDirectoryHolding, gitDirectoryOf } from "./git-objects";
-import { searchHistory } from "./history";
+import { type HistoryReport, searchHistory } from "./history";
 import type { Searcher } from "./searcher";
 import type { Target } from "./targets";
 import { type Entry, walk } from "./walk";
@@ -89,9 +89,10 @@ export class FileSearch {
 
   async #searchHistory(directory: string | undefined): Promise<void> {
     if (directory === undefined) return;
-    this.#gitDirectories.add(directory);
     const git = new GitObjects(this.host, directory);
-    await searchHistory(git, this.#content, this.searcher, (result, origin) => this.#report(directory, result, origin));
+    const report: HistoryReport = (result, origin) => this.#report(directory, result, origin);
+    // If git fails, the objects are searched as files. Any folder can be made to look like a repository.
+    if (await searchHistory(git, this.#content, this.searcher, report)) this.#gitDirectories.add(directory);
   }
 
   async #searchFile(path: Buffer): Promise<void> {

@@ -44,14 +44,19 @@ function reportOne({ id, type, result }: ObjectResult, change: Change | undefine
   else report({ ...result, members: [change.path, ...result.members] }, `commit ${short(change.commit)}`);
 }
 
+/** False if git could not read every object. */
 export async function searchHistory(
   git: GitObjects,
   content: ContentSearch,
   searcher: Searcher,
   report: HistoryReport,
-): Promise<void> {
+): Promise<boolean> {
   const gap = (reason: string): void => report({ kind: "gap", members: [], reason }, undefined);
-  if (!git.hasGit) return gap("its history needs git, which is not on PATH");
+  if (!git.hasGit) {
+    gap("its history needs git, which is not on PATH");
+    return false;
+  }
+  let isWhole = true;
   const results: ObjectResult[] = [];
   const inNames = new Set<string>();
   try {
@@ -67,7 +72,9 @@ export async function searchHistory(
     }
   } catch {
     gap("git cannot read all of its history; see `git fsck`");
+    isWhole = false;
   }
   const changes = await changesOf(git, results, searcher);
   for (const found of results) reportOne(found, changes.get(keyOf(found)), report);
+  return isWhole;
 }
