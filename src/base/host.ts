@@ -25,9 +25,15 @@ export function getVariable(host: Pick<Host, "env" | "platform">, name: string):
 
 export const pathsOf = (host: Pick<Host, "platform">): typeof posix => (host.platform === "win32" ? win32 : posix);
 
+/** Windows keeps apart what `toUpperCase` would merge, such as `ß` and `ss`, or `ı` and `i`. */
+function capitalOf(letter: string): string {
+  const capital = letter.toUpperCase();
+  return capital.toLowerCase() === letter ? capital : letter;
+}
+
 /** The spelling under which two absolute paths are one. */
 export const pathKey = (host: Pick<Host, "platform">, path: string): string =>
-  host.platform === "win32" ? path.replaceAll("/", "\\").toUpperCase() : path;
+  host.platform === "win32" ? path.replaceAll("/", "\\").replace(/./g, capitalOf) : path;
 
 export const samePath = (host: Pick<Host, "platform">, a: string, b: string): boolean =>
   pathKey(host, a) === pathKey(host, b);

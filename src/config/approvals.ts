@@ -1,6 +1,6 @@
 // An approval is a file named for the hash of the content, in a folder named for the hash of the path.
 import { rmSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { parseJson } from "../base/data";
 import { type Host, samePath } from "../base/host";
 import { listFolder, statOf, tryReadText, writeAtomically } from "../system/files";
@@ -24,11 +24,18 @@ function recordedPath(folder: string): string {
   return path;
 }
 
+/** Paths that differ in case alone are two places where a folder is case-sensitive, as those of WSL are. */
+function isSameFile(host: Host, a: string, b: string): boolean {
+  if (!samePath(host, a, b)) return false;
+  const [first, second] = [statOf(dirname(a)), statOf(dirname(b))];
+  return first?.dev === second?.dev && first?.ino === second?.ino;
+}
+
 /** On Windows a file may have been approved under another spelling of its path, which only its record tells. */
 function foldersFor(host: Host, file: string): string[] {
   const parent = approvalsFolder(host);
   const others = host.platform === "win32" ? listFolder(parent).map((name) => join(parent, name)) : [];
-  return [folderFor(host, file), ...others.filter((folder) => samePath(host, recordedPath(folder), file))];
+  return [folderFor(host, file), ...others.filter((folder) => isSameFile(host, recordedPath(folder), file))];
 }
 
 export const wasEverApproved = (host: Host, file: string): boolean =>
