@@ -130,6 +130,9 @@ if (-not $start) {
   [Console]::Error.WriteLine("envgate: ${command} ${MISSING}\`n  ${REMEDY} $PSCommandPath")
   exit 125
 }
+# PowerShell does not quote for cmd.exe, so a batch file gives way to the script that npm writes beside it.
+$beside = $start -replace '\\.cmd$', '.ps1'
+if (Test-Path -LiteralPath $beside) { $start = $beside }
 if ($MyInvocation.ExpectingInput) { $input | & $start @words @args } else { & $start @words @args }
 exit $LASTEXITCODE
 `;

@@ -16,7 +16,11 @@ export interface Spawn {
   readonly isVerbatim?: boolean;
 }
 
-const escapeForCmd = (text: string): string => text.replace(/[()[\]%!^"`<>&|;, *?]/g, "^$&");
+/** A caret spoils the name in `%NAME%`. In `%NAME:a=b%` the name ends at the colon, so that needs one too. */
+function escapeForCmd(text: string): string {
+  const escaped = text.replace(/[()[\]%!^"`<>&|;, *?]/g, "^$&");
+  return escaped.replace(/%.*/s, (rest) => rest.replaceAll(":", "^:"));
+}
 
 /** Quotes as the C runtime expects: backslashes double only before a quote. */
 const quote = (arg: string): string => `"${arg.replace(/\\+(?="|$)/g, "$&$&").replaceAll('"', '\\"')}"`;

@@ -2,16 +2,19 @@
 import { spawn } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { describe, expect, it, vi } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { systemSettingsOf } from "../../src/agents/qwen/models";
-import { tilde } from "../../src/base/host";
+import { samePath, tilde } from "../../src/base/host";
 import { restoreDashes } from "../../src/commands/lost-dashes";
 import { buildProgram } from "../../src/commands/program";
+import { approvalOf, approve } from "../../src/config/approvals";
 import { powershellAssignments } from "../../src/launch/powershell-profiles";
+import { shimFiles } from "../../src/setup/shim-scripts";
 import { inSpellingOf, printWindowsEnv } from "../../src/snapshot/windows-shell";
 import { HARD_LINK } from "../../src/system/lock-entry";
 import { parseNpmShim } from "../../src/system/npm-shim";
-import { findExtra, itWith } from "../support/extras";
+import { throughCmd } from "../../src/system/windows";
+import { findExtra, itWith, LINUX } from "../support/extras";
 import { BIN, fake, isAlive, makeWorld, ROOT } from "../support/world";
 import { npmShim, pnpmShim, yarnShim } from "../windows/shims.mjs";
 
@@ -70,6 +73,33 @@ it("shortens the home in any letter case", () => {
   ]);
 });
 
+it.each([
+  ["Café", "CAFÉ", true],
+  ["straße", "strasse", false],
+  ["sık", "sik", false],
+])("takes the folders %s and %s for one: %s", (a, b, expected) => {
+  expect(samePath({ platform: "win32" }, `C:\\${a}`, `c:/${b}`)).toBe(expected);
+});
+
+itWith(LINUX)("shares an approval between two spellings only if they lead to one folder", () => {
+  const world = makeWorld();
+  const host = { platform: "win32", home: ".", env: new Map() };
+  const bytes = Buffer.from("");
+  const [approved, other] = ["app", "APP"].map((name) => world.write(`${name}/envgate.toml`, bytes));
+  fs.symlinkSync("app", `${world.home}/App`);
+  // On Linux, the Windows path of the state is one name in the working directory.
+  const before = process.cwd();
+  process.chdir(world.project);
+  onTestFinished(() => process.chdir(before));
+  approve(host, approved, bytes);
+  expect(approvalOf(host, `${world.home}/App/envgate.toml`, bytes)).toBe("approved");
+  expect(approvalOf(host, other, bytes)).toBe("new");
+});
+
+it("leaves cmd.exe no variable's name in %NAME:a=b%", () => {
+  expect(throughCmd("C:\\x.cmd", ["C:%KEY:a=b%"]).at(-1)).toBe('""C:\\x.cmd" ^^^"C:^^^%KEY^^^:a=b^^^%^^^""');
+});
+
 it("reads Qwen's system settings from ProgramData", () => {
   const read = (file) =>
     file === "C:\\ProgramData\\qwen-code\\settings.json" ? '{"tools":{"exclude":["a"]}}' : undefined;
@@ -102,6 +132,18 @@ describe("PowerShell", () => {
     ["doctor --jsno claude", "doctor --jsno claude"],
     ["explain A --jsno", "explain A --jsno"],
   ])("%s is read as %s", (given, read) => expect(restoreDashes(buildProgram(), given.split(" ")).join(" ")).toBe(read));
+
+  itWith("pwsh")("inside a launch, goes from setup's shim to the agent's script and not its batch file", () => {
+    const world = makeWorld({ ENVGATE_LAUNCH: "0".repeat(16), ENVGATE_AGENT: "claude" });
+    const program = world.write("npm/claude.cmd", "#!/bin/sh\necho batch\n", 0o755);
+    const target = { command: "claude", program, node: process.execPath, envgate: BIN };
+    const shim = world.write("claude.ps1", new Map(shimFiles({ platform: "win32" }, target)).get("claude.ps1"));
+    const env = { POWERSHELL_TELEMETRY_OPTOUT: "1" };
+    const run = () => world.exec(findExtra("pwsh"), ["-NoProfile", "-Command", `& '${shim}' -p 'a&b'`], { env }).stdout;
+    expect(run()).toBe("batch\n");
+    world.write("npm/claude.ps1", "$args -join '|'");
+    expect(run()).toBe("-p|a&b\n");
+  });
 
   itWith("pwsh")("can pass a list, and a command with options, through a script like npm's", () => {
     const world = makeWorld({ A_TOKEN: fake(), B_TOKEN: fake(), POWERSHELL_TELEMETRY_OPTOUT: "1" });
