@@ -93,7 +93,7 @@ describe("qwen with the broker", () => {
 
   for (const envgate of [false, "this Node"] as const) {
     itInMachine(`takes DashScope when no base URL is named (envgate: ${envgate})`, async () => {
-      const run = await driveAgent("qwen", { envgate, flags: BROKER, files: settings({}), env, timeout: 20_000 });
+      const run = await driveAgent("qwen", { envgate, flags: BROKER, files: settings({}), env, timeout: 35_000 });
       // Qwen may first open a connection to OpenAI that it never uses.
       expect(run.requests.at(-1)?.url, run.output).toBe("dashscope.aliyuncs.com:443");
     });

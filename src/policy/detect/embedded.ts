@@ -47,6 +47,9 @@ export function isWebhook(words: string[], value: string): boolean {
 const PAIR = /(?<![\w.*-])(-{0,2})([A-Za-z_][\w.-]{0,80})(\\?["']\s{0,8}[:=]\s{0,8}|\s?=\s?|:\s?|\s)(?=\\?(["']?)(.))/g;
 const SCHEME = /(?<![\w-])(?:Bearer|Basic) ([\w+/=.~-]{6,})/g;
 const LOGIN_FLAG = /(?:^|\s)(?:-u|--user|--proxy-user)[ =]["']?[^\s:]{1,80}:(?!\d+(?:\s|$))([^\s"']+)/g;
+/** "Add --token option to the tool" speaks of a flag, and gives it no value. */
+const WORD_AFTER_FLAG =
+  /^(options?|flags?|arguments?|parameters?|support|handling|to|is|and|or|for|in|from|when|with)$/;
 const LONGEST_PART = 256;
 
 function isSecretPair(words: string[], value: string, isProse: boolean): boolean {
@@ -75,6 +78,7 @@ export function findPairedSecrets(text: string): string[] {
     const withoutScheme = unquoted.replace(/^(Bearer|Basic|Token|Bot) /i, "");
     const value = withoutScheme.split(quote ? /\\?["']/ : /[\s;&,"'})]/, 1)[0] ?? "";
     if (separator === ":" && !key.includes("-") && !/^authorization$/i.test(key) && !isGenerated(value)) continue;
+    if (separator.trim() === "" && WORD_AFTER_FLAG.test(value)) continue;
     const isProse = separator.startsWith(":") && withoutScheme === unquoted && !key.includes("-");
     if (!isSecretPair(wordsOf(key), value, isProse)) continue;
     found.push(value);

@@ -4,9 +4,11 @@ import { decodings, findUrlSecrets, percentDecoded } from "./embedded";
 import { hasPrivateKey } from "./tokens";
 import { isDistinctive } from "./value-shape";
 
-/** Logs put a prefix on each line of a key. Its first line is left out, being the same for many keys. */
-const keyLines = (value: string): string[] =>
-  hasPrivateKey(value) ? (value.replaceAll("\\n", "\n").match(/^[A-Za-z\d+/]{60,}(?=\r?$)/gm) ?? []).slice(1) : [];
+/** Logs put a prefix on each line of a key. Its first line is the same for many keys, unless it is the whole key. */
+function keyLines(value: string): string[] {
+  const lines = hasPrivateKey(value) ? (value.replaceAll("\\n", "\n").match(/^[A-Za-z\d+/]{60,}(?=\r?$)/gm) ?? []) : [];
+  return lines.length > 1 ? lines.slice(1) : lines;
+}
 
 /** CI often holds a key file or a login as base64, and it is the decoded text that ends up in a file. */
 function decodedSecrets(part: string): string[] {
