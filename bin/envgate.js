@@ -32,15 +32,22 @@ function isGuardConfigured() {
 // These launches run far more code, which a plain one should not have to load. So each kind has its own cache.
 const hasOwnHome = process.argv.includes("isolated") || process.argv.includes("sandboxed");
 const isGuarded =
-  process.argv.includes("--guard") || (isLaunch && !process.argv.includes("--no-guard") && isGuardConfigured());
-const kind = isGuarded ? "guard" : hasOwnHome ? "own-home" : "plain";
+  isLaunch && (process.argv.includes("--guard") || (!process.argv.includes("--no-guard") && isGuardConfigured()));
+const launchKind = isGuarded ? "guard" : hasOwnHome ? "own-home" : "plain";
+const kind = isLaunch ? launchKind : "doctor";
+// The other commands share the doctor's cache. They run too little code to write a good one.
+const writesCache = isLaunch || process.argv[2] === "doctor";
+
+/** A launch that envgate refuses stops early, so its cache would lack most of what later launches run. */
+const REFUSED = 125;
 
 /** @type {Map<string, { exports: unknown }>} */
 const bundles = new Map();
 
 /** V8 caches only the functions that have run, so this waits for the end. @param {Script} script @param {string} file */
 function saveCacheAtExit(script, file) {
-  process.once("exit", () => {
+  process.once("exit", (code) => {
+    if (code === REFUSED) return;
     try {
       writeFileSync(`${file}.${process.pid}`, script.createCachedData(), { flag: "wx" });
       renameSync(`${file}.${process.pid}`, file);
@@ -62,7 +69,7 @@ function load(id) {
   const cachedData = existsSync(cacheFile) ? readFileSync(cacheFile) : undefined;
   const source = `(function(module,exports,require,__dirname){${readFileSync(filename, "utf8")}\n})`;
   const script = new Script(source, { filename, cachedData });
-  if (!cachedData && isLaunch) saveCacheAtExit(script, cacheFile);
+  if (!cachedData && writesCache) saveCacheAtExit(script, cacheFile);
   const bundle = { exports: {} };
   bundles.set(id, bundle);
   script.runInThisContext()(bundle, bundle.exports, load, dist);
@@ -73,5 +80,5 @@ if (existsSync(dist)) {
   load(isLaunch ? "./cli-run.cjs" : "./cli.cjs");
 } else {
   process.stderr.write("envgate: this copy has not been built. Run `npm ci` in its folder.\n");
-  process.exitCode = 125;
+  process.exitCode = REFUSED;
 }

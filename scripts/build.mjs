@@ -1,9 +1,9 @@
 // Bundles src/ and its libraries into dist/. An installed envgate has no dependencies of its own.
-import { execFileSync, spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { execFileSync } from "node:child_process";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
+import { writeCodeCaches } from "./code-cache.mjs";
 
 /** Heavy libraries get a bundle each, so that a launch that does not need one never reads it. */
 const LAZY_BUNDLES = /** @type {Record<string, string>} */ ({
@@ -88,62 +88,6 @@ function writeTypes() {
   execFileSync(process.execPath, args, { stdio: "inherit" });
 }
 
-/**
- * The first launch saves the code cache, with the functions that it ran. A typical one here makes a good cache, and
- * also serves an installation that its users cannot write.
- */
-function writeCodeCache() {
-  const home = mkdtempSync(join(tmpdir(), "envgate-build-"));
-  const env = {
-    HOME: home,
-    USERPROFILE: home,
-    XDG_CONFIG_HOME: home,
-    PATH: "/usr/bin:/bin",
-    ANTHROPIC_API_KEY: "made-up-for-the-broker",
-    A_TOKEN: "made-up-for-the-build",
-    A_API_KEY: "0123456789abcdef0123456789abcdef",
-    A_KEY_FILE: "/a/made-up/place/on/disk",
-    A_URL: "https://user:made-up@example.com/a?b=c",
-    B_URL: "https://example.com/a-long-enough-path",
-    A_FLAGS: "--token made-up --level=3",
-  };
-  const script = process.platform === "win32" ? "" : "export A=1";
-  mkdirSync(join(home, "envgate"));
-  writeFileSync(
-    join(home, "envgate/config.toml"),
-    `[profiles.default]\npass = ["B*"]\ninit_script = "${script}"\nwatch = ["a"]`,
-  );
-  writeFileSync(join(home, ".gitconfig"), "[user]\nname = A\n[alias]\nst = status --short");
-  writeFileSync(join(home, ".npmrc"), "registry=https://user:made-up@example.com/a/");
-  const cwd = join(home, "project");
-  mkdirSync(cwd);
-  writeFileSync(join(cwd, ".env"), "A=1");
-  // Most projects are repositories. Without git, the cache only lacks the code that deals with one.
-  spawnSync("git", ["init", "--quiet"], { cwd, env });
-  /** @param {string[]} flags */
-  const launch = (...flags) => {
-    const args = [join(import.meta.dirname, "../bin/envgate.js"), "run", ...flags, "--", process.execPath, "--version"];
-    return spawnSync(process.execPath, args, { cwd, env }).status === 0;
-  };
-  /** @param {string} kind */
-  const forget = (kind) => {
-    for (const name of readdirSync("dist")) if (name.startsWith(`cli-run.cjs.${kind}`)) rmSync(join("dist", name));
-  };
-  try {
-    // The first also caches the libraries that a cold snapshot needs; the second is a warm launch.
-    launch();
-    forget("plain");
-    if (!launch()) throw new Error("the envgate that was just built cannot launch a command");
-    if (!launch("-p", "sandboxed", "--agent", "claude")) {
-      forget("own-home");
-      launch("-p", "isolated", "--agent", "claude");
-    }
-    launch("--guard", "--agent", "claude");
-  } finally {
-    rmSync(home, { recursive: true, force: true });
-  }
-}
-
 const ESM_REQUIRE =
   'import { createRequire } from "node:module"; const require = createRequire(import.meta.url); const __dirname = import.meta.dirname;';
 
@@ -166,4 +110,4 @@ const inputs = await Promise.all([
 ]);
 writeLicences(inputs.flat());
 writeTypes();
-writeCodeCache();
+writeCodeCaches();

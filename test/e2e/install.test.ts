@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect } from "vitest";
@@ -46,6 +47,24 @@ describe("installed from npm pack", () => {
     const modules = path.join(world.project, "node_modules");
     expectFilters(world, path.join(modules, ".bin/envgate"));
     expect(fs.readdirSync(modules).filter((name) => !name.startsWith("."))).toEqual(["envgate"]);
+  });
+
+  it("saves a code cache after a launch and after the doctor, but not after a refusal or `explain`", () => {
+    const world = installPacked();
+    const installed = path.join(world.project, "node_modules/envgate");
+    const dist = path.join(installed, "dist");
+    const caches = () => fs.readdirSync(dist).filter((name) => /^cli.*\.cache$/.test(name));
+    const envgate = (...args) =>
+      spawnSync(process.execPath, [path.join(installed, "bin/envgate.js"), ...args], {
+        cwd: world.project,
+        env: world.env,
+      }).status;
+    for (const name of caches()) fs.rmSync(path.join(dist, name));
+
+    expect([envgate("run", "-p", "missing", "--", "true"), envgate("explain")]).toEqual([125, 0]);
+    expect(caches()).toEqual([]);
+    expect([envgate("run", "--", "true"), envgate("doctor")]).toEqual([0, 0]);
+    expect(caches().map((name) => name.split(`-${process.arch}`)[0])).toEqual(["cli-run.cjs.plain", "cli.cjs.doctor"]);
   });
 
   for (const [file, load] of [
