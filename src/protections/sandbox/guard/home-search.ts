@@ -1,6 +1,6 @@
 // Goes through the home, and decides for each entry whether it is shown, hidden or replaced by a redacted copy.
 import { type Dirent, readdirSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename } from "node:path";
 import { fileKind, mayHoldSecret } from "../../../policy/detect/files";
 import { MIB, realPathOf, statOf, tryReadBytes } from "../../../system/files";
 import { isUnder, isUnderAny } from "../mounts";
@@ -113,7 +113,8 @@ export class HomeSearch {
   #visitToolchain(folder: string, place = ""): void {
     this.#visited.add(folder);
     for (const entry of entriesOf(folder) ?? []) {
-      const path = join(folder, entry.name);
+      // A cache can have thousands of entries, and `join` is slow.
+      const path = `${folder}/${entry.name}`;
       const isTelling = !entry.isDirectory() && (mayHoldSecret(entry.name) || fileKind(path) !== undefined);
       if (isTelling && statOf(path)?.isFile()) this.addFile(path, "settings", entry.isSymbolicLink());
       else if (entry.isFile() && isSettingsName(entry.name)) this.#addIfReadable(path);
@@ -139,7 +140,7 @@ export class HomeSearch {
 
   #visitEntry(entry: Dirent, folder: string, parent: string | undefined, mode: SearchMode): void {
     const { name } = entry;
-    const path = join(folder, name);
+    const path = `${folder}/${name}`;
     if (this.ownFiles.has(path)) return;
     const place = parent === undefined ? undefined : parent ? `${parent}/${name}` : name;
     const isKnown = place !== undefined && (placeKind(place) !== undefined || hasKnownEntries(place));

@@ -28,7 +28,7 @@ const ENVIRONMENT_FILES = [
 
 const ACTIVATION_FOLDER = "etc/conda/activate.d";
 
-const pathsIn = (folder: string): string[] => listFolder(folder).map((name) => join(folder, name));
+const pathsIn = (folder: string): string[] => listFolder(folder).map((name) => `${folder}/${name}`);
 
 /** The settings and activation scripts of a toolchain's environments. Some of them do not exist. */
 export function environmentFiles(toolchain: string): string[] {
@@ -36,7 +36,7 @@ export function environmentFiles(toolchain: string): string[] {
     ? [toolchain]
     : ["envs", "venvs", "versions"].map((name) => join(toolchain, name));
   return [toolchain, ...holders.flatMap(pathsIn)]
-    .filter((environment) => statOf(join(environment, "bin")) || statOf(join(environment, "conda-meta")))
+    .filter((environment) => statOf(`${environment}/bin`) || statOf(`${environment}/conda-meta`))
     .flatMap((environment) => [
       ...ENVIRONMENT_FILES.map((file) => join(environment, file)),
       ...pathsIn(join(environment, ACTIVATION_FOLDER)),

@@ -99,7 +99,7 @@ class UpperFolder {
     this.#makeFolder(lower);
   }
 
-  #placeOf = (real: string): string => join(this.path, relative(this.lower, real));
+  #placeOf = (real: string): string => this.path + real.slice(this.lower.length);
 
   /** An upper folder's mode is the one that shows. */
   #makeFolder(real: string): void {
