@@ -163,6 +163,8 @@ export interface Agent {
   readonly settings: readonly string[];
   /** Its own hosts for the model and the sign-in. Telemetry and update hosts are left out: it works without them. */
   readonly hosts?: readonly string[];
+  /** Further hosts, such as a cloud's, that the user's own variables and settings choose. */
+  configuredHosts?(context: AgentContext): readonly string[];
   /** Its subcommands that update it, or sign in and out. Only true ones: it takes any other word for a prompt. */
   readonly maintenance?: readonly string[];
   readonly mcpPlaces?: McpPlaces;

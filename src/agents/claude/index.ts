@@ -11,6 +11,7 @@ import { joinPath, trustAnswersFor, userFile } from "../shared/user-files";
 import { claudeBrief } from "./brief";
 import { brokerDifferences, brokerSetup, maskRecipe, upstreams } from "./broker";
 import { carriedSetup } from "./carried";
+import { cloudHosts } from "./cloud-hosts";
 import { userState } from "./config";
 import { daemonSetup } from "./daemon";
 import { claudeDialect } from "./hook";
@@ -75,6 +76,7 @@ export const claude: Agent = {
   ],
   maintenance: ["update", "upgrade", "install", "auth login", "auth logout", "setup-token"],
   hosts: ANTHROPIC_HOSTS,
+  configuredHosts: cloudHosts,
   mcpPlaces: mcpInJson((it) => [userFile(it, "CLAUDE_CONFIG_DIR", "", ".claude.json")], [".mcp.json"]),
   signIn,
   projectSettings: [".claude/settings.json", ".claude/settings.local.json", ".claude/hooks", ".mcp.json"],

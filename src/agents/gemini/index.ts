@@ -16,6 +16,7 @@ import { type CarryRules, carrySettings } from "../shared/carry-settings";
 import { claudeFormat } from "../shared/hook-format";
 import { byReference, serversFile, serverTable } from "../shared/mcp-format";
 import { mcpInJson } from "../shared/mcp-places";
+import { vertexHosts } from "../shared/provider-hosts";
 import { JSON_FORMAT } from "../shared/settings-formats";
 import { combineSetups, jsonFile } from "../shared/setup";
 import {
@@ -157,13 +158,16 @@ function authTypeWarnings(context: AgentContext): string[] {
   ];
 }
 
+const usesVertex = (context: AgentContext): boolean => isOn(variable(context, "GOOGLE_GENAI_USE_VERTEXAI"));
+
 export const gemini: Agent = {
   id: "gemini",
   commands: ["gemini"],
   packages: ["@google/gemini-cli"],
   marker: "GEMINI_CLI",
   settings: ["GEMINI_*", "GOOGLE_GEMINI_BASE_URL", "GOOGLE_GENAI_*", "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_LOCATION"],
-  usesCloud: (context) => isOn(variable(context, "GOOGLE_GENAI_USE_VERTEXAI")),
+  usesCloud: usesVertex,
+  configuredHosts: (context) => (usesVertex(context) ? vertexHosts(variable(context, "GOOGLE_CLOUD_LOCATION")) : []),
   hosts: [
     ...["generativelanguage.googleapis.com", "cloudcode-pa.googleapis.com", "oauth2.googleapis.com"],
     "www.googleapis.com",

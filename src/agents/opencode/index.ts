@@ -1,15 +1,24 @@
-import { asList, merged, type Table, tryJson } from "../../base/data";
+import { asList, asTable, merged, type Table, tryJson, valueAt } from "../../base/data";
 import type { Agent, AgentContext, AgentSetup, Integrations } from "../agent";
 import { opencodeGuard } from "../guard-others";
 import { operands } from "../shared/flags";
 import { mcpInJson } from "../shared/mcp-places";
+import { hostOf, hostsForProviders } from "../shared/provider-hosts";
 import { PROVIDER_KEYS, PROVIDER_SETTINGS } from "../shared/providers";
 import { combineSetups } from "../shared/setup";
 import { joinPath, userFile, variable } from "../shared/user-files";
 import { opencodeBrief } from "./brief";
 import { disabledProviders, maskRecipe, projectProviders, savedSignIns, signInFile, upstreams } from "./broker";
-import { CONTENT, carryConfig, contentWithoutKeys, providerKeyNames } from "./config";
+import { CONTENT, carryConfig, contentWithoutKeys, providerKeyNames, userConfigs } from "./config";
 import { opencodeDialect, pluginSource } from "./hook";
+
+function configuredHosts(context: AgentContext): string[] {
+  const providers = userConfigs(context).flatMap((config) => Object.values(asTable(config?.provider)));
+  return [
+    ...hostsForProviders(Object.keys(savedSignIns(context))),
+    ...providers.flatMap((provider) => hostOf(valueAt(provider, "options", "baseURL"))),
+  ];
+}
 
 function launchConfig(
   context: AgentContext,
@@ -48,6 +57,7 @@ export const opencode: Agent = {
   settings: ["OPENCODE_*", ...PROVIDER_SETTINGS],
   maintenance: ["upgrade", "auth login", "auth logout", "providers login", "providers logout"],
   hosts: ["opencode.ai", "models.dev"],
+  configuredHosts,
   mcpPlaces: mcpInJson(
     (it) =>
       ["config.json", "opencode.json", "opencode.jsonc"].map((name) =>
