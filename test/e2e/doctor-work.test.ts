@@ -1,3 +1,4 @@
+import { randomBytes, randomUUID } from "node:crypto";
 import { parse } from "smol-toml";
 import { describe, expect, it } from "vitest";
 import { itWith, SANDBOX } from "../support/extras";
@@ -144,6 +145,17 @@ describe("work.mcp", () => {
       "B_TOKEN",
       "MCP_MY_TRACKER_SECRET",
     ]);
+  });
+
+  it("prints no generated value of the entry, though nothing calls it a secret", () => {
+    const values = [16, 20, 24].map((bytes) => randomBytes(bytes).toString("hex")).concat(randomUUID());
+    const args = ["@scope/server@1.2.3", values[0], "-k", values[1], `--as=sam:${values[2]}`, "-e", "TRACKER_TOKEN"];
+    const world = setUp(claudes({ command: "docker", args, env: { TEAM: values[3], MODE: "fast" } }), ENV);
+    const lines = linesOf(check(world, "work.mcp"));
+    expect(values.filter((value) => lines.includes(value))).toEqual([]);
+    const tool = parse(lines).profiles.default.tools["my-tracker"];
+    expect(tool.command[2]).toContain("@scope/server@1.2.3");
+    expect(tool.env).toEqual({ MODE: "fast" });
   });
 
   it("binds a remote server's token to its host", () => {

@@ -2,6 +2,7 @@
 import type { McpServer, Part, Template } from "../../agents/mcp-servers";
 import { classify, holdsSecret } from "../../policy/detect/classify";
 import { secretsInText } from "../../policy/detect/redact";
+import { isGenerated, isPath } from "../../policy/detect/value-shape";
 
 export const textOf = (template: Template): string => template.filter((it) => typeof it === "string").join("");
 
@@ -57,6 +58,10 @@ function flagSecrets(command: readonly Template[]): string[] {
   });
 }
 
+/** No flag or name says what these are, as in `server -k VALUE`, so they may be keys. A path's folders are not. */
+const generatedValues = (text: string): string[] =>
+  isPath(text) ? [] : [text, ...text.split(/[^\w+-]/)].filter(isGenerated);
+
 function replaced(template: Template, secret: string, variable: string): Template {
   return template.flatMap((part): Part[] =>
     typeof part === "string"
@@ -84,7 +89,9 @@ export function withoutSecrets(server: McpServer, known: readonly string[]): Cle
   };
 
   const texts = (): string[] => templatesOf(clean).flatMap((it) => it.filter((part) => typeof part === "string"));
-  const secrets = new Set([...flagSecrets(server.command), ...known, ...texts().flatMap(secretsInText)]);
+  const labelled = [...flagSecrets(server.command), ...known, ...texts().flatMap(secretsInText)];
+  const local = [...server.command, ...Object.values(clean.env)].map(textOf);
+  const secrets = new Set([...labelled, ...local.flatMap(generatedValues)]);
   const stem = `MCP_${server.name.toUpperCase().replace(/\W/g, "_")}_SECRET`;
   for (const secret of [...secrets].filter(Boolean).sort((a, b) => b.length - a.length)) {
     if (!texts().some((text) => text.includes(secret))) continue;
