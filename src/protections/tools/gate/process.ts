@@ -29,12 +29,12 @@ export class ServerProcess implements Transport {
   ) {}
 
   async start(): Promise<void> {
-    const mark = this.invocation.env[HELPER_ID];
+    const tag = this.invocation.env[HELPER_ID];
     const isGroup = process.platform !== "win32";
     // Its standard error may hold its secrets, so it is discarded.
     const child = startProcess(this.invocation, ["pipe", "pipe", "ignore"], isGroup);
     const target = child.pid !== undefined && isGroup ? -child.pid : child.pid;
-    const forget = this.watch(target, mark);
+    const forget = this.watch(target, tag);
     this.#child = child;
     this.#ended = new Promise<void>((resolve) => {
       child.on("error", () => {
@@ -43,7 +43,7 @@ export class ServerProcess implements Transport {
       });
       child.on("exit", () => {
         signalProcess(target, "SIGKILL");
-        if (mark) killOrphans(mark);
+        if (tag) killOrphans(tag);
         forget();
         // Its last answer may still be in the pipe.
         if (child.stdout?.closed) resolve();
@@ -81,9 +81,9 @@ export class ServerProcess implements Transport {
   }
 
   #noteOrphans(): (() => void) | undefined {
-    const mark = this.invocation.env[HELPER_ID];
+    const tag = this.invocation.env[HELPER_ID];
     const { pid, exitCode, signalCode } = this.#child ?? {};
-    return mark && pid !== undefined && exitCode === null && signalCode === null ? noteOrphans(mark, pid) : undefined;
+    return tag && pid !== undefined && exitCode === null && signalCode === null ? noteOrphans(tag, pid) : undefined;
   }
 
   kill(): Promise<void> {
