@@ -1,4 +1,4 @@
-// The agents' own commands that update or install them, or sign in and out. None starts a session with the model.
+// The agents' own commands that start no session with the model: updates, sign-ins, and the version and help texts.
 import { agentByCommand } from "./recognise";
 
 /** These commands take one operand at most, such as a version. More words may be a prompt. */
@@ -13,4 +13,11 @@ export function maintenanceCommand([program = "", ...args]: readonly string[]): 
   const agent = agentByCommand(program);
   const subcommand = agent?.maintenance?.find((it) => isCall(it, args));
   return subcommand && `${agent?.commands[0]} ${subcommand}`;
+}
+
+/** The command, such as "claude --version", if it only asks an agent for its version or its help. */
+export function versionOrHelpCommand([program = "", ...args]: readonly string[]): string | undefined {
+  const agent = agentByCommand(program);
+  const isQuestion = args.length === 1 && ["--version", "--help"].includes(args[0] ?? "");
+  return agent && isQuestion ? `${agent.commands[0]} ${args[0]}` : undefined;
 }

@@ -1,6 +1,6 @@
-import { maintenanceCommand } from "../agents/maintenance";
+import { maintenanceCommand, versionOrHelpCommand } from "../agents/maintenance";
 import { UserError } from "../base/errors";
-import { getVariable, type Host, isOn } from "../base/host";
+import { getVariable, type Host, isOn, isWithin } from "../base/host";
 import type { Configuration } from "../config/load";
 import type { LaunchOptions } from "../config/options";
 import type { LaunchRequest } from "../launch/gather";
@@ -9,6 +9,7 @@ import { loadConfiguration, selectProfile } from "../launch/profile";
 import { runCommand } from "../launch/run-command";
 import { hasOwnHome, type Layer } from "../policy/profile";
 import { inheritedDescriptors } from "../system/descriptors";
+import { realPathOf } from "../system/files";
 import { hasUndecodableArgument, readHost } from "../system/host";
 import { say } from "../system/messages";
 import { exitAs } from "../system/spawn";
@@ -33,15 +34,24 @@ function withoutNetworkSettings(configuration: Configuration): Configuration {
   return { ...configuration, definitions: new Map(definitions) };
 }
 
-/** The guard would throw away what an update or a login writes. A `--guard` on the command line still holds. */
-function withoutGuardForMaintenance(request: LaunchRequest & { configuration: Configuration }): LaunchRequest {
-  const { host, options, command, configuration } = request;
+function reasonToSkipGuard({ host, command }: LaunchRequest): { name: string; reason: string } | undefined {
   const maintenance = maintenanceCommand(command);
-  if (maintenance === undefined || "guard" in options) return request;
+  if (maintenance) return { name: maintenance, reason: "so that what it writes lasts" };
+  // Editors and scripts ask this from the home, where the guard refuses to start. In a project it stays guarded.
+  const question = versionOrHelpCommand(command);
+  if (!question || !isWithin(host, host.cwd, realPathOf(host.home) ?? host.home)) return undefined;
+  return { name: question, reason: "since this folder is no project" };
+}
+
+/** A `--guard` on the command line still holds. */
+function withoutGuardForMaintenance(request: LaunchRequest & { configuration: Configuration }): LaunchRequest {
+  const { host, options, configuration } = request;
+  const skip = reasonToSkipGuard(request);
+  if (!skip || "guard" in options) return request;
   const { profile, marker } = selectProfile(host, options, configuration);
   if (marker || !profile.traits.isGuarded || hasOwnHome(profile)) return request;
   const hasAllowlist = [...profile.sources.keys()].some((key) => key.startsWith("network.allow."));
-  say(`${maintenance} runs without the guard${hasAllowlist ? " or its allowlist" : ""}, so that what it writes lasts.`);
+  say(`${skip.name} runs without the guard${hasAllowlist ? " or its allowlist" : ""}, ${skip.reason}.`);
   const filterOnly = { guard: false, mask: false, ...options };
   return { ...request, options: filterOnly, configuration: withoutNetworkSettings(configuration) };
 }
