@@ -5,6 +5,9 @@ inputs:
   command:
     description: The agent's command, such as `claude -p`. Quotes group words, and no shell reads it
     required: true
+  agent:
+    description: The agent that the command starts, such as `claude`, if the command is a wrapper script
+    default: ""
   prompt:
     description: Text for the command's standard input
     default: ""
@@ -57,6 +60,7 @@ runs:
       shell: bash
       env:
         ENVGATE_CI_COMMAND: ${{ inputs.command }}
+        ENVGATE_CI_AGENT: ${{ inputs.agent }}
         ENVGATE_CI_PROMPT: ${{ inputs.prompt }}
         ENVGATE_CI_LEVEL: ${{ inputs.level }}
         ENVGATE_CI_PROFILE: ${{ inputs.profile }}

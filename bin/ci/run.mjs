@@ -19,6 +19,7 @@ if (!existsSync(configFile)) refuse("the first argument must be the file that ba
 const command = wordsOf(input("COMMAND"));
 const level = choiceInput("LEVEL", ["guard", "mask", "filter"]);
 const failOn = choiceInput("FAIL_ON", ["fail", "warn"]);
+const agent = input("AGENT").trim();
 const profile = input("PROFILE").trim();
 const searched = (input("LEAKS").trim() || ".").split(/\s*\n\s*/).map((path) => resolve(path));
 
@@ -32,6 +33,7 @@ const envgate = (root, subcommand, config, more) => [
   subcommand,
   `--config=${config}`,
   ...(level === "filter" ? [] : [`--${level}`]),
+  ...(agent ? [`--agent=${agent}`] : []),
   ...(profile ? [`--profile=${profile}`] : []),
   ...commandFiles.map((name) => `--drop=${name}`),
   ...more,

@@ -2,6 +2,7 @@ import { errorCode, UserError } from "../base/errors";
 import { type Check, failed, skipped, type Verdict } from "../report/check";
 import { supervise } from "../system/supervisor";
 import { acceptedRow, sourceOfSkip } from "./accepted";
+import { agentMaskCheck } from "./agent-mask";
 import { agentVersionCheck } from "./agent-version";
 import { BYPASS_CHECKS } from "./bypass";
 import { CONFIGURATION_CHECKS } from "./configuration";
@@ -23,6 +24,7 @@ const allChecks = async (): Promise<CheckDefinition[]> => [
   },
   ...BYPASS_CHECKS,
   agentVersionCheck,
+  agentMaskCheck,
   ...(await protectionChecks()),
   ...WORK_CHECKS,
   localRoundtrip,

@@ -70,10 +70,13 @@ function onGithub(world, given = {}) {
   return { status, log, failures, written, published: log + report + written.GITHUB_STEP_SUMMARY };
 }
 
-function onGitlab(world) {
+const variableOf = (input) => `ENVGATE_CI_${input.toUpperCase().replace("-", "_")}`;
+
+function onGitlab(world, given = {}) {
   const { variables, script, artifacts } = parse(GITLAB).agent;
   const env = {
     ...variables,
+    ...Object.fromEntries(Object.entries(given).map(([name, value]) => [variableOf(name), value])),
     npm_config_prefix: world.root,
     GITLAB_CI: "true",
     CI_COMMIT_SHA: world.headSha,
@@ -110,6 +113,19 @@ describe.each([
     world.write("project/build.log", TOKEN);
     expect(run(world)).toMatchObject({ status: 1, failures: ["leak.environment", "leak.artefacts"] });
     expect(fs.existsSync(`${world.project}/ran`)).toBe(false);
+  });
+
+  it("masks a wrapper script that is told its agent, and starts none that cannot be masked", () => {
+    const world = pullRequest({ agent: 'echo "$ANTHROPIC_BASE_URL" > url' });
+    world.script("review", 'exec claude "$@"');
+    const inputs = { level: "mask", command: "review" };
+    for (const agent of ["", "aider"]) {
+      expect(run(world, { ...inputs, agent })).toMatchObject({ status: 1, failures: ["agent.mask"] });
+    }
+    expect(fs.existsSync(`${world.project}/url`)).toBe(false);
+    const result = run(world, { ...inputs, agent: "claude" });
+    expect(result.status, result.log).toBe(0);
+    expect(world.read("project/url")).toContain("http://127.0.0.1:");
   });
 
   it("says that nothing was searched if the base commit skips the search", () => {
