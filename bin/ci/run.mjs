@@ -1,11 +1,10 @@
 // node run.mjs CONFIG [JUNIT_FILE]: runs the doctor, the agent and the leak search. Without JUNIT_FILE it writes SARIF.
 import { spawn, spawnSync } from "node:child_process";
-import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { appendFileSync, createReadStream, existsSync, mkdtempSync, openSync, readFileSync, rmSync } from "node:fs";
+import { appendFileSync, existsSync, mkdtempSync, openSync, readFileSync, rmSync } from "node:fs";
 import { constants, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { pipeline } from "node:stream/promises";
+import { copyLog, printLog } from "./agent-log.mjs";
 import { readInstallation, replaceFile } from "./files.mjs";
 import { choiceInput, envWithoutInputs, input, refuse, wordsOf } from "./inputs.mjs";
 import { jobSummary, mergeJunit, mergeSarif, SEARCH } from "./reports.mjs";
@@ -56,12 +55,12 @@ function doctor(root, config, more) {
   return { hasPassed: status === 0 && report !== undefined, text, report };
 }
 
-/** Gives the exit status. @param {string} logFile */
-async function runAgent(logFile) {
-  const log = openSync(logFile, "a");
+/** Gives the exit status. @param {string} file */
+async function runAgent(file) {
+  const fd = openSync(file, "a");
   const child = spawn(process.execPath, envgate(ROOT, "run", configFile, []), {
     env,
-    stdio: ["pipe", log, log],
+    stdio: ["pipe", fd, fd],
     detached: process.platform !== "win32",
   });
   // A job that is cancelled still gets its search, if the runner waits.
@@ -77,15 +76,6 @@ async function runAgent(logFile) {
   return code ?? 128 + constants.signals[signal];
 }
 
-/** @param {string} logFile */
-async function printLog(logFile) {
-  // Between these two lines GitHub's runner obeys no workflow command.
-  const token = env.GITHUB_ACTIONS && randomUUID();
-  if (token) console.log(`::stop-commands::${token}`);
-  await pipeline(createReadStream(logFile), process.stdout, { end: false });
-  if (token) console.log(`\n::${token}::`);
-}
-
 /** @param {string} name @param {string} text */
 function tellRunner(name, text) {
   const file = env[name];
@@ -93,13 +83,19 @@ function tellRunner(name, text) {
 }
 
 const trustedFiles = new Map([...readInstallation(ROOT), ["config.toml", readFileSync(configFile)]]);
-const logFile = join(newFolder(), "agent.log");
-replaceFile(logFile, "");
+const outputFile = join(newFolder(), "output");
+replaceFile(outputFile, "");
+// Opened now, since the agent could put another file at that path.
+const output = openSync(outputFile, "r");
 
 const before = doctor(ROOT, configFile, []);
 console.log(before.text);
 if (before.hasPassed) console.log("envgate: the agent is running. Its output is shown once it has been searched.");
-const agentStatus = before.hasPassed ? await runAgent(logFile) : undefined;
+const agentStatus = before.hasPassed ? await runAgent(outputFile) : undefined;
+
+const logFile = join(newFolder(), "agent.log");
+const log = copyLog(output, logFile);
+rmSync(outputFile, { recursive: true, force: true });
 
 // Each step has its own, so these were empty. Without the guard the agent may have found them.
 for (const name of commandFiles) replaceFile(env[name] ?? "", "");
@@ -137,6 +133,6 @@ tellRunner(
 );
 
 if (!search.hasPassed) rmSync(logFile, { recursive: true, force: true });
-else if (before.hasPassed) await printLog(logFile);
+else if (before.hasPassed) printLog(log);
 console.log(`${search.text}\nenvgate: ${outcome}`);
 process.exitCode = before.hasPassed && search.hasPassed ? agentStatus : 1;

@@ -155,6 +155,35 @@ describe("the Action", () => {
     expect(result.written.GITHUB_STEP_SUMMARY).toContain("The agent exited with 0");
   });
 
+  it("publishes nothing that reaches the agent's output after it was searched", () => {
+    // git runs while the workspace is searched, which is after the log. The writer answers when it has written.
+    const late = `while [ ! -e searching ] && [ $((n += 1)) -lt 400 ]; do sleep 0.05; done
+      echo "$NPM_TOKEN"; touch written`;
+    const world = pullRequest({ agent: "node detach.cjs", base: PASSES });
+    const options = '{ detached: true, stdio: ["ignore", 1, 2] }';
+    world.write(
+      "project/detach.cjs",
+      `require("child_process").spawn("sh", ["-c", ${JSON.stringify(late)}], ${options}).unref()`,
+    );
+    const git = world.exec("sh", ["-c", "command -v git"]).stdout.trim();
+    world.script(
+      "git",
+      `case "$*" in *--batch-all-objects*) cd "${world.project}"; touch searching
+      while [ ! -e written ] && [ $((n += 1)) -lt 400 ]; do sleep 0.05; done; cd "$OLDPWD";; esac
+      exec ${git} "$@"`,
+    );
+    const { status, log, written } = onGithub(world);
+    expect([status, fs.existsSync(`${world.project}/written`)], log).toEqual([0, true]);
+    const published = log + read(/^log-file=(.+)/m.exec(written.GITHUB_OUTPUT)[1]);
+    expect(published.match(/agent-ran/g)).toHaveLength(2);
+    expect(published).not.toContain(TOKEN);
+  });
+
+  it("searches the output past the part that it would print", () => {
+    const agent = 'head -c 68000000 /dev/zero; echo "$NPM_TOKEN"';
+    expect(onGithub(pullRequest({ agent, base: PASSES }))).toMatchObject({ status: 1, failures: ["leak.artefacts"] });
+  });
+
   it.each([
     [{ command: "claude | tee log" }, "no shell"],
     [{ command: "claude 'a" }, "not closed"],

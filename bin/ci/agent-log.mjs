@@ -1,0 +1,33 @@
+// The agent's output. It is read once, since a process that the agent left behind can still write to its file.
+import { randomUUID } from "node:crypto";
+import { appendFileSync, fstatSync, readSync } from "node:fs";
+import { replaceFile } from "./files.mjs";
+
+const CHUNK_BYTES = 2 ** 20;
+const MOST_PRINTED_MIB = 64;
+
+/** @typedef {{ start: Buffer[], isWhole: boolean }} Log */
+
+/** Copies the log for the search, and keeps its start to print. @param {number} fd @param {string} copy @returns {Log} */
+export function copyLog(fd, copy) {
+  const { size } = fstatSync(fd);
+  const start = [];
+  replaceFile(copy, "");
+  for (let done = 0; done < size; done += CHUNK_BYTES) {
+    const buffer = Buffer.alloc(Math.min(CHUNK_BYTES, size - done));
+    const chunk = buffer.subarray(0, readSync(fd, buffer, 0, buffer.length, done));
+    appendFileSync(copy, chunk);
+    if (start.length < MOST_PRINTED_MIB) start.push(chunk);
+  }
+  return { start, isWhole: size <= MOST_PRINTED_MIB * CHUNK_BYTES };
+}
+
+/** @param {Log} log */
+export function printLog({ start, isWhole }) {
+  // Between these two lines GitHub's runner obeys no workflow command.
+  const token = process.env.GITHUB_ACTIONS && randomUUID();
+  if (token) console.log(`::stop-commands::${token}`);
+  for (const chunk of start) process.stdout.write(chunk);
+  if (token) console.log(`\n::${token}::`);
+  if (!isWhole) console.log(`\nenvgate: only the first ${MOST_PRINTED_MIB} MiB of the agent's output are shown.`);
+}
