@@ -4,14 +4,18 @@ import { once } from "node:events";
 import { appendFileSync, existsSync, mkdtempSync, openSync, readFileSync, rmSync } from "node:fs";
 import { constants, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import { stripVTControlCharacters } from "node:util";
 import { copyLog, printLog } from "./agent-log.mjs";
 import { readInstallation, replaceFile } from "./files.mjs";
 import { choiceInput, envWithoutInputs, input, refuse, wordsOf } from "./inputs.mjs";
-import { jobSummary, mergeJunit, mergeSarif, SEARCH } from "./reports.mjs";
+import { annotations, isIncomplete, outcomeOf } from "./outcome.mjs";
+import { jobSummary, mergeJunit, mergeSarif } from "./reports.mjs";
 
 const ROOT = join(import.meta.dirname, "../..");
 const COMMAND_FILES = ["GITHUB_ENV", "GITHUB_PATH", "GITHUB_OUTPUT", "GITHUB_STATE", "GITHUB_STEP_SUMMARY"];
 const OTHER_CHECKS = "config,leak.environment,bypass,agent,scan,tools,audit,sandbox,work,roundtrip";
+/** GitLab has no annotations. The recipe allows this status, so that the job shows as passed with a warning. */
+const INCOMPLETE_STATUS = 99;
 
 const [configFile = "", junitFile] = process.argv.slice(2);
 if (!existsSync(configFile)) refuse("the first argument must be the file that base-config.mjs printed.");
@@ -51,7 +55,7 @@ function doctor(root, config, more) {
   });
   const report = existsSync(file) ? readFileSync(file, "utf8") : undefined;
   // A row for each check that the search leaves out would bury its one result.
-  const text = (stdout ?? "").replace(/^skip .* skipped with --skip\n+/gm, "");
+  const text = stripVTControlCharacters(stdout ?? "").replace(/^skip .* skipped with --skip\n+/gm, "");
   return { hasPassed: status === 0 && report !== undefined, text, report };
 }
 
@@ -82,6 +86,13 @@ function tellRunner(name, text) {
   if (file) appendFileSync(file, text);
 }
 
+/** @param {boolean} isWarned @param {number | undefined} agentStatus */
+function statusForGitlab(isWarned, agentStatus) {
+  // The agent's own failure must not pass as a warning.
+  if (agentStatus === INCOMPLETE_STATUS) return 1;
+  return agentStatus === 0 && isWarned ? INCOMPLETE_STATUS : agentStatus;
+}
+
 const trustedFiles = new Map([...readInstallation(ROOT), ["config.toml", readFileSync(configFile)]]);
 const outputFile = join(newFolder(), "output");
 replaceFile(outputFile, "");
@@ -110,14 +121,7 @@ const merge = junitFile ? mergeJunit : mergeSarif;
 const report = before.report && search.report ? merge(before.report, search.report) : (before.report ?? search.report);
 if (report) replaceFile(reportFile, report);
 
-const isSearchSkipped = search.text.split("\n").some((line) => line.startsWith(`skip  ${SEARCH} `));
-const searchOutcome = isSearchSkipped
-  ? "Nothing was searched for leaks, since [doctor] skips that check."
-  : "The leak search did not fail.";
-const outcome = [
-  before.hasPassed ? `The agent exited with ${agentStatus}.` : "The doctor failed, so the agent was not started.",
-  search.hasPassed ? searchOutcome : `${SEARCH} failed, so the agent's output is withheld.`,
-].join(" ");
+const outcome = outcomeOf(before, agentStatus, search);
 const outputs = {
   "report-file": report ? reportFile : "",
   "log-file": search.hasPassed ? logFile : "",
@@ -134,5 +138,8 @@ tellRunner(
 
 if (!search.hasPassed) rmSync(logFile, { recursive: true, force: true });
 else if (before.hasPassed) printLog(log);
-console.log(`${search.text}\nenvgate: ${outcome}`);
-process.exitCode = before.hasPassed && search.hasPassed ? agentStatus : 1;
+console.log(search.text);
+if (env.GITHUB_ACTIONS) for (const line of annotations(before, search)) console.log(line);
+console.log(`envgate: ${outcome}`);
+const status = junitFile ? statusForGitlab(isIncomplete(before, search), agentStatus) : agentStatus;
+process.exitCode = before.hasPassed && search.hasPassed ? status : 1;

@@ -13,8 +13,8 @@ const ACTIONLINT = `${EXTRAS}/actionlint/bin/actionlint`;
 const TOKEN = fake("npm_", 36);
 
 /** A shallow checkout of a pull request, which therefore lacks the base commit. `agent` is a shell script. */
-function pullRequest({ agent, base = "", head = base }) {
-  const world = makeWorld({ CI: "true", NPM_TOKEN: TOKEN, ANTHROPIC_API_KEY: fake("sk-ant-") });
+function pullRequest({ agent, base = "", head = base, variables = {} }) {
+  const world = makeWorld({ CI: "true", NPM_TOKEN: TOKEN, ANTHROPIC_API_KEY: fake("sk-ant-"), ...variables });
   const origin = `${world.root}/origin`;
   const git = (...args) => world.exec("git", ["-c", "user.name=t", "-c", "user.email=t@example.com", ...args]).stdout;
   git("init", "-b", "main", origin);
@@ -128,6 +128,35 @@ describe.each([
     expect(world.read("project/url")).toContain("http://127.0.0.1:");
   });
 
+  it.each([
+    ["damaged", "echo text | gzip | head -c 14"],
+    ["inside 10 levels", `echo text${" | gzip".repeat(11)}`],
+  ])("shows that an archive was not searched: %s", (reason, archive) => {
+    // Colours must not hide a result from the script that reads the report.
+    const world = pullRequest({ agent: `${archive} > 100%.gz`, variables: { FORCE_COLOR: "1", NO_COLOR: undefined } });
+    const { status, log, published, written } = run(world);
+    expect(status, log).toBe(run === onGithub ? 0 : parse(GITLAB).agent.allow_failure.exit_codes);
+    expect(log).toContain("envgate: The agent exited with 0. The leak search is INCOMPLETE");
+    if (run === onGithub) {
+      expect(log).toMatch(new RegExp(`^::warning title=envgate leak.artefacts::.*100%25.gz.*${reason}`, "m"));
+      expect(written.GITHUB_STEP_SUMMARY).toMatch(/^## envgate\n\n.*INCOMPLETE/);
+    } else expect(published).toMatch(new RegExp(`<skipped message="warn: [^<]*${reason}`));
+    expect(run(world, { "fail-on": "warn" })).toMatchObject({
+      status: 1,
+      failures: expect.arrayContaining(["leak.artefacts"]),
+    });
+  });
+
+  it("says that the agent was masked only in part", () => {
+    const { status, log } = run(pullRequest({ agent: "" }), {
+      level: "mask",
+      agent: "claude",
+      command: "sh -c true",
+    });
+    expect(status, log).toBe(run === onGithub ? 0 : 99);
+    expect(log).toContain("Its requests were NOT fully masked. The leak search found nothing.");
+  });
+
   it("says that nothing was searched if the base commit skips the search", () => {
     const { status, log } = run(pullRequest({ agent: "", base: '[doctor]\nskip = ["leak.*"]\n' }));
     expect(status, log).toBe(0);
@@ -144,7 +173,18 @@ describe.each([
   });
 });
 
+it("keeps an agent's failure from passing as GitLab's warning", () => {
+  expect(onGitlab(pullRequest({ agent: "exit 99" })).status).toBe(1);
+  expect(onGitlab(pullRequest({ agent: "echo text | gzip | head -c 14 > cut.gz; exit 7" })).status).toBe(7);
+});
+
 describe("the Action", () => {
+  itWith(SANDBOX)("warns when the guard has a command that it cannot mask", () => {
+    const { status, log } = onGithub(pullRequest({ agent: "" }), { level: "guard", command: "true" });
+    expect(status, log).toBe(0);
+    expect(log).toMatch(/^::warning title=envgate agent.mask::nothing is masked/m);
+  });
+
   it("keeps its inputs as text", () => {
     expect(ACTION.runs.steps.filter(({ run }) => run.includes("${{"))).toEqual([]);
     const world = pullRequest({ agent: 'for last; do :; done; echo "$last" > argument; cat > prompt' });
