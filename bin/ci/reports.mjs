@@ -31,8 +31,12 @@ export function mergeJunit(doctor, search) {
   ].join("\n");
 }
 
+const FLAGS_NOTE = `Where a remedy names a flag: \`--guard\` and \`--mask\` are the input \`level\`, and \`--agent\`, \`--profile\` and \`--leaks\` are inputs too.
+The others are keys of the configuration, which is read from the base branch, such as \`ignore\` and \`skip\` under \`[doctor]\`.`;
+
 /** Indented as code, so that no file's name acts as Markdown. @param {string} outcome @param {string[][]} sections */
 export function jobSummary(outcome, sections) {
   const parts = sections.map(([title, text = ""]) => `### ${title}\n\n${text.trimEnd().replace(/^/gm, "    ")}`);
-  return `${["## envgate", outcome, ...parts].join("\n\n")}\n`;
+  const hasRemedy = sections.some(([, text = ""]) => /^(warn|fail) /m.test(text));
+  return `${["## envgate", outcome, ...parts, ...(hasRemedy ? [FLAGS_NOTE] : [])].join("\n\n")}\n`;
 }

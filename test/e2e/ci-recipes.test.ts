@@ -185,6 +185,16 @@ describe("the Action", () => {
     expect(log).toMatch(/^::warning title=envgate agent.mask::nothing is masked/m);
   });
 
+  it("gives a remedy for bypass.runner that ends the warning", () => {
+    const inputs = { level: "mask", "fail-on": "warn" };
+    const { failures, log, written } = onGithub(pullRequest({ agent: "" }), inputs);
+    expect(failures).toEqual(["bypass.runner"]);
+    expect(log).not.toContain("envgate run");
+    expect(written.GITHUB_STEP_SUMMARY).toContain("are the input `level`");
+    const [base] = /^ +\[doctor\]\n.*/m.exec(log);
+    expect(onGithub(pullRequest({ agent: "", base }), inputs)).toMatchObject({ status: 0, failures: [] });
+  });
+
   it("keeps its inputs as text", () => {
     expect(ACTION.runs.steps.filter(({ run }) => run.includes("${{"))).toEqual([]);
     const world = pullRequest({ agent: 'for last; do :; done; echo "$last" > argument; cat > prompt' });

@@ -1,7 +1,7 @@
 // The files through which one step of a CI job sets variables, PATH or outputs for the later ones.
 import { isAbsolute } from "node:path";
 import { getVariable, type Host } from "../../base/host";
-import { passed, warned, withRun } from "../../report/check";
+import { passed, warned } from "../../report/check";
 import { isIgnored } from "../context";
 import { checkOfPlan } from "../define";
 
@@ -14,6 +14,10 @@ const COMMAND_FILES = [
   "BITBUCKET_PIPELINES_VARIABLES_PATH",
   "DRONE_OUTPUT",
 ];
+
+const LAST_STEP = `the agent's step the last of its job, and add this to the configuration:
+[doctor]
+skip = ["bypass.runner"]`;
 
 function commandFilesOf(host: Host): { variable: string; path: string }[] {
   // Elsewhere BASH_ENV is the user's own start-up file.
@@ -33,8 +37,9 @@ export const commandFiles = checkOfPlan(
     if (findings.length === 0) return passed("it can change none of the runner's command files that were not accepted");
     const warn = (remedy: string) => warned("an agent can steer the job's later steps", remedy, findings);
     if (confinement) return warn("Keep these files out of the project and out of sandbox.write.");
-    if (host.platform !== "linux") return warn("Make the agent's step the last of its job.");
-    return withRun(warn("Make the agent's step the last of its job, or use the guard:"), { guard: true });
+    if (host.platform !== "linux") return warn(`Make ${LAST_STEP}`);
+    // No command line is given: in CI the launch is usually the Action's or the recipe's, which the user does not write.
+    return warn(`Use the guard: \`level: guard\` in envgate's Action, or --guard. Or make ${LAST_STEP}`);
   },
   ({ host }) => commandFilesOf(host).length > 0,
 );
