@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { crc32, deflateRawSync, gzipSync } from "node:zlib";
+import { crc32, deflateRawSync, deflateSync, gzipSync } from "node:zlib";
 import { pack } from "tar-stream";
 import { expect, it } from "vitest";
 import { fake, makeWorld } from "../support/world";
@@ -33,7 +33,7 @@ const numbers = (...pairs) =>
     pairs.map(([width, value]) => Buffer.from(value.toString(16).padStart(2 * width, "0"), "hex").reverse()),
   );
 
-function zip(members, { method = 8, flags = 0, zip64 = false } = {}) {
+function zip(members, { method = 8, flags = 0, zip64 = false, padding = 0 } = {}) {
   const [local, directory] = [[], []];
   for (const [text, content] of Object.entries(members)) {
     const [name, plain] = [Buffer.from(text), Buffer.from(content)];
@@ -47,6 +47,7 @@ function zip(members, { method = 8, flags = 0, zip64 = false } = {}) {
     local.push(Buffer.from("PK\x03\x04"), start, flags & 8 ? Buffer.alloc(12) : stated);
     local.push(numbers([2, name.length], [2, extra.length]), name, extra, data);
     if (flags & 8) local.push(Buffer.from("PK\x07\x08"), sums(zip64 ? 8 : 4));
+    local.push(Buffer.alloc(padding));
   }
   const [body, list, count] = [Buffer.concat(local), Buffer.concat(directory), Object.keys(members).length];
   const end = numbers([4, 0], [2, count], [2, count], [4, list.length], [4, body.length], [2, 0]);
@@ -84,6 +85,49 @@ it("names the member of a gzip, zip, tar or image that holds a token, and passes
     "image: in blobs/sha256/0a > app.jar > a/log, line 2",
   ]);
   expect(searchFiles(token, await archivesOf("clean"))).toMatchObject({ status: "pass", said: [] });
+});
+
+it("opens a zip that was updated in place, is padded or is a Java module, and searches replaced members too", () => {
+  const token = fake();
+  const partsOf = (bytes) => [
+    bytes.subarray(0, bytes.indexOf("PK\x01\x02")),
+    bytes.subarray(bytes.indexOf("PK\x01\x02")),
+  ];
+  function zipsOf(text) {
+    const old = zip({ kept: "same", changed: text });
+    const [oldMembers] = partsOf(old);
+    const [newMember] = partsOf(zip({ changed: "new" }));
+    const [, newDirectory] = partsOf(zip({ kept: "same", changed: "new" }));
+    const [, shortDirectory] = partsOf(zip({ kept: "same" }));
+    return {
+      appended: Buffer.concat([old, newMember, newDirectory]),
+      deleted: Buffer.concat([old, shortDirectory]),
+      jmod: Buffer.concat([Buffer.from("JM\x01\0"), old]),
+      joined: Buffer.concat([...Array(11).fill(zip({ kept: "same" })), old]),
+      padded: zip({ kept: "same", changed: text }, { padding: 7 }),
+      replaced: Buffer.concat([oldMembers, newMember, newDirectory]),
+    };
+  }
+  expect(searchFiles(token, zipsOf("clean"))).toMatchObject({ status: "pass", said: [] });
+  expect(searchFiles(token, zipsOf(token)).said).toEqual(
+    Object.keys(zipsOf("")).map((name) => `${name}: the value of API_TOKEN is in changed, line 1`),
+  );
+});
+
+it("takes no file for zlib because it starts with the number 376", () => {
+  const token = fake();
+  const table = Buffer.concat([numbers([8, 376]), Buffer.from("{}")]);
+  const stored = deflateSync(gzipSync(token), { level: 0 });
+  expect(searchFiles(token, { stored, table }).said).toEqual(["stored:1 the value of API_TOKEN is here"]);
+});
+
+it("reports a zip once as damaged, whichever record has lost its signature", () => {
+  const whole = zip({ a: "one", b: "two", c: "three" });
+  const starts = [...whole.toString("latin1").matchAll(/PK/g)].map(({ index }) => index).slice(1);
+  const files = Object.fromEntries(starts.map((at, index) => [index, Buffer.from(whole).fill(0, at, at + 1)]));
+  expect(searchFiles(fake(), files).said).toEqual(
+    [0, 1, 2, 3, 4, 5].map((name) => `${name}: not searched: it is damaged or cut short`),
+  );
 });
 
 it("prints a member's name as text, and never the secret in it", async () => {

@@ -102,6 +102,8 @@ export class ContentSearch {
       // What follows an archive may be another one.
       if (isWhole) return this.#searchAny(reader, { ...place, depth: depth + 1 });
       gap("it is damaged or cut short");
+      // The rest of a damaged zip ends like one, which is no second gap.
+      return this.searchBytes(reader.chunks(), (result) => result.kind === "gap" || report(result), members);
     }
     await this.searchBytes(reader.chunks(), report, members);
   }

@@ -11,6 +11,9 @@ const END_RECORD_BYTES = 22;
 /** Enough for a zip's last record and a comment of 1 KiB. */
 export const TAIL_BYTES = END_RECORD_BYTES + 1024;
 
+/** A Java module is a zip after these bytes. */
+const JMOD = "4a4d0100";
+
 /** How files start, in hexadecimal. */
 const OPENERS: readonly (readonly [RegExp, Opener])[] = [
   [/^1f8b08/, openGzip],
@@ -37,10 +40,19 @@ const UNOPENED = Object.entries({
   "age encryption": /^6167652d656e6372797074696f6e2e/,
 });
 
+/**
+ * zlib's signature is also the number 376, with which any binary file may start. What follows then reads as a stored
+ * block, whose length must be followed by its complement.
+ */
+const hasWrongStoredLength = (head: Buffer): boolean =>
+  head.length >= 7 && (head.readUInt8(2) & 0b110) === 0 && (head.readUInt16LE(3) ^ head.readUInt16LE(5)) !== 0xffff;
+
 export function openerOf(head: Buffer): Opener | undefined {
   if (/^7573746172(00|202000)/.test(head.toString("hex", 257, 265))) return openTar;
   const start = head.toString("hex", 0, 4);
+  if (start === JMOD && head.toString("latin1", 4, 8) === LOCAL_HEADER) return openZip;
   if (start.startsWith("2321") && head.subarray(0, HEAD_BYTES).includes(`\n${LOCAL_HEADER}`)) return openZip;
+  if (start.startsWith("78") && hasWrongStoredLength(head)) return undefined;
   return OPENERS.find(([signature]) => signature.test(start))?.[1];
 }
 

@@ -2,16 +2,19 @@
 // inside another archive in memory or on disk. Those that do stream guess where a member with no stated size ends.
 import type { ByteReader } from "./byte-reader";
 import { inflate, zlib } from "./inflate";
-import type { Allowance, Member } from "./member";
+import { type Allowance, MEMBER_BYTES, type Member } from "./member";
+import { MemberList } from "./member-list";
 
 export const LOCAL_HEADER = "PK\x03\x04";
 export const END_RECORD = "PK\x05\x06";
 const DESCRIPTOR = "PK\x07\x08";
 const DIRECTORY_ENTRY = "PK\x01\x02";
+const RECORDS = [LOCAL_HEADER, DIRECTORY_ENTRY, END_RECORD];
 const [IS_ENCRYPTED, HAS_DESCRIPTOR] = [1, 8];
 const [STORED, DEFLATED] = [0, 8];
 const ZIP64_FIELD = 1;
 const SIZE_IS_ELSEWHERE = 0xffffffff;
+const COUNT_IS_ELSEWHERE = 0xffff;
 const LONGEST_DESCRIPTOR = 24;
 const SMALL_MEMBER = 2 ** 18;
 
@@ -23,15 +26,6 @@ interface Header {
   readonly checksum: number;
   /** Undefined if only a descriptor after the data tells it. */
   readonly packedSize: number | undefined;
-}
-
-/** Sums members' names and checksums, so that two lists of any length can be compared in constant memory. */
-class Tally {
-  sum = 0;
-
-  add(name: string, checksum: number): void {
-    this.sum = (this.sum + zlib().crc32(name, checksum)) % 2 ** 32;
-  }
 }
 
 const signatureAt = (bytes: Buffer, at: number): string => bytes.toString("latin1", at, at + 4);
@@ -107,7 +101,7 @@ async function* contentOf(
   reader: ByteReader,
   header: Header,
   allowance: Allowance,
-  met: Tally,
+  met: MemberList,
 ): AsyncGenerator<Buffer> {
   const isDeflated = header.method === DEFLATED && header.packedSize !== 0;
   let [checksum, size] = [0, 0];
@@ -121,7 +115,7 @@ async function* contentOf(
   met.add(header.name, checksum);
 }
 
-/** An Android package has its signatures before the directory, and zip64 has more records after it. */
+/** Members may be padded, an Android package has its signatures before the directory, and zip64 has more records after it. */
 async function* skipTo(reader: ByteReader, signatures: readonly string[]): AsyncGenerator<Buffer> {
   for (;;) {
     const bytes = await reader.peek(4);
@@ -141,24 +135,25 @@ async function skipMember(reader: ByteReader, header: Header): Promise<void> {
   if ((await reader.peek(2)).toString("latin1", 0, 2) !== "PK") await reader.read(8);
 }
 
-/** Other programs unpack what the directory lists, so it must list the members that were met, and no others. */
-async function* directory(reader: ByteReader, members: number, met: Tally): AsyncGenerator<Member> {
-  const inDirectory = new Tally();
-  yield { content: skipTo(reader, [DIRECTORY_ENTRY, END_RECORD]) };
-  for (let listed = 1; await comesNext(reader, DIRECTORY_ENTRY); listed++) {
-    if (listed > members) throw new Error("a member is missing");
+/** Other programs unpack what the directory lists, so it must list no member that was not met. Gives its length. */
+async function* directory(reader: ByteReader, met: MemberList): AsyncGenerator<Member, number> {
+  const listed = new MemberList();
+  while (await comesNext(reader, DIRECTORY_ENTRY)) {
+    if (listed.count >= met.count) throw new Error("a member is missing");
     const fixed = await reader.read(46);
     const name = (await reader.read(fixed.readUInt16LE(28))).toString();
     const notes = await reader.read(fixed.readUInt16LE(30) + fixed.readUInt16LE(32));
     if (fixed.readUInt16LE(32) > 0) yield { name, notes: notes.toString() };
     const isOpened = !gapOf({ flags: fixed.readUInt16LE(8), method: fixed.readUInt16LE(10) });
-    if (isOpened) inDirectory.add(name, fixed.readUInt32LE(16));
+    listed.add(name, isOpened ? fixed.readUInt32LE(16) : 0);
   }
   yield { content: skipTo(reader, [END_RECORD]) };
   const end = await reader.read(22);
-  if (members === 0 && end.readUInt16LE(10) > 0) throw new Error("the members are missing");
+  const stated = end.readUInt16LE(10);
+  if (stated !== COUNT_IS_ELSEWHERE && stated !== listed.count % 2 ** 16) throw new Error("an entry is missing");
   yield { notes: (await reader.read(end.readUInt16LE(20))).toString() };
-  if (inDirectory.sum !== met.sum) throw new Error("the directory lists other members");
+  if (!met.includesAll(listed)) throw new Error("the directory lists other members");
+  return listed.count;
 }
 
 function gapOf({ flags, method }: Pick<Header, "flags" | "method">): string | undefined {
@@ -166,17 +161,31 @@ function gapOf({ flags, method }: Pick<Header, "flags" | "method">): string | un
   return method === STORED || method === DEFLATED ? undefined : "it is compressed in a way that envgate cannot open";
 }
 
-export async function* openZip(reader: ByteReader, allowance: Allowance): AsyncGenerator<Member> {
-  // An executable jar or Python application starts with a script.
-  if (!(await comesNext(reader, END_RECORD))) yield { content: skipTo(reader, [LOCAL_HEADER]) };
-  const met = new Tally();
-  let members = 0;
-  for (; await comesNext(reader, LOCAL_HEADER); members++) {
+async function* members(reader: ByteReader, allowance: Allowance, met: MemberList): AsyncGenerator<Member> {
+  while (!(await comesNext(reader, DIRECTORY_ENTRY)) && !(await comesNext(reader, END_RECORD))) {
+    if (!(await comesNext(reader, LOCAL_HEADER))) {
+      yield { content: skipTo(reader, RECORDS) };
+      continue;
+    }
     const header = await readHeader(reader);
     const gap = gapOf(header);
     const member = { name: header.name, notes: header.extra.toString() };
     yield gap ? { ...member, gap } : { ...member, content: contentOf(reader, header, allowance, met) };
-    if (gap) await skipMember(reader, header);
+    if (!gap) continue;
+    await skipMember(reader, header);
+    met.add(header.name, 0);
   }
-  yield* directory(reader, members, met);
+}
+
+export async function* openZip(reader: ByteReader, allowance: Allowance): AsyncGenerator<Member> {
+  // An executable jar or Python application starts with a script.
+  if (!(await comesNext(reader, END_RECORD))) yield { content: skipTo(reader, [LOCAL_HEADER]) };
+  const met = new MemberList();
+  for (;;) {
+    yield* members(reader, allowance, met);
+    const entries = yield* directory(reader, met);
+    // An update in place appends members and a new directory, which also lists members from before the old one.
+    if (!(await comesNext(reader, LOCAL_HEADER)) && !(await comesNext(reader, DIRECTORY_ENTRY))) return;
+    allowance.spend(entries * MEMBER_BYTES);
+  }
 }
