@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { buffer } from "node:stream/consumers";
 import { crc32, deflateRawSync, deflateSync, gzipSync } from "node:zlib";
 import { pack } from "tar-stream";
 import { expect, it } from "vitest";
@@ -164,6 +165,31 @@ it("finds a token in what is left of a damaged archive", async () => {
   const broken = (await tar({ a: token })).fill(1, 148, 150);
   const row = searchFiles(token, { a: gzipSync(`${token}\nmore`).subarray(0, -6), b: broken });
   expect(row.said.slice(0, 2)).toEqual(["a", "b"].map((name) => `${name}:1 the value of API_TOKEN is here`));
+});
+
+it("finds a token in a tar's padding, in its headers and after its end", async () => {
+  const token = fake();
+  const withToken = async (at) => {
+    const bytes = await tar({ a: "one", b: "two" });
+    bytes.write(token, at);
+    return gzipSync(bytes);
+  };
+  const linked = pack();
+  linked.entry({ name: "a", type: "symlink", linkname: `${LONG_NAME}/${token}` });
+  linked.finalize();
+  const { said } = searchFiles(token, {
+    after: gzipSync(Buffer.concat([await tar({ a: "one" }), Buffer.alloc(2 ** 26), Buffer.from(token)])),
+    between: await withToken(600),
+    last: await withToken(1600),
+    link: await buffer(linked),
+  });
+  expect(said).toEqual([
+    "after:1 the value of API_TOKEN is here",
+    "between: the value of API_TOKEN is in the header of b",
+    "last:1 the value of API_TOKEN is here",
+    "link: the value of API_TOKEN is in the header of a",
+    "after: not searched: it is damaged or cut short",
+  ]);
 });
 
 it("finds a token in streamed deltas, colours, time-stamped base64 and hex", () => {

@@ -119,7 +119,7 @@ export class ContentSearch {
     }
   }
 
-  async #searchMember({ name, notes, content, gap }: Member, parent: Place): Promise<void> {
+  async #searchMember({ name, notes, content, rest, gap }: Member, parent: Place): Promise<void> {
     const { report, allowance, depth } = parent;
     allowance.spend(MEMBER_BYTES);
     const members = name === undefined ? parent.members : [...parent.members, name];
@@ -130,6 +130,7 @@ export class ContentSearch {
     if (gap) report({ kind: "gap", members, reason: gap });
     const place = { ...parent, members, name: name ?? "", depth: depth + 1 };
     if (content) await this.#searchAny(new ByteReader(content), place);
+    if (rest) await this.searchBytes(rest, report, members);
     await this.letProgressShow();
   }
 }

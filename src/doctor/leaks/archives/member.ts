@@ -7,6 +7,8 @@ export interface Member {
   /** What is stored about it besides its name, such as a comment or a link's target. */
   readonly notes?: string;
   readonly content?: Chunks;
+  /** Bytes that belong to no member. They are searched as they are. */
+  readonly rest?: Chunks;
   /** Why its content cannot be searched. */
   readonly gap?: string;
 }
