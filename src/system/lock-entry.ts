@@ -43,6 +43,20 @@ export const SYMBOLIC_LINK: LockEntry = {
 export const UNNAMED = "unnamed-";
 
 const OWNER = /^\w+$/;
+/** What a power cut leaves of a file whose content had not reached the disk. */
+const BLANK = /^\0*$/;
+
+const unnamedSince = (since: number): Holder => ({ owner: UNNAMED + Math.round(since), since });
+
+let draftCount = 0;
+
+function discardDraft(path: string): void {
+  try {
+    unlinkSync(path);
+  } catch {
+    // A virus scanner may have it open. The caller must still learn whether it holds the lock.
+  }
+}
 
 /**
  * For Windows, where a symbolic link needs a privilege: a hard link to a file that holds the name. envgate 0.1 takes
@@ -50,19 +64,21 @@ const OWNER = /^\w+$/;
  */
 export const HARD_LINK: LockEntry = {
   create(path, owner) {
-    const draft = `${path}.${owner}.tmp`;
+    // A new name each time, since Windows refuses one whose deletion is pending.
+    const draft = `${path}.${owner}.${++draftCount}.tmp`;
     writeFileSync(draft, owner);
     try {
       linkSync(draft, path);
     } finally {
-      unlinkSync(draft);
+      discardDraft(draft);
     }
   },
   read(path) {
     const stats = lstatSync(path);
     if (stats.isSymbolicLink()) return SYMBOLIC_LINK.read(path);
-    if (stats.isDirectory()) return { owner: UNNAMED + Math.round(stats.mtimeMs), since: stats.mtimeMs };
+    if (stats.isDirectory()) return unnamedSince(stats.mtimeMs);
     const owner = readFileSync(path, "latin1");
+    if (BLANK.test(owner)) return unnamedSince(stats.mtimeMs);
     if (!OWNER.test(owner)) throw notALock(path);
     return { owner, since: lstatSync(path).mtimeMs };
   },

@@ -14,6 +14,7 @@ const SLOW_MS = 20_000;
 /** The limit for a lock that keeps changing hands. */
 const LONGEST_WAIT_MS = 60_000;
 const SHORTEST_WAIT_MS = 100;
+const QUICK_ATTEMPTS = 8;
 
 const isWindows = process.platform === "win32";
 const entry = isWindows ? HARD_LINK : SYMBOLIC_LINK;
@@ -76,7 +77,7 @@ function stuckError(path: string, subject: string, owner: string): UserError {
   return isInSameNamespace(owner)
     ? new UserError(
         `${subject} is locked by process ${pidOf(owner)}, which is stopped or very slow.`,
-        "Resume it (fg), or end it.",
+        isWindows ? "Wait for it, or end it." : "Resume it (fg), or end it.",
       )
     : new UserError(
         `${subject} is locked by a process in another container or on another machine.`,
@@ -90,6 +91,8 @@ export function checkLock(path: string, subject: string): void {
   if (holder && !isAbandoned(holder) && isStuck(holder)) throw stuckError(path, subject, holder.owner);
 }
 
+const backOff = (attempt: number): void => sleepSync(0.5 + Math.random() * Math.min(2 ** attempt, 20));
+
 /** Takes the lock, and says whether a dead holder had to be evicted. `subject` names what it guards, for errors. */
 export function lock(path: string, subject: string): boolean {
   const start = Date.now();
@@ -98,14 +101,18 @@ export function lock(path: string, subject: string): boolean {
     const holder = holderOf(path);
     const waited = Date.now() - start;
     if (!holder && waited > LONGEST_WAIT_MS) throw new UserError(`cannot create ${path}.`, "Check its permissions.");
-    if (!holder) continue;
+    if (!holder) {
+      // A lock that was just released is tried again at once. A name that Windows keeps refusing is not.
+      if (attempt > QUICK_ATTEMPTS) backOff(attempt);
+      continue;
+    }
     if (isAbandoned(holder) && evict(path, holder.owner)) {
       hasEvicted = true;
       continue;
     }
-    const isHopeless = waited > SHORTEST_WAIT_MS && attempt > 8 && isStuck(holder);
+    const isHopeless = waited > SHORTEST_WAIT_MS && attempt > QUICK_ATTEMPTS && isStuck(holder);
     if (isHopeless || waited > LONGEST_WAIT_MS) throw stuckError(path, subject, holder.owner);
-    sleepSync(0.5 + Math.random() * Math.min(2 ** attempt, 20));
+    backOff(attempt);
   }
   return hasEvicted;
 }
