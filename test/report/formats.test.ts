@@ -156,6 +156,16 @@ describe("GitHub annotations", () => {
   it("lets no name add a property or a line", () => {
     const [first] = toGithub(holding(HOSTILE)).split("\n");
     expect(first).toMatch(/^::error title=envgate check\.0,file=[^,:]+,line=1::/);
-    expect(first.match(/%0A/g)).toHaveLength(2);
+    // The finding, the summary, and the two lines of the remedy, which alone may have several.
+    expect(first.match(/%0A/g)).toHaveLength(3);
   });
+});
+
+it.each([
+  [toSarif, "Run this:\\nenvgate setup"],
+  [toJunit, "Run this:\nenvgate setup"],
+  [toGithub, "Run this:%0Aenvgate setup"],
+])("%o gives a remedy's command a line of its own", (format, expected) => {
+  const checks = [{ id: "a.warn", ...warned("readable", "Run this:\nenvgate setup") }];
+  expect(format({ ...report, checks })).toContain(expected);
 });

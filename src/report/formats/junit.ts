@@ -14,7 +14,9 @@ const isShownAsSkipped = (report: DoctorReport, check: Check): boolean =>
 
 function outcomeOf(report: DoctorReport, check: Check): string {
   const summary = xml(check.summary);
-  const details = [...check.findings.map((it) => describe(report, it)), check.remedy].filter(Boolean).map(xml);
+  const details = [...check.findings.map((it) => describe(report, it)), ...check.remedy.split("\n")]
+    .filter(Boolean)
+    .map(xml);
   if (check.status === "skip") return `<skipped message="${summary}"/>`;
   if (failsRun(report, check)) {
     return `<failure type="${check.status}" message="${summary}">${[summary, ...details].join("\n")}</failure>`;

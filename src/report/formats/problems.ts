@@ -46,7 +46,7 @@ export function problemsOf(report: DoctorReport): Problem[] {
       check,
       finding,
       level: failsRun(report, check) ? "error" : "warning",
-      lines: [finding ? describe(report, finding) : "", check.summary, check.remedy].filter(Boolean),
+      lines: [finding ? describe(report, finding) : "", check.summary, ...check.remedy.split("\n")].filter(Boolean),
       file: finding?.file ?? report.configFile,
       line: finding?.file ? finding.line : undefined,
     })),
