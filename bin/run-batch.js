@@ -6,8 +6,13 @@ const { spawn, spawnSync } = require("node:child_process");
 const POLL_MS = 100;
 
 const { ENVGATE_BATCH = "", ...env } = process.env;
-/** @type {{ command: [string, ...string[]], killer: [string, ...string[]] }} */
-const { command, killer } = JSON.parse(ENVGATE_BATCH);
+/** @type {{ command: [string, ...string[]], killer: [string, ...string[]], renamed: string[] }} */
+const { command, killer, renamed } = JSON.parse(ENVGATE_BATCH);
+// Node's own variables arrive under other names, so that they do not act on this script.
+for (const name of renamed) {
+  env[name] = env[`ENVGATE_BATCH_${name}`];
+  delete env[`ENVGATE_BATCH_${name}`];
+}
 const parent = process.ppid;
 
 // The console sends these to the batch file too, which decides whether to end.

@@ -91,12 +91,18 @@ export function killTree(pid: number): void {
 /** Runs the batch file under bin/run-batch.js, which says why there are two cmd.exe. */
 function underBatchRunner({ program, args, env }: Spawn): Spawn {
   const cmd = systemProgram("cmd.exe");
-  const job = { command: [cmd, ...(throughCmd(program, args) ?? [])], killer: treeKiller() };
+  // The runner is Node too, and must not obey what is meant for the batch file, such as NODE_OPTIONS.
+  const renamed = Object.keys(env).filter((name) => /^NODE_/i.test(name));
+  const runnerEnv = Object.entries(env).map(([name, value]) => [
+    renamed.includes(name) ? `ENVGATE_BATCH_${name}` : name,
+    value,
+  ]);
+  const job = { command: [cmd, ...(throughCmd(program, args) ?? [])], killer: treeKiller(), renamed };
   const runner = [process.execPath, win32.join(__dirname, "..", "bin", "run-batch.js")].map(cmdPath);
   return {
     program: cmd,
     args: cmdArguments(runner),
-    env: { ...env, ENVGATE_BATCH: JSON.stringify(job) },
+    env: { ...Object.fromEntries(runnerEnv), ENVGATE_BATCH: JSON.stringify(job) },
     isVerbatim: true,
   };
 }
