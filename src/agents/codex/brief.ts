@@ -1,5 +1,5 @@
 import { asTable, type Table, valueAt } from "../../base/data";
-import { ancestors, expandPath, isWithin } from "../../base/host";
+import { ancestors, expandPath, getVariable, isWithin } from "../../base/host";
 import { maskerFor } from "../../policy/detect/mask";
 import type { AgentContext } from "../agent";
 import type { BriefRecipe } from "../brief";
@@ -9,7 +9,6 @@ import { joinPath } from "../shared/user-files";
 import { codexLayers, codexSetting, overrideFlags, parseToml, subcommandOf } from "./config";
 
 const KEY = "developer_instructions";
-const SYSTEM_CONFIG = "/etc/codex/config.toml";
 
 /** In characters. Windows allows a command line 32,767, and Linux one argument 128 KiB. */
 const LONGEST_OWN_TEXT = 20_000;
@@ -18,6 +17,12 @@ const WITHOUT_SESSION = [
   ...["apply", "archive", "cloud", "completion", "delete", "doctor", "exec-server", "features", "help", "login"],
   ...["logout", "mcp", "plugin", "queue", "sandbox", "unarchive", "update"],
 ];
+
+function systemConfig(context: AgentContext): string {
+  if (context.host.platform !== "win32") return "/etc/codex/config.toml";
+  const programData = getVariable(context.host, "ProgramData") || "C:\\ProgramData";
+  return joinPath(context, programData, "OpenAI", "Codex", "config.toml");
+}
 
 /** The context in which Codex's own files are those of the separate home, if there is one. */
 function inHome(context: AgentContext, home: string | undefined): AgentContext {
@@ -54,7 +59,7 @@ export const codexBrief: BriefRecipe = {
     const project = codexSetting(fromFlags, KEY) === undefined ? projectLayer(context) : undefined;
     if (project && !project.isTrusted) return `the project has its own ${KEY}, and Codex does not trust it yet`;
     const user = hasFlag(context, "--ignore-user-config") ? fromFlags : codexLayers(inHome(context, home));
-    const system = parseToml(context.read(SYSTEM_CONFIG)) ?? {};
+    const system = parseToml(context.read(systemConfig(context))) ?? {};
     const own = String(codexSetting([project?.layer ?? {}, ...user, system], KEY) ?? "");
     if (own.length > LONGEST_OWN_TEXT) return `your ${KEY} are too long to repeat in an argument`;
     if (own && maskerFor(context.host.env)(own) !== own) {
