@@ -2,6 +2,17 @@
 export const shellWord = (text: string): string =>
   /^[\w@+:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 
+/** PowerShell also ends a string at a typographic quote. */
+export const powershellWord = (text: string): string => `'${text.replace(/['\u2018-\u201b]/g, "$&$&")}'`;
+
+/** One word of a command for the user to copy. On Windows, only double quotes suit both cmd.exe and PowerShell. */
+export function typedWord(platform: string, text: string): string {
+  if (platform !== "win32") return shellWord(text);
+  if (/^[\w+:./\\-]+$/.test(text)) return text;
+  const isSpecialInQuotes = /["\u201c-\u201e$`%]|\\$/.test(text);
+  return isSpecialInQuotes ? powershellWord(text) : `"${text}"`;
+}
+
 /** JSON's strings are TOML's too, except that TOML also wants DEL escaped. */
 export const tomlString = (text: string): string => JSON.stringify(text).replaceAll("\u007f", "\\u007F");
 

@@ -107,7 +107,7 @@ async function install(host: Host, options: SetupOptions, completions: readonly 
   const shims = agents.map((agent) => pathsOf(host).join(shimFolder(host), shimFiles(host, agent)[0]?.[0] ?? ""));
   const promise = `plain ${agents[0].command} goes through envgate`;
   const done = plan.changes.length > 0 ? "Done." : "Already set up.";
-  const unfinished = `Not finished. Once you have edited the files above, ${promise}.`;
+  const unfinished = `Not finished. Once you have taken the steps above, ${promise}.`;
   print([
     fold(plan.manual.length > 0 ? unfinished : `${done} In a new terminal, ${promise}.`, 0),
     "In an editor or an ACP client, give the shim's path as the command:",

@@ -68,7 +68,13 @@ function addShellScripts(draft: Draft, { host, startupFiles, completions }: Setu
   }
 }
 
-function addBlock(draft: Draft, host: Host, { shell, path }: StartupFile): void {
+function addBlock(draft: Draft, host: Host, { shell, path, blockingPolicy }: StartupFile): void {
+  if (blockingPolicy) {
+    // A profile that exists and may not load prints an error in every new terminal.
+    const text = `cannot load, because the execution policy is ${blockingPolicy}. In that PowerShell, run:`;
+    const lines = ["Set-ExecutionPolicy -Scope CurrentUser RemoteSigned", "envgate setup"];
+    return void draft.manual.push({ path, text, lines });
+  }
   const line = loadingLine(host, shell, pathsOf(host).join(setupFolder(host), "shell", INIT_SCRIPTS[shell].file));
   const present = tryReadText(path) ?? "";
   const isMarked = hasBlockMark(present);

@@ -1,7 +1,7 @@
 // What a start-up file loads, and the one line that loads it. Pure: the platform is data.
 import { type Host, isWithin, pathsOf } from "../base/host";
-import { shellWord } from "../base/quote";
-import { fishWord, powershellWord } from "./quote";
+import { powershellWord, shellWord } from "../base/quote";
+import { fishWord } from "./quote";
 
 export type ShellName = "bash" | "zsh" | "fish" | "powershell";
 

@@ -1,8 +1,9 @@
 // The text of the shims. Pure: the platform is data.
+import { win32 } from "node:path";
 import { type Host, pathsOf } from "../base/host";
-import { shellWord } from "../base/quote";
-import { SHIM_MARK } from "../system/shims";
-import { batchText, powershellWord } from "./quote";
+import { powershellWord, shellWord } from "../base/quote";
+import { SHIM_MARK, shimFolder } from "../system/shims";
+import { batchText } from "./quote";
 
 export interface ShimTarget {
   /** The agent's command, such as `claude`. */
@@ -78,14 +79,29 @@ fail 125 "$eg_name ${MISSING}" "${REMEDY} $0"
 `;
 }
 
-/** No line that expands `%*` is inside brackets, which an argument could close. */
-function batchShim({ command, program, node, envgate }: ShimTarget): string {
+const isAscii = (text: string): boolean => /^[ -~]*$/.test(text);
+
+/**
+ * cmd.exe reads a batch file in the console's code page, which garbles a user's name such as Zoë. The shim is in that
+ * user's home too, so the way from its own folder leaves the name out.
+ */
+function batchPath(path: string, folder: string): string {
+  const relative = win32.relative(folder, path);
+  return isAscii(path) || win32.isAbsolute(relative) ? batchText(path) : `%eg_folder%${batchText(relative)}`;
+}
+
+/**
+ * No line that expands `%*` is inside brackets, which an argument could close. `%~dp0` is read in a subroutine, because
+ * outside one it is the working directory if the shim's name was typed in quotes.
+ */
+function batchShim({ command, program, node, envgate }: ShimTarget, folder: string): string {
   return `@echo off
 rem ${HEADER}
 setlocal DisableDelayedExpansion
-set "eg_program=${batchText(program)}"
-set "eg_node=${batchText(node)}"
-set "eg_script=${batchText(envgate)}"
+call :find_folder
+set "eg_program=${batchPath(program, folder)}"
+set "eg_node=${batchPath(node, folder)}"
+set "eg_script=${batchPath(envgate, folder)}"
 if not defined ENVGATE_LAUNCH goto launch
 if not defined ENVGATE_AGENT goto launch
 if not exist "%eg_program%" goto launch
@@ -107,6 +123,9 @@ exit /b %errorlevel%
 echo envgate: ${command} ${MISSING} 1>&2
 echo   ${REMEDY} "%~f0" 1>&2
 exit /b 125
+:find_folder
+set "eg_folder=%~dp0"
+exit /b
 `.replaceAll("\n", "\r\n");
 }
 
@@ -139,10 +158,10 @@ exit $LASTEXITCODE
 }
 
 /** The files of one agent's shim, by name. The first is the one for an editor to start. */
-export function shimFiles(host: Pick<Host, "platform">, target: ShimTarget): [name: string, text: string][] {
+export function shimFiles(host: Host, target: ShimTarget): [name: string, text: string][] {
   if (host.platform !== "win32") return [[target.command, posixShim(target, pathsOf(host).dirname(target.node))]];
   return [
-    [`${target.command}.cmd`, batchShim(target)],
+    [`${target.command}.cmd`, batchShim(target, shimFolder(host))],
     [`${target.command}.ps1`, powershellShim(target)],
   ];
 }

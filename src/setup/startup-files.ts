@@ -1,5 +1,5 @@
 // Which shells the user has, and the files that each reads as it starts.
-import { getVariable, type Host, pathsOf } from "../base/host";
+import { getVariable, type Host, pathsOf, sameName } from "../base/host";
 import { isMissing } from "../system/files";
 import { query } from "../system/helper";
 import { helperEnv } from "../system/helper-env";
@@ -9,31 +9,38 @@ import type { ShellName } from "./shell-scripts";
 export interface StartupFile {
   readonly shell: ShellName;
   readonly path: string;
+  /** PowerShell's execution policy, if it stops the file from loading. */
+  readonly blockingPolicy?: string;
 }
 
 const POWERSHELL_PROFILE = "Microsoft.PowerShell_profile.ps1";
 
-/** The absolute path on the last line that a shell prints. */
-async function askForPath(host: Host, word: string, args: readonly string[]): Promise<string | undefined> {
+/** The lines that a shell prints. None if it is not installed. */
+async function ask(host: Host, word: string, args: readonly string[]): Promise<string[]> {
   const program = findProgram(word, host);
-  if (!program) return undefined;
+  if (!program) return [];
   const { stdout } = await query({ program, argv: [word, ...args], env: helperEnv(host, "permissive") });
-  const path = stdout.trimEnd().split("\n").at(-1) ?? "";
-  return pathsOf(host).isAbsolute(path) ? path : undefined;
+  return stdout.trimEnd().split(/\r?\n/);
+}
+
+const pathOnLastLine = (host: Host, lines: readonly string[]): string | undefined =>
+  lines.slice(-1).find(pathsOf(host).isAbsolute);
+
+async function powershellProfile(host: Host, word: string): Promise<StartupFile[]> {
+  // With PowerShell 7's module path, Windows PowerShell cannot load Get-ExecutionPolicy.
+  const env = new Map([...host.env].filter(([name]) => !sameName(host, name, "PSModulePath")));
+  const script = "[Console]::OutputEncoding = [Text.UTF8Encoding]::new(); Get-ExecutionPolicy; $PROFILE";
+  const lines = await ask({ ...host, env }, word, ["-NoProfile", "-NonInteractive", "-Command", script]);
+  const path = pathOnLastLine(host, lines);
+  const blockingPolicy = ["Restricted", "AllSigned"].find((policy) => lines.includes(policy));
+  return path ? [{ shell: "powershell", path, blockingPolicy }] : [];
 }
 
 /** Windows may keep the Documents folder anywhere, so each PowerShell is asked. */
 async function windowsFiles(host: Host): Promise<StartupFile[]> {
-  const args = [
-    "-NoProfile",
-    "-NonInteractive",
-    "-Command",
-    "[Console]::OutputEncoding = [Text.UTF8Encoding]::new(); $PROFILE",
-  ];
-  const answers = await Promise.all(["pwsh", "powershell"].map((word) => askForPath(host, word, args)));
-  const found = answers.filter((path) => path !== undefined);
+  const found = (await Promise.all(["pwsh", "powershell"].map((word) => powershellProfile(host, word)))).flat();
   const usual = pathsOf(host).join(host.home, "Documents", "PowerShell", POWERSHELL_PROFILE);
-  return (found.length > 0 ? found : [usual]).map((path) => ({ shell: "powershell", path }));
+  return found.length > 0 ? found : [{ shell: "powershell", path: usual }];
 }
 
 /** A shell counts if it is installed, is the login shell, or has a start-up file. */
@@ -45,11 +52,11 @@ export async function startupFiles(host: Host): Promise<StartupFile[]> {
   const programOf = (name: string): string => (basename(loginShell) === name ? loginShell : name);
   const config = folderIn("XDG_CONFIG_HOME") ?? join(host.home, ".config");
   // ~/.zshenv can set ZDOTDIR without exporting it.
-  const askedOfZsh = await askForPath(host, programOf("zsh"), [
+  const askedOfZsh = await ask(host, programOf("zsh"), [
     "-c",
     "print; [[ -n $ZDOTDIR ]] && print -r -- $ZDOTDIR || print -r -- $HOME",
   ]);
-  const zshFolder = askedOfZsh ?? folderIn("ZDOTDIR") ?? host.home;
+  const zshFolder = pathOnLastLine(host, askedOfZsh) ?? folderIn("ZDOTDIR") ?? host.home;
   // A login bash reads only the first of these that exists.
   const bashLogin = [".bash_profile", ".bash_login"].find((name) => !isMissing(join(host.home, name))) ?? ".profile";
 

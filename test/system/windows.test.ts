@@ -3,6 +3,7 @@ import { spawn } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { codexBrief } from "../../src/agents/codex/brief";
 import { systemSettingsOf } from "../../src/agents/qwen/models";
 import { samePath, tilde } from "../../src/base/host";
 import { restoreDashes } from "../../src/commands/lost-dashes";
@@ -17,6 +18,8 @@ import { throughCmd } from "../../src/system/windows";
 import { findExtra, itWith, LINUX } from "../support/extras";
 import { BIN, fake, isAlive, makeWorld, ROOT } from "../support/world";
 import { npmShim, pnpmShim, yarnShim } from "../windows/shims.mjs";
+
+const WINDOWS = { platform: "win32", home: "C:\\Users\\Dev", cwd: "C:\\app", env: new Map() };
 
 describe("a package manager's shim", () => {
   it("gives its script, Node's flags and pnpm's NODE_PATH", () => {
@@ -45,7 +48,7 @@ it("has a batch file's process tree ended, while it is whole, once the runner's 
   const world = makeWorld();
   const batch = ["/bin/sh", "-c", "echo $$ >started; exec sleep 60"];
   const killer = ["/bin/sh", "-c", 'kill "$0" && echo "$0" >killed'];
-  const env = { ...world.env, ENVGATE_BATCH: JSON.stringify({ command: batch, killer }) };
+  const env = { ...world.env, ENVGATE_BATCH: JSON.stringify({ command: batch, killer, renamed: [] }) };
   const runner = [process.execPath, path.join(ROOT, "bin/run-batch.js")];
   const parent = spawn("/bin/sh", ["-c", '"$@"; exit', "sh", ...runner], { cwd: world.project, env, stdio: "ignore" });
   await vi.waitFor(() => expect(world.read("project/started")).toMatch(/\n/), 30_000);
@@ -108,6 +111,19 @@ it("reads Qwen's system settings from ProgramData", () => {
   });
 });
 
+it.each([
+  [{}, "C:\\ProgramData"],
+  [{ PROGRAMDATA: "D:\\Data" }, "D:\\Data"],
+])("keeps the instructions of Codex's system configuration with %j", (env, folder) => {
+  const files = {
+    [`${folder}\\OpenAI\\Codex\\config.toml`]: 'developer_instructions = "From the administrator."',
+    "/etc/codex/config.toml": 'developer_instructions = "From any user of the drive."',
+  };
+  const host = { ...WINDOWS, env: new Map(Object.entries(env)) };
+  const { args } = codexBrief.setUp({ host, args: [], read: (file) => files[file] }, { text: "Brief." });
+  expect(args.join(" ")).toContain("From the administrator.");
+});
+
 it("has Node print what init_script leaves, and takes a name in capitals for the same name", () => {
   const world = makeWorld();
   const { stdout } = world.exec("sh", ["-c", `export A='b\nc'; ${printWindowsEnv(process.execPath)}`]);
@@ -137,7 +153,7 @@ describe("PowerShell", () => {
     const world = makeWorld({ ENVGATE_LAUNCH: "0".repeat(16), ENVGATE_AGENT: "claude" });
     const program = world.write("npm/claude.cmd", "#!/bin/sh\necho batch\n", 0o755);
     const target = { command: "claude", program, node: process.execPath, envgate: BIN };
-    const shim = world.write("claude.ps1", new Map(shimFiles({ platform: "win32" }, target)).get("claude.ps1"));
+    const shim = world.write("claude.ps1", new Map(shimFiles(WINDOWS, target)).get("claude.ps1"));
     const env = { POWERSHELL_TELEMETRY_OPTOUT: "1" };
     const run = () => world.exec(findExtra("pwsh"), ["-NoProfile", "-Command", `& '${shim}' -p 'a&b'`], { env }).stdout;
     expect(run()).toBe("batch\n");

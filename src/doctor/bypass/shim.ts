@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { identify } from "../../agents/recognise";
 import { getVariable, isOn, tilde } from "../../base/host";
+import { hasSandbox } from "../../base/platform-advice";
 import { asAdvice, passed, warned } from "../../report/check";
 import { realPathOf } from "../../system/files";
 import { candidatesFor, findFirstOnPath } from "../../system/program";
@@ -23,7 +24,8 @@ export const shim: CheckDefinition = {
     if (candidatesFor(join(folder, name), host).some(isShim)) {
       return asAdvice(warned(summary, `Open a new shell, or put ${tilde(host, folder)} first on PATH.`));
     }
-    const level = profile.traits.isGuarded ? " --level guard" : profile.traits.isMasked ? " --level mask" : "";
+    const isGuarded = profile.traits.isGuarded && hasSandbox(host);
+    const level = isGuarded ? " --level guard" : profile.traits.isMasked ? " --level mask" : "";
     // setup leaves out a program that may only share the agent's name, unless it is asked for.
     const isKnown = identify(recognition.agent, name, realPathOf(program) ?? program) === "agent";
     const command = `envgate setup${level}${isKnown ? "" : ` --shim ${name}`}`;
