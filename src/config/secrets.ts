@@ -7,7 +7,7 @@ import { decodeText, readBytes } from "../system/files";
 import type { HelperRunner } from "../system/helper";
 import { helperEnv } from "../system/helper-env";
 import { HELPER_ID, killOrphans, newHelperId } from "../system/orphans";
-import { findProgram } from "../system/program";
+import { findProgram, platformAdviceFor } from "../system/program";
 import { isInForeground } from "../system/terminal";
 
 /** Long enough to find a security key and touch it. */
@@ -35,7 +35,10 @@ async function fetchValue(
     const argv = source.command ?? [];
     const [first = ""] = argv;
     const word = /^~[\\/]/.test(first) ? expandPath(host, first, root) : first;
-    const program = findProgram(word, { ...host, cwd: root }) ?? fail(`${word.split(" ")[0]} was not found.`);
+    const searched = { ...host, cwd: root };
+    const program =
+      findProgram(word, searched) ??
+      fail(`${word.split(" ")[0]} was not found. ${platformAdviceFor(word, searched) ?? ""}`.trimEnd());
     // Many programs load code from their working directory, which a sandboxed agent can write.
     const cwd = profile.traits.isConfined ? "/" : root;
     const options = { timeoutSeconds: TIMEOUT_SECONDS, maxBytes: MAX_BYTES, mayPrompt: isInForeground() };

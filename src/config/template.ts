@@ -81,6 +81,7 @@ export function projectTemplate(
     .replace(/^-/, "");
   const unique = `${folderName.slice(0, 40) || "project"}-${randomHex(2)}`;
   const name = BUILT_INS.has(current) && !isBound ? unique : current;
+  const example = `# init_script = ". .venv/${host.platform === "win32" ? "Scripts" : "bin"}/activate"`;
   const lines = [
     "# What agents get in this project. After a change: envgate profile trust",
     `default_profile = ${tomlString(name)}`,
@@ -94,7 +95,7 @@ export function projectTemplate(
     "# What this script exports is cached until a watched file changes.",
     ...(script.length > 0
       ? ['program = "bash"', "init_script = '''", ...script, "'''", `watch = ${tomlInline(watch)}`]
-      : ['# init_script = ". .venv/bin/activate"']),
+      : [example]),
   ];
   return { text: `${lines.join("\n")}\n`, found: toolchains.map(({ label }) => label) };
 }

@@ -14,6 +14,8 @@ import { inSpellingOf, printWindowsEnv } from "./windows-shell";
 
 /** Every shell changes these by running at all. */
 const SHELL_VARIABLES = wordSet("_ PWD OLDPWD SHLVL");
+const USE_GIT_BASH = String.raw`On Windows, init_script needs Git Bash: program = 'C:\Program Files\Git\bin\bash.exe'`;
+
 const NOT_POSIX = /^(fish|nu|t?csh|pwsh|powershell|cmd|elvish|xonsh|node|python[\d.]*)(\.exe)?$/i;
 
 /** The script travels in a variable: it may hold a secret, and arguments show in process listings. */
@@ -29,11 +31,13 @@ export async function captureExports(context: ProfileContext, run: HelperRunner)
   const { host, profile, root } = context;
   const failure = (cause: string, remedy: string): UserError =>
     new UserError(`profile ${profile.name} in ${root}: ${cause}.`, remedy);
+  const remedyOr = (usual: string): string => (host.platform === "win32" ? USE_GIT_BASH : usual);
   if (NOT_POSIX.test(basename(profile.program))) {
-    throw failure(`${profile.program} is not a POSIX shell`, "Set program to sh, bash or zsh.");
+    throw failure(`${profile.program} is not a POSIX shell`, remedyOr("Set program to sh, bash or zsh."));
   }
   const program = findProgram(profile.program, { ...host, cwd: root });
-  if (!program) throw failure(`its program ${profile.program} was not found`, "Install it, or change program.");
+  if (!program)
+    throw failure(`its program ${profile.program} was not found`, remedyOr("Install it, or change program."));
 
   const builder = scriptEnv(context);
   builder.override({ name: HELPER_ID, value: newHelperId(), rule: "script", reason: "it tags what the script starts" });

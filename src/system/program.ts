@@ -5,6 +5,7 @@ import { getVariable, type Host, pathsOf } from "../base/host";
 import { readHead, statOf } from "./files";
 import { isLoadableMachO } from "./mach-o";
 import { isHandMadeShim, isShim } from "./shims";
+import { notFoundAdvice, STARTABLE, scriptAdvice } from "./windows-advice";
 
 /** Where to search: envgate's own host, or that host with a child's environment. */
 export type SearchContext = Pick<Host, "env" | "cwd" | "platform">;
@@ -18,7 +19,9 @@ export function candidatesFor(word: string, context: SearchContext): string[] {
   const folders = (isWindows ? /[\\/]/ : /\//).test(word) ? [""] : searched.filter((it) => it !== "" || !isWindows);
   const known: string[] =
     (getVariable(context, "PATHEXT") || ".COM;.EXE;.BAT;.CMD").toLowerCase().match(/[^;\s]+/g) ?? [];
-  const endings = isWindows && !known.includes(paths.extname(word).toLowerCase()) ? known : [""];
+  // PATHEXT also lists scripts, such as .JS, which must not hide a program later on PATH.
+  const startable = known.filter((ending) => STARTABLE.includes(ending));
+  const endings = isWindows && !known.includes(paths.extname(word).toLowerCase()) ? startable : [""];
   return folders.flatMap((folder) =>
     endings.map((ending) => paths.resolve(context.cwd, isWindows ? folder.replaceAll('"', "") : folder, word + ending)),
   );
@@ -65,9 +68,19 @@ const interpreterOf = (head: Buffer): string | undefined => /^#![ \t]*([^ \t\n]+
 export const isScript = (path: string): boolean =>
   /\.(cmd|bat)$/i.test(path) || interpreterOf(readHead(path, 256)) !== undefined;
 
+/** What to type in place of a word that `findProgram` does not find, if Windows is the cause. */
+export function platformAdviceFor(word: string, context: SearchContext): string | undefined {
+  if (context.platform !== "win32") return undefined;
+  const exists = (name: string): boolean =>
+    [pathsOf(context).resolve(context.cwd, name), ...candidatesFor(name, context)].some(isExecutable);
+  return notFoundAdvice(word, exists);
+}
+
 /** The command's program, or the error that a shell would give: 127 not found, 126 not executable. */
 export function requireProgram(word: string, context: SearchContext): string {
   const program = findProgram(word, context);
+  const advice = program && context.platform === "win32" && scriptAdvice(program);
+  if (advice) throw new UserError(`cannot run ${program}.`, advice, 126);
   if (program) return program;
   const shim = findFirstOnPath(word, context);
   if (shim) {
@@ -82,7 +95,8 @@ export function requireProgram(word: string, context: SearchContext): string {
     throw new UserError(`${present} is not executable.`, "If it is a program, mark it with chmod +x.", 126);
   }
   if (word.includes("=")) throw new UserError("the command was not found.", "To set a variable, use --set.", 127);
-  throw new UserError(`${word}: command not found.`, "Install it, or give its full path.", 127);
+  const remedy = platformAdviceFor(word, context) ?? "Install it, or give its full path.";
+  throw new UserError(`${word}: command not found.`, remedy, 127);
 }
 
 const ELF_MACHINES: Record<string, number> = { x64: 62, arm64: 183 };

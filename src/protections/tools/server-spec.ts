@@ -6,7 +6,7 @@ import { makePrivateFolder } from "../../system/files";
 import type { HelperRunner } from "../../system/helper";
 import { helperEnv } from "../../system/helper-env";
 import { HELPER_ID, newHelperId } from "../../system/orphans";
-import { findProgram } from "../../system/program";
+import { findProgram, platformAdviceFor } from "../../system/program";
 import type { LaunchFacts } from "../facts";
 import { type BrowserSetup, browserServer } from "./browser/server";
 import { DEFAULT_TIMEOUT_SECONDS } from "./gate/limits";
@@ -38,12 +38,13 @@ export async function specFor(
     secrets: sources = {},
     timeout = DEFAULT_TIMEOUT_SECONDS,
   } = profile.tools[name] ?? {};
-  const argv = command.map((word) => word.replace(/^~(?=\/)/, () => host.home));
+  const home = host.platform === "win32" ? /^~(?=[\\/])/ : /^~(?=\/)/;
+  const argv = command.map((word) => word.replace(home, () => host.home));
   const program = findProgram(argv[0] ?? "", { ...host, cwd });
   if (!program) {
     throw new UserError(
       `profile ${profile.name}: ${argv[0]?.split(" ")[0]}, the server of tools.${name}, was not found.`,
-      "Install it, or give its absolute path.",
+      platformAdviceFor(argv[0] ?? "", { ...host, cwd }) ?? "Install it, or give its absolute path.",
     );
   }
   const secrets = run ? await resolveSecrets(sources, facts, run) : new Map();
