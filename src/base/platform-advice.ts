@@ -1,4 +1,4 @@
-// The guard, the sandbox and the allowlist are refused outside Linux, so advice must not send anyone to them there.
+// Advice must work where it is read: the guard, the sandbox and the allowlist, for one, are refused outside Linux.
 import type { Host } from "./host";
 
 type Platform = Pick<Host, "platform">;
@@ -10,3 +10,6 @@ export function sandboxAdvice(host: Platform, onLinux: string, lead: string): st
   if (hasSandbox(host)) return onLinux;
   return `${lead} --mask${host.platform === "win32" ? ", or run envgate in WSL" : ""}`;
 }
+
+/** The verb for putting a variable in the environment. No Windows shell has `export`. */
+export const exportVerb = ({ platform }: Platform): string => (platform === "win32" ? "set" : "export");

@@ -1,6 +1,6 @@
 import { agentByCommand } from "../agents/recognise";
 import { getVariable, pathsOf, sameName } from "../base/host";
-import { shellWord } from "../base/quote";
+import { typedWord } from "../base/quote";
 import { didYouMean } from "../base/spelling";
 import type { LaunchOptions } from "../config/options";
 import { type DotenvFile, keyInFile, readDotenvFiles } from "../launch/dotenv-keys";
@@ -21,7 +21,8 @@ import { readHost } from "../system/host";
 
 type ExplainOptions = LaunchOptions & { json?: boolean; all?: boolean; mask?: boolean; guard?: boolean };
 
-const flag = (name: string, value: string | undefined): string => (value ? ` ${name} ${shellWord(value)}` : "");
+const flag = (name: string, value: string | undefined): string =>
+  value ? ` ${name} ${typedWord(process.platform, value)}` : "";
 
 function profileFlags({ choice }: Gathered, options: ExplainOptions): string {
   const isImplied = choice.name === "default" && options.profile === undefined && choice.source === undefined;

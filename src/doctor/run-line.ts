@@ -1,5 +1,5 @@
 // The `envgate run` command that a remedy names: what the doctor was asked about, and the change that mends it.
-import { shellWord } from "../base/quote";
+import { typedWord } from "../base/quote";
 import { classify, holdsSecret } from "../policy/detect/classify";
 import { PROTECTIONS } from "../protections";
 import type { RunChanges } from "../report/check";
@@ -20,14 +20,14 @@ function flagWords(name: string, given: unknown, change: unknown): string[] {
   if (typeof value === "boolean") return [value ? `--${name}` : `--no-${name}`];
   const flag = name === "profile" ? "-p" : `--${name}`;
   const texts = [value].flat().map(String);
-  return (name === "set" ? texts.map(withoutSecret) : texts).flatMap((text) => [flag, shellWord(text)]);
+  return (name === "set" ? texts.map(withoutSecret) : texts).flatMap((text) => [flag, text]);
 }
 
 /** The agent's own arguments are left out, since they may hold anything. */
 function commandWords({ launch }: DoctorContext): string[] {
   const { recognition, command = [] } = launch?.facts ?? {};
   const words = command.length > 0 ? recognition?.launcher : recognition?.agent.commands.slice(0, 1);
-  return words?.length ? words.map(shellWord) : ["COMMAND"];
+  return words?.length ? [...words] : ["COMMAND"];
 }
 
 export function runLine(doctor: DoctorContext, changes: RunChanges): string {
@@ -36,5 +36,6 @@ export function runLine(doctor: DoctorContext, changes: RunChanges): string {
   const flags = names
     .toSorted((a, b) => isChanged(a) - isChanged(b))
     .flatMap((name) => flagWords(name, Reflect.get(doctor.options, keyOf(name)), changes[keyOf(name)]));
-  return ["envgate", "run", ...flags, "--", ...commandWords(doctor)].join(" ");
+  const words = ["envgate", "run", ...flags, "--", ...commandWords(doctor)];
+  return words.map((word) => typedWord(doctor.host.platform, word)).join(" ");
 }

@@ -53,8 +53,8 @@ function warningFor({ host }: Facts, name: string, decisions: readonly Decision[
     [...host.env.values()].includes(name) ||
     decisions.some((it) => holdsSecret(it) && host.env.get(it.name)?.includes(name));
   const nearest = isValue ? "" : didYouMean(name, known.filter(isShowableName));
-  if (isUsualName(name) && !isValue)
-    return `--pass ${name} does nothing: it is not set.${nearest || " Export it first."}`;
+  const howToSet = host.platform === "win32" ? ` Set it first, in PowerShell as $env:${name}.` : " Export it first.";
+  if (isUsualName(name) && !isValue) return `--pass ${name} does nothing: it is not set.${nearest || howToSet}`;
   return `--pass was given a name that is not set. It may be a secret, so it is not shown.${nearest || " Give the name, with no $."}`;
 }
 

@@ -25,7 +25,7 @@ function warningsAbout(decision: Decision): string[] {
     warnings.push(`--drop stops only the inherited ${name}; ${source} still sets it.`);
   }
   if (source === "--set" && decision.class === "credential") {
-    warnings.push(`--set shows ${name} in process listings. Export it and use --pass ${name}.`);
+    warnings.push(`--set shows ${name} in process listings. Set it in your shell and use --pass ${name}.`);
   }
   if (rule === "undecodable" && beat[0] && reachesChild(beat[0]))
     warnings.push(`withheld ${name}: ${decision.reason}.`);
@@ -59,12 +59,18 @@ function keyWithoutItsGateway(decisions: readonly Decision[], settings: readonly
     .map(({ name }) => `${name} is withheld, so the agent may send its key to the vendor instead. Add --pass ${name}.`);
 }
 
-export const warningsFor = (
-  decisions: readonly Decision[],
-  builder: EnvBuilder,
-  { host, agents }: RuleEngine,
-): string[] => [
+/** `"C:\tools"` is valid TOML, with a tab in it, and would leave the folder off PATH silently. */
+function garbledFolders({ host, profile }: RuleEngine): string[] {
+  if (host.platform !== "win32") return [];
+  return profile.path_prepend.flatMap((folder) => {
+    if (/[\b\t\n\f\r]/.test(folder)) return `path_prepend has a backslash inside "…". Write a Windows path in '…'.`;
+    return /%\w+%/.test(folder) ? "path_prepend does not expand %NAME%. Write the full path, or ~ for your home." : [];
+  });
+}
+
+export const warningsFor = (decisions: readonly Decision[], builder: EnvBuilder, engine: RuleEngine): string[] => [
   ...decisions.flatMap(warningsAbout),
-  ...withheldYetPassed(decisions, builder, host),
-  ...keyWithoutItsGateway(decisions, agents.recognised?.settings ?? []),
+  ...withheldYetPassed(decisions, builder, engine.host),
+  ...keyWithoutItsGateway(decisions, engine.agents.recognised?.settings ?? []),
+  ...garbledFolders(engine),
 ];

@@ -1,4 +1,4 @@
-import { shellWord } from "../base/quote";
+import { typedWord } from "../base/quote";
 import { listOf } from "../base/text";
 import type { Decision } from "../policy/decision";
 import { grantFlagsFor, isGranted } from "../policy/grant-remedy";
@@ -13,7 +13,7 @@ export function withheldNotice(decisions: readonly Decision[], profileFromFlag?:
   if (names.length === 0) return undefined;
   const flags = grantFlagsFor(names);
   const lend = flags.length > 0 ? `to lend one: ${flags.join(" ")}; ` : "";
-  const profile = profileFromFlag === undefined ? "" : ` -p ${shellWord(profileFromFlag)}`;
+  const profile = profileFromFlag === undefined ? "" : ` -p ${typedWord(process.platform, profileFromFlag)}`;
   // Behind a shim, a bare flag would go to the agent.
   const pass = "to pass one: envgate run --pass NAME";
   return `withheld ${listOf(names, MOST_NAMED)} (why: envgate explain${profile} NAME; ${lend}${pass})`;

@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { AGENTS } from "../../src/agents";
 import { withLevelAdvice } from "../../src/doctor/bypass/shared";
+import { runLine } from "../../src/doctor/run-line";
 import { requirePlatform } from "../../src/protections/sandbox/bubblewrap";
 import { warned } from "../../src/report/check";
 import { runAs } from "../support/platform";
@@ -62,6 +63,31 @@ describe.each([
     const [, examples] = runAs(makeWorld(), platform, [...command, "--help"]).stdout.split("Examples:");
     expect(examples).toContain("--mask");
     expect(examples).not.toMatch(LINUX_ONLY);
+  });
+});
+
+describe("on Windows", () => {
+  it("no plan says to export a variable", () => {
+    const saysExport = (text) => /\bexport\b/i.test(text);
+    expect(adviceOn("linux").some(saysExport)).toBe(true);
+    expect(adviceOn("win32").filter(saysExport)).toEqual([]);
+  });
+
+  it.each([
+    ["C:\\ci\\envgate.toml", "C:\\ci\\envgate.toml"],
+    ["C:\\Zoë O'Neil\\a.toml", `"C:\\Zoë O'Neil\\a.toml"`],
+    ["C:\\it's $5\\a.toml", "'C:\\it''s $5\\a.toml'"],
+  ])("the doctor's command spells %s for its shells", (config, spelled) => {
+    const doctor = { host: { platform: "win32" }, options: { config } };
+    expect(runLine(doctor, { mask: true })).toBe(`envgate run --config ${spelled} --mask -- COMMAND`);
+  });
+
+  it.each([
+    ["C:\tools", [expect.stringContaining("Write a Windows path in '…'")]],
+    ["%USERPROFILE%\\bin", [expect.stringContaining("does not expand %NAME%")]],
+    ["C:\\tools", []],
+  ])("path_prepend = %j warns only if it cannot name the folder", (folder, expected) => {
+    expect(planFor({ platform: "win32", settings: { path_prepend: [folder] } }).warnings).toEqual(expected);
   });
 });
 

@@ -77,7 +77,8 @@ function brokerWarnings(context: AgentContext, route: BrokeredKey): string[] {
     );
   }
   const redirect = route.isMasked && projectRedirect(context, route);
-  if (redirect) warnings.push(`the mask ignores the project's ${redirect}. To use it, export it, or add --no-mask.`);
+  if (redirect)
+    warnings.push(`the mask ignores the project's ${redirect}. To use it, set it in your shell, or add --no-mask.`);
   return warnings;
 }
 

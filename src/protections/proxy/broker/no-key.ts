@@ -1,7 +1,7 @@
 // What to say when the broker has no key for the agent. It may well be signed in without one.
 
 import type { Agent } from "../../../agents/agent";
-import { hasSandbox } from "../../../base/platform-advice";
+import { exportVerb, hasSandbox } from "../../../base/platform-advice";
 import { hasOwnHome } from "../../../policy/profile";
 import { agentContext, type LaunchFacts } from "../../facts";
 import type { Draft } from "../../protection";
@@ -34,5 +34,5 @@ export function noKeyWarnings(facts: LaunchFacts, draft: Draft, agent: Agent, ob
     const saved = `your ${agent.variantOf ?? agent.id} sign-in stays in your real home`;
     return [`${saved}, so this launch is signed out. To use it, add ${flags}`];
   }
-  return [`${start}. ${signIn}, or export ${agent.signIn(context)[0] ?? "its key"}.`];
+  return [`${start}. ${signIn}, or ${exportVerb(host)} ${agent.signIn(context)[0] ?? "its key"}.`];
 }
