@@ -48,14 +48,14 @@ export async function listen(test, server) {
 }
 
 export function makeWorld(test, variables = {}) {
-  const home = `C:\\Users\\Dev ${fake("", 8)}`;
+  const home = `C:\\Users\\Zoë ${fake("", 8)}`;
   const [project, temp, bin] = ["Project", "AppData/Local/Temp", "AppData/Roaming/npm"].map((it) =>
     path.join(home, it),
   );
   for (const folder of [project, temp]) fs.mkdirSync(folder, { recursive: true });
   const env = {
     Path: `${bin};${KIT};C:\\windows\\system32`,
-    PATHEXT: ".COM;.EXE;.BAT;.CMD",
+    PATHEXT: ".COM;.EXE;.BAT;.CMD;.VBS;.VBE;.JS;.JSE;.WSF;.WSH;.MSC",
     SystemRoot: "C:\\windows",
     ComSpec: "C:\\windows\\system32\\cmd.exe",
     USERPROFILE: home,

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { describe, it } from "node:test";
-import { fake, makeWorld } from "../world.mjs";
+import { fake, KIT, makeWorld } from "../world.mjs";
+import { zipOf } from "../zip.mjs";
 
 const PROJECT_FILE = '[profiles.default.env]\nFROM_PROJECT = "1"\n';
 const sha256 = (text) => createHash("sha256").update(text).digest("hex");
@@ -33,6 +34,22 @@ describe("explain and doctor", () => {
     const home = await check("bypass.home");
     for (const name of ["hosts.yml", "default_credentials", "pgpass.conf", "_netrc"])
       assert.ok(home.includes(name), home);
+  });
+});
+
+describe("doctor --leaks", () => {
+  it("finds a credential in a UTF-16 log and in a zip, and shows no value", async (t) => {
+    const world = makeWorld(t, { GH_TOKEN: fake("ghp_") });
+    const token = world.env.GH_TOKEN;
+    world.write("Project/logs/build log.txt", Buffer.from(`\uFEFFstart\r\n${token}\r\n`, "utf16le"));
+    world.write("Project/logs/out.zip", zipOf("in\\a.log", `start\r\n${token}\r\n`));
+    world.write("Project/clean.log", "start\r\n");
+    const { status, stdout } = await world.envgate(["doctor", "--leaks", ".\\logs\\"]);
+    assert.equal(status, 1);
+    assert.match(stdout, /build log\.txt:2: the value of GH_TOKEN/);
+    assert.match(stdout, /out\.zip: the value of GH_TOKEN is in in\\a\.log/);
+    assert.ok(!stdout.includes(token));
+    await world.succeed(["doctor", "--leaks", "clean.log"]);
   });
 });
 
@@ -69,6 +86,27 @@ describe("profile", () => {
   });
 });
 
+describe("the guard and the sandbox", () => {
+  for (const [command, status, advice] of [
+    ["run --guard -- claude", 125, /use --mask/],
+    ["run -p sandboxed -- claude", 125, /-p isolated with --mask/],
+    ["run --allow-host a.test -- claude", 125, /Use --mask/],
+    ["setup --level guard --yes", 2, /Use --level mask/],
+  ]) {
+    it(`${command} is refused with what works here`, async (t) => {
+      const result = await makeWorld(t).envgate(command.split(" "));
+      assert.deepEqual([result.status, result.stdout], [status, ""]);
+      assert.match(result.stderr, advice);
+    });
+  }
+
+  it("the doctor does not send anyone to set up the guard", async (t) => {
+    const { stdout } = await makeWorld(t).envgate(["doctor", "--guard", "--", "claude"]);
+    assert.match(stdout, /envgate setup/);
+    assert.doesNotMatch(stdout, /--level guard/);
+  });
+});
+
 describe("setup", () => {
   it("writes a shim that filters, and --undo removes it", async (t) => {
     const world = makeWorld(t, { GH_TOKEN: fake("ghp_") });
@@ -85,5 +123,36 @@ describe("setup", () => {
 
     await world.succeed(["setup", "--undo", "--yes"]);
     assert.ok(!fs.existsSync(`${shims}\\claude.cmd`));
+  });
+
+  it("writes a batch shim that finds envgate and the agent in a home whose name is not ASCII", async (t) => {
+    const world = makeWorld(t);
+    const installed = `${world.bin}\\node_modules\\envgate`;
+    await fs.promises.cp(`${KIT}\\envgate`, installed, { recursive: true });
+    world.write(`${world.bin}/claude.cmd`, "@echo agent %ENVGATE_LAUNCH%\r\n");
+    const setup = [`${installed}\\bin\\envgate.js`, "setup", "--yes", "--level", "filter"];
+    assert.equal((await world.start(process.execPath, setup).end()).status, 0);
+
+    const Path = `${world.state}\\shims;${world.env.Path}`;
+    const claude = (env) => world.start(world.env.ComSpec, ["/d", "/c", "claude"], { env: { Path, ...env } }).end();
+    const outside = await claude({});
+    assert.match(outside.stdout, /^agent [0-9a-f]{16}/, outside.stderr);
+    const launch = { ENVGATE_LAUNCH: "0".repeat(16), ENVGATE_AGENT: "claude", USERPROFILE: "C:\\separate" };
+    assert.match((await claude(launch)).stdout, /^agent 0{16}/);
+  });
+
+  it("leaves alone a profile that the execution policy stops, and says how to allow it", async (t) => {
+    const world = makeWorld(t);
+    const profile = `C:\\${fake()}\\profile.ps1`;
+    const setupUnder = (policy) => {
+      world.write(`${world.bin}/powershell.cmd`, `@echo ${policy}\r\n@echo ${profile}\r\n`);
+      return world.succeed(["setup", "--yes"]);
+    };
+    const stdout = await setupUnder("Restricted");
+    assert.match(stdout, /Set-ExecutionPolicy -Scope CurrentUser RemoteSigned.*Not finished/s);
+    assert.doesNotMatch(stdout, /Turn it off|does not work here/);
+    assert.ok(!fs.existsSync(profile));
+    assert.match(await setupUnder("RemoteSigned"), /Done\./);
+    assert.match(world.read(profile), /envgate setup/);
   });
 });

@@ -35,6 +35,46 @@ describe("the filter", () => {
   });
 });
 
+describe("a command that Windows cannot start", () => {
+  for (const [word, advice, code = 127] of [
+    ["dir", /put cmd \/c before it/],
+    ["env", /cmd \/c set/],
+    ["build", /write \.\\build/],
+    [".\\build.ps1", /put powershell -File before it/],
+    [".\\tool.js", /put node before it/, 126],
+  ]) {
+    it(`${word} is answered with what to type`, async (t) => {
+      const world = makeWorld(t);
+      for (const name of ["build.cmd", "build.ps1", "tool.js"]) world.write(`Project/${name}`, "@echo ran\r\n");
+      const { status, stdout, stderr } = await world.envgate(["run", "--", word]);
+      assert.match(stderr, advice);
+      assert.deepEqual([status, stdout], [code, ""]);
+    });
+  }
+
+  it("a script earlier on PATH does not hide the program", async (t) => {
+    const world = makeWorld(t);
+    world.write("Project/claude.js", "");
+    const env = { Path: `${world.project};${world.env.Path}` };
+    assert.deepEqual((await world.report(["--", "claude", "a"], { env })).args, ["a"]);
+  });
+
+  it("a secret's command and a tool server get the same advice", async (t) => {
+    const world = makeWorld(t);
+    world.write("server.ps1", "");
+    world.config('[profiles.default.secrets]\nKEY.command = ["type", "key.txt"]\n');
+    assert.match((await world.envgate(["claude"])).stderr, /put cmd \/c before it/);
+    world.config("[profiles.default.tools.own]\ncommand = ['~\\server.ps1']\nallow = ['*']\n");
+    assert.match((await world.envgate(["claude"])).stderr, /put powershell -File before it/);
+  });
+
+  it("an init_script with no sh names Git Bash", async (t) => {
+    const world = makeWorld(t);
+    world.config('[profiles.default]\ninit_script = "true"\n');
+    assert.match((await world.envgate(["claude"])).stderr, /program = 'C:\\Program Files\\Git\\bin\\bash\.exe'/);
+  });
+});
+
 describe("a package manager's shim", () => {
   for (const [manager, text] of [
     ["npm", npmShim(SCRIPT, "--no-warnings")],
@@ -80,6 +120,13 @@ describe("another batch file", () => {
     const { args, env } = await world.report(["--", "own", ...given]);
     assert.deepEqual(args, given);
     assert.deepEqual([env.OWN, env.GH_TOKEN, env.ENVGATE_BATCH], ["1", undefined, undefined]);
+  });
+
+  it("gets NODE_OPTIONS, which envgate's own runner does not obey", async (t) => {
+    const world = makeWorld(t);
+    world.write(`${world.bin}/own.cmd`, "@echo %NODE_OPTIONS%\r\n@if defined ENVGATE_BATCH_NODE_OPTIONS echo left\r\n");
+    const stdout = await world.succeed(["run", "--set", "Node_Options=--require=./absent.js", "--", "own"]);
+    assert.equal(stdout.trim(), "--require=./absent.js");
   });
 
   it("is ended when envgate is killed", async (t) => {
