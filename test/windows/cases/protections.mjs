@@ -16,6 +16,17 @@ async function send(url, options, body) {
   return { status: response.statusCode, body: await text(response) };
 }
 
+/** Under Wine about one TLS tunnel in 25 is reset, with or without envgate. Any other outcome stands. */
+async function despiteResets(request, triesLeft = 5) {
+  try {
+    const reply = await request();
+    if (triesLeft === 0 || !reply.body.includes("ECONNRESET")) return reply;
+  } catch (error) {
+    if (triesLeft === 0 || error.code !== "ECONNRESET") throw error;
+  }
+  return despiteResets(request, triesLeft - 1);
+}
+
 /** A stand-in Claude with a key and a mock model. `ask` gives what reached the model. */
 async function withModel(test, world, flags) {
   const received = [];
@@ -102,10 +113,11 @@ describe("the protections", () => {
       const ca = world.read(variable("NODE_EXTRA_CA_CERTS"));
       const createConnection = () => tls.connect({ socket, ca, servername: "npm.corp.test" }).on("error", () => {});
       const signed = { host: "npm.corp.test", authorization: `Bearer ${placeholder}` };
-      return (await send("http://npm.corp.test/lib", { method, headers: signed, createConnection })).status;
+      return send("http://npm.corp.test/lib", { method, headers: signed, createConnection });
     }
-    assert.deepEqual([await ask("GET"), await ask("PUT")], [200, 403]);
-    assert.deepEqual(requests, [`GET Bearer ${token}`]);
+    assert.equal((await despiteResets(() => ask("GET"))).status, 200);
+    assert.equal((await despiteResets(() => ask("PUT"))).status, 403);
+    assert.deepEqual([...new Set(requests)], [`GET Bearer ${token}`]);
     await endsWell(agent);
   });
 
