@@ -1,5 +1,6 @@
 import { agentByCommand } from "../agents/recognise";
-import { getVariable, pathsOf, sameName } from "../base/host";
+import { getVariable, type Host, pathsOf, sameName } from "../base/host";
+import { hasSandbox } from "../base/platform-advice";
 import { typedWord } from "../base/quote";
 import { didYouMean } from "../base/spelling";
 import type { LaunchOptions } from "../config/options";
@@ -34,10 +35,13 @@ function profileFlags({ choice }: Gathered, options: ExplainOptions): string {
   ].join("");
 }
 
-const levelFlags = (options: ExplainOptions): string =>
-  (["mask", "guard"] as const)
+function levelFlags(host: Host, options: ExplainOptions): string {
+  // A command to copy must not have a flag that is refused here.
+  if (options.guard && !hasSandbox(host)) return " --mask";
+  return (["mask", "guard"] as const)
     .map((name) => (options[name] === undefined ? "" : ` --${options[name] ? "" : "no-"}${name}`))
     .join("");
+}
 
 function explanationOf(gathered: Gathered, options: ExplainOptions): Explanation {
   const { facts, choice } = gathered;
@@ -50,7 +54,7 @@ function explanationOf(gathered: Gathered, options: ExplainOptions): Explanation
     choice,
     traits: facts.profile.traits,
     profileFlags: profileFlags(gathered, options),
-    levelFlags: levelFlags(options),
+    levelFlags: levelFlags(host, options),
     canSaveGrant: !facts.isInsideAgent && options.agentConfig === undefined,
     outerLaunches: outerLaunches(host),
     agentId: facts.recognition?.agent.id,

@@ -1,6 +1,6 @@
 // `explain NAME`: what happens to one name, and how to change that.
 import { hasSandbox } from "../base/platform-advice";
-import { shellWord } from "../base/quote";
+import { typedWord } from "../base/quote";
 import type { Decision, RuleId } from "../policy/decision";
 import { grantFlagsFor } from "../policy/grant-remedy";
 import { type Cause, isCutShort, type OuterWithholding } from "../policy/withheld-record";
@@ -11,14 +11,16 @@ import { fold, table } from "./text";
 
 type Rows = string[][];
 
+const word = (name: string): string => typedWord(process.platform, name);
+
 const FIXED_RULES: readonly RuleId[] = ["launch-setting", "launch-marker", "agent-setup"];
 const CONFIGURED_RULES: readonly RuleId[] = ["drop-exact", "env", "secrets", "init-script", "path-prepend"];
 
 function passRows(name: string, { profileFlags, levelFlags, canSaveGrant }: Explanation): Rows {
   return [
     ...grantFlagsFor([name]).map((flag) => ["grant it", `envgate run${profileFlags}${levelFlags} ${flag} -- COMMAND`]),
-    ["pass once", `envgate run${profileFlags}${levelFlags} --pass ${shellWord(name)} -- COMMAND`],
-    ...(canSaveGrant ? [["pass always", `envgate profile pass ${shellWord(name)}${profileFlags}`]] : []),
+    ["pass once", `envgate run${profileFlags}${levelFlags} --pass ${word(name)} -- COMMAND`],
+    ...(canSaveGrant ? [["pass always", `envgate profile pass ${word(name)}${profileFlags}`]] : []),
   ];
 }
 
@@ -32,7 +34,7 @@ function changeRows(decision: Decision, explanation: Explanation): Rows {
   if (rule === "undecodable") return change("give it a value that is valid UTF-8");
   if (CONFIGURED_RULES.includes(rule)) return change(`take it out of ${explanation.showSource(source)}`);
   if (action !== "keep") return passRows(name, explanation);
-  return change(`--drop ${shellWord(name)}, or add it to drop in profile ${explanation.choice.name}`);
+  return change(`--drop ${word(name)}, or add it to drop in profile ${explanation.choice.name}`);
 }
 
 const decisionRows = (decision: Decision, { showSource }: Explanation): Rows => [
@@ -68,8 +70,8 @@ const WHY_OUTSIDE: Record<Cause, string> = {
 /** `flags` choose the outer launch's profile. */
 const restartRows = (name: string, flags: string): Rows => [
   ...grantFlagsFor([name]).map((flag) => ["grant it", `start that launch again with ${flag}`]),
-  ["pass once", `start that launch again with --pass ${shellWord(name)}`],
-  ["pass always", `outside it, run: envgate profile pass ${shellWord(name)}${flags}`],
+  ["pass once", `start that launch again with --pass ${word(name)}`],
+  ["pass always", `outside it, run: envgate profile pass ${word(name)}${flags}`],
 ];
 
 const profileFlag = (profile: string | undefined): string => (profile ? ` -p ${profile}` : "");
@@ -108,7 +110,7 @@ function dotenvRows({ decision, files }: AskedVariable, explanation: Explanation
 
 /** Inside a launch, what it may have withheld without recording the name. */
 function unknownRows(name: string, { outerLaunches }: Explanation): Rows {
-  const flag = `--pass ${shellWord(name)}`;
+  const flag = `--pass ${word(name)}`;
   if (outerLaunches.some(isCutShort))
     return [["note", `this launch withheld more names than it could record. If this is one, restart with ${flag}`]];
   if (outerLaunches.some(({ level }) => level === "sandbox"))

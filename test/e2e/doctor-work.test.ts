@@ -83,7 +83,7 @@ describe("work.mcp", () => {
   ])("does not print a secret in %s", (_, { args, env }) => {
     const entry = { command: "srv", args, env: { ...env, TRACKER_TOKEN: reference("TRACKER_TOKEN") } };
     const { remedy } = check(setUp(claudes(entry), ENV), "work.mcp");
-    expect(remedy).toContain("# Export ");
+    expect(remedy).toContain("# First export ");
     expect(remedy).not.toContain("opensesame");
   });
 

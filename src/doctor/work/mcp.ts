@@ -1,5 +1,6 @@
 import { type McpServer, mcpServersOf } from "../../agents/mcp-servers";
 import { getVariable, tilde } from "../../base/host";
+import { exportVerb } from "../../base/platform-advice";
 import { count, listOf } from "../../base/text";
 import { secretsInFile } from "../../policy/detect/files";
 import { hasOwnHome } from "../../policy/profile";
@@ -54,11 +55,14 @@ function findingOf({ facts }: PlannedLaunch, { server: { name, file }, withheld,
 
 function linesFor(launch: PlannedLaunch, { server, withheld }: Need): string[] | undefined {
   if (server.command.length === 0) return boundSecretLines(launch, server, withheld);
-  const { profile, recognition } = launch.facts;
+  const { host, profile, recognition } = launch.facts;
   const through = recognition?.agent.mcp?.through;
   const canGate = through !== undefined && (through !== "home" || hasOwnHome(profile));
   const lines = canGate ? gateLines(launch, server) : undefined;
-  const toExport = server.moved.length > 0 ? [`# Export ${listOf(server.moved)}, with what the entry has there.`] : [];
+  const toExport =
+    server.moved.length > 0
+      ? [`# First ${exportVerb(host)} ${listOf(server.moved)}, with what the entry has there.`]
+      : [];
   return lines && [...toExport, ...lines, `# Then remove ${toolNameOf(server.name)} from the agent's own settings.`];
 }
 

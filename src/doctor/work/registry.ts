@@ -1,9 +1,11 @@
 // Private registries, for the package managers that the project uses.
+
 import { join } from "node:path";
 import { TOML_FORMAT } from "../../agents/shared/settings-formats";
 import { asTable } from "../../base/data";
 import { expandPath, getVariable, tilde } from "../../base/host";
 import { ini } from "../../base/lazy-libraries";
+import { exportVerb } from "../../base/platform-advice";
 import { listOf } from "../../base/text";
 import { holdsSecret } from "../../policy/detect/classify";
 import { findUrlSecrets } from "../../policy/detect/embedded";
@@ -73,7 +75,8 @@ function variableTokens(launch: PlannedLaunch, pattern: RegExp): Token[] {
 /** A token in one of the user's files, for which `variable` can stand in. */
 function fileToken(launch: PlannedLaunch, file: string, variable: string): Token {
   const isThere = isFoundInHome(launch, file) || Boolean(launch.plan.env[variable]);
-  const message = `${tilde(launch.facts.host, file)}: its token is hidden, so export it in ${variable}`;
+  const { host } = launch.facts;
+  const message = `${tilde(host, file)}: its token is hidden, so ${exportVerb(host)} it in ${variable}`;
   return { loss: isThere ? undefined : { message, file }, variables: [variable] };
 }
 

@@ -13,7 +13,7 @@ function signedOut({ profile }: LaunchFacts<HomeSettings>, id: string, withheld?
   if (withheld && isDroppedByUser(withheld)) return warned(summary, `Take ${withheld.name} out of ${withheld.source}.`);
   if (withheld) return withRun(warned(summary, `To give it ${withheld.name}:`), { agentKey: "pass" });
   const changes = profile.home === "disposable" ? { home: "persistent" } : {};
-  return withRun(warned(summary, `Export ${key}, or sign in once in:`), changes);
+  return withRun(warned(summary, `Put ${key} in your environment, or sign in once in:`), changes);
 }
 
 const signIn: ProtectionCheck<HomeSettings, HomePlan | undefined> = {

@@ -100,6 +100,13 @@ describe("the guard and the sandbox", () => {
     });
   }
 
+  it("explain --guard offers commands that work, with a name quoted for these shells", async (t) => {
+    const world = makeWorld(t, { "A(B)_TOKEN": fake("ghp_") });
+    const { stdout } = await world.envgate(["explain", "--guard", "A(B)_TOKEN"]);
+    assert.match(stdout, /envgate run --mask --pass "A\(B\)_TOKEN"/);
+    assert.doesNotMatch(stdout, /envgate run --guard/);
+  });
+
   it("the doctor does not send anyone to set up the guard", async (t) => {
     const { stdout } = await makeWorld(t).envgate(["doctor", "--guard", "--", "claude"]);
     assert.match(stdout, /envgate setup/);
