@@ -2,7 +2,9 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { maskJson } from "../../src/policy/matcher/json";
 import { SecretMatcher } from "../../src/policy/matcher/matcher";
+import { normalizeInto, normalizeWithOffsets } from "../../src/policy/matcher/normalize";
 import { StreamReplacer } from "../../src/policy/matcher/stream-replacer";
+import { Window } from "../../src/policy/matcher/window";
 
 const matcherFor = (...texts) =>
   new SecretMatcher(texts.map((text, index) => ({ owner: `<${index}>`, texts: [text] })));
@@ -38,6 +40,40 @@ it("gives a stream the same result however it is cut", () => {
     expect(Buffer.concat([...pieces, replacer.end()]).toString()).toBe("Zq7 <0>, <0>");
   });
   fc.assert(property, { seed: 2, numRuns: 500 });
+});
+
+it("normalises a stream in the quick way just as it does a text byte by byte", () => {
+  const [raw, normal] = [new Window(0), new Window(0)];
+  const pieces = [
+    "&",
+    "%26",
+    "\\&",
+    "amp;",
+    "LT;",
+    "#65;",
+    "%23",
+    "next=",
+    "%2",
+    "%",
+    "\\",
+    "u0026",
+    " ",
+    "\n",
+    "a",
+    "0",
+  ];
+  const property = fc.property(
+    fc.string({ unit: fc.constantFrom(...pieces, "plain-words"), maxLength: 30 }),
+    (text) => {
+      // The first bytes of a chunk never take the quick way.
+      const bytes = Buffer.from(`0123456789${text}`);
+      for (const window of [raw, normal]) window.reset();
+      raw.length = bytes.copy(raw.bytes);
+      normalizeInto(normal, raw, 0);
+      expect(normal.content().toString()).toBe(normalizeWithOffsets(bytes).bytes.toString());
+    },
+  );
+  fc.assert(property, { seed: 4, numRuns: 3000 });
 });
 
 it("holds back no part of a finished event", () => {

@@ -25,6 +25,8 @@ const KINDS_IN_LOG = KINDS.map((kind, byte) => (byte === ESCAPE ? OPENS_ESCAPE :
 const DIGITS = tableOf((char) => "0123456789abcdef".indexOf(char.toLowerCase()));
 const NAMES_A_SPACE = tableOf((char) => Number("btnfr".includes(char)));
 const IS_NEVER_ESCAPED = tableOf((char) => Number(/[\w.\x80-\xff-]/.test(char)));
+/** After an ampersand, this byte starts no entity, as in most queries of a URL. */
+const RULES_OUT_ENTITY = tableOf((char) => Number(/\w/.test(char) && !/[algq]/i.test(char)));
 /** What a backslash and this byte become, or -1 where that depends on what follows. */
 const AFTER_BACKSLASH = tableOf((char) => {
   const byte = char.charCodeAt(0);
@@ -122,7 +124,8 @@ function normalizeSimple(normal: Window, raw: Window, start: number, kinds: Int8
       width = 2;
     }
     if (byte < 0) break;
-    const kind = kinds[byte] as number;
+    const isPlainAmpersand = byte === AMPERSAND && RULES_OUT_ENTITY[source.getUint8(at + width)];
+    const kind = isPlainAmpersand ? ORDINARY : (kinds[byte] as number);
     if (kind > 1) break;
     out.setUint8(length, byte);
     at += width;
