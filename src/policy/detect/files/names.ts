@@ -19,10 +19,12 @@ function indexOf(endings: readonly string[]): { literal: Set<string>; withStar: 
   const normal = endings.map((ending) => ending.toLowerCase().replaceAll("?", " "));
   const sources = normal
     .filter((it) => it.includes("*"))
+    // A leading star matches any start of a name, and the pattern is several times quicker without it.
+    .map((it) => (it.startsWith("*") ? it.slice(1) : `(?:^|/)${it}`))
     .map((it) => it.replaceAll(".", "\\.").replaceAll("*", "[^/]*"));
   return {
     literal: new Set(normal.filter((it) => !it.includes("*"))),
-    withStar: new RegExp(`(?:^|/)(?:${sources.join("|")})$`),
+    withStar: new RegExp(`(?:${sources.join("|")})$`),
   };
 }
 

@@ -11,6 +11,7 @@ import { entryAt, realPaths } from "../links";
 import { isUnder } from "../mounts";
 import { Git, type GitEnv, isBlob, worktreeOf } from "./git";
 import { borrowedStores, gitFolderNamedIn, worktreeMarker } from "./git-layout";
+import { SecretCandidates } from "./secret-candidates";
 import { type Walked, walkProject } from "./walk";
 import type { Role, WatchedPaths } from "./watched-paths";
 
@@ -127,7 +128,8 @@ export async function surveyProject(
 ): Promise<Project> {
   const [project = ""] = roots;
   const git = new Git(gitEnv);
-  const walked = walkProject(roots, hidden);
+  const candidates = new SecretCandidates();
+  const walked = walkProject(roots, hidden, candidates.consider);
   refuseUnsearchable(walked);
   const { worktrees } = walked;
   const [settings, tipLists] = await Promise.all([
@@ -135,12 +137,12 @@ export async function surveyProject(
     mapInBatches(worktrees, (worktree) => git.tips(worktree)),
   ]);
   const tips = [...new Set(tipLists.flat())];
-  const dotenvFiles = [...new Set(walked.dotenvFiles.flatMap(dotenvTarget))];
+  const dotenvFiles = [...new Set(candidates.dotenvFiles.flatMap(dotenvTarget))];
   const gitConfigs = Object.keys(walked.watched.paths).filter((path) => walked.watched.paths[path] === "git-config");
-  const keys = walked.possibleKeys.filter((path) => hasPrivateKey(readHead(path, 256).toString()));
+  const keys = candidates.possibleKeys.filter((path) => hasPrivateKey(readHead(path, 256).toString()));
   const inVenvs = walked.venvs.flatMap((venv) => ["bin/activate", "bin/postactivate"].map((file) => join(venv, file)));
-  const credentialFiles = [...new Set([...walked.credentialFiles, ...keys, ...inVenvs, ...gitConfigs])].filter((path) =>
-    entryAt(path)?.isFile(),
+  const credentialFiles = [...new Set([...candidates.credentialFiles, ...keys, ...inVenvs, ...gitConfigs])].filter(
+    (path) => entryAt(path)?.isFile(),
   );
   const existing = Object.entries(walked.watched.paths).filter(([path, role]) => role !== "reported" && entryAt(path));
   const committed = await committedFiles(git, worktrees, [
