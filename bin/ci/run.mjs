@@ -5,11 +5,11 @@ import { appendFileSync, existsSync, mkdtempSync, openSync, readFileSync, rmSync
 import { constants, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { copyLog, printLog } from "./agent-log.mjs";
+import { copyLog, isCopyIntact, printLog } from "./agent-log.mjs";
 import { readInstallation, replaceFile } from "./files.mjs";
 import { choiceInput, envWithoutInputs, input, refuse, wordsOf } from "./inputs.mjs";
 import { annotations, isIncomplete, outcomeOf } from "./outcome.mjs";
-import { jobSummary, mergeJunit, mergeSarif } from "./reports.mjs";
+import { jobSummary, mergeJunit, mergeSarif, SEARCH } from "./reports.mjs";
 
 const ROOT = join(import.meta.dirname, "../..");
 const COMMAND_FILES = ["GITHUB_ENV", "GITHUB_PATH", "GITHUB_OUTPUT", "GITHUB_STATE", "GITHUB_STEP_SUMMARY"];
@@ -115,6 +115,11 @@ const copy = newFolder();
 for (const [path, content] of trustedFiles) replaceFile(join(copy, path), content);
 const search = doctor(copy, join(copy, "config.toml"), [`--skip=${OTHER_CHECKS}`, "--leaks", logFile, ...searched]);
 rmSync(copy, { recursive: true });
+if (!isCopyIntact(log, logFile)) {
+  search.hasPassed = false;
+  search.text = `fail  ${SEARCH}  a process changed the agent's output while it was searched
+      → Use the level guard, which ends all that the agent started.\n\n${search.text}`;
+}
 
 const reportFile = junitFile ?? join(newFolder(), "envgate.sarif");
 const merge = junitFile ? mergeJunit : mergeSarif;

@@ -229,6 +229,20 @@ describe("the Action", () => {
     expect(published).not.toContain(TOKEN);
   });
 
+  it("prints nothing if a process that the agent left behind wipes the copy that is searched", () => {
+    const wipe = `until log=$(ls "$RUNNER_TEMP"/envgate-*/agent.log) || [ $((n += 1)) -gt 2000 ]; do sleep 0.01; done
+      sleep 0.02; echo ok >"$log"`;
+    const world = pullRequest({ agent: 'echo "$NPM_TOKEN"; node detach.cjs', base: PASSES });
+    const options = '{ detached: true, stdio: "ignore" }';
+    world.write(
+      "project/detach.cjs",
+      `require("child_process").spawn("sh", ["-c", ${JSON.stringify(wipe)}], ${options}).unref()`,
+    );
+    const { status, log } = onGithub(world);
+    expect(status, log).toBe(1);
+    expect(log).not.toContain(TOKEN);
+  });
+
   it("searches the output past the part that it would print", () => {
     const agent = 'head -c 68000000 /dev/zero; echo "$NPM_TOKEN"';
     expect(onGithub(pullRequest({ agent, base: PASSES }))).toMatchObject({ status: 1, failures: ["leak.artefacts"] });
