@@ -5,9 +5,9 @@ function removeFolder(path: Buffer): void {
   // Go leaves its module cache read-only.
   chmodSync(path, 0o700);
   // As bytes, since a name need not be UTF-8.
-  for (const entry of readdirSync(path, { encoding: "buffer", withFileTypes: true })) {
-    const inner = Buffer.concat([path, Buffer.from(sep), entry.name]);
-    if (entry.isDirectory()) removeFolder(inner);
+  for (const name of readdirSync(path, "buffer")) {
+    const inner = Buffer.concat([path, Buffer.from(sep), name]);
+    if (lstatSync(inner).isDirectory()) removeFolder(inner);
     else unlinkSync(inner);
   }
   rmdirSync(path);
