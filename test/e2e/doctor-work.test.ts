@@ -149,12 +149,23 @@ describe("work.mcp", () => {
 
   it("prints no generated value of the entry, though nothing calls it a secret", () => {
     const values = [16, 20, 24].map((bytes) => randomBytes(bytes).toString("hex")).concat(randomUUID());
-    const args = ["@scope/server@1.2.3", values[0], "-k", values[1], `--as=sam:${values[2]}`, "-e", "TRACKER_TOKEN"];
+    const image = `a/b@sha256:${randomBytes(32).toString("hex")}`;
+    const args = [
+      "@scope/server@1.2.3",
+      values[0],
+      "-k",
+      values[1],
+      `./cfg:${values[2]}`,
+      image,
+      "-e",
+      "TRACKER_TOKEN",
+    ];
     const world = setUp(claudes({ command: "docker", args, env: { TEAM: values[3], MODE: "fast" } }), ENV);
     const lines = linesOf(check(world, "work.mcp"));
     expect(values.filter((value) => lines.includes(value))).toEqual([]);
     const tool = parse(lines).profiles.default.tools["my-tracker"];
     expect(tool.command[2]).toContain("@scope/server@1.2.3");
+    expect(tool.command[2]).toContain(image);
     expect(tool.env).toEqual({ MODE: "fast" });
   });
 

@@ -58,9 +58,14 @@ function flagSecrets(command: readonly Template[]): string[] {
   });
 }
 
-/** No flag or name says what these are, as in `server -k VALUE`, so they may be keys. A path's folders are not. */
+/** No flag or name says what these are, as in `server -k VALUE`, so they may be keys. Paths and digests are not. */
 const generatedValues = (text: string): string[] =>
-  isPath(text) ? [] : [text, ...text.split(/[^\w+-]/)].filter(isGenerated);
+  text
+    .replace(/@sha256:[\da-f]{64}/g, "")
+    .split(/[\s,;]|:(?!\\)/)
+    .filter((piece) => !isPath(piece))
+    .flatMap((piece) => [piece, ...piece.split(/[^\w+-]/)])
+    .filter(isGenerated);
 
 function replaced(template: Template, secret: string, variable: string): Template {
   return template.flatMap((part): Part[] =>
