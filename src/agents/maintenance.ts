@@ -18,6 +18,6 @@ export function maintenanceCommand([program = "", ...args]: readonly string[]): 
 /** The command, such as "claude --version", if it only asks an agent for its version or its help. */
 export function versionOrHelpCommand([program = "", ...args]: readonly string[]): string | undefined {
   const agent = agentByCommand(program);
-  const isQuestion = args.length === 1 && ["--version", "--help"].includes(args[0] ?? "");
+  const isQuestion = args.length === 1 && ["--version", "-v", "-V", "--help", "-h"].includes(args[0] ?? "");
   return agent && isQuestion ? `${agent.commands[0]} ${args[0]}` : undefined;
 }
