@@ -1,5 +1,6 @@
 // `run` only warns of a mask that it cannot apply, and in CI that line is lost in the agent's output.
 import { hasCommand } from "../protections/facts";
+import { IN_PART } from "../protections/proxy/mask/plan";
 import { failed, passed, warned } from "../report/check";
 import { checkOfPlan } from "./define";
 
@@ -14,7 +15,7 @@ export const agentMaskCheck = checkOfPlan(
     const remedy = `${recognition ? CHANGE_THE_LAUNCH : NAME_THE_AGENT} ${ACCEPT}`;
     // The guard, which implies the mask, is of use without it.
     if (strength === "off") return (profile.traits.isGuarded ? warned : failed)(`nothing is masked: ${reason}`, remedy);
-    return reason.startsWith("in part") ? warned(`the agent is masked only ${reason}`, remedy) : passed(reason);
+    return reason.startsWith(IN_PART) ? warned(`the agent is masked only ${reason}`, remedy) : passed(reason);
   },
   ({ launch }) => launch?.facts.profile.traits.isMasked === true && hasCommand(launch.facts),
 );

@@ -48,7 +48,7 @@ export function targetsOf(host: Host, facts?: LaunchFacts): Target[] {
     holdsSecret(it) ? name : [],
   );
   const unknown = [...sources, ...uncachedExports].filter((name) => !known.some(({ variable }) => variable === name));
-  const gap = "only a launch learns its value; export it for this command";
+  const gap = "only a launch learns its value; put it in this command's environment";
   return [...known, ...unknown.map((variable) => ({ variable, texts: [], gap }))];
 }
 

@@ -81,6 +81,9 @@ export function planMask(facts: LaunchFacts, { env, boundSecrets }: Draft): Mask
   };
 }
 
+/** Starts the reason of a rating for an agent whose requests are not all masked. */
+export const IN_PART = "in part";
+
 const PROMISE = "the model is sent no known secret, but a command can transform one";
 
 export function describeMask(
@@ -107,6 +110,6 @@ export function describeMask(
     return rated("off", cause, [`${id}'s requests are not masked: ${cause}. To accept that: --no-mask`]);
   }
   return gaps
-    ? rated("advisory", `in part: ${gaps}`, [`${id} is masked only in part: ${gaps}.`])
+    ? rated("advisory", `${IN_PART}: ${gaps}`, [`${id} is masked only in part: ${gaps}.`])
     : rated("advisory", PROMISE);
 }
