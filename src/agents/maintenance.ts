@@ -17,7 +17,8 @@ export function maintenanceCommand([program = "", ...args]: readonly string[]): 
 
 /** The command, such as "claude --version", if it only asks an agent for its version or its help. */
 export function versionOrHelpCommand([program = "", ...args]: readonly string[]): string | undefined {
-  const agent = agentByCommand(program);
   const isQuestion = args.length === 1 && ["--version", "-v", "-V", "--help", "-h"].includes(args[0] ?? "");
-  return agent && isQuestion ? `${agent.commands[0]} ${args[0]}` : undefined;
+  if (!isQuestion) return undefined;
+  const agent = agentByCommand(program);
+  return agent && `${agent.commands[0]} ${args[0]}`;
 }

@@ -5,10 +5,13 @@ type Platform = Pick<Host, "platform">;
 
 export const hasSandbox = ({ platform }: Platform): boolean => platform === "linux";
 
+/** Ends a sentence about what to use in place of the guard. */
+export const wslAdvice = ({ platform }: Platform): string => (platform === "win32" ? ", or run envgate in WSL" : "");
+
 /** `onLinux`, or on another platform `lead` and then what it has instead. Neither ends with a full stop. */
 export function sandboxAdvice(host: Platform, onLinux: string, lead: string): string {
   if (hasSandbox(host)) return onLinux;
-  return `${lead} --mask${host.platform === "win32" ? ", or run envgate in WSL" : ""}`;
+  return `${lead} --mask${wslAdvice(host)}`;
 }
 
 /** The verb for putting a variable in the environment. No Windows shell has `export`. */

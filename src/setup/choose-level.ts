@@ -1,6 +1,6 @@
 import { UserError } from "../base/errors";
 import type { Host } from "../base/host";
-import { hasSandbox } from "../base/platform-advice";
+import { hasSandbox, wslAdvice } from "../base/platform-advice";
 import { hasOwnHome, type Profile } from "../policy/profile";
 import { LEVELS, type Level, levelOf } from "./levels";
 import { obstacleTo } from "./probe";
@@ -30,7 +30,7 @@ export async function chooseLevel(host: Host, request: LevelRequest): Promise<{ 
   let failure: UserError | undefined;
   for (const level of candidates(request)) {
     if (level === "guard" && !hasSandbox(host)) {
-      const remedy = `Use --level mask${host.platform === "win32" ? ", or run envgate in WSL" : ""}.`;
+      const remedy = `Use --level mask${wslAdvice(host)}.`;
       failure = new UserError("nothing was changed, because the guard needs Linux.", remedy);
       notes.push("The guard, which also hides your credential files, needs Linux.");
       continue;

@@ -1,4 +1,3 @@
-import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect } from "vitest";
@@ -54,11 +53,7 @@ describe("installed from npm pack", () => {
     const installed = path.join(world.project, "node_modules/envgate");
     const dist = path.join(installed, "dist");
     const caches = () => fs.readdirSync(dist).filter((name) => /^cli.*\.cache$/.test(name));
-    const envgate = (...args) =>
-      spawnSync(process.execPath, [path.join(installed, "bin/envgate.js"), ...args], {
-        cwd: world.project,
-        env: world.env,
-      }).status;
+    const envgate = (...args) => world.exec(process.execPath, [path.join(installed, "bin/envgate.js"), ...args]).status;
     for (const name of caches()) fs.rmSync(path.join(dist, name));
 
     expect([envgate("run", "-p", "missing", "--", "true"), envgate("explain")]).toEqual([125, 0]);

@@ -1,11 +1,11 @@
 import { asTable, type Table, valueAt } from "../../base/data";
-import { ancestors, expandPath, getVariable, isWithin } from "../../base/host";
+import { ancestors, expandPath, isWithin } from "../../base/host";
 import { maskerFor } from "../../policy/detect/mask";
 import type { AgentContext } from "../agent";
 import type { BriefRecipe } from "../brief";
 import { withBrief } from "../shared/brief-text";
 import { afterLastFlag, flagValues, hasFlag } from "../shared/flags";
-import { joinPath } from "../shared/user-files";
+import { joinPath, variable } from "../shared/user-files";
 import { codexLayers, codexSetting, overrideFlags, parseToml, subcommandOf } from "./config";
 
 const KEY = "developer_instructions";
@@ -20,7 +20,7 @@ const WITHOUT_SESSION = [
 
 function systemConfig(context: AgentContext): string {
   if (context.host.platform !== "win32") return "/etc/codex/config.toml";
-  const programData = getVariable(context.host, "ProgramData") || "C:\\ProgramData";
+  const programData = variable(context, "ProgramData") ?? "C:\\ProgramData";
   return joinPath(context, programData, "OpenAI", "Codex", "config.toml");
 }
 

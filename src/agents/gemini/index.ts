@@ -64,8 +64,10 @@ const CARRIED: CarryRules = {
   leftBehind: ["tools.sandbox", "security.toolSandboxing", "policyPaths", "adminPolicyPaths"],
 };
 
+const usesVertex = (context: AgentContext): boolean => isOn(variable(context, "GOOGLE_GENAI_USE_VERTEXAI"));
+
 function upstreams(context: AgentContext): Upstream[] | string {
-  if (isOn(variable(context, "GOOGLE_GENAI_USE_VERTEXAI"))) return "the broker has no recipe for Vertex AI";
+  if (usesVertex(context)) return "the broker has no recipe for Vertex AI";
   const baseUrl = setting(context, "GOOGLE_GEMINI_BASE_URL") ?? "https://generativelanguage.googleapis.com";
   return SIGN_IN.map((key) => ({ variable: key, api: "gemini", baseUrl, basePath: "" }));
 }
@@ -157,8 +159,6 @@ function authTypeWarnings(context: AgentContext): string[] {
     "with the broker, gemini needs a saved way to sign in. Choose the API key in its /auth once, or add --home disposable.",
   ];
 }
-
-const usesVertex = (context: AgentContext): boolean => isOn(variable(context, "GOOGLE_GENAI_USE_VERTEXAI"));
 
 export const gemini: Agent = {
   id: "gemini",

@@ -2,10 +2,10 @@ import { ESCAPE } from "../../policy/matcher/log-noise";
 import { CHUNK } from "../../policy/matcher/window";
 import { DeltaSearch } from "./deltas";
 import type { Searcher } from "./searcher";
+import { isZeros } from "./zeros";
 
 export const MOST_LINES = 5;
 const LONGEST_COLOUR = 64;
-const ZEROS = Buffer.alloc(CHUNK);
 
 /** Where to cut a full buffer so that no time stamp, colour code or event is split. */
 function cutOf(bytes: Buffer): number {
@@ -29,7 +29,7 @@ export class TextSearch {
 
   push(chunk: Buffer): void {
     // The search ignores NUL, and sparse files and decompression bombs hold little else.
-    const bytes = chunk.equals(ZEROS.subarray(0, chunk.length)) ? chunk.subarray(0, 4) : chunk;
+    const bytes = isZeros(chunk) ? chunk.subarray(0, 4) : chunk;
     for (let done = 0; done < bytes.length; ) {
       const copied = bytes.copy(this.#buffer, this.#length, done);
       done += copied;

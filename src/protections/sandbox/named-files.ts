@@ -1,5 +1,5 @@
 // The credential files that variables point at, and whether the command is meant to have each.
-import { isOn, sameName } from "../../base/host";
+import { sameName } from "../../base/host";
 import { credentialFilesNamedBy, type NamedCredentialFile } from "../../system/named-credential-files";
 import { agentContext, type LaunchFacts } from "../facts";
 import { passedNames } from "./project/passed-keys";
@@ -16,7 +16,7 @@ function signInVariables(facts: LaunchFacts): string[] {
   if (!agent || facts.profile.agent_key === "drop") return [];
   const context = agentContext(facts, false);
   const names = agent.signIn(context);
-  const usesVertex = agent.id === "gemini" && isOn(context.host.env.get("GOOGLE_GENAI_USE_VERTEXAI"));
+  const usesVertex = agent.id === "gemini" && agent.usesCloud?.(context);
   return [
     ...names,
     ...(names.includes("AWS_ACCESS_KEY_ID") ? [...AWS_SIGN_IN_FILES, "AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE"] : []),

@@ -1,10 +1,8 @@
+import { isZeros } from "../zeros";
 import type { Chunks } from "./byte-reader";
 
-const ZEROS = Buffer.alloc(2 ** 18);
 /** Several times what a tar's parser reads ahead, with the longest headers that it allows. */
 const MOST_BYTES = 2 ** 25;
-
-const isZeros = (bytes: Buffer): boolean => bytes.equals(ZEROS.subarray(0, bytes.length));
 
 /** The bytes that a parser was given and has not yet accounted for, by their offsets in the stream. */
 export class ReadBytes {
