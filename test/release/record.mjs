@@ -1,15 +1,8 @@
 // Writes the records that the tests in this folder compare with. See docs/compatibility.md.
 import path from "node:path";
 import { describePart, INTERFACE_FILE, PART_NAMES } from "./interface.mjs";
-import { describeScenario, planFile, SCENARIOS } from "./plans.mjs";
 import { recordStored } from "./record-stored.mjs";
 import { writeFile } from "./workspace.mjs";
-
-async function recordPlans(checkout) {
-  for (const scenario of Object.keys(SCENARIOS)) {
-    writeFile(planFile(scenario), await describeScenario(checkout, scenario));
-  }
-}
 
 async function recordInterface(checkout) {
   const lines = [];
@@ -17,7 +10,7 @@ async function recordInterface(checkout) {
   writeFile(INTERFACE_FILE, `${lines.join("\n")}\n`);
 }
 
-const RECORDERS = { plans: recordPlans, stored: recordStored, interface: recordInterface };
+const RECORDERS = { stored: recordStored, interface: recordInterface };
 
 const [checkout, kind] = process.argv.slice(2);
 if (!Object.hasOwn(RECORDERS, kind)) {
