@@ -1,11 +1,15 @@
 import { defineConfig } from "vitest/config";
 
+/** The tests of pure code, which start few processes. */
+const QUICK = ["test/{agents,plan,policy,report}/**/*.test.ts", "test/{generated,library}.test.ts"];
+
 export default defineConfig({
   test: {
     // The tests mostly wait for child processes, so no processor is kept free for the runner itself.
     maxWorkers: "100%",
     projects: [
       { test: { name: "main", include: ["test/**/*.test.ts"], exclude: ["test/real-agents/**"], testTimeout: 60_000 } },
+      { test: { name: "quick", include: QUICK, testTimeout: 60_000 } },
       { test: { name: "agents", include: ["test/real-agents/**/*.test.ts"], testTimeout: 180_000 } },
     ],
   },
