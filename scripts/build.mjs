@@ -11,6 +11,7 @@ const LAZY_BUNDLES = /** @type {Record<string, string>} */ ({
   yaml: "yaml",
   dotenv: "dotenv",
   ini: "ini",
+  picomatch: "picomatch",
   "tar-stream": "tar",
   "jsonc-parser": "jsonc",
   "./sdk": "mcp-sdk",

@@ -1,3 +1,4 @@
+import type { Place } from "../base/place";
 import type { Secret } from "../base/secret";
 import type { BriefRecipe } from "./brief";
 import type { AgentContext, AgentSetup } from "./context";
@@ -168,8 +169,12 @@ export interface Agent {
   /** Its subcommands that update it, or sign in and out. Only true ones: it takes any other word for a prompt. */
   readonly maintenance?: readonly string[];
   readonly mcpPlaces?: McpPlaces;
+  /** Its folders and files on the user's machine. A variant leaves them to the agent whose folders it shares. */
+  readonly places?: readonly Place[];
   /** The variables that it signs in with. */
   signIn(context: AgentContext): readonly string[];
+  /** The variables that name files which it signs in with. Those of `signIn` need not be repeated. */
+  signInFileVariables?(context: AgentContext): readonly string[];
   /** The files and folders of a project that configure it, and so can make it run code. */
   readonly projectSettings?: readonly string[];
   /** Where a subscription's sign-in is saved, and the variables that silently win over it. */
@@ -211,6 +216,8 @@ export interface Agent {
   readonly brief?: BriefRecipe;
   /** What the guard shows of its own folder. If left out, the first of `homes` gets the usual treatment. */
   guard?(context: GuardContext): GuardRecipe;
+  /** The variables that `guard` reads, beyond `homes`, `settingsVariables` and those of XDG. */
+  readonly guardVariables?: readonly string[];
   /** Whether these arguments open a full-screen interface, which at once covers what envgate has printed. */
   takesOverScreen?(context: AgentContext): boolean;
   /** It runs its commands with `bash -lc`. */

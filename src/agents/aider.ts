@@ -49,6 +49,11 @@ export const aider: Agent = {
   settings: ["AIDER_*", ...PROVIDER_SETTINGS],
   maintenance: ["--upgrade", "--update"],
   projectSettings: [CONFIG],
+  places: [
+    ["private", "~", ".aider"],
+    ["secret", "~/.aider", "oauth-keys.env"],
+    ["settings", "~", ".aider.conf.yml"],
+  ],
   signIn: () => [...OWN_KEYS, ...PROVIDER_KEYS],
   reloads,
   setUp(context, { home }) {

@@ -26,6 +26,12 @@ export const amp: Agent = {
     "amp.mcpServers",
   ),
   projectSettings: [".amp/settings.json"],
+  places: [
+    ["private", "~", ".amp"],
+    ["private", "$CONFIG", "amp"],
+    ["private", "$DATA", "amp"],
+    ["secret", "$DATA/amp", "secrets.json"],
+  ],
   signIn: () => ["AMP_API_KEY"],
   setUp(context, { home }) {
     if (!home) return {};

@@ -20,6 +20,7 @@ export const auggie: Agent = {
   settings: ["AUGMENT_*"],
   hosts: ["*.api.augmentcode.com", "auth.augmentcode.com"],
   projectSettings: [".augment/settings.json", ".augment/settings.local.json"],
+  places: [["private", "~", ".augment"]],
   signIn: () => ["AUGMENT_SESSION_AUTH", "AUGMENT_API_TOKEN"],
   signInFiles: (context) => [ownFile(context, "session.json")],
   setUp(context, { home }) {

@@ -18,6 +18,10 @@ export const continueCli: Agent = {
   settings: ["CONTINUE_*"],
   hosts: ["api.continue.dev"],
   projectSettings: [".continue/settings.json", ".continue/settings.local.json"],
+  places: [
+    ["private", "~", ".continue"],
+    ["settings", "~/.continue", "config.json config.yaml"],
+  ],
   signIn: () => ["CONTINUE_API_KEY", ...PROVIDER_KEYS],
   signInFiles: (context) => ["config.yaml", ".env"].map((name) => ownFile(context, name)),
   reloads: (context) => ({ dotenvDefaults: { files: [joinPath(context, context.host.cwd, ".env")], filler: "" } }),

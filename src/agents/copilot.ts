@@ -119,6 +119,13 @@ export const copilot: Agent = {
     ".github/copilot/settings.local.json",
     ".github/mcp.json",
   ],
+  places: [
+    ["private", "~", ".copilot"],
+    ["private", "$CONFIG", "github-copilot"],
+    ["secret", "$CONFIG/github-copilot", "hosts.json apps.json"],
+    ["settings", "~/.copilot", "config.json mcp-config.json"],
+    ["toolchain", "~/.cache", "copilot"],
+  ],
   // It would also take GH_TOKEN and GITHUB_TOKEN, but those open far more than a model.
   signIn: () => ["COPILOT_GITHUB_TOKEN", ...PROVIDER_KEYS, HEADERS],
   signInFiles: (context) => [ownFile(context, "config.json")],

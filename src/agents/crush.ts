@@ -40,6 +40,10 @@ export const crush: Agent = {
     "AZURE_OPENAI_API_VERSION",
   ],
   projectSettings: [".crushrc", "crushrc", ".crush.json", "crush.json"],
+  places: [
+    ["private", "$CONFIG", "crush"],
+    ["private", "$DATA", "crush"],
+  ],
   signIn: () => [...OWN_KEYS, ...PROVIDER_KEYS],
   signInFiles: settingsFiles,
   reloads: (context) => ({ dotenvDefaults: { files: [joinPath(context, context.host.cwd, ".env")], filler: "" } }),

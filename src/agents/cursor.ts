@@ -22,6 +22,13 @@ export const cursor: Agent = {
   mcpPlaces: mcpInJson((it) => [joinPath(it, it.host.home, ".cursor", "mcp.json")], [".cursor/mcp.json"]),
   projectSettings: [".cursor/mcp.json", ".cursor/hooks.json", ".cursor/cli.json"],
   homes: { CURSOR_CONFIG_DIR: ".cursor" },
+  places: [
+    ["private", "~", ".cursor .cursor-server"],
+    ["private", "$CONFIG", "cursor"],
+    ["secret", "$CONFIG/cursor", "auth.json"],
+    ["settings", "~/.cursor", "mcp.json"],
+    ["toolchain", "$DATA", "cursor-agent"],
+  ],
   signIn: () => ["CURSOR_API_KEY"],
   setUp(context, { home }) {
     if (!home) return {};

@@ -29,6 +29,7 @@ export const droid: Agent = {
     ".factory/hooks.json",
     ".factory/mcp.json",
   ],
+  places: [["private", "~", ".factory"]],
   signIn,
   signInFiles: (context) => [ownFile(context, "settings.json")],
   homes: { FACTORY_HOME_OVERRIDE: "" },

@@ -37,6 +37,12 @@ export const goose: Agent = {
     ...["GOOSE_CLI_*", "GOOSE_TOOLSHIM*", "GOOSE_DISABLE_*", "GOOSE_TELEMETRY_*", "GOOSE_TEMPERATURE"],
     ...["GOOSE_ALLOWLIST", "ANTHROPIC_HOST", "OPENAI_HOST", "OPENAI_BASE_PATH", "OLLAMA_HOST"],
   ],
+  places: [
+    ["private", "$CONFIG", "goose"],
+    ["private", "$DATA", "goose"],
+    ["secret", "$CONFIG/goose", "secrets.yaml"],
+    ["settings", "$CONFIG/goose", "config.yaml"],
+  ],
   signIn: () => ["GOOSE_PROVIDER__API_KEY", "GOOGLE_API_KEY", ...PROVIDER_KEYS],
   signInFiles: (context) => [ownFile(context, "secrets.yaml")],
   // Without it, goose follows the XDG variables.

@@ -7,7 +7,7 @@ import { picked, pruned } from "./shared/tables";
 import { joinPath, userFile, variable } from "./shared/user-files";
 
 const LONGEST_NAME = 200;
-const SIGN_IN_FOLDER = "CLAUDE_SECURESTORAGE_CONFIG_DIR";
+export const SIGN_IN_FOLDER = "CLAUDE_SECURESTORAGE_CONFIG_DIR";
 
 /** The folder under `projects` in which Claude keeps what happened at this path. */
 export function claudeProjectName(path: string): string {

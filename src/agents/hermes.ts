@@ -73,6 +73,7 @@ export const hermes: Agent = {
     userFiles: (it) => [userFile(it, "HERMES_HOME", ".hermes", "config.yaml")],
     projectFiles: [],
   },
+  places: [["private", "~", ".hermes"]],
   signIn: () => [...OWN_KEYS, ...PROVIDER_KEYS],
   reloads: (context) => ({ dotenvOverrides: [userFile(context, "HERMES_HOME", ".hermes", ".env")] }),
   mcp: { through: "home", isUntested: true },

@@ -59,6 +59,9 @@ export const AGENT_HOME_VARIABLES = AGENTS.flatMap(({ homes = {}, settingsVariab
   ...settingsVariables,
 ]);
 
+/** Every variable of an agent's that a guard recipe reads. None holds a secret. */
+export const AGENT_GUARD_VARIABLES = [...AGENT_HOME_VARIABLES, ...AGENTS.flatMap((it) => it.guardVariables ?? [])];
+
 export function agentById(id: string): Agent {
   const agent = AGENTS.find((it) => it.id === id);
   if (agent) return agent;

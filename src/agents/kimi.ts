@@ -25,6 +25,7 @@ export const kimi: Agent = {
   maintenance: ["login", "logout"],
   hosts: ["api.kimi.com", "auth.kimi.com", "api.moonshot.ai", "api.moonshot.cn"],
   mcpPlaces: mcpInJson((it) => [userFile(it, "KIMI_CODE_HOME", ".kimi-code", "mcp.json")], [".kimi-code/mcp.json"]),
+  places: [["private", "~", ".kimi-code"]],
   signIn: () => ["KIMI_MODEL_API_KEY", "KIMI_API_KEY", "MOONSHOT_API_KEY"],
   projectSettings: [".kimi-code/mcp.json"],
   mcp: { through: "home", isUntested: true },

@@ -7,6 +7,10 @@ export const kiro: Agent = {
   packages: [],
   settings: ["KIRO_*"],
   projectSettings: [".kiro/settings", ".kiro/agents", ".kiro/hooks"],
+  places: [
+    ["private", "~", ".kiro"],
+    ["private", "$DATA", "kiro-cli"],
+  ],
   signIn: () => ["KIRO_API_KEY"],
   // A saved sign-in shares a database with every project's conversations, so it stays hidden.
   guard: (context) => ({

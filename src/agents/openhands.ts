@@ -11,6 +11,7 @@ export const openhands: Agent = {
   packages: [],
   settings: ["OPENHANDS_*", "LLM_MODEL", "LLM_BASE_URL"],
   projectSettings: [".openhands/hooks.json", ".openhands/setup.sh"],
+  places: [["private", "~", ".openhands"]],
   signIn: () => ["LLM_API_KEY"],
   signInFiles: (context) => [ownFile(context, "agent_settings.json")],
   reloads: (context) => ({ dotenvDefaults: { files: [joinPath(context, context.host.cwd, ".env")], filler: "" } }),

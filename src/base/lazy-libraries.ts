@@ -7,3 +7,5 @@ export const dotenv = (): typeof import("dotenv") => require("dotenv");
 export const jsonc = (): typeof import("jsonc-parser") => require("jsonc-parser");
 
 export const ini = (): typeof import("ini") => require("ini");
+
+export const picomatch = (): typeof import("picomatch") => require("picomatch");

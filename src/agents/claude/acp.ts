@@ -66,6 +66,7 @@ export const claudeAcp: Agent = {
   variantOf: "claude",
   installedAs: undefined,
   maintenance: undefined,
+  places: undefined,
   commands: ["claude-agent-acp", "claude-code-acp"],
   packages: [
     "@agentclientprotocol/claude-agent-acp",

@@ -1,7 +1,7 @@
 import { asList, asText, valueAt } from "../../base/data";
 import type { PlannedFile } from "../../base/planned-file";
 import type { Agent, AgentContext, AgentSetup, Integrations } from "../agent";
-import { claudeGuard } from "../guard-claude";
+import { claudeGuard, SIGN_IN_FOLDER } from "../guard-claude";
 import { hasFlag } from "../shared/flags";
 import { serverTable } from "../shared/mcp-format";
 import { mcpInJson } from "../shared/mcp-places";
@@ -16,7 +16,15 @@ import { userState } from "./config";
 import { daemonSetup } from "./daemon";
 import { claudeDialect } from "./hook";
 import { settingsFlag } from "./settings-flag";
-import { hasSavedSignIn, ownSignIn, signIn, signInFiles, subscription, usesCloud } from "./sign-in";
+import {
+  hasSavedSignIn,
+  ownSignIn,
+  signIn,
+  signInFiles,
+  signInFileVariables,
+  subscription,
+  usesCloud,
+} from "./sign-in";
 import { startsNoSession } from "./subcommands";
 
 function onboarding(context: AgentContext, home: string, { keys }: Integrations): PlannedFile {
@@ -78,7 +86,17 @@ export const claude: Agent = {
   hosts: ANTHROPIC_HOSTS,
   configuredHosts: cloudHosts,
   mcpPlaces: mcpInJson((it) => [userFile(it, "CLAUDE_CONFIG_DIR", "", ".claude.json")], [".mcp.json"]),
+  places: [
+    ["private", "~", ".claude .claude.json .claude.json.backup"],
+    ["private", "~/.cache", "claude-cli-nodejs"],
+    ["secret", "~/.claude", ".credentials.json"],
+    ["settings", "~", ".claude.json"],
+    ["settings", "~/.claude", "settings.json settings.local.json"],
+    ["settings", "**", ".mcp.json"],
+    ["toolchain", "$DATA", "claude"],
+  ],
   signIn,
+  signInFileVariables,
   projectSettings: [".claude/settings.json", ".claude/settings.local.json", ".claude/hooks", ".mcp.json"],
   subscription,
   hasSavedSignIn,
@@ -100,5 +118,6 @@ export const claude: Agent = {
   mcp: { through: "flags" },
   brief: claudeBrief,
   guard: claudeGuard,
+  guardVariables: [SIGN_IN_FOLDER],
   takesOverScreen: (context) => !hasFlag(context, "-p") && !hasFlag(context, "--print"),
 };

@@ -3,7 +3,7 @@ import { asList, parseJson, valueAt } from "../../base/data";
 import { isOn } from "../../base/host";
 import type { AgentContext, OwnSignIn, Subscription } from "../agent";
 import { flagValues, hasFlag } from "../shared/flags";
-import { AWS_SIGN_IN } from "../shared/providers";
+import { AWS_SIGN_IN, AWS_SIGN_IN_FILES } from "../shared/providers";
 import { projectJson, userFile, variable } from "../shared/user-files";
 import { CLOUD_SWITCHES, flagSettings, setting, userSettings, userState } from "./config";
 
@@ -23,12 +23,19 @@ const SIGN_IN = [
 export const cloudsInUse = (context: AgentContext): string[] =>
   CLOUD_SWITCHES.filter((name) => isOn(setting(context, name)));
 
-export function signIn(context: AgentContext): string[] {
-  const clouds = cloudsInUse(context);
-  const usesAws = clouds.some((name) => /_(BEDROCK|MANTLE|AWS)$/.test(name));
-  const usesGoogle = clouds.some((name) => /_(VERTEX|GOOGLE_CLOUD)$/.test(name));
-  return [...SIGN_IN, ...(usesAws ? AWS_SIGN_IN : []), ...(usesGoogle ? ["GOOGLE_APPLICATION_CREDENTIALS"] : [])];
-}
+const usesAws = (context: AgentContext): boolean =>
+  cloudsInUse(context).some((name) => /_(BEDROCK|MANTLE|AWS)$/.test(name));
+
+const usesGoogle = (context: AgentContext): boolean =>
+  cloudsInUse(context).some((name) => /_(VERTEX|GOOGLE_CLOUD)$/.test(name));
+
+export const signIn = (context: AgentContext): string[] => [
+  ...SIGN_IN,
+  ...(usesAws(context) ? AWS_SIGN_IN : []),
+  ...(usesGoogle(context) ? ["GOOGLE_APPLICATION_CREDENTIALS"] : []),
+];
+
+export const signInFileVariables = (context: AgentContext): string[] => (usesAws(context) ? AWS_SIGN_IN_FILES : []);
 
 /** The terminal interface asks about an API key once, and remembers a "no" by the key's last 20 characters. */
 export function isDeclined(context: AgentContext, name: string, key = variable(context, name)): boolean {

@@ -85,6 +85,11 @@ export const codex: Agent = {
     projectFiles: [".codex/config.toml"],
     isLiteral: true,
   },
+  places: [
+    ["private", "~", ".codex"],
+    ["secret", "~/.codex", "auth.json .credentials.json"],
+    ["settings", "~/.codex", "config.toml .env"],
+  ],
   signIn,
   projectSettings: [".codex/config.toml", ".codex/hooks.json", ".codex/rules"],
   subscription: (context) => ({

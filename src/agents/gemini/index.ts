@@ -177,8 +177,14 @@ export const gemini: Agent = {
     [".gemini/settings.json"],
   ),
   projectSettings: [".gemini/settings.json"],
+  places: [
+    ["private", "~", ".gemini"],
+    ["secret", "~/.gemini", "oauth_creds.json mcp-oauth-tokens.json"],
+    ["settings", "~/.gemini", "settings.json .env"],
+  ],
   // This token opens all of Google Cloud, and Gemini reads it only for Code Assist.
   signIn: (context) => (setting(context, "GOOGLE_GENAI_USE_GCA") ? [...SIGN_IN, "GOOGLE_CLOUD_ACCESS_TOKEN"] : SIGN_IN),
+  signInFileVariables: (context) => (usesVertex(context) ? ["GOOGLE_APPLICATION_CREDENTIALS"] : []),
   hasSavedSignIn: (context) => context.read(ownFile(context, "oauth_creds.json")) !== undefined,
   signInFiles: (context) => ["oauth_creds.json", ".env"].map((name) => ownFile(context, name)),
   reloads: (context) => ({

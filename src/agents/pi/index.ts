@@ -52,6 +52,7 @@ export const pi: Agent = {
   marker: "PI_CODING_AGENT",
   settings: ["PI_*", "AZURE_OPENAI_BASE_URL", "AZURE_OPENAI_RESOURCE_NAME", "AZURE_OPENAI_API_VERSION"],
   projectSettings: [".pi/settings.json", ".pi/mcp.json", ".pi/extensions"],
+  places: [["private", "~", ".pi .pi/agent"]],
   signIn,
   signInFiles: (context) => ["auth.json", "models.json"].map((name) => piFile(context, name)),
   homes: { PI_CODING_AGENT_DIR: ".pi/agent" },

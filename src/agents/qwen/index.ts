@@ -115,6 +115,11 @@ export const qwen: Agent = {
   hosts: ["chat.qwen.ai", "portal.qwen.ai", "dashscope.aliyuncs.com", "dashscope-intl.aliyuncs.com"],
   mcpPlaces: mcpInJson((it) => [userFile(it, "QWEN_HOME", ".qwen", "settings.json")], [".qwen/settings.json"]),
   projectSettings: [".qwen/settings.json"],
+  places: [
+    ["private", "~", ".qwen"],
+    ["secret", "~/.qwen", "oauth_creds.json"],
+    ["settings", "~/.qwen", "settings.json .env"],
+  ],
   signIn,
   signInFiles: (context) => ["oauth_creds.json", ".env", "settings.json"].map((name) => ownFile(context, name)),
   reloads: (context) => ({

@@ -10,6 +10,13 @@ export const AWS_SIGN_IN = [
   "AWS_CONTAINER_CREDENTIALS_FULL_URI",
 ];
 
+export const AWS_SIGN_IN_FILES = [
+  "AWS_WEB_IDENTITY_TOKEN_FILE",
+  "AWS_SHARED_CREDENTIALS_FILE",
+  "AWS_CONFIG_FILE",
+  "AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE",
+];
+
 /** For agents that work with any model provider. A provider's key that is also good for other things is left out. */
 export const PROVIDER_KEYS = [
   "ANTHROPIC_API_KEY",
