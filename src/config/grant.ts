@@ -61,8 +61,8 @@ export interface Switch {
   readonly key: string;
 }
 
-/** For a text that still has its byte order mark and its own line endings. */
-const readRaw = (text: string): Document => read(text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n"));
+/** For a text that still has its own line endings. */
+const readRaw = (text: string): Document => read(text.replace(/\r\n?/g, "\n"));
 
 export const switchValue = (text: string, { profile, key }: Switch): unknown =>
   readRaw(text).profiles?.[profile]?.[key];
@@ -88,12 +88,12 @@ function* switchSplices(text: string, { profile, key }: Switch, value: boolean):
   for (const match of text.matchAll(new RegExp(`(${key}["']?[ \\t]*=[ \\t]*)(true|false)`, "g"))) {
     yield { at: match.index, removed: match[0], inserted: `${match[1]}${value}` };
   }
-  const headerEnds = ends(/^[\uFEFF \t]*\[[ \t]*["']?profiles.*\].*$/gm);
+  const headerEnds = ends(/^[ \t]*\[[ \t]*["']?profiles.*\].*$/gm);
   for (const at of headerEnds) yield insert(at, `${eol}${key} = ${value}`);
   const gap = text === "" ? "" : eol.repeat(text.endsWith(eol) ? 1 : 2);
   yield insert(text.length, `${gap}[profiles.${table}]${eol}${key} = ${value}${eol}`);
   for (const at of headerEnds) yield insert(at, `${eol}${table}.${key} = ${value}`);
-  yield insert(text.startsWith("\uFEFF") ? 1 : 0, `profiles.${table}.${key} = ${value}${eol}`);
+  yield insert(0, `profiles.${table}.${key} = ${value}${eol}`);
   for (const path of [key, `${table}.${key}`]) {
     for (const at of ends(/=\s*\{/g))
       yield insert(at, ` ${path} = ${value}${/^\s*\}/.test(text.slice(at)) ? " " : ","}`);

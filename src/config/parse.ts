@@ -3,7 +3,7 @@ import { parse, TomlError } from "smol-toml";
 import * as v from "valibot";
 import { UserError } from "../base/errors";
 import { didYouMean } from "../base/spelling";
-import { decodeText } from "../system/files";
+import { decodeText } from "../system/text";
 
 function tomlRemedy(line: string): string {
   if (/[\u2018\u2019\u201c\u201d]/.test(line)) return "That line has curly quotes; use straight ones.";
@@ -14,6 +14,10 @@ function tomlRemedy(line: string): string {
 
 export function parseToml(bytes: Buffer, file: string): Record<string, unknown> {
   const text = decodeText(bytes);
+  if (text.includes("\0")) {
+    const cause = `${file} has NUL bytes, as UTF-16 without a byte order mark does.`;
+    throw new UserError(cause, "Save it as UTF-8, or as UTF-16 with a byte order mark.");
+  }
   const damaged = text.split("\n").findIndex((line) => line.includes("\uFFFD") && !line.trimStart().startsWith("#"));
   if (damaged >= 0) throw new UserError(`${file}: line ${damaged + 1} is not UTF-8.`, "Save the file as UTF-8.");
   try {

@@ -3,12 +3,13 @@ import { expandPath, getVariable } from "../base/host";
 import { Secret } from "../base/secret";
 import type { ProfileContext } from "../policy/environment";
 import type { SecretSource } from "../policy/setting";
-import { decodeText, readBytes } from "../system/files";
+import { readBytes } from "../system/files";
 import type { HelperRunner } from "../system/helper";
 import { helperEnv } from "../system/helper-env";
 import { HELPER_ID, killOrphans, newHelperId } from "../system/orphans";
 import { findProgram, platformAdviceFor } from "../system/program";
 import { isInForeground } from "../system/terminal";
+import { decodeText } from "../system/text";
 
 /** Long enough to find a security key and touch it. */
 const TIMEOUT_SECONDS = 120;

@@ -1,34 +1,26 @@
 // A file of the user's, as text that turns back into exactly the same bytes.
-import { isUtf8 } from "node:buffer";
 import { accessSync, constants } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import { ancestors, type Host } from "../base/host";
 import { isMissing, listFolder, MIB, readBytes, realPathOf, statOf, tryReadText } from "../system/files";
+import { decodeVerbatim, encodeVerbatim } from "../system/text";
 
 export interface UserFile {
   /** Undefined if there is no file. */
   readonly bytes: Buffer | undefined;
-  /** With its byte order mark and its own line endings. */
+  /** With its own line endings. */
   readonly text: string;
   encode(text: string): Buffer;
   /** New text, as it has to be spelt within `text`. */
   spell(addition: string): string;
 }
 
-const same = (text: string): string => text;
-
 export function readUserFile(path: string): UserFile {
   const bytes = readBytes(path, { limit: 8 * MIB });
   const content = bytes ?? Buffer.alloc(0);
-  const start = content.length % 2 === 0 ? content.toString("hex", 0, 2) : "";
-  if (/^(fffe|(?!00)..00)$/.test(start)) {
-    return { bytes, text: content.toString("utf16le"), encode: (text) => Buffer.from(text, "utf16le"), spell: same };
-  }
-  if (/^(feff|00(?!00)..)$/.test(start)) {
-    const text = Buffer.from(content).swap16().toString("utf16le");
-    return { bytes, text, encode: (text) => Buffer.from(text, "utf16le").swap16(), spell: same };
-  }
-  if (isUtf8(content)) return { bytes, text: content.toString(), encode: (text) => Buffer.from(text), spell: same };
+  const text = decodeVerbatim(content);
+  const encode = (edited: string): Buffer => encodeVerbatim(content, edited);
+  if (encode(text).equals(content)) return { bytes, text, encode, spell: (addition) => addition };
   // Latin-1 keeps every byte, whatever the encoding really is.
   const spell = (addition: string): string => Buffer.from(addition).toString("latin1");
   return { bytes, text: content.toString("latin1"), encode: (text) => Buffer.from(text, "latin1"), spell };
@@ -76,6 +68,7 @@ export function reasonToLeaveAlone(host: Host, path: string): string | undefined
   if (nearest !== path) return statOf(real)?.isDirectory() && isWritable(real) ? undefined : "cannot be created";
   const text = tryReadText(path, 8 * MIB);
   if (text === undefined) return "cannot be read";
+  if (text.includes("\0")) return "has NUL bytes, as UTF-16 without a byte order mark does";
   if (!isWritable(real)) return "is read-only";
   if (text.includes("# SIG # Begin signature block")) return "is signed";
   return saysItIsGenerated(text) ? "says that another tool writes it" : undefined;

@@ -16,6 +16,9 @@ import {
 } from "node:fs";
 import { dirname } from "node:path";
 import { errorCode, UserError } from "../base/errors";
+import { decodeText } from "./text";
+
+export { decodeText };
 
 export const MIB = 2 ** 20;
 
@@ -81,28 +84,6 @@ export function isMissing(path: string): boolean {
   } catch (error) {
     return errorCode(error) === "ENOTDIR";
   }
-}
-
-/**
- * Configuration files in UTF-16 open in a released version, even with no byte order mark, and no decoder tells those
- * from UTF-8 by itself. Their first character is the mark or ASCII.
- */
-function encodingOf([first, second]: Buffer): "utf-8" | "utf-16le" | "utf-16be" {
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return "utf-16be";
-  return (first === 0xff && second === 0xfe) || (first && second === 0) ? "utf-16le" : "utf-8";
-}
-
-/** A file's text, with every line ending as `\n`. */
-export const decodeText = (bytes: Buffer): string =>
-  new TextDecoder(encodingOf(bytes)).decode(bytes).replace(/\r\n?/g, "\n");
-
-/** The reverse of `decodeText`, in the form that `original` was saved in. */
-export function encodeLike(original: Buffer, text: string): Buffer {
-  const encoding = encodingOf(original);
-  const mark = /^(efbbbf|fffe|feff)/.test(original.toString("hex", 0, 3)) ? "\uFEFF" : "";
-  const lines = original.includes("\r") ? text.replaceAll("\n", "\r\n") : text;
-  const bytes = Buffer.from(mark + lines, encoding === "utf-8" ? encoding : "utf-16le");
-  return encoding === "utf-16be" ? bytes.swap16() : bytes;
 }
 
 /** For other programs' files, where one that cannot be read is as good as none. */

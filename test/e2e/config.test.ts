@@ -17,7 +17,6 @@ it.each([
   ["UTF-8", WORK],
   ["a BOM and CRLF", `\uFEFF${WORK.replaceAll("\n", "\r\n")}`],
   ["UTF-16", utf16],
-  ["UTF-16 with no BOM", utf16.subarray(2)],
   ["big-endian UTF-16", Buffer.from(utf16).swap16()],
 ])("adds lists and merges tables, saved as %s", (_, content) => {
   const world = makeWorld({ A: "a", B: "b", C: "c" });

@@ -59,7 +59,17 @@ describe("a configuration of the release", () => {
       });
     }));
 
-  it.each(Object.keys(ENCODINGS))("opens when saved as %s, and stays so after a grant", (encoding) =>
+  const unmarked = ["utf16le", "utf16be"];
+  const readable = Object.keys(ENCODINGS).filter((encoding) => !unmarked.includes(encoding));
+
+  it.each(unmarked)("is refused with the cause and the remedy when saved as %s with no byte order mark", (encoding) =>
+    withWorkspace(ROOT, async (workspace) => {
+      workspace.write(CONFIG, fs.readFileSync(storedFile(`encodings/${encoding}.toml`)));
+      await expect(childEnv(workspace)).rejects.toThrow(/UTF-16 without a byte order mark.*Save it as UTF-8/s);
+    }),
+  );
+
+  it.each(readable)("opens when saved as %s, and stays so after a grant", (encoding) =>
     withWorkspace(ROOT, async (workspace) => {
       const file = workspace.write(CONFIG, fs.readFileSync(storedFile(`encodings/${encoding}.toml`)));
       const env = { FIRST_TOKEN: fake(), SECOND_TOKEN: fake() };

@@ -9,10 +9,11 @@ import { classify } from "../../policy/detect/classify";
 import { maskerFor } from "../../policy/detect/mask";
 import { type Profile, sourceOf } from "../../policy/profile";
 import { print } from "../../report/text";
-import { decodeText, encodeLike, readBytes, realPathOf, statOf, writeAtomically } from "../../system/files";
+import { readBytes, realPathOf, statOf, writeAtomically } from "../../system/files";
 import { readHost } from "../../system/host";
 import { lock, unlock } from "../../system/lock";
 import { warn } from "../../system/messages";
+import { decodeText, encodeLike } from "../../system/text";
 import { refuseInsideAgent } from "../approval";
 
 function checkGrant(host: Host, profile: Profile, name: string): void {
