@@ -4,7 +4,8 @@ import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, onTestFinished } from "vitest";
-import { EXTRAS_PATH, findExtra, itWith, ROOT_USER, SANDBOX } from "../support/extras";
+import { EXTRAS_PATH, itWith, SANDBOX } from "../support/extras";
+import { NAMESPACES, UNSHARE, UNSHARE_FLAGS } from "../support/namespaces";
 import { BIN, fake } from "../support/world";
 
 /** A case runs once in each of these that its "modes" line names. */
@@ -14,10 +15,6 @@ const CONFINED_MODES = ["sandboxed", "guard"];
 const CASES = path.join(import.meta.dirname, "cases");
 const RUN_CASE = path.join(import.meta.dirname, "run-case.sh");
 const TIMEOUT_MS = 120_000;
-
-const UNSHARE = findExtra("unshare") ?? "false";
-const PRIVATE = ["--net", "--mount", "--pid", "--fork", "--mount-proc", "--kill-child"];
-const NAMESPACES = ["private namespaces", spawnSync(UNSHARE, [...PRIVATE, "/bin/true"], { env: {} }).status === 0];
 
 /** The words of a line such as "# modes: default isolated". */
 const header = (script, name) => new RegExp(`^# ${name}: (.*)`, "m").exec(script)?.[1].split(" ") ?? [];
@@ -33,12 +30,15 @@ async function runCase(file, mode) {
     W: folder,
     SECRET: fake("Zq7"),
     OTHER_SECRET: fake("Db4"),
+    AGENT_KEY: fake("Hn3"),
   };
-  const child = spawn(UNSHARE, [...PRIVATE, "bash", RUN_CASE, file], { env, stdio: ["ignore", "pipe", "pipe"] });
+  const child = spawn(UNSHARE, [...UNSHARE_FLAGS, "bash", RUN_CASE, file], { env, stdio: ["ignore", "pipe", "pipe"] });
   const closed = once(child, "close");
   onTestFinished(async () => {
     child.kill("SIGKILL");
     await closed;
+    // An ordinary user cannot remove what lies in a folder that a case, or an overlay, left without permissions.
+    spawnSync("chmod", ["-R", "u+rwX", folder], { env: { PATH: EXTRAS_PATH } });
     fs.rmSync(folder, { recursive: true, force: true });
   });
   let output = "";
@@ -56,7 +56,6 @@ for (const mode of MODES) {
       const needs = [...header(script, "needs"), ...(CONFINED_MODES.includes(mode) ? [SANDBOX] : [])];
       const title = `${path.basename(name, ".sh")}: ${script.slice("# ".length, script.indexOf("\n"))}`;
       itWith(
-        ROOT_USER,
         NAMESPACES,
         "bash",
         "ip",
