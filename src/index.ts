@@ -58,6 +58,7 @@ const NOTHING_GATHERED = {
   list: () => undefined,
   sha256,
   protections: [],
+  planners: new Map(),
   found: new Map<string, unknown>(),
   reloaded: [],
   warnings: [],

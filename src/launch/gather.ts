@@ -12,6 +12,7 @@ import { hasOwnHome, hasScript, type Profile } from "../policy/profile";
 import type { ReloadedFile } from "../policy/reloads";
 import { PROTECTIONS } from "../protections";
 import { agentContext, type LaunchFacts } from "../protections/facts";
+import type { Planner } from "../protections/protection";
 import type { SnapshotCache } from "../snapshot/cache";
 import { listFolder, realPathOf, statOf, tryReadText } from "../system/files";
 import { sha256 } from "../system/hash";
@@ -67,12 +68,16 @@ function reloadedFiles(facts: LaunchFacts): ReloadedFile[] {
   return readReloaded(facts.host, hasNoneInHome ? { dotenvDefaults: reloads.dotenvDefaults } : reloads);
 }
 
+type Answers = Pick<GatheredFacts, "planners" | "found" | "confinement" | "refusals">;
+
 /** A protection that cannot be had is a refusal, so that `explain` and `doctor` can still report the rest. */
-async function askProtections(facts: LaunchFacts): Promise<Pick<GatheredFacts, "found" | "confinement" | "refusals">> {
+async function askProtections(facts: LaunchFacts): Promise<Answers> {
+  const planners = new Map<string, Planner>();
   const found = new Map<string, unknown>();
   const refusals: UserError[] = [];
   let confinement: LaunchFacts["confinement"];
-  for (const protection of PROTECTIONS) {
+  for (const protection of PROTECTIONS.filter((it) => it.isOn(facts))) {
+    planners.set(protection.id, await protection.loadPlanner());
     try {
       const result = await protection.gather?.(facts);
       if (result) found.set(protection.id, result.found);
@@ -82,7 +87,7 @@ async function askProtections(facts: LaunchFacts): Promise<Pick<GatheredFacts, "
       refusals.push(error);
     }
   }
-  return { found, confinement, refusals };
+  return { planners, found, confinement, refusals };
 }
 
 async function openSnapshots(context: ProfileContext): Promise<SnapshotCache | undefined> {
@@ -116,10 +121,11 @@ export async function gather(request: LaunchRequest): Promise<Gathered> {
   async function withExports(exports: ScriptExports | undefined): Promise<GatheredFacts> {
     const identity = recognise(command, options.agent, programFacts({ host, profile, root, exports }));
     const facts = { ...unchanging, ...identity, exports };
-    const { found, confinement, refusals } = await askProtections(facts);
+    const { planners, found, confinement, refusals } = await askProtections(facts);
     return {
       ...facts,
       protections: PROTECTIONS,
+      planners,
       found,
       confinement,
       reloaded: reloadedFiles(facts),

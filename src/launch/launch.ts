@@ -51,7 +51,7 @@ export async function launch<Result>(
 
     // 3. Start each protection, and resolve the secrets.
     const running = new Map<string, unknown>();
-    for (const protection of facts.protections) {
+    for (const protection of facts.protections.filter(({ id }) => facts.planners.has(id))) {
       const started = await protection.start?.(draft.contributions.get(protection.id)?.plan, context);
       if (started !== undefined) running.set(protection.id, started);
     }

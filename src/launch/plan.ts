@@ -12,7 +12,7 @@ import { warningsFor } from "../policy/warnings";
 import { type Level, WITHHELD_VARIABLE, withheldRecord } from "../policy/withheld-record";
 import type { Access, Contribution, LaunchPlan, PlanLists } from "../protections/contribution";
 import { agentContext, type LaunchFacts } from "../protections/facts";
-import type { Draft, Protection } from "../protections/protection";
+import type { Draft, Planner, Protection } from "../protections/protection";
 import type { Rating } from "../report/explain";
 import { setUpAgent } from "./agent-setup";
 import { allRatings } from "./ratings";
@@ -22,6 +22,8 @@ import { unsetPassWarnings } from "./unset-passes";
 /** The facts that protections see, and those that only the launch needs. */
 export interface GatheredFacts extends LaunchFacts, Pick<PlanLists, "warnings" | "refusals"> {
   readonly protections: readonly Protection[];
+  /** The planner of each protection that is on, by its id. */
+  readonly planners: ReadonlyMap<string, Planner>;
   /** What each protection's `gather` found, by its id. */
   readonly found: ReadonlyMap<string, unknown>;
   readonly reloaded: readonly ReloadedFile[];
@@ -126,7 +128,8 @@ export function planLaunch(facts: GatheredFacts, resources: Resources): LaunchPl
   for (const protection of facts.protections) {
     const { id } = protection;
     const input = { facts, earlier: draft, found: facts.found.get(id), running: resources.running?.get(id) };
-    const contribution = protection.plan(input);
+    const planner = facts.planners.get(id) ?? protection.planOff;
+    const contribution = planner(input);
     for (const edit of contribution.env ?? []) builder.override(edit);
     for (const placeholder of contribution.placeholders ?? []) builder.setPlaceholder(placeholder);
     draft = withContribution(draft, contribution);

@@ -34,7 +34,12 @@ export interface PlanInput<Own, Running = undefined, Found = undefined> {
   readonly found?: Found;
 }
 
-/** Effects and checks are imported inside these methods, so that a launch loads only what it uses. */
+/** Pure. It is a method's type, so that a protection with any settings fits in the list of all. */
+export type Planner<Own = unknown, Plan = unknown, Running = unknown, Found = unknown> = {
+  plan(input: PlanInput<Own, Running, Found>): Contribution<Plan>;
+}["plan"];
+
+/** Plans, effects and checks are imported inside these methods, so that a protection that is off loads no code. */
 export interface Protection<Own = unknown, Plan = unknown, Running = unknown, Found = unknown> {
   readonly id: string;
   /** Its keys in a profile. */
@@ -50,10 +55,14 @@ export interface Protection<Own = unknown, Plan = unknown, Running = unknown, Fo
   /** The settings for the doctor's probe, which must not prompt, store or start anything else. */
   probeSettings?(profile: Profile<Own>): Partial<Own>;
 
+  /** If not, a launch calls `planOff`, and none of the members after it. */
+  isOn(facts: LaunchFacts<Own>): boolean;
+  /** Pure. What `explain` and the audit log say of it when it is off. */
+  planOff(input: PlanInput<Own, Running, Found>): Contribution<Plan>;
+
+  loadPlanner(): Promise<Planner<Own, Plan, Running, Found>>;
   /** Looks at the machine and changes nothing. It throws a `UserError` if the protection cannot be had. */
-  gather?(facts: LaunchFacts<Own>): Promise<{ found: Found; confinement?: Confinement } | undefined>;
-  /** Pure. It is called whether the protection is on or off. */
-  plan(input: PlanInput<Own, Running, Found>): Contribution<Plan>;
+  gather?(facts: LaunchFacts<Own>): Promise<{ found: Found; confinement?: Confinement }>;
   /** Makes what the first draft has placeholders for, or gives undefined if there is nothing to make. */
   start?(plan: Plan, launch: LaunchContext<Own>): Promise<Running | undefined>;
   /** Hands the final plan to what `start` made, just before the command starts. */
@@ -61,5 +70,6 @@ export interface Protection<Own = unknown, Plan = unknown, Running = unknown, Fo
   /** Starts processes behind the boundary that `gather` found. `plan` is absent for `init_script`. */
   confine?(found: Found, plan: Plan | undefined, launch: LaunchContext<Own>): Promise<Runner>;
 
+  /** The doctor runs these whether it is on or off. */
   checks?(): Promise<readonly ProtectionCheck<Own, Plan>[]>;
 }

@@ -72,7 +72,12 @@ describe("the text", () => {
   });
 
   it("has the other protections' lines, each on one line", () => {
-    const other = { id: "other", settings: {}, plan: () => ({ plan: undefined, briefLines: ["Hidden: a\nb"] }) };
+    const other = {
+      id: "other",
+      settings: {},
+      isOn: () => false,
+      planOff: () => ({ plan: undefined, briefLines: ["Hidden: a\nb"] }),
+    };
     expect(textOf({ protections: [other, ...PROTECTIONS] })).toContain("\nHidden: a\\u{a}b\n");
   });
 });

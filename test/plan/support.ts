@@ -3,6 +3,8 @@ import { planLaunch } from "../../src/launch/plan";
 import { resolveProfile } from "../../src/launch/profile";
 import { PROTECTIONS } from "../../src/protections";
 
+const PLANNERS = new Map(await Promise.all(PROTECTIONS.map(async (it) => [it.id, await it.loadPlanner()])));
+
 /** The plan for made-up facts. Nothing is read from the machine, and nothing is started. */
 export function planFor({
   profile = "default",
@@ -16,29 +18,31 @@ export function planFor({
   ...facts
 } = {}) {
   const root = `${home}/app`;
-  const plan = planLaunch(
-    {
-      host: { platform, home, cwd: root, env: new Map(Object.entries(env)), undecodable: new Set() },
-      profile: resolveProfile({ name: profile }, undefined, [{ settings, source: (key) => `test: ${key}` }]),
-      root,
-      repository: root,
-      command,
-      ...recognise(command, undefined, NO_PROGRAM_FACTS),
-      isInsideAgent: false,
-      places: { cache: "/cache", state: "/state", config: "/config", configFile: "/config/config.toml" },
-      self: { node: "/bin/node", dist: "/dist" },
-      read: (path) => files[path],
-      list: () => undefined,
-      sha256: () => "a-hash",
-      protections: PROTECTIONS,
-      found: new Map(),
-      reloaded: [],
-      warnings: [],
-      refusals: [],
-      ...facts,
-    },
-    { ...resources, running: new Map(Object.entries(resources.running ?? {})) },
+  const gathered = {
+    host: { platform, home, cwd: root, env: new Map(Object.entries(env)), undecodable: new Set() },
+    profile: resolveProfile({ name: profile }, undefined, [{ settings, source: (key) => `test: ${key}` }]),
+    root,
+    repository: root,
+    command,
+    ...recognise(command, undefined, NO_PROGRAM_FACTS),
+    isInsideAgent: false,
+    places: { cache: "/cache", state: "/state", config: "/config", configFile: "/config/config.toml" },
+    self: { node: "/bin/node", dist: "/dist" },
+    read: (path) => files[path],
+    list: () => undefined,
+    sha256: () => "a-hash",
+    protections: PROTECTIONS,
+    found: new Map(),
+    reloaded: [],
+    warnings: [],
+    refusals: [],
+    ...facts,
+  };
+  const planners = new Map(
+    gathered.protections.filter((it) => it.isOn(gathered)).map(({ id }) => [id, PLANNERS.get(id)]),
   );
+  const running = new Map(Object.entries(resources.running ?? {}));
+  const plan = planLaunch({ ...gathered, planners }, { ...resources, running });
   return {
     ...plan,
     own: (id) => plan.contributions.get(id).plan,

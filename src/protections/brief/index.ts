@@ -1,9 +1,14 @@
 // Tells the model what is withheld and what to ask the user for. It has two places in the list of protections, since
 // the sandbox must know of its folder, and its text must know of the sandbox.
 import { hasOwnHome } from "../../policy/profile";
+import { agentContext, type LaunchFacts } from "../facts";
 import type { Protection } from "../protection";
-import { planAccess, planBrief } from "./plan";
 import { BRIEF_SETTINGS, type BriefSettings } from "./settings";
+
+function isWanted(facts: LaunchFacts<BriefSettings>): boolean {
+  const agent = facts.recognition?.agent;
+  return facts.profile.brief && agent !== undefined && !agent.brief?.startsNoSession?.(agentContext(facts));
+}
 
 /** Decides whether there is a brief, and opens its folder to the command. */
 export const briefAccess: Protection<BriefSettings, undefined, undefined, undefined> = {
@@ -14,11 +19,15 @@ export const briefAccess: Protection<BriefSettings, undefined, undefined, undefi
     return { ...profile, brief: profile.traits.isMasked || profile.traits.isGuarded || hasOwnHome(profile) };
   },
   probeSettings: () => ({ brief: false }),
-  plan: planAccess,
+  isOn: isWanted,
+  planOff: () => ({ plan: undefined }),
+  loadPlanner: async () => (await import("./plan")).planAccess,
 };
 
 export const brief: Protection<BriefSettings, undefined, undefined, undefined> = {
   id: "brief",
   settings: {},
-  plan: planBrief,
+  isOn: isWanted,
+  planOff: () => ({ plan: undefined, json: { brief: null } }),
+  loadPlanner: async () => (await import("./plan")).planBrief,
 };

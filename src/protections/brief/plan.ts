@@ -17,11 +17,8 @@ const projectFolder = (facts: Facts): string =>
 
 const recipeFor = ({ recognition }: Facts): BriefRecipe | undefined => recognition?.agent.brief;
 
-const isWanted = (facts: Facts): boolean =>
-  facts.profile.brief && facts.recognition !== undefined && !recipeFor(facts)?.startsNoSession?.(agentContext(facts));
-
 export function planAccess({ facts }: PlanInput<BriefSettings>): Contribution<undefined> {
-  if (!isWanted(facts) || !recipeFor(facts)?.file) return { plan: undefined };
+  if (!recipeFor(facts)?.file) return { plan: undefined };
   const folder = projectFolder(facts);
   return { plan: undefined, folders: [folder], access: { read: [folder] } };
 }
@@ -46,7 +43,6 @@ function notTold({ profile }: Facts, reason: string): Contribution<undefined> {
 }
 
 export function planBrief({ facts, earlier }: PlanInput<BriefSettings>): Contribution<undefined> {
-  if (!isWanted(facts)) return { plan: undefined, json: { brief: null } };
   const { join } = pathsOf(facts.host);
   // The mask can be asked for and still be off, for an agent that cannot be masked.
   const traits = { ...facts.profile.traits, isMasked: earlier.agent.keys.some((key) => key.isMasked) };

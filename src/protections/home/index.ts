@@ -1,10 +1,12 @@
 // A home of the command's own, without the user's sign-ins and agent settings.
 
-import { type GitSetting, readGitConfig } from "../../system/git";
+import type { Rating } from "../../report/explain";
+import type { GitSetting } from "../../system/git";
 import { warn } from "../../system/messages";
 import { findProgram } from "../../system/program";
 import type { Protection } from "../protection";
-import { type HomePlan, planHome } from "./plan";
+import { planRealLoginShell } from "./login-shell";
+import type { HomePlan } from "./plan";
 import { HOME_OPTION, HOME_SETTINGS, type HomeSettings } from "./settings";
 
 declare module "../../policy/decision" {
@@ -15,6 +17,12 @@ declare module "../../policy/decision" {
 }
 
 const REDIRECT = { heading: "Redirected", toChange: "--home real" } as const;
+
+function rateRealHome(isGuarded: boolean): Rating {
+  const id = "home";
+  if (!isGuarded) return { id, strength: "off", reason: "it has your home, with your saved sign-ins" };
+  return { id, strength: "enforced", reason: "it has your home without the credentials, and cannot change it" };
+}
 
 export const home: Protection<HomeSettings, HomePlan | undefined, readonly GitSetting[], undefined> = {
   id: "home",
@@ -31,11 +39,16 @@ export const home: Protection<HomeSettings, HomePlan | undefined, readonly GitSe
 
   probeSettings: ({ home }) => ({ home: home === "real" ? "real" : "disposable" }),
 
-  plan: planHome,
+  isOn: ({ profile }) => profile.home !== "real",
+  planOff: ({ facts, earlier }) => ({
+    plan: undefined,
+    ratings: [rateRealHome(facts.profile.traits.isGuarded)],
+    ...planRealLoginShell(facts, earlier.env),
+  }),
+  loadPlanner: async () => (await import("./plan")).planHome,
 
-  async start(plan, { facts }) {
-    if (!plan) return undefined;
-    const { host } = facts;
+  async start(_plan, { facts: { host } }) {
+    const { readGitConfig } = await import("../../system/git");
     const settings = await readGitConfig(host, host.cwd);
     if (!settings && findProgram("git", host)) warn("git config failed, so the separate home has no git settings.");
     return settings ?? [];

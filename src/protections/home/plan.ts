@@ -11,7 +11,7 @@ import type { Contribution } from "../contribution";
 import type { LaunchFacts } from "../facts";
 import type { PlanInput } from "../protection";
 import { planGit } from "./gitconfig";
-import { loginFiles, planRealLoginShell, savedPath } from "./login-shell";
+import { loginFiles, savedPath } from "./login-shell";
 import { planPackageSettings } from "./package-settings";
 import type { HomeSettings } from "./settings";
 import { planToolchains } from "./toolchains";
@@ -91,9 +91,6 @@ function conflictingSettings(host: Host, profile: Profile, names: readonly strin
 
 function rate({ home, traits }: Profile<HomeSettings>): Rating {
   const id = "home";
-  if (home === "real" && traits.isGuarded)
-    return { id, strength: "enforced", reason: "it has your home without the credentials, and cannot change it" };
-  if (home === "real") return { id, strength: "off", reason: "it has your home, with your saved sign-ins" };
   if (traits.isConfined) return { id, strength: "enforced", reason: `it has a ${home} home, and yours is hidden` };
   return { id, strength: "advisory", reason: `it has a ${home} home, but absolute paths still reach yours` };
 }
@@ -102,11 +99,8 @@ export function planHome({
   facts,
   earlier,
   running: gitSettings = [],
-}: PlanInput<HomeSettings, readonly GitSetting[]>): Contribution<HomePlan | undefined> {
+}: PlanInput<HomeSettings, readonly GitSetting[]>): Contribution<HomePlan> {
   const { host, profile, places } = facts;
-  const ratings = [rate(profile)];
-  if (profile.home === "real") return { plan: undefined, ratings, ...planRealLoginShell(facts, earlier.env) };
-
   const { join } = pathsOf(host);
   const parent = profile.home === "persistent" ? profileFolder(host, places.state, profile.name) : earlier.launchFolder;
   const path = join(parent, "home");
@@ -120,7 +114,7 @@ export function planHome({
 
   return {
     plan: { path },
-    ratings,
+    ratings: [rate(profile)],
     env: [...redirectEdits(profile, redirects, earlier.env), savedPath(earlier.env), ...toolchains.env],
     agent: { home: path },
     access: { write: [path, toolchains.cache, runtime] },

@@ -5,7 +5,7 @@ import type { Protection } from "../protection";
 import type { BrokerAddress } from "./broker/plan";
 import type { Broker } from "./broker/server";
 import type { Mask } from "./mask/mask";
-import { type ProxyPlan, planProxy } from "./plan";
+import type { ProxyPlan } from "./plan";
 import { PROXY_OPTIONS, PROXY_SETTINGS, type ProxySettings, withMaskTrait } from "./settings";
 
 declare module "../../policy/decision" {
@@ -27,7 +27,15 @@ export const proxy: Protection<ProxySettings, ProxyPlan | undefined, RunningBrok
   rules: { "broker-no-proxy": { toChange: "--agent-key pass" }, "mask-sign-in": { toChange: "--agent-key pass" } },
   completeProfile: withMaskTrait,
 
-  plan: planProxy,
+  isOn: ({ profile }) => profile.traits.isMasked || profile.agent_key === "broker",
+  planOff: ({ facts }) => ({
+    plan: undefined,
+    ratings: [
+      { id: "broker", strength: "off", reason: `agent_key is ${facts.profile.agent_key}` },
+      { id: "mask", strength: "off", reason: "requests go to the model as they are" },
+    ],
+  }),
+  loadPlanner: async () => (await import("./plan")).planProxy,
 
   async start(plan, { supervisor }) {
     if (!plan) return undefined;

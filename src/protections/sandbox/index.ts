@@ -1,8 +1,9 @@
 // A boundary round the command's files and processes, which Linux enforces through bubblewrap.
+import { sandboxAdvice } from "../../base/platform-advice";
 import type { Traits } from "../../policy/profile";
 import type { Protection } from "../protection";
 import type { Layout } from "./layout";
-import { planSandbox, type SandboxPlan } from "./plan";
+import type { SandboxPlan } from "./plan";
 import { GUARD_OPTION, SANDBOX_SETTINGS, type SandboxSettings } from "./settings";
 
 declare module "../../policy/decision" {
@@ -29,14 +30,18 @@ export const sandbox: Protection<SandboxSettings, SandboxPlan | undefined, undef
     return { ...profile, traits };
   },
 
+  isOn: ({ profile }) => profile.traits.isConfined,
+  planOff({ facts }) {
+    const reason = sandboxAdvice(facts.host, "--guard or -p sandboxed turns it on", "it needs Linux; use");
+    return { plan: undefined, ratings: [{ id: "sandbox", strength: "off", reason }], json: { sandbox: null } };
+  },
+  loadPlanner: async () => (await import("./plan")).planSandbox,
+
   async gather(facts) {
-    if (!facts.profile.traits.isConfined) return undefined;
     const { confinementOf, surveyLayout } = await import("./survey");
     const layout = await surveyLayout(facts);
     return { found: layout, confinement: confinementOf(layout) };
   },
-
-  plan: planSandbox,
 
   async confine(layout, plan, launch) {
     const { sandboxRunner } = await import("./runner");

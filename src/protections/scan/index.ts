@@ -1,6 +1,6 @@
 // A hook in the agent that has Tirith scan each shell command before it runs.
 import type { Protection } from "../protection";
-import { planScan, type RunningScan, type ScanPlan } from "./plan";
+import type { RunningScan, ScanPlan } from "./plan";
 import { SCAN_OPTION, SCAN_SETTINGS, type ScanSettings, tirithVariables } from "./settings";
 
 export const scan: Protection<ScanSettings, ScanPlan, RunningScan, undefined> = {
@@ -10,7 +10,13 @@ export const scan: Protection<ScanSettings, ScanPlan, RunningScan, undefined> = 
   settingsFromEnvironment: tirithVariables,
   probeSettings: ({ scan }) => ({ scan: { ...scan, enabled: false } }),
 
-  plan: planScan,
+  isOn: ({ profile }) => profile.scan.enabled,
+  planOff: () => ({
+    plan: {},
+    ratings: [{ id: "scan", strength: "off", reason: "--scan turns it on" }],
+    auditFields: { scan: null },
+  }),
+  loadPlanner: async () => (await import("./plan")).planScan,
 
   async start({ dialect }, launch) {
     if (!dialect) return undefined;

@@ -73,7 +73,6 @@ function hookFor({ host, profile, self }: LaunchFacts<ScanSettings>, dialect: Ho
 
 export function rateScan({ scan }: ScanSettings, { dialect, obstacle }: ScanPlan): Rating {
   const id = "scan";
-  if (!scan.enabled) return { id, strength: "off", reason: "--scan turns it on" };
   if (obstacle) return { id, strength: "off", reason: `it is asked for, but ${obstacle}` };
   const unscanned = ["the scripts that a command starts", dialect?.unscanned].filter(Boolean).join(", nor ");
   return { id, strength: "advisory", reason: `each shell command, failing ${scan.fail_mode}; not ${unscanned}` };
@@ -84,10 +83,10 @@ export function planScan({ facts, running }: PlanInput<ScanSettings, RunningScan
   const withoutHook = (plan: ScanPlan): Contribution<ScanPlan> => ({
     plan,
     ratings: [rateScan(facts.profile, plan)],
-    access: { runsOutside: scan.enabled ? [scan.path] : [] },
+    access: { runsOutside: [scan.path] },
     auditFields: { scan: null },
   });
-  if (!scan.enabled || !hasCommand(facts)) return withoutHook({});
+  if (!hasCommand(facts)) return withoutHook({});
 
   const dialect = dialectOf(facts);
   if (typeof dialect === "string") {

@@ -1,6 +1,6 @@
 // MCP servers and a browser that run outside the agent, so that it never holds their credentials.
 import type { Protection } from "../protection";
-import { planTools, type RunningGate, type ToolsPlan } from "./plan";
+import type { RunningGate, ToolsPlan } from "./plan";
 import { BROWSER_OPTION, TOOLS_SETTINGS, type ToolsSettings } from "./settings";
 
 export const tools: Protection<ToolsSettings, ToolsPlan, RunningGate, undefined> = {
@@ -16,7 +16,13 @@ export const tools: Protection<ToolsSettings, ToolsPlan, RunningGate, undefined>
 
   probeSettings: () => ({ tools: {}, browser: { enabled: false, path: "" } }),
 
-  plan: planTools,
+  isOn: ({ profile }) => profile.browser.enabled || Object.keys(profile.tools).length > 0,
+  planOff: () => ({
+    plan: { tools: [] },
+    ratings: [{ id: "tools", strength: "off", reason: "no tool server is configured" }],
+    json: { tools: [] },
+  }),
+  loadPlanner: async () => (await import("./plan")).planTools,
 
   async start(plan, launch) {
     if (!plan.isGateNeeded) return undefined;

@@ -100,7 +100,7 @@ function setupWarnings({ recognition }: LaunchFacts, { tools, obstacle, isGateNe
 function rate({ host, profile: { traits } }: LaunchFacts, { tools, obstacle }: ToolsPlan): Rating {
   const id = "tools";
   if (tools.length === 0 || obstacle)
-    return { id, strength: "off", reason: obstacle ?? "no tool server is configured" };
+    return { id, strength: "off", reason: obstacle ?? "no tool server can run inside an agent" };
   if (traits.isConfined)
     return { id, strength: "enforced", reason: "the servers and their secrets are outside the sandbox" };
   const place = host.platform === "linux" ? "/proc" : "their processes";

@@ -1,7 +1,7 @@
 // Lends the command a sign-in without its token. The network's proxy swaps each placeholder at its hosts.
 import type { Protection } from "../../protection";
-import { type GrantsPlan, planGrants } from "./plan";
-import { GRANT_OPTION, GRANT_SETTINGS, type GrantSettings } from "./settings";
+import type { GrantsPlan } from "./plan";
+import { GRANT_OPTION, GRANT_SETTINGS, type GrantSettings, hasGrants } from "./settings";
 import type { Started } from "./started";
 
 declare module "../../../policy/decision" {
@@ -16,6 +16,8 @@ export const grants: Protection<GrantSettings, GrantsPlan | undefined, Started, 
   options: [GRANT_OPTION],
   rules: { grant: { toChange: "take out the grant, or the secret's hosts" } },
   probeSettings: () => ({ grants: [] }),
-  plan: planGrants,
+  isOn: ({ profile }) => hasGrants(profile),
+  planOff: () => ({ plan: undefined, json: { grants: [] } }),
+  loadPlanner: async () => (await import("./plan")).planGrants,
   start: async (plan, launch) => plan && (await import("./start")).startGrants(plan, launch),
 };

@@ -1,5 +1,6 @@
 import { UserError } from "../../../base/errors";
 import type { SettingOption } from "../../../config/options";
+import type { Profile } from "../../../policy/profile";
 import { choice, list, type SettingsOf, setting } from "../../../policy/setting";
 
 const GRANT_NAMES = ["github", "npm", "ssh"] as const;
@@ -13,6 +14,10 @@ export const GRANT_SETTINGS = {
 };
 
 export type GrantSettings = SettingsOf<typeof GRANT_SETTINGS>;
+
+/** A secret that has `hosts` is lent in the same way as a named grant. */
+export const hasGrants = ({ grants, secrets }: Profile<GrantSettings>): boolean =>
+  grants.length > 0 || Object.values(secrets).some(({ hosts }) => hosts);
 
 function grantNamed(word: string): GrantName {
   const name = GRANT_NAMES.find((it) => it === word);

@@ -1,7 +1,8 @@
 // The proxy for the command's own connections. It puts a bound secret into requests to that secret's hosts, and
 // under an allowlist it is the only way out.
 import type { Protection } from "../../protection";
-import { type NetworkPlan, planNetwork } from "./plan";
+import { type GrantSettings, hasGrants } from "../grants/settings";
+import type { NetworkPlan } from "./plan";
 import { NETWORK_OPTIONS, NETWORK_SETTINGS, type NetworkSettings, withAllowlistTrait } from "./settings";
 import type { RunningProxy } from "./start";
 
@@ -11,14 +12,16 @@ declare module "../../../policy/decision" {
   }
 }
 
-export const network: Protection<NetworkSettings, NetworkPlan | undefined, RunningProxy, undefined> = {
+export const network: Protection<NetworkSettings & GrantSettings, NetworkPlan | undefined, RunningProxy, undefined> = {
   id: "network",
   settings: NETWORK_SETTINGS,
   options: NETWORK_OPTIONS,
   rules: { network: { toChange: "launch with no grant, bound secret or allowlist" } },
-  completeProfile: withAllowlistTrait,
+  completeProfile: (profile) => ({ ...profile, ...withAllowlistTrait(profile) }),
 
-  plan: planNetwork,
+  isOn: ({ profile }) => profile.traits.hasAllowlist || hasGrants(profile),
+  planOff: () => ({ plan: undefined, ratings: [{ id: "network", strength: "off", reason: "it can reach any host" }] }),
+  loadPlanner: async () => (await import("./plan")).planNetwork,
 
   start: async (plan, launch) => plan && (await import("./start")).startProxy(plan, launch),
 
