@@ -1,5 +1,5 @@
 # This workflow has never been run: it has only been checked with actionlint.
-# docs/platforms.md says how much of `npm test` is expected to work on macOS and Windows.
+# docs/development.md says how much of `npm test` is expected to work on macOS and Windows.
 name: test
 
 on:

@@ -59,7 +59,7 @@ export async function scan(words: string[], options: ScanOptions): Promise<void>
   const host = readHost();
   if (options.hook !== undefined) {
     const { id, hook } = agentById(options.hook);
-    if (!hook) throw new UserError(`${id} has no hook.`, "docs/scanning.md lists the agents that have.");
+    if (!hook) throw new UserError(`${id} has no hook.`, "docs/tools.md lists the agents that have.");
     if (words.length > 0)
       throw new UserError("--hook reads the command from standard input.", "Leave the command out.");
     return actAsHook(host, options, hook);

@@ -1,4 +1,4 @@
-// The nine rules that decide what happens to a variable. docs/policy.md lists them in the same order.
+// The nine rules that decide what happens to a variable. docs/configuration.md lists them in the same order.
 import { isGlob, matchesGlob } from "../base/glob";
 import { nameKey } from "../base/host";
 import { DESKTOP_NAMES, isAllowlisted, PROXY_NAMES } from "./allowlist";

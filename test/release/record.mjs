@@ -1,4 +1,4 @@
-// Writes the records that the tests in this folder compare with. See docs/compatibility.md.
+// Writes the records that the tests in this folder compare with. See docs/development.md.
 import path from "node:path";
 import { describePart, INTERFACE_FILE, PART_NAMES } from "./interface.mjs";
 import { recordStored } from "./record-stored.mjs";

@@ -1,4 +1,4 @@
-// The launched agent's own files under the guard. docs/guard-agents.md describes the result.
+// The launched agent's own files under the guard. docs/guard.md describes the result.
 import { basename, dirname, join } from "node:path";
 import { AGENTS } from "../../../agents";
 import type { GuardRecipe } from "../../../agents/guard";
