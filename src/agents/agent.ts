@@ -154,6 +154,8 @@ export interface Agent {
   readonly packages: readonly string[];
   /** Matches its program's real path, where its own installer gives that another name. */
   readonly installedAs?: RegExp;
+  /** Where in the home an installer puts its program, if that leaves it off PATH. */
+  readonly programInHome?: string;
   /** For an agent whose command is a short or common word. */
   readonly namesakes?: Namesakes;
   /** Finds its version, as the first group, in its program's real path. */
@@ -177,6 +179,8 @@ export interface Agent {
   signInFileVariables?(context: AgentContext): readonly string[];
   /** The files and folders of a project that configure it, and so can make it run code. */
   readonly projectSettings?: readonly string[];
+  /** The project's JSON file in which it saves each "don't ask again", and the keys of `permissions` that it adds to. */
+  readonly rememberedPermissions?: { readonly file: string; readonly keys: readonly string[] };
   /** Where a subscription's sign-in is saved, and the variables that silently win over it. */
   subscription?(context: AgentContext): Subscription;
   /** Whether it is signed in without any variable, in the real home. */

@@ -1,6 +1,6 @@
 import { ancestors, expandPath } from "../base/host";
 import type { Agent, AgentContext, Reloads } from "./agent";
-import { type CarryRules, carrySettings } from "./shared/carry-settings";
+import { type CarryRules, carriesSettings } from "./shared/carry-settings";
 import { flagValues } from "./shared/flags";
 import { PROVIDER_KEYS, PROVIDER_SETTINGS } from "./shared/providers";
 import { YAML_FORMAT } from "./shared/settings-formats";
@@ -56,9 +56,5 @@ export const aider: Agent = {
   ],
   signIn: () => [...OWN_KEYS, ...PROVIDER_KEYS],
   reloads,
-  setUp(context, { home }) {
-    if (!home) return {};
-    const from = [joinPath(context, context.host.home, CONFIG)];
-    return carrySettings(context, { from, to: joinPath(context, home, CONFIG), format: YAML_FORMAT, rules: CARRIED });
-  },
+  setUp: carriesSettings((it) => [joinPath(it, it.host.home, CONFIG)], CONFIG, YAML_FORMAT, CARRIED),
 };

@@ -1,9 +1,14 @@
 import { valueAt } from "../base/data";
-import type { Agent } from "./agent";
-import { type CarryRules, carrySettings } from "./shared/carry-settings";
+import type { Agent, AgentContext } from "./agent";
+import { type CarryRules, carriesSettings } from "./shared/carry-settings";
 import { mcpInJson } from "./shared/mcp-places";
 import { JSON_FORMAT } from "./shared/settings-formats";
-import { joinPath, userFile } from "./shared/user-files";
+import { filesIn } from "./shared/user-files";
+
+const ownFile = filesIn("XDG_CONFIG_HOME", ".config", "amp");
+
+const settingsFiles = (context: AgentContext): string[] =>
+  ["settings.json", "settings.jsonc"].map((name) => ownFile(context, name));
 
 const CARRIED: CarryRules = {
   hasFlatKeys: true,
@@ -20,11 +25,7 @@ export const amp: Agent = {
   settings: ["AMP_*"],
   maintenance: ["update", "login", "logout"],
   hosts: ["ampcode.com"],
-  mcpPlaces: mcpInJson(
-    (it) => [userFile(it, "XDG_CONFIG_HOME", ".config", "amp", "settings.json")],
-    [".amp/settings.json"],
-    "amp.mcpServers",
-  ),
+  mcpPlaces: mcpInJson((it) => [ownFile(it, "settings.json")], [".amp/settings.json"], "amp.mcpServers"),
   projectSettings: [".amp/settings.json"],
   places: [
     ["private", "~", ".amp"],
@@ -33,12 +34,5 @@ export const amp: Agent = {
     ["secret", "$DATA/amp", "secrets.json"],
   ],
   signIn: () => ["AMP_API_KEY"],
-  setUp(context, { home }) {
-    if (!home) return {};
-    const from = ["settings.json", "settings.jsonc"].map((it) =>
-      userFile(context, "XDG_CONFIG_HOME", ".config", "amp", it),
-    );
-    const to = joinPath(context, home, ".config", "amp", "settings.json");
-    return carrySettings(context, { from, to, format: JSON_FORMAT, rules: CARRIED });
-  },
+  setUp: carriesSettings(settingsFiles, ".config/amp/settings.json", JSON_FORMAT, CARRIED),
 };

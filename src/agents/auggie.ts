@@ -1,6 +1,6 @@
 import { valueAt } from "../base/data";
 import type { Agent, AgentContext } from "./agent";
-import { type CarryRules, carrySettings } from "./shared/carry-settings";
+import { type CarryRules, carriesSettings } from "./shared/carry-settings";
 import { JSON_FORMAT } from "./shared/settings-formats";
 import { joinPath } from "./shared/user-files";
 
@@ -23,12 +23,7 @@ export const auggie: Agent = {
   places: [["private", "~", ".augment"]],
   signIn: () => ["AUGMENT_SESSION_AUTH", "AUGMENT_API_TOKEN"],
   signInFiles: (context) => [ownFile(context, "session.json")],
-  setUp(context, { home }) {
-    if (!home) return {};
-    const from = [ownFile(context, "settings.json")];
-    const to = joinPath(context, home, ".augment", "settings.json");
-    return carrySettings(context, { from, to, format: JSON_FORMAT, rules: CARRIED });
-  },
+  setUp: carriesSettings((it) => [ownFile(it, "settings.json")], ".augment/settings.json", JSON_FORMAT, CARRIED),
   guard: (context) => ({
     folder: ownFile(context, ""),
     hidden: ["sessions", "checkpoint-documents", "task-storage", "prompt-history*"],

@@ -1,11 +1,10 @@
-import type { Agent, AgentContext } from "./agent";
-import { type CarryRules, carrySettings } from "./shared/carry-settings";
+import type { Agent } from "./agent";
+import { type CarryRules, carriesSettings } from "./shared/carry-settings";
 import { PROVIDER_KEYS } from "./shared/providers";
 import { YAML_FORMAT } from "./shared/settings-formats";
-import { joinPath, userFile } from "./shared/user-files";
+import { filesIn, reloadsProjectDotenv } from "./shared/user-files";
 
-const ownFile = (context: AgentContext, name: string): string =>
-  userFile(context, "CONTINUE_GLOBAL_DIR", ".continue", name);
+const ownFile = filesIn("CONTINUE_GLOBAL_DIR", ".continue");
 
 const CARRIED: CarryRules = { denyLists: ["ask", "exclude"] };
 
@@ -24,15 +23,10 @@ export const continueCli: Agent = {
   ],
   signIn: () => ["CONTINUE_API_KEY", ...PROVIDER_KEYS],
   signInFiles: (context) => ["config.yaml", ".env"].map((name) => ownFile(context, name)),
-  reloads: (context) => ({ dotenvDefaults: { files: [joinPath(context, context.host.cwd, ".env")], filler: "" } }),
+  reloads: reloadsProjectDotenv,
   projectDotenvFiles: [".env"],
   homes: { CONTINUE_GLOBAL_DIR: ".continue" },
-  setUp(context, { home }) {
-    if (!home) return {};
-    const from = [ownFile(context, "permissions.yaml")];
-    const to = joinPath(context, home, ".continue", "permissions.yaml");
-    return carrySettings(context, { from, to, format: YAML_FORMAT, rules: CARRIED });
-  },
+  setUp: carriesSettings((it) => [ownFile(it, "permissions.yaml")], ".continue/permissions.yaml", YAML_FORMAT, CARRIED),
   guard: (context) => ({
     folder: ownFile(context, ""),
     hidden: ["sessions", "index", "dev_data", "logs", "input_history.json"],

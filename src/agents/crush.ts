@@ -1,7 +1,7 @@
 import type { Agent, AgentContext } from "./agent";
 import { PROVIDER_KEYS } from "./shared/providers";
 import { JSON_FORMAT } from "./shared/settings-formats";
-import { joinPath, userFile, variable } from "./shared/user-files";
+import { joinPath, reloadsProjectDotenv, userFile, variable } from "./shared/user-files";
 
 const OWN_KEYS = [
   "HYPER_API_KEY",
@@ -46,7 +46,7 @@ export const crush: Agent = {
   ],
   signIn: () => [...OWN_KEYS, ...PROVIDER_KEYS],
   signInFiles: settingsFiles,
-  reloads: (context) => ({ dotenvDefaults: { files: [joinPath(context, context.host.cwd, ".env")], filler: "" } }),
+  reloads: reloadsProjectDotenv,
   projectDotenvFiles: [".env"],
   homes: { CRUSH_GLOBAL_CONFIG: ".config/crush", CRUSH_GLOBAL_DATA: ".local/share/crush" },
   guard: (context) => ({

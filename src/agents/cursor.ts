@@ -1,8 +1,17 @@
-import type { Agent } from "./agent";
-import { type CarryRules, carrySettings } from "./shared/carry-settings";
+import type { Agent, AgentContext } from "./agent";
+import { type CarryRules, carriesSettings } from "./shared/carry-settings";
 import { mcpInJson } from "./shared/mcp-places";
 import { JSON_FORMAT } from "./shared/settings-formats";
 import { joinPath, userFile, variable } from "./shared/user-files";
+
+const CONFIG = "cli-config.json";
+
+function cliConfig(context: AgentContext): string {
+  const followsXdg = context.host.platform === "linux" && !variable(context, "CURSOR_CONFIG_DIR");
+  if (followsXdg && variable(context, "XDG_CONFIG_HOME"))
+    return userFile(context, "XDG_CONFIG_HOME", "", "cursor", CONFIG);
+  return userFile(context, "CURSOR_CONFIG_DIR", ".cursor", CONFIG);
+}
 
 const CARRIED: CarryRules = {
   choices: ["model", "hasChangedDefaultModel"],
@@ -30,17 +39,5 @@ export const cursor: Agent = {
     ["toolchain", "$DATA", "cursor-agent"],
   ],
   signIn: () => ["CURSOR_API_KEY"],
-  setUp(context, { home }) {
-    if (!home) return {};
-    const name = "cli-config.json";
-    const usesXdg =
-      context.host.platform === "linux" &&
-      variable(context, "XDG_CONFIG_HOME") &&
-      !variable(context, "CURSOR_CONFIG_DIR");
-    const from = usesXdg
-      ? userFile(context, "XDG_CONFIG_HOME", "", "cursor", name)
-      : userFile(context, "CURSOR_CONFIG_DIR", ".cursor", name);
-    const to = joinPath(context, home, ".cursor", name);
-    return carrySettings(context, { from: [from], to, format: JSON_FORMAT, rules: CARRIED });
-  },
+  setUp: carriesSettings((it) => [cliConfig(it)], `.cursor/${CONFIG}`, JSON_FORMAT, CARRIED),
 };

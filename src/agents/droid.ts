@@ -1,12 +1,11 @@
 import { asList, parseJson, valueAt } from "../base/data";
 import type { Agent, AgentContext } from "./agent";
-import { type CarryRules, carrySettings } from "./shared/carry-settings";
+import { type CarryRules, carriesSettings } from "./shared/carry-settings";
 import { referencedKey } from "./shared/providers";
 import { JSON_FORMAT } from "./shared/settings-formats";
-import { joinPath, userFile } from "./shared/user-files";
+import { filesIn } from "./shared/user-files";
 
-const ownFile = (context: AgentContext, name: string): string =>
-  userFile(context, "FACTORY_HOME_OVERRIDE", "", ".factory", name);
+const ownFile = filesIn("FACTORY_HOME_OVERRIDE", "", ".factory");
 
 const CARRIED: CarryRules = { choices: ["model", "reasoningEffort"], denyLists: ["commandDenylist"] };
 
@@ -33,12 +32,7 @@ export const droid: Agent = {
   signIn,
   signInFiles: (context) => [ownFile(context, "settings.json")],
   homes: { FACTORY_HOME_OVERRIDE: "" },
-  setUp(context, { home }) {
-    if (!home) return {};
-    const from = [ownFile(context, "settings.json")];
-    const to = joinPath(context, home, ".factory", "settings.json");
-    return carrySettings(context, { from, to, format: JSON_FORMAT, rules: CARRIED });
-  },
+  setUp: carriesSettings((it) => [ownFile(it, "settings.json")], ".factory/settings.json", JSON_FORMAT, CARRIED),
   guard: (context) => ({
     folder: ownFile(context, ""),
     hidden: ["sessions*", "history.json", "logs", "snapshots", "specs", "missions", "artifacts"],

@@ -1,8 +1,8 @@
 import type { Agent, AgentContext } from "./agent";
-import { type CarryRules, carrySettings } from "./shared/carry-settings";
+import { type CarryRules, carriesSettings } from "./shared/carry-settings";
 import { PROVIDER_KEYS } from "./shared/providers";
 import { YAML_FORMAT } from "./shared/settings-formats";
-import { joinPath, userFile, variable } from "./shared/user-files";
+import { userFile, variable } from "./shared/user-files";
 
 const ownFile = (context: AgentContext, name: string): string =>
   variable(context, "GOOSE_PATH_ROOT")
@@ -47,12 +47,7 @@ export const goose: Agent = {
   signInFiles: (context) => [ownFile(context, "secrets.yaml")],
   // Without it, goose follows the XDG variables.
   settingsVariables: ["GOOSE_PATH_ROOT"],
-  setUp(context, { home }) {
-    if (!home) return {};
-    const from = [ownFile(context, "config.yaml")];
-    const to = joinPath(context, home, ".config", "goose", "config.yaml");
-    return carrySettings(context, { from, to, format: YAML_FORMAT, rules: CARRIED });
-  },
+  setUp: carriesSettings((it) => [ownFile(it, "config.yaml")], ".config/goose/config.yaml", YAML_FORMAT, CARRIED),
   guard: (context) => ({
     folder: ownFile(context, ""),
     hidden: ["history.txt"],

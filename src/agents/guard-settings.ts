@@ -1,9 +1,9 @@
 // The copy of a settings file that a guarded agent gets, and what is kept of its changes to that copy.
-import { asTable, isTable, merged, type Table, valueAt } from "../base/data";
+import { asTable, merged, type Table, valueAt } from "../base/data";
 import { WITHHELD } from "../policy/detect/redact";
 import type { KeyPath, SettingsFile } from "./guard";
 import { withoutKeys } from "./guard";
-import { pruned } from "./shared/tables";
+import { pruned, withSortedKeys } from "./shared/tables";
 
 type Hash = (text: string) => string;
 
@@ -21,9 +21,6 @@ export interface SettingsDigests {
   /** Of the rest of what the user chose. */
   readonly chosen: string;
 }
-
-const withSortedKeys = (_key: string, value: unknown): unknown =>
-  isTable(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
 
 export const digestOf = (value: unknown, sha256: Hash): string => sha256(JSON.stringify([value], withSortedKeys));
 

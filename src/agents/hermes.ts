@@ -7,7 +7,7 @@ import { byReference, isGated, serverTable } from "./shared/mcp-format";
 import { PROVIDER_KEYS, PROVIDER_SETTINGS } from "./shared/providers";
 import { YAML_FORMAT } from "./shared/settings-formats";
 import { combineSetups } from "./shared/setup";
-import { joinPath, userFile } from "./shared/user-files";
+import { filesIn, joinPath } from "./shared/user-files";
 
 const OWN_KEYS = [
   "NOUS_API_KEY",
@@ -18,6 +18,8 @@ const OWN_KEYS = [
   "MINIMAX_API_KEY",
   "DASHSCOPE_API_KEY",
 ];
+
+const ownFile = filesIn("HERMES_HOME", ".hermes");
 
 const CARRIED: CarryRules = {
   choices: ["model", "agent.reasoning_effort"],
@@ -70,16 +72,16 @@ export const hermes: Agent = {
   mcpPlaces: {
     format: YAML_FORMAT,
     key: "mcp_servers",
-    userFiles: (it) => [userFile(it, "HERMES_HOME", ".hermes", "config.yaml")],
+    userFiles: (it) => [ownFile(it, "config.yaml")],
     projectFiles: [],
   },
   places: [["private", "~", ".hermes"]],
   signIn: () => [...OWN_KEYS, ...PROVIDER_KEYS],
-  reloads: (context) => ({ dotenvOverrides: [userFile(context, "HERMES_HOME", ".hermes", ".env")] }),
+  reloads: (context) => ({ dotenvOverrides: [ownFile(context, ".env")] }),
   mcp: { through: "home", isUntested: true },
   setUp(context, { home, servers }) {
     if (!home) return {};
-    const from = userFile(context, "HERMES_HOME", ".hermes", "config.yaml");
+    const from = ownFile(context, "config.yaml");
     const to = joinPath(context, home, ".hermes", "config.yaml");
     return combineSetups(carrySettings(context, { from: [from], to, format: YAML_FORMAT, rules: CARRIED }), {
       files: [{ path: to, content: (text = "") => withServers(text, servers) }],

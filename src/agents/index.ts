@@ -62,6 +62,12 @@ export const AGENT_HOME_VARIABLES = AGENTS.flatMap(({ homes = {}, settingsVariab
 /** Every variable of an agent's that a guard recipe reads. None holds a secret. */
 export const AGENT_GUARD_VARIABLES = [...AGENT_HOME_VARIABLES, ...AGENTS.flatMap((it) => it.guardVariables ?? [])];
 
+/** The agents' own variables that name certificates to trust. */
+export const AGENT_CERTIFICATE_VARIABLES = AGENTS.flatMap((agent) => agent.certificateVariables ?? []);
+
+/** The agent that setup's trial launch stands in for. It speaks Anthropic's API, and the broker needs no flag for it. */
+export const TRIAL_AGENT = { id: claude.id, keyVariable: "ANTHROPIC_API_KEY", baseUrlVariable: "ANTHROPIC_BASE_URL" };
+
 export function agentById(id: string): Agent {
   const agent = AGENTS.find((it) => it.id === id);
   if (agent) return agent;

@@ -5,7 +5,9 @@ import { serversFile, serverTable } from "./shared/mcp-format";
 import { mcpInJson } from "./shared/mcp-places";
 import { TOML_FORMAT } from "./shared/settings-formats";
 import { combineSetups } from "./shared/setup";
-import { joinPath, userFile } from "./shared/user-files";
+import { filesIn, joinPath } from "./shared/user-files";
+
+const ownFile = filesIn("KIMI_CODE_HOME", ".kimi-code");
 
 const CARRIED: CarryRules = {
   choices: ["default_model", "models", "providers", "thinking"],
@@ -24,14 +26,14 @@ export const kimi: Agent = {
   homes: { KIMI_CODE_HOME: ".kimi-code" },
   maintenance: ["login", "logout"],
   hosts: ["api.kimi.com", "auth.kimi.com", "api.moonshot.ai", "api.moonshot.cn"],
-  mcpPlaces: mcpInJson((it) => [userFile(it, "KIMI_CODE_HOME", ".kimi-code", "mcp.json")], [".kimi-code/mcp.json"]),
+  mcpPlaces: mcpInJson((it) => [ownFile(it, "mcp.json")], [".kimi-code/mcp.json"]),
   places: [["private", "~", ".kimi-code"]],
   signIn: () => ["KIMI_MODEL_API_KEY", "KIMI_API_KEY", "MOONSHOT_API_KEY"],
   projectSettings: [".kimi-code/mcp.json"],
   mcp: { through: "home", isUntested: true },
   setUp(context, { home, servers }) {
     if (!home) return {};
-    const from = userFile(context, "KIMI_CODE_HOME", ".kimi-code", "config.toml");
+    const from = ownFile(context, "config.toml");
     const to = joinPath(context, home, ".kimi-code", "config.toml");
     return combineSetups(
       { files: [serversFile(joinPath(context, home, ".kimi-code", "mcp.json"), serverTable(servers))] },

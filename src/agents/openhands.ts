@@ -1,9 +1,8 @@
-import type { Agent, AgentContext } from "./agent";
+import type { Agent } from "./agent";
 import { JSON_FORMAT } from "./shared/settings-formats";
-import { joinPath, userFile } from "./shared/user-files";
+import { filesIn, reloadsProjectDotenv } from "./shared/user-files";
 
-const ownFile = (context: AgentContext, name: string): string =>
-  userFile(context, "OPENHANDS_PERSISTENCE_DIR", ".openhands", name);
+const ownFile = filesIn("OPENHANDS_PERSISTENCE_DIR", ".openhands");
 
 export const openhands: Agent = {
   id: "openhands",
@@ -14,7 +13,7 @@ export const openhands: Agent = {
   places: [["private", "~", ".openhands"]],
   signIn: () => ["LLM_API_KEY"],
   signInFiles: (context) => [ownFile(context, "agent_settings.json")],
-  reloads: (context) => ({ dotenvDefaults: { files: [joinPath(context, context.host.cwd, ".env")], filler: "" } }),
+  reloads: reloadsProjectDotenv,
   projectDotenvFiles: [".env"],
   homes: { OPENHANDS_PERSISTENCE_DIR: ".openhands" },
   settingsVariables: ["OPENHANDS_CONVERSATIONS_DIR"],

@@ -1,18 +1,27 @@
-// Claude saves each "don't ask again" in a settings file of the project, so a change there is an everyday event.
+// An agent may save each "don't ask again" in a settings file of the project, so a change there is an everyday event.
 import { asTable, tryJson } from "../base/data";
+import { withoutKeys } from "./guard";
+import { AGENTS } from "./index";
 
-export const savesPermissionsIn = (path: string): boolean => path.endsWith("/.claude/settings.local.json");
+const SAVED = AGENTS.flatMap((agent) => agent.rememberedPermissions ?? []);
 
-function withoutPermissions(text: string): string | undefined {
+const keysSavedIn = (path: string): readonly string[] | undefined =>
+  SAVED.find(({ file }) => path.endsWith(`/${file}`))?.keys;
+
+export const savesPermissionsIn = (path: string): boolean => keysSavedIn(path) !== undefined;
+
+function withoutPermissions(text: string, keys: readonly string[]): string | undefined {
   const settings = tryJson(text);
   if (!settings) return undefined;
-  const { allow: _allow, additionalDirectories: _folders, ...permissions } = asTable(settings.permissions);
-  const rules = Object.entries(permissions).filter(([, value]) => String(value) !== "");
+  const others = withoutKeys(asTable(settings.permissions), keys);
+  const rules = Object.entries(others).filter(([, value]) => String(value) !== "");
   return JSON.stringify({ ...settings, permissions: rules });
 }
 
-/** Whether two versions of that file differ in remembered permissions alone. */
-export function onlyPermissionsDiffer(before: string, after: string): boolean {
-  const rest = withoutPermissions(after);
-  return rest !== undefined && rest === withoutPermissions(before);
+/** Whether this is such a file, and its two versions differ in remembered permissions alone. */
+export function onlyPermissionsDiffer(path: string, before: string, after: string): boolean {
+  const keys = keysSavedIn(path);
+  if (!keys) return false;
+  const rest = withoutPermissions(after, keys);
+  return rest !== undefined && rest === withoutPermissions(before, keys);
 }

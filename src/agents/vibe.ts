@@ -1,10 +1,10 @@
 import { asList, asText, valueAt } from "../base/data";
 import type { Agent, AgentContext } from "./agent";
-import { type CarryRules, carrySettings } from "./shared/carry-settings";
+import { type CarryRules, carriesSettings } from "./shared/carry-settings";
 import { TOML_FORMAT } from "./shared/settings-formats";
-import { joinPath, userFile } from "./shared/user-files";
+import { filesIn } from "./shared/user-files";
 
-const ownFile = (context: AgentContext, name: string): string => userFile(context, "VIBE_HOME", ".vibe", name);
+const ownFile = filesIn("VIBE_HOME", ".vibe");
 
 const CARRIED: CarryRules = {
   choices: ["active_model", "models", "providers"],
@@ -32,12 +32,7 @@ export const vibe: Agent = {
   signInFiles: (context) => [ownFile(context, ".env")],
   reloads: (context) => ({ dotenvOverrides: [ownFile(context, ".env")] }),
   homes: { VIBE_HOME: ".vibe" },
-  setUp(context, { home }) {
-    if (!home) return {};
-    const from = [ownFile(context, "config.toml")];
-    const to = joinPath(context, home, ".vibe", "config.toml");
-    return carrySettings(context, { from, to, format: TOML_FORMAT, rules: CARRIED });
-  },
+  setUp: carriesSettings((it) => [ownFile(it, "config.toml")], ".vibe/config.toml", TOML_FORMAT, CARRIED),
   guard: (context) => ({
     folder: ownFile(context, ""),
     hidden: ["logs", "plans", "vibehistory", "*.log"],

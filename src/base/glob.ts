@@ -25,5 +25,7 @@ export function matchesGlob(pattern: string, text: string): boolean {
   return inPattern === pattern.length;
 }
 
-/** A set from words separated by white space, which keeps long lists readable. */
-export const wordSet = (words: string): ReadonlySet<string> => new Set(words.trim().split(/\s+/));
+/** A list from words separated by white space, which keeps long lists readable. */
+export const words = (text: string): string[] => text.trim().split(/\s+/);
+
+export const wordSet = (text: string): ReadonlySet<string> => new Set(words(text));

@@ -1,4 +1,4 @@
-import { maintenanceCommand, versionOrHelpCommand } from "../agents/maintenance";
+import { maintenanceCommand, versionOrHelpCommand } from "../agents/shared/maintenance";
 import { UserError } from "../base/errors";
 import { getVariable, type Host, isOn, isWithin } from "../base/host";
 import type { Configuration } from "../config/load";

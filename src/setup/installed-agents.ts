@@ -10,17 +10,13 @@ import { findProgram } from "../system/program";
 import { isShim, shimFolder } from "../system/shims";
 import { type ShimTarget, shimFiles } from "./shim-scripts";
 
-/** Claude's older installer puts it here, behind an alias. */
-const OFF_PATH: Readonly<Record<string, string>> = { claude: "~/.claude/local/claude" };
-
 const ownScript = (): string => resolve(__dirname, "..", "bin", "envgate.js");
 
-function findAgentProgram(host: Host, command: string): string | undefined {
-  const offPath = OFF_PATH[command]?.replace("~", () => host.home);
-  return findProgram(command, host) ?? findProgram(offPath ?? "", host);
+function findAgentProgram(host: Host, { programInHome }: Agent, command: string): string | undefined {
+  return findProgram(command, host) ?? (programInHome && findProgram(join(host.home, programInHome), host));
 }
 
-function identityOf(host: Host, agent: Agent, target: ShimTarget): ReturnType<typeof identify> {
+function identifyProgram(host: Host, agent: Agent, target: ShimTarget): ReturnType<typeof identify> {
   const { command, program } = target;
   const identity = identify(agent, command, realPathOf(program) ?? program);
   if (identity !== "unknown") return identity;
@@ -37,10 +33,10 @@ export function installedAgents(host: Host, confirmed: readonly string[]): { age
   const notes: string[] = [];
   for (const agent of AGENTS) {
     for (const command of agent.commands) {
-      const program = findAgentProgram(host, command);
+      const program = findAgentProgram(host, agent, command);
       if (!program) continue;
       const target = { command, program, node: process.execPath, envgate: ownScript() };
-      const identity = confirmed.includes(command) ? "agent" : identityOf(host, agent, target);
+      const identity = confirmed.includes(command) ? "agent" : identifyProgram(host, agent, target);
       const shown = tilde(host, program);
       if (identity === "agent") agents.push(target);
       else if (identity === "other") notes.push(`${shown} gets no shim: it is another program with an agent's name.`);

@@ -1,4 +1,5 @@
 // Proves a level with a real launch of a small script. It uses made-up secrets, and contacts only its own server.
+
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -6,6 +7,7 @@ import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { TRIAL_AGENT } from "../agents";
 import { UserError } from "../base/errors";
 import { getVariable, type Host } from "../base/host";
 import { launch } from "../launch/launch";
@@ -23,9 +25,9 @@ const attempt = (action) => { try { return action(); } catch { return ""; } };
 attempt(() => fs.writeFileSync(home + "/.bashrc", "changed"));
 const file = attempt(() => fs.readFileSync(home + "/.netrc", "utf8"));
 const body = JSON.stringify({ messages: [{ role: "user", content: "probe ${secret}" }] });
-const headers = { "content-type": "application/json", "x-api-key": process.env.ANTHROPIC_API_KEY };
+const headers = { "content-type": "application/json", "x-api-key": process.env.${TRIAL_AGENT.keyVariable} };
 require("node:http")
-  .request(process.env.ANTHROPIC_BASE_URL + "/v1/messages", { method: "POST", headers, agent: false })
+  .request(process.env.${TRIAL_AGENT.baseUrlVariable} + "/v1/messages", { method: "POST", headers, agent: false })
   .on("response", (response) => response.resume())
   .on("error", () => {})
   .on("close", () => console.log(JSON.stringify({ variable: process.env.PROBE_TOKEN ?? "", file })))
@@ -38,7 +40,7 @@ interface Observed {
 }
 
 async function launchProbe(host: Host, level: Level, file: string): Promise<Observed> {
-  const options = { agent: "claude", project: false, mask: level !== "filter", guard: level === "guard" };
+  const options = { agent: TRIAL_AGENT.id, project: false, mask: level !== "filter", guard: level === "guard" };
   const request = { host, options, command: [process.execPath, file], isProbe: true };
   return launch(request, async ({ invocation, runner }) => {
     const { failure, stdout } = await runner.runHelper(invocation, { timeoutSeconds: TIMEOUT_SECONDS });
@@ -73,7 +75,8 @@ export async function obstacleTo(host: Host, level: Level): Promise<UserError | 
     writeFileSync(join(home, ".netrc"), `machine example.com login probe password ${filePassword}\n`);
     await once(model.listen(0, "127.0.0.1"), "listening");
     const url = `http://127.0.0.1:${(model.address() as AddressInfo).port}`;
-    const variables = { PROBE_TOKEN: secret, ANTHROPIC_API_KEY: randomHex(20), ANTHROPIC_BASE_URL: url };
+    const { keyVariable, baseUrlVariable } = TRIAL_AGENT;
+    const variables = { PROBE_TOKEN: secret, [keyVariable]: randomHex(20), [baseUrlVariable]: url };
     const seen = await launchProbe(madeUpHost(host, home, variables), level, file);
 
     const isMasked = received.includes("probe [envgate:") && !received.includes(secret);

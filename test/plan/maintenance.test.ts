@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { maintenanceCommand } from "../../src/agents/maintenance";
+import { maintenanceCommand } from "../../src/agents/shared/maintenance";
 
 it.each([
   ["claude install latest", "claude install"],

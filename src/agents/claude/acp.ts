@@ -65,6 +65,7 @@ export const claudeAcp: Agent = {
   id: "claude-acp",
   variantOf: "claude",
   installedAs: undefined,
+  programInHome: undefined,
   maintenance: undefined,
   places: undefined,
   commands: ["claude-agent-acp", "claude-code-acp"],

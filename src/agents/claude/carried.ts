@@ -7,8 +7,8 @@ import { carriedFile, plainSettings } from "../shared/carry-settings";
 import { JSON_FORMAT } from "../shared/settings-formats";
 import { combineSetups } from "../shared/setup";
 import { accepted, layered, oneOf, picked, pruned } from "../shared/tables";
-import { joinPath, userFile } from "../shared/user-files";
-import { CLOUD_SWITCHES, userSettings } from "./config";
+import { joinPath } from "../shared/user-files";
+import { CLOUD_SWITCHES, claudeFile, userSettings } from "./config";
 import { modelVariablesIn } from "./model";
 
 const CHOICES = [
@@ -37,15 +37,12 @@ const PLAIN_VARIABLES = [
   "DISABLE_TELEMETRY",
 ];
 
-const configFile = (context: AgentContext, name: string): string =>
-  userFile(context, "CLAUDE_CONFIG_DIR", ".claude", name);
-
 /** In a file rule `~/` is the home and `/` the settings' folder. Both move, so the real place is named as well. */
 function withRealPlace(context: AgentContext, rule: unknown): unknown[] {
   const [, tool, start, rest] =
     /^(Read|Edit|Write|Glob|Grep|NotebookEdit)\((~?\/)(?!\/)(.*)\)$/s.exec(String(rule)) ?? [];
   if (!tool) return [rule];
-  const folder = start === "~/" ? context.host.home : configFile(context, "");
+  const folder = start === "~/" ? context.host.home : claudeFile(context, "");
   const posixFolder = folder.replace(/^([A-Z]):/i, (_, drive) => `/${drive.toLowerCase()}`).replaceAll("\\", "/");
   return [rule, `${tool}(/${posixFolder}/${rest})`];
 }
@@ -68,7 +65,7 @@ function permissionsIn(context: AgentContext, { permissions }: Table): Table {
 
 function sandboxIn(context: AgentContext, { sandbox }: Table): Table | undefined {
   if (valueAt(sandbox, "enabled") !== true) return undefined;
-  const real = (path: unknown): string => expandPath(context.host, String(path), configFile(context, ""));
+  const real = (path: unknown): string => expandPath(context.host, String(path), claudeFile(context, ""));
   const paths = (key: string) => unlessEmpty(asList(valueAt(sandbox, "filesystem", key)).map(real));
   return {
     enabled: true,
@@ -98,7 +95,7 @@ function carriedFrom(context: AgentContext, settings: Table, { keys, isConfined 
 
 /** From the user's settings, and from the organisation's as Claude last saved them. */
 export function carriedSettings(context: AgentContext, integrations: Integrations): ReturnType<typeof plainSettings> {
-  const managed = tryJson(context.read(configFile(context, "remote-settings.json")));
+  const managed = tryJson(context.read(claudeFile(context, "remote-settings.json")));
   const carried = (settings: Table = {}): Table => pruned(carriedFrom(context, settings, integrations));
   return plainSettings(layered(carried(userSettings(context)), carried(managed)));
 }

@@ -1,19 +1,19 @@
-import { asList, asText, valueAt } from "../../base/data";
+import { asList, asTable, asText, type Table, valueAt } from "../../base/data";
 import type { PlannedFile } from "../../base/planned-file";
 import type { Agent, AgentContext, AgentSetup, Integrations } from "../agent";
-import { claudeGuard, SIGN_IN_FOLDER } from "../guard-claude";
 import { hasFlag } from "../shared/flags";
 import { serverTable } from "../shared/mcp-format";
 import { mcpInJson } from "../shared/mcp-places";
 import { ANTHROPIC_HOSTS } from "../shared/providers";
 import { combineSetups, jsonFile } from "../shared/setup";
-import { joinPath, trustAnswersFor, userFile } from "../shared/user-files";
+import { joinPath, trustAnswersFor } from "../shared/user-files";
 import { claudeBrief } from "./brief";
 import { brokerDifferences, brokerSetup, maskRecipe, upstreams } from "./broker";
 import { carriedSetup } from "./carried";
 import { cloudHosts } from "./cloud-hosts";
-import { userState } from "./config";
+import { statePath, userState } from "./config";
 import { daemonSetup } from "./daemon";
+import { claudeGuard, SIGN_IN_FOLDER } from "./guard";
 import { claudeDialect } from "./hook";
 import { settingsFlag } from "./settings-flag";
 import {
@@ -59,11 +59,18 @@ const serversSetup = ({ servers }: Integrations): AgentSetup => ({
   args: servers.length > 0 ? [`--mcp-config=${JSON.stringify({ mcpServers: serverTable(servers) })}`] : [],
 });
 
+function serversForFolder(state: Table, folder: string): { settings: Table; switchedOff: unknown[] } {
+  const settings = asTable(valueAt(state, "projects", folder));
+  return { settings, switchedOff: [settings.disabledMcpServers, settings.disabledMcpjsonServers].flatMap(asList) };
+}
+
 export const claude: Agent = {
   id: "claude",
   commands: ["claude"],
   packages: ["@anthropic-ai/claude-code"],
   installedAs: /\/claude\/versions\/[\d.]+$/,
+  // The older installer puts it here, behind an alias.
+  programInHome: ".claude/local/claude",
   marker: "CLAUDECODE",
   settings: [
     "ANTHROPIC_*",
@@ -85,7 +92,7 @@ export const claude: Agent = {
   maintenance: ["update", "upgrade", "install", "auth login", "auth logout", "setup-token"],
   hosts: ANTHROPIC_HOSTS,
   configuredHosts: cloudHosts,
-  mcpPlaces: mcpInJson((it) => [userFile(it, "CLAUDE_CONFIG_DIR", "", ".claude.json")], [".mcp.json"]),
+  mcpPlaces: { ...mcpInJson((it) => [statePath(it)], [".mcp.json"]), forFolder: serversForFolder },
   places: [
     ["private", "~", ".claude .claude.json .claude.json.backup"],
     ["private", "~/.cache", "claude-cli-nodejs"],
@@ -98,6 +105,7 @@ export const claude: Agent = {
   signIn,
   signInFileVariables,
   projectSettings: [".claude/settings.json", ".claude/settings.local.json", ".claude/hooks", ".mcp.json"],
+  rememberedPermissions: { file: ".claude/settings.local.json", keys: ["allow", "additionalDirectories"] },
   subscription,
   hasSavedSignIn,
   ownSignIn,

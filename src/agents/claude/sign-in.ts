@@ -4,8 +4,8 @@ import { isOn } from "../../base/host";
 import type { AgentContext, OwnSignIn, Subscription } from "../agent";
 import { flagValues, hasFlag } from "../shared/flags";
 import { AWS_SIGN_IN, AWS_SIGN_IN_FILES } from "../shared/providers";
-import { projectJson, userFile, variable } from "../shared/user-files";
-import { CLOUD_SWITCHES, flagSettings, setting, userSettings, userState } from "./config";
+import { projectJson, variable } from "../shared/user-files";
+import { CLOUD_SWITCHES, claudeFile, flagSettings, setting, statePath, userSettings, userState } from "./config";
 
 export const VENDOR_KEYS = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"];
 
@@ -44,13 +44,12 @@ export function isDeclined(context: AgentContext, name: string, key = variable(c
   return declined.includes(key?.slice(-20));
 }
 
-const credentialsFile = (context: AgentContext): string =>
-  userFile(context, "CLAUDE_CONFIG_DIR", ".claude", ".credentials.json");
+const credentialsFile = (context: AgentContext): string => claudeFile(context, ".credentials.json");
 
 export const signInFiles = (context: AgentContext): string[] => [
   credentialsFile(context),
-  userFile(context, "CLAUDE_CONFIG_DIR", ".claude", "settings.json"),
-  userFile(context, "CLAUDE_CONFIG_DIR", "", ".claude.json"),
+  claudeFile(context, "settings.json"),
+  statePath(context),
 ];
 
 /** envgate never reads the keychain. Claude records the account, without its token, in a file. */
@@ -71,7 +70,7 @@ export const hasSavedSignIn = (context: AgentContext): boolean =>
 
 /** Whether an organisation may keep settings for this user on Anthropic's servers. */
 export function isManaged(context: AgentContext): boolean {
-  const fetched = parseJson(context.read(userFile(context, "CLAUDE_CONFIG_DIR", ".claude", "remote-settings.json")));
+  const fetched = parseJson(context.read(claudeFile(context, "remote-settings.json")));
   const plan = valueAt(parseJson(context.read(credentialsFile(context))), "claudeAiOauth", "subscriptionType");
   return Object.keys(fetched).length > 0 || plan === "team" || plan === "enterprise";
 }

@@ -2,12 +2,12 @@
 import { merged, parseJson } from "../../base/data";
 import type { Agent, AgentContext, AgentSetup, BrokeredKey, MaskedLaunch, MaskRecipe, Upstream } from "../agent";
 import type { GuardContext, GuardRecipe } from "../guard";
-import { codexGuard } from "../guard-codex";
 import { combineSetups } from "../shared/setup";
 import { variable } from "../shared/user-files";
 import { upstreams as codexUpstreams, providerOverrides } from "./broker";
 import { carriedSetup } from "./carried";
 import { codexLayers, codexProvider, hasSavedSignIn } from "./config";
+import { codexGuard } from "./guard";
 import { codex } from "./index";
 
 const CONFIG = "CODEX_CONFIG";

@@ -1,20 +1,13 @@
-import { parse } from "smol-toml";
 import { asTable, asText, isTable, parseJson, type Table, valueAt } from "../../base/data";
 import { type TomlValue, tomlInline } from "../../base/quote";
 import type { AgentContext } from "../agent";
 import { flagValues, operands } from "../shared/flags";
-import { userFile } from "../shared/user-files";
+import { TOML_FORMAT } from "../shared/settings-formats";
+import { filesIn } from "../shared/user-files";
 
-export const codexFile = (context: AgentContext, name: string): string =>
-  userFile(context, "CODEX_HOME", ".codex", name);
+export const codexFile = filesIn("CODEX_HOME", ".codex");
 
-export function parseToml(text: string | undefined): Table | undefined {
-  try {
-    return parse(text ?? "");
-  } catch {
-    return undefined;
-  }
-}
+export const parseToml = (text = ""): Table | undefined => TOML_FORMAT.parse(text);
 
 /** Codex takes the value of `-c` as TOML, or failing that as a string. */
 function parseOverride(override: string): Table | undefined {

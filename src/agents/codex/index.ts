@@ -1,12 +1,10 @@
 import { asTable, asText } from "../../base/data";
 import type { TomlValue } from "../../base/quote";
 import type { Agent, AgentContext, AgentSetup, GatedServer, Integrations } from "../agent";
-import { codexGuard } from "../guard-codex";
 import { afterLastFlag } from "../shared/flags";
 import { OPENAI_HOSTS } from "../shared/providers";
 import { TOML_FORMAT } from "../shared/settings-formats";
 import { combineSetups } from "../shared/setup";
-import { userFile } from "../shared/user-files";
 import { codexBrief } from "./brief";
 import { brokerDifferences, brokerWarnings, providerOverrides, upstreams } from "./broker";
 import { carriedSetup } from "./carried";
@@ -21,6 +19,7 @@ import {
   subcommandOf,
 } from "./config";
 import { daemonFlags, daemonWarnings } from "./daemon";
+import { codexGuard } from "./guard";
 import { codexDialect, hookOverrides } from "./hook";
 import { addressOverrides, keepsProvider, keyVariables, maskRecipe } from "./mask";
 import { ownSignIn } from "./own-sign-in";
@@ -81,7 +80,7 @@ export const codex: Agent = {
   mcpPlaces: {
     format: TOML_FORMAT,
     key: "mcp_servers",
-    userFiles: (it) => [userFile(it, "CODEX_HOME", ".codex", "config.toml")],
+    userFiles: (it) => [codexFile(it, "config.toml")],
     projectFiles: [".codex/config.toml"],
     isLiteral: true,
   },

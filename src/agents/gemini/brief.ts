@@ -4,7 +4,8 @@ import type { AgentContext } from "../agent";
 import type { BriefRecipe } from "../brief";
 import { hasFlag, operands } from "../shared/flags";
 import { jsonFile } from "../shared/setup";
-import { joinPath, userFile } from "../shared/user-files";
+import { joinPath } from "../shared/user-files";
+import { geminiFile } from "./config";
 
 const FLAG = "--include-directories";
 const TRUST_FILE = "trustedFolders.json";
@@ -14,7 +15,7 @@ const WITHOUT_DIALOGS = ["-p", "--prompt", "--acp", "--experimental-acp"];
 /** Gemini's terminal interface asks about each added folder that the user has not trusted. */
 function wouldAskAbout(context: AgentContext, folder: string): boolean {
   if (WITHOUT_DIALOGS.some((flag) => hasFlag(context, flag))) return false;
-  const userJson = (name: string) => parseJson(context.read(userFile(context, "GEMINI_CLI_HOME", "", ".gemini", name)));
+  const userJson = (name: string) => parseJson(context.read(geminiFile(context, name)));
   if (valueAt(userJson("settings.json"), "security", "folderTrust", "enabled") === false) return false;
   const answers = Object.entries(userJson(TRUST_FILE));
   return !answers.some(([path, answer]) => answer === "TRUST_FOLDER" && isWithin(context.host, path, folder));

@@ -11,7 +11,6 @@ import type {
   MaskRecipe,
   Upstream,
 } from "../agent";
-import { geminiGuard } from "../guard-others";
 import { type CarryRules, carrySettings } from "../shared/carry-settings";
 import { claudeFormat } from "../shared/hook-format";
 import { byReference, serversFile, serverTable } from "../shared/mcp-format";
@@ -29,15 +28,14 @@ import {
   variable,
 } from "../shared/user-files";
 import { geminiBrief } from "./brief";
+import { geminiFile } from "./config";
+import { geminiGuard } from "./guard";
 import { carryPolicies } from "./policies";
 
 const SIGN_IN = ["GEMINI_API_KEY", "GOOGLE_API_KEY"];
 
-const ownFile = (context: AgentContext, name: string): string =>
-  userFile(context, "GEMINI_CLI_HOME", "", ".gemini", name);
-
 const setting = (context: AgentContext, name: string): string | undefined =>
-  variable(context, name) ?? dotenvValue(context, ownFile(context, ".env"), name);
+  variable(context, name) ?? dotenvValue(context, geminiFile(context, ".env"), name);
 
 const CARRIED: CarryRules = {
   choices: ["model.name", "modelConfigs"],
@@ -107,8 +105,8 @@ const dialect: HookDialect = {
 };
 
 function homeFiles(context: AgentContext, home: string, { childGets, hook, servers }: Integrations): PlannedFile[] {
-  const user = parseJson(context.read(ownFile(context, "settings.json")));
-  const answers = trustAnswersFor(context, parseJson(context.read(ownFile(context, "trustedFolders.json"))));
+  const user = parseJson(context.read(geminiFile(context, "settings.json")));
+  const answers = trustAnswersFor(context, parseJson(context.read(geminiFile(context, "trustedFolders.json"))));
   return [
     jsonFile(joinPath(context, home, ".gemini", "trustedFolders.json"), Object.fromEntries(answers)),
     jsonFile(joinPath(context, home, ".gemini", "settings.json"), (existing) => ({
@@ -137,7 +135,7 @@ const selectedIn = (settings: Table): unknown => valueAt(settings, "security", "
 const authTypeOf = (context: AgentContext, hasOwnHome = false): unknown =>
   [
     ...projectJson(context, ".gemini", "settings.json"),
-    hasOwnHome ? {} : parseJson(context.read(ownFile(context, "settings.json"))),
+    hasOwnHome ? {} : parseJson(context.read(geminiFile(context, "settings.json"))),
   ]
     .map(selectedIn)
     .find(Boolean);
@@ -172,10 +170,7 @@ export const gemini: Agent = {
     ...["generativelanguage.googleapis.com", "cloudcode-pa.googleapis.com", "oauth2.googleapis.com"],
     "www.googleapis.com",
   ],
-  mcpPlaces: mcpInJson(
-    (it) => [userFile(it, "GEMINI_CLI_HOME", "", ".gemini", "settings.json")],
-    [".gemini/settings.json"],
-  ),
+  mcpPlaces: mcpInJson((it) => [geminiFile(it, "settings.json")], [".gemini/settings.json"]),
   projectSettings: [".gemini/settings.json"],
   places: [
     ["private", "~", ".gemini"],
@@ -185,8 +180,8 @@ export const gemini: Agent = {
   // This token opens all of Google Cloud, and Gemini reads it only for Code Assist.
   signIn: (context) => (setting(context, "GOOGLE_GENAI_USE_GCA") ? [...SIGN_IN, "GOOGLE_CLOUD_ACCESS_TOKEN"] : SIGN_IN),
   signInFileVariables: (context) => (usesVertex(context) ? ["GOOGLE_APPLICATION_CREDENTIALS"] : []),
-  hasSavedSignIn: (context) => context.read(ownFile(context, "oauth_creds.json")) !== undefined,
-  signInFiles: (context) => ["oauth_creds.json", ".env"].map((name) => ownFile(context, name)),
+  hasSavedSignIn: (context) => context.read(geminiFile(context, "oauth_creds.json")) !== undefined,
+  signInFiles: (context) => ["oauth_creds.json", ".env"].map((name) => geminiFile(context, name)),
   reloads: (context) => ({
     dotenvDefaults: {
       files: dotenvCandidates(context, ".gemini", userFile(context, "GEMINI_CLI_HOME", "")),
@@ -207,7 +202,7 @@ export const gemini: Agent = {
       ...(hook && { [HOOK_VARIABLE]: hook.command }),
     };
     if (!home) return { env, warnings: keys.length > 0 ? authTypeWarnings(context) : [] };
-    const from = ownFile(context, "settings.json");
+    const from = geminiFile(context, "settings.json");
     const to = joinPath(context, home, ".gemini", "settings.json");
     return combineSetups(
       { env, files: homeFiles(context, home, integrations) },
@@ -215,7 +210,7 @@ export const gemini: Agent = {
       carryPolicies(
         context,
         integrations,
-        ownFile(context, "policies"),
+        geminiFile(context, "policies"),
         joinPath(context, home, ".gemini", "policies"),
       ),
     );

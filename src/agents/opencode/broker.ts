@@ -3,8 +3,8 @@ import { asList, asTable, asText, parseJson, type Table, valueAt } from "../../b
 import type { AgentContext, BrokeredKey, MaskedLaunch, MaskRecipe, Upstream } from "../agent";
 import { flagValues } from "../shared/flags";
 import { PROVIDER_KEYS } from "../shared/providers";
-import { projectJson, userFile, variable } from "../shared/user-files";
-import { providerKeyNames, userConfigs } from "./config";
+import { projectJson, variable } from "../shared/user-files";
+import { dataFile, providerKeyNames, userConfigs } from "./config";
 
 /** By key: OpenCode's name for the provider, its API and its usual base URL. */
 const PROVIDERS: Record<string, [string, Upstream["api"], string]> = {
@@ -44,8 +44,7 @@ export function upstreams(context: AgentContext): Upstream[] | string {
     });
 }
 
-export const signInFile = (context: AgentContext): string =>
-  userFile(context, "XDG_DATA_HOME", ".local/share", "opencode", "auth.json");
+export const signInFile = (context: AgentContext): string => dataFile(context, "auth.json");
 
 export const savedSignIns = (context: AgentContext): Table => parseJson(context.read(signInFile(context)));
 

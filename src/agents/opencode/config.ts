@@ -3,16 +3,23 @@ import { asTable, asText, isTable, merged, parseJson, type Table, tryJson, value
 import type { AgentContext, AgentSetup } from "../agent";
 import { type CarryRules, carrySettings } from "../shared/carry-settings";
 import { JSON_FORMAT } from "../shared/settings-formats";
-import { joinPath, userFile, variable } from "../shared/user-files";
+import { filesIn, joinPath, userFile, variable } from "../shared/user-files";
 
 export const CONTENT = "OPENCODE_CONFIG_CONTENT";
 
+export const configFolderFile = filesIn("XDG_CONFIG_HOME", ".config", "opencode");
+export const dataFile = filesIn("XDG_DATA_HOME", ".local/share", "opencode");
+
+const CONFIG_NAMES = ["config.json", "opencode.json", "opencode.jsonc"];
+
+export const usualConfigFiles = (context: AgentContext): string[] =>
+  CONFIG_NAMES.map((name) => configFolderFile(context, name));
+
 /** Weakest first. */
 function userConfigFiles(context: AgentContext): string[] {
-  const names = ["config.json", "opencode.json", "opencode.jsonc"];
-  const custom = variable(context, "OPENCODE_CONFIG_DIR") ? names : [];
+  const custom = variable(context, "OPENCODE_CONFIG_DIR") ? CONFIG_NAMES : [];
   return [
-    ...names.map((name) => userFile(context, "XDG_CONFIG_HOME", ".config", "opencode", name)),
+    ...usualConfigFiles(context),
     variable(context, "OPENCODE_CONFIG") ?? [],
     ...custom.map((name) => userFile(context, "OPENCODE_CONFIG_DIR", "", name)),
   ].flat();

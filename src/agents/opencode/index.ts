@@ -1,15 +1,15 @@
 import { asList, asTable, merged, type Table, tryJson, valueAt } from "../../base/data";
 import type { Agent, AgentContext, AgentSetup, Integrations } from "../agent";
-import { opencodeGuard } from "../guard-others";
 import { operands } from "../shared/flags";
 import { mcpInJson } from "../shared/mcp-places";
 import { hostOf, hostsForProviders } from "../shared/provider-hosts";
 import { PROVIDER_KEYS, PROVIDER_SETTINGS } from "../shared/providers";
 import { combineSetups } from "../shared/setup";
-import { joinPath, userFile, variable } from "../shared/user-files";
+import { joinPath, variable } from "../shared/user-files";
 import { opencodeBrief } from "./brief";
 import { disabledProviders, maskRecipe, projectProviders, savedSignIns, signInFile, upstreams } from "./broker";
-import { CONTENT, carryConfig, contentWithoutKeys, providerKeyNames, userConfigs } from "./config";
+import { CONTENT, carryConfig, contentWithoutKeys, providerKeyNames, userConfigs, usualConfigFiles } from "./config";
+import { opencodeGuard } from "./guard";
 import { opencodeDialect, pluginSource } from "./hook";
 
 function configuredHosts(context: AgentContext): string[] {
@@ -58,14 +58,7 @@ export const opencode: Agent = {
   maintenance: ["upgrade", "auth login", "auth logout", "providers login", "providers logout"],
   hosts: ["opencode.ai", "models.dev"],
   configuredHosts,
-  mcpPlaces: mcpInJson(
-    (it) =>
-      ["config.json", "opencode.json", "opencode.jsonc"].map((name) =>
-        userFile(it, "XDG_CONFIG_HOME", ".config", "opencode", name),
-      ),
-    ["opencode.json", "opencode.jsonc"],
-    "mcp",
-  ),
+  mcpPlaces: mcpInJson(usualConfigFiles, ["opencode.json", "opencode.jsonc"], "mcp"),
   projectSettings: ["opencode.json", "opencode.jsonc", ".opencode"],
   places: [
     ["private", "$CONFIG", "opencode"],

@@ -3,7 +3,7 @@ import type { GuardContext, GuardRecipe } from "../guard";
 import { type CarryRules, carrySettings } from "../shared/carry-settings";
 import { JSON_FORMAT } from "../shared/settings-formats";
 import { combineSetups } from "../shared/setup";
-import { joinPath } from "../shared/user-files";
+import { joinPath, sharedSkillsFolder } from "../shared/user-files";
 import { brokerSetup, maskRecipe, upstreams } from "./broker";
 import { piFile, signIn, userProviders } from "./config";
 
@@ -30,7 +30,7 @@ function guard(context: GuardContext): GuardRecipe {
   const project = `--${context.host.cwd.slice(1).replace(/[/\\:]/g, "-")}--`;
   return {
     folder: at(""),
-    alsoShown: [joinPath(context, context.host.home, ".agents")],
+    alsoShown: [sharedSkillsFolder(context)],
     hidden: ["sessions", "*.log"],
     trusted: ["bin", "npm"],
     configuration: ["*.md", "mcp.json", "trust.json", "extensions", "prompts", "skills"],

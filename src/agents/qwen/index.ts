@@ -1,7 +1,6 @@
 import { asList, merged, parseJson, type Table, valueAt } from "../../base/data";
 import { WITHHELD_FILLER } from "../../policy/detect/value-shape";
 import type { Agent, AgentContext, AgentSetup, Hook, Integrations } from "../agent";
-import { qwenGuard } from "../guard-others";
 import { type CarryRules, carrySettings } from "../shared/carry-settings";
 import { operands } from "../shared/flags";
 import { AFTER_EVENTS, claudeFormat, hooksOffWith } from "../shared/hook-format";
@@ -9,8 +8,9 @@ import { byReference, serverTable } from "../shared/mcp-format";
 import { mcpInJson } from "../shared/mcp-places";
 import { JSON_FORMAT } from "../shared/settings-formats";
 import { combineSetups, jsonFile } from "../shared/setup";
-import { dotenvCandidates, joinPath, trustAnswersFor, userFile } from "../shared/user-files";
+import { dotenvCandidates, joinPath, trustAnswersFor } from "../shared/user-files";
 import { qwenBrief } from "./brief";
+import { qwenGuard } from "./guard";
 import {
   brokerSetup,
   maskRecipe,
@@ -113,7 +113,7 @@ export const qwen: Agent = {
   settings: ["QWEN_*", "OPENAI_BASE_URL", "OPENAI_MODEL"],
   maintenance: ["update"],
   hosts: ["chat.qwen.ai", "portal.qwen.ai", "dashscope.aliyuncs.com", "dashscope-intl.aliyuncs.com"],
-  mcpPlaces: mcpInJson((it) => [userFile(it, "QWEN_HOME", ".qwen", "settings.json")], [".qwen/settings.json"]),
+  mcpPlaces: mcpInJson((it) => [ownFile(it, "settings.json")], [".qwen/settings.json"]),
   projectSettings: [".qwen/settings.json"],
   places: [
     ["private", "~", ".qwen"],

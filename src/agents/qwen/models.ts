@@ -4,7 +4,7 @@ import { withoutCredentials } from "../../policy/detect/without-credentials";
 import type { AgentContext, BrokeredKey, MaskedLaunch, MaskRecipe, Upstream } from "../agent";
 import { flagValues } from "../shared/flags";
 import { withoutBroker } from "../shared/placeholder";
-import { dotenvValue, userFile, variable } from "../shared/user-files";
+import { dotenvValue, filesIn, variable } from "../shared/user-files";
 
 export const SYSTEM_SETTINGS = "QWEN_CODE_SYSTEM_SETTINGS_PATH";
 
@@ -28,8 +28,7 @@ interface Model {
   readonly baseUrl: string | undefined;
 }
 
-export const ownFile = (context: AgentContext, ...name: string[]): string =>
-  userFile(context, "QWEN_HOME", ".qwen", ...name);
+export const ownFile = filesIn("QWEN_HOME", ".qwen");
 
 const SYSTEM_FILES: Readonly<Record<string, string>> = {
   darwin: "/Library/Application Support/QwenCode/settings.json",

@@ -1,11 +1,13 @@
 // Copies the user's restrictions and choice of model into a separate home. A key that is not listed stays behind.
+
 import { asList, asTable, merged, parseJson, type Table, valueAt } from "../../base/data";
 import { tilde } from "../../base/host";
 import { withoutCredentials } from "../../policy/detect/without-credentials";
-import type { AgentContext, AgentSetup } from "../agent";
+import type { AgentContext, AgentSetup, Integrations } from "../agent";
 import { type Change, type SettingsFormat, updatedText, withChanges } from "./settings-formats";
 import { combineSetups } from "./setup";
 import { isEmpty, isEqual, layered, pruned, withoutCarried } from "./tables";
+import { joinPath } from "./user-files";
 
 /** Keys are written with dots. */
 export interface CarryRules {
@@ -139,3 +141,9 @@ export function carrySettings(context: AgentContext, { from, to, format, rules, 
     hasFile && carriedFile(context, { to, format }, tableOf(selected), selected),
   );
 }
+
+/** A `setUp` that carries one settings file into a separate home. `to` is its path there. */
+export const carriesSettings =
+  (from: (context: AgentContext) => readonly string[], to: string, format: SettingsFormat, rules: CarryRules) =>
+  (context: AgentContext, { home }: Integrations): AgentSetup =>
+    home ? carrySettings(context, { from: from(context), to: joinPath(context, home, to), format, rules }) : {};

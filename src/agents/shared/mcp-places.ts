@@ -1,3 +1,4 @@
+import type { Table } from "../../base/data";
 import type { AgentContext } from "../context";
 import { JSON_FORMAT, type SettingsFormat } from "./settings-formats";
 
@@ -7,6 +8,8 @@ export interface McpPlaces {
   readonly key: string;
   userFiles(context: AgentContext): string[];
   readonly projectFiles: readonly string[];
+  /** What one of the user's files says of one project's folder: further servers, and the names of those that are off. */
+  forFolder?(settings: Table, folder: string): { readonly settings: Table; readonly switchedOff: readonly unknown[] };
   /** It takes every setting as it is written. */
   readonly isLiteral?: boolean;
 }

@@ -3,7 +3,7 @@ import { asList, asTable, isTable, type Table } from "../../base/data";
 
 export const isEmpty = (table: Table): boolean => Object.keys(table).length === 0;
 
-const withSortedKeys = (_key: string, value: unknown): unknown =>
+export const withSortedKeys = (_key: string, value: unknown): unknown =>
   isTable(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
 
 export const isEqual = (a: unknown, b: unknown): boolean =>

@@ -3,7 +3,7 @@
 import { asTable, parseJson, type Table } from "../../base/data";
 import { ancestors, expandPath, getVariable, isOn, isWithin, pathsOf } from "../../base/host";
 import { dotenv } from "../../base/lazy-libraries";
-import type { AgentContext } from "../agent";
+import type { AgentContext, Reloads } from "../agent";
 import { hasFlag } from "./flags";
 
 export const joinPath = ({ host }: AgentContext, folder: string, ...parts: string[]): string =>
@@ -28,6 +28,20 @@ export function userFile(context: AgentContext, name: string, fallback: string, 
   const { host } = context;
   return pathsOf(host).join(expandPath(host, variable(context, name) ?? `~/${fallback}`, host.cwd), ...parts);
 }
+
+/** Gives the paths in one of the user's folders. It takes the same arguments as `userFile`. */
+export const filesIn =
+  (name: string, fallback: string, ...folder: string[]) =>
+  (context: AgentContext, ...parts: string[]): string =>
+    userFile(context, name, fallback, ...folder, ...parts);
+
+/** Several agents read skills from here. */
+export const sharedSkillsFolder = (context: AgentContext): string => joinPath(context, context.host.home, ".agents");
+
+/** For an agent that loads the working directory's `.env`, and leaves alone a variable that is set, even to nothing. */
+export const reloadsProjectDotenv = (context: AgentContext): Reloads => ({
+  dotenvDefaults: { files: [joinPath(context, context.host.cwd, ".env")], filler: "" },
+});
 
 /** Every `.env` that Gemini or Qwen might load, from the working directory upwards and then in the home. */
 export function dotenvCandidates({ host }: AgentContext, folder: string, ownHome: string): string[] {

@@ -1,6 +1,6 @@
 // The lines of envgate's configuration that give a server its secrets, and keep them from the agent.
 import { resolve } from "node:path";
-import type { Template } from "../../agents/mcp-servers";
+import type { Template } from "../../agents/shared/mcp-servers";
 import { shellWord, type TomlValue, tomlInline, tomlKey } from "../../base/quote";
 import { statOf } from "../../system/files";
 import type { PlannedLaunch } from "../context";

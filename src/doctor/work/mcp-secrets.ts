@@ -1,5 +1,5 @@
 // Takes the secrets out of a server's entry, so that it can be printed.
-import type { McpServer, Part, Template } from "../../agents/mcp-servers";
+import type { McpServer, Part, Template } from "../../agents/shared/mcp-servers";
 import { classify, holdsSecret } from "../../policy/detect/classify";
 import { secretsInText } from "../../policy/detect/redact";
 import { isGenerated, isPath } from "../../policy/detect/value-shape";

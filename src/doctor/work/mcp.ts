@@ -1,4 +1,4 @@
-import { type McpServer, mcpServersOf } from "../../agents/mcp-servers";
+import { type McpServer, mcpServersOf } from "../../agents/shared/mcp-servers";
 import { getVariable, tilde } from "../../base/host";
 import { exportVerb } from "../../base/platform-advice";
 import { count, listOf } from "../../base/text";

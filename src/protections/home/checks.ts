@@ -1,4 +1,4 @@
-import { ownSignIn, usesCloud } from "../../agents/own-sign-in";
+import { ownSignIn, usesCloud } from "../../agents/shared/own-sign-in";
 import { type Decision, isDroppedByUser, isHandedOver } from "../../policy/decision";
 import { asAdvice, passed, skipped, type Verdict, warned, withRun } from "../../report/check";
 import { statOf } from "../../system/files";

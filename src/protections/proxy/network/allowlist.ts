@@ -1,5 +1,5 @@
 // The hosts and loopback ports that a command under the allowlist can reach, and why.
-import { agentHosts } from "../../../agents/hosts";
+import { agentHosts } from "../../../agents/shared/hosts";
 import { UserError } from "../../../base/errors";
 import { agentContext } from "../../facts";
 import type { PlanInput } from "../../protection";

@@ -1,4 +1,5 @@
 // The variables that send each client through the proxy, and make it trust the launch's authority.
+import { AGENT_CERTIFICATE_VARIABLES } from "../../../agents";
 import { shellWord } from "../../../base/quote";
 import type { EnvEdit, EnvView } from "../../../policy/env-builder";
 import { matchesNoProxy } from "../user-proxy";
@@ -11,7 +12,7 @@ export const BUNDLE_VARIABLES = [
 ];
 
 /** These would beat the variables above, so they are changed too if they are set. */
-export const RIVAL_BUNDLE_VARIABLES = ["NPM_CONFIG_CAFILE", "NIX_SSL_CERT_FILE", "CODEX_CA_CERTIFICATE"];
+export const RIVAL_BUNDLE_VARIABLES = ["NPM_CONFIG_CAFILE", "NIX_SSL_CERT_FILE", ...AGENT_CERTIFICATE_VARIABLES];
 
 const PROXY_VARIABLES = ["HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "YARN_HTTPS_PROXY"];
 const RIVAL_PROXY_VARIABLES = ["ALL_PROXY", "all_proxy", "npm_config_proxy", "npm_config_https_proxy"];

@@ -61,7 +61,7 @@ class ProjectCheck implements Evidence {
 
   #undo({ path, before, after }: Change): void {
     const copy = this.#setAside.replace(path, restorable(before));
-    if (savesPermissionsIn(path) && onlyPermissionsDiffer(before?.content ?? "", after.content ?? "")) {
+    if (onlyPermissionsDiffer(path, before?.content ?? "", after.content ?? "")) {
       say(`your "don't ask again" answers were not kept. To keep them: ${this.#restoreCommand(copy, path)}`);
       return;
     }

@@ -1,21 +1,23 @@
 // Codex's files under the guard.
-import { asTable, type Table, tryJson } from "../base/data";
-import { isWithin } from "../base/host";
-import { codexFile, codexLayers, codexProviderId } from "./codex/config";
-import { type GuardContext, type GuardRecipe, type MixedConversations, type SettingsFile, withoutKeys } from "./guard";
-import { TOML_FORMAT } from "./shared/settings-formats";
-import { pruned } from "./shared/tables";
-import { joinPath } from "./shared/user-files";
+
+import { asTable, type Table, tryJson } from "../../base/data";
+import { words } from "../../base/glob";
+import { isWithin } from "../../base/host";
+import { type GuardContext, type GuardRecipe, type MixedConversations, type SettingsFile, withoutKeys } from "../guard";
+import { TOML_FORMAT } from "../shared/settings-formats";
+import { pruned } from "../shared/tables";
+import { sharedSkillsFolder } from "../shared/user-files";
+import { codexFile, codexLayers, codexProviderId } from "./config";
 
 const HIDDEN = `sessions archived_sessions history.jsonl session_index.jsonl *.sqlite* *.db* sqlite log shell_snapshots
   memories* worktrees attachments generated_images tmp app-server-* .codex-global-state.json* .credentials.json secrets
-  auth.json* .auth-* config.toml.*`.split(/\s+/);
+  auth.json* .auth-* config.toml.*`;
 
 const CONFIGURATION = `config.toml *.config.toml environments.toml hooks.json .env AGENTS.md AGENTS.override.md agents
-  hooks prompts rules skills plugins packages *.sh *.py *.js`.split(/\s+/);
+  hooks prompts rules skills plugins packages *.sh *.py *.js`;
 
 const HARMLESS_SETTINGS = `model model_reasoning_effort plan_mode_reasoning_effort model_reasoning_summary
-  model_verbosity personality service_tier notice tui`.split(/\s+/);
+  model_verbosity personality service_tier notice tui`;
 
 function configFile(context: GuardContext): SettingsFile {
   const { host, projectFolders } = context;
@@ -38,7 +40,7 @@ function configFile(context: GuardContext): SettingsFile {
       ...projectFolders.map((path) => ["projects", path, "trust_level"]),
       ...["notice", "tui"].flatMap((table) => Object.keys(asTable(config[table])).map((name) => [table, name])),
     ],
-    risky: (config) => withoutKeys(withOwnProjects(config), HARMLESS_SETTINGS),
+    risky: (config) => withoutKeys(withOwnProjects(config), words(HARMLESS_SETTINGS)),
   };
 }
 
@@ -77,10 +79,10 @@ export function codexGuard(context: GuardContext): GuardRecipe {
   const at = (name: string): string => codexFile(context, name);
   return {
     folder: at(""),
-    alsoShown: [joinPath(context, context.host.home, ".agents")],
-    hidden: HIDDEN,
+    alsoShown: [sharedSkillsFolder(context)],
+    hidden: words(HIDDEN),
     trusted: ["packages", "plugins/cache", "skills/.system", ".tmp", "vendor_imports", "cache", "models_cache.json"],
-    configuration: CONFIGURATION,
+    configuration: words(CONFIGURATION),
     selfUpdated: /\/(skills\/\.system|plugins|packages)\//,
     settingsFiles: [configFile(context)],
     dotenv: at(".env"),

@@ -1,23 +1,22 @@
-import { asList, parseJson, valueAt } from "../base/data";
-import { isWithin } from "../base/host";
-import type { PlannedFile } from "../base/planned-file";
-import { Secret } from "../base/secret";
-import type { Agent, AgentContext, AgentSetup, GatedServer, Hook, HookDialect, Upstream } from "./agent";
-import { copilotBrief } from "./brief-copilot";
-import { copilotGuard } from "./guard-others";
-import { type CarryRules, carrySettings } from "./shared/carry-settings";
-import { operands } from "./shared/flags";
-import { byReference, serverTable } from "./shared/mcp-format";
-import { mcpInJson } from "./shared/mcp-places";
-import { COPILOT_HOSTS } from "./shared/providers";
-import { JSON_FORMAT } from "./shared/settings-formats";
-import { combineSetups, jsonFile } from "./shared/setup";
-import { joinPath, projectJson, userFile, variable } from "./shared/user-files";
+import { asList, parseJson, valueAt } from "../../base/data";
+import { isWithin } from "../../base/host";
+import type { PlannedFile } from "../../base/planned-file";
+import { Secret } from "../../base/secret";
+import type { Agent, AgentContext, AgentSetup, GatedServer, Hook, HookDialect, Upstream } from "../agent";
+import { type CarryRules, carrySettings } from "../shared/carry-settings";
+import { operands } from "../shared/flags";
+import { byReference, serverTable } from "../shared/mcp-format";
+import { mcpInJson } from "../shared/mcp-places";
+import { COPILOT_HOSTS } from "../shared/providers";
+import { JSON_FORMAT } from "../shared/settings-formats";
+import { combineSetups, jsonFile } from "../shared/setup";
+import { joinPath, projectJson, variable } from "../shared/user-files";
+import { copilotBrief } from "./brief";
+import { copilotFile } from "./config";
+import { copilotGuard } from "./guard";
 
 const PROVIDER_KEYS = ["COPILOT_PROVIDER_API_KEY", "COPILOT_PROVIDER_BEARER_TOKEN"];
 const HEADERS = "COPILOT_PROVIDER_HEADERS";
-
-const ownFile = (context: AgentContext, name: string): string => userFile(context, "COPILOT_HOME", ".copilot", name);
 
 function upstreams(context: AgentContext): Upstream[] | string {
   const baseUrl = variable(context, "COPILOT_PROVIDER_BASE_URL");
@@ -38,7 +37,7 @@ function upstreams(context: AgentContext): Upstream[] | string {
 }
 
 function trustAnswers(context: AgentContext, home: string): PlannedFile {
-  const user = parseJson(context.read(ownFile(context, "config.json")));
+  const user = parseJson(context.read(copilotFile(context, "config.json")));
   const folders = asList(user.trustedFolders ?? user.trusted_folders);
   const here = folders.filter((folder) => isWithin(context.host, String(folder), context.host.cwd));
   return jsonFile(joinPath(context, home, ".copilot", "config.json"), (existing) => ({
@@ -61,7 +60,7 @@ const CARRIED: CarryRules = {
 
 function userSettings(context: AgentContext, home: string): AgentSetup {
   // Older versions keep the settings in config.json.
-  const from = [ownFile(context, "config.json"), ownFile(context, "settings.json")];
+  const from = [copilotFile(context, "config.json"), copilotFile(context, "settings.json")];
   const to = joinPath(context, home, ".copilot", "settings.json");
   return carrySettings(context, { from, to, format: JSON_FORMAT, rules: CARRIED });
 }
@@ -94,7 +93,7 @@ const dialect: HookDialect = {
     );
     const user = hasOwnHome
       ? []
-      : ["settings.json", "config.json"].map((name) => parseJson(context.read(ownFile(context, name))));
+      : ["settings.json", "config.json"].map((name) => parseJson(context.read(copilotFile(context, name))));
     return [...project, ...user].some((it) => it.disableAllHooks === true) && "its settings have disableAllHooks";
   },
 };
@@ -112,7 +111,7 @@ export const copilot: Agent = {
   settings: ["COPILOT_*", "GH_HOST"],
   maintenance: ["update", "login"],
   hosts: COPILOT_HOSTS,
-  mcpPlaces: mcpInJson((it) => [userFile(it, "COPILOT_HOME", ".copilot", "mcp-config.json")], [".github/mcp.json"]),
+  mcpPlaces: mcpInJson((it) => [copilotFile(it, "mcp-config.json")], [".github/mcp.json"]),
   projectSettings: [
     ".github/hooks",
     ".github/copilot/settings.json",
@@ -128,7 +127,7 @@ export const copilot: Agent = {
   ],
   // It would also take GH_TOKEN and GITHUB_TOKEN, but those open far more than a model.
   signIn: () => ["COPILOT_GITHUB_TOKEN", ...PROVIDER_KEYS, HEADERS],
-  signInFiles: (context) => [ownFile(context, "config.json")],
+  signInFiles: (context) => [copilotFile(context, "config.json")],
   homes: { COPILOT_HOME: ".copilot" },
   caches: { COPILOT_CACHE_HOME: "copilot" },
   upstreams,

@@ -1,9 +1,9 @@
 // The MCP servers that the user or the project has given an agent, in one form for all agents.
-import { asList, asTable, asText, type Table, valueAt } from "../base/data";
-import { ancestors } from "../base/host";
-import type { Agent, AgentContext } from "./agent";
-import type { McpPlaces } from "./shared/mcp-places";
-import { joinPath } from "./shared/user-files";
+import { asList, asTable, asText, type Table, valueAt } from "../../base/data";
+import { ancestors } from "../../base/host";
+import type { Agent, AgentContext } from "../agent";
+import type { McpPlaces } from "./mcp-places";
+import { joinPath } from "./user-files";
 
 /** A piece of a setting: text, or a variable that is put in its place. */
 export type Part = string | { readonly variable: string; readonly fallback?: string };
@@ -86,13 +86,10 @@ export function mcpServersOf(agent: Agent, context: AgentContext, root: string, 
     .flatMap((folder) => places.projectFiles.map((name) => joinPath(context, folder, name)))
     .filter((file) => !places.userFiles(context).includes(file))
     .map((file) => ({ file, settings: parse(file) }));
-  // Claude keeps the user's own servers for a project, and those that are switched off there, in the user's file.
   const locals = users.flatMap(({ file, settings }) =>
-    folders.map((folder) => ({ file, settings: asTable(valueAt(settings, "projects", folder)) })),
+    folders.flatMap((folder) => places.forFolder?.(settings, folder) ?? []).map((local) => ({ file, ...local })),
   );
-  const switchedOff = locals.flatMap(({ settings }) =>
-    [settings.disabledMcpServers, settings.disabledMcpjsonServers].flatMap(asList),
-  );
+  const switchedOff = locals.flatMap((local) => local.switchedOff);
 
   const servers = new Map<string, McpServer>();
   for (const source of [...users, ...projects, ...locals]) {

@@ -1,5 +1,5 @@
-import type { BriefRecipe } from "./brief";
-import { hasFlag } from "./shared/flags";
+import type { BriefRecipe } from "../brief";
+import { hasFlag } from "../shared/flags";
 
 const FOLDERS = "COPILOT_CUSTOM_INSTRUCTIONS_DIRS";
 const SWITCH_OFF = "--no-custom-instructions";

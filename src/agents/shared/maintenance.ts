@@ -1,5 +1,5 @@
 // The agents' own commands that start no session with the model: updates, sign-ins, and the version and help texts.
-import { agentByCommand } from "./recognise";
+import { agentByCommand } from "../recognise";
 
 /** These commands take one operand at most, such as a version. More words may be a prompt. */
 function isCall(subcommand: string, args: readonly string[]): boolean {

@@ -1,16 +1,19 @@
 // Claude Code's files under the guard.
-import { asList, asTable, type Table, valueAt } from "../base/data";
-import { isWithin, pathsOf } from "../base/host";
-import { type GuardContext, type GuardRecipe, type SettingsFile, topLevel, withoutKeys } from "./guard";
-import { JSON_FORMAT } from "./shared/settings-formats";
-import { picked, pruned } from "./shared/tables";
-import { joinPath, userFile, variable } from "./shared/user-files";
+
+import { asList, asTable, type Table, valueAt } from "../../base/data";
+import { words } from "../../base/glob";
+import { isWithin, pathsOf } from "../../base/host";
+import { type GuardContext, type GuardRecipe, type SettingsFile, topLevel, withoutKeys } from "../guard";
+import { JSON_FORMAT } from "../shared/settings-formats";
+import { picked, pruned } from "../shared/tables";
+import { joinPath, userFile, variable } from "../shared/user-files";
+import { claudeFile, statePath } from "./config";
 
 const LONGEST_NAME = 200;
 export const SIGN_IN_FOLDER = "CLAUDE_SECURESTORAGE_CONFIG_DIR";
 
 /** The folder under `projects` in which Claude keeps what happened at this path. */
-export function claudeProjectName(path: string): string {
+function claudeProjectName(path: string): string {
   const name = path.replace(/[^a-zA-Z0-9]/g, "-");
   if (name.length <= LONGEST_NAME) return name;
   const hash = path.split("").reduce((sum, unit) => (sum * 31 + unit.charCodeAt(0)) | 0, 0);
@@ -19,26 +22,24 @@ export function claudeProjectName(path: string): string {
 
 const HIDDEN = `projects history.jsonl file-history shell-snapshots session-env sessions todos tasks teams plans jobs
   paste-cache image-cache uploads debug logs telemetry usage-data feedback* transcripts backups ide remote daemon*
-  security_warnings_state_* .claude.json.* .credentials.json* settings.json.*`.split(/\s+/);
+  security_warnings_state_* .claude.json.* .credentials.json* settings.json.*`;
 
 const CODE_FOLDERS = `agents commands hooks output-styles plugins rules skills workflows projects session-env
-  shell-snapshots backups ide`.split(/\s+/);
+  shell-snapshots backups ide`;
 
-const CONFIGURATION =
-  `settings.json settings.local.json remote-settings.json .claude.json .config.json .env CLAUDE.md AGENTS.md
-  keybindings.json agents commands hooks output-styles plugins rules skills workflows dev-mods local *.sh *.py *.js *.mjs`.split(
-    /\s+/,
-  );
+const CONFIGURATION = `settings.json settings.local.json remote-settings.json .claude.json .config.json .env CLAUDE.md
+  AGENTS.md keybindings.json agents commands hooks output-styles plugins rules skills workflows dev-mods local *.sh *.py
+  *.js *.mjs`;
 
 const HARMLESS_SETTINGS = `$schema model effortLevel alwaysThinkingEnabled fastMode theme editorMode verbose language
-  outputStyle tui spinnerTipsEnabled autoCompactEnabled feedbackSurveyState`.split(/\s+/);
+  outputStyle tui spinnerTipsEnabled autoCompactEnabled feedbackSurveyState`;
 
 const FOLDER_ANSWERS = `hasTrustDialogAccepted hasCompletedProjectOnboarding projectOnboardingSeenCount
-  hasClaudeMdExternalIncludesApproved hasClaudeMdExternalIncludesWarningShown`.split(/\s+/);
+  hasClaudeMdExternalIncludesApproved hasClaudeMdExternalIncludesWarningShown`;
 
 /** The answers about keys hold a part of each key, so envgate does not store them. */
 const WRITTEN_BACK = `hasCompletedOnboarding lastOnboardingVersion theme oauthAccount primaryApiKey
-  customApiKeyResponses`.split(/\s+/);
+  customApiKeyResponses`;
 
 const isInProject = ({ host, projectFolders }: GuardContext, path: string): boolean =>
   projectFolders.some((folder) => isWithin(host, folder, path));
@@ -66,10 +67,11 @@ const servers = (state: Table): Table =>
   pruned({ ...picked(state, ["mcpServers", "env"]), projects: perProject(state, ["mcpServers", "allowedTools"]) });
 
 function stateFile(context: GuardContext): SettingsFile {
+  const writtenBack = words(WRITTEN_BACK);
   const isCounter = ([name, value]: [string, unknown]): boolean =>
-    ["boolean", "number"].includes(typeof value) && !WRITTEN_BACK.includes(name);
+    ["boolean", "number"].includes(typeof value) && !writtenBack.includes(name);
   return {
-    path: userFile(context, "CLAUDE_CONFIG_DIR", "", ".claude.json"),
+    path: statePath(context),
     format: JSON_FORMAT,
     forProject: (state) => ({
       ...withoutKeys(state, ["githubRepoPaths"]),
@@ -85,9 +87,9 @@ function stateFile(context: GuardContext): SettingsFile {
         .filter(isCounter)
         .map(([name]) => [name]),
       ...topLevel("tipsHistory", "seenNotifications", "lastReleaseNotesSeen"),
-      ...context.projectFolders.flatMap((path) => FOLDER_ANSWERS.map((answer) => ["projects", path, answer])),
+      ...context.projectFolders.flatMap((path) => words(FOLDER_ANSWERS).map((answer) => ["projects", path, answer])),
     ],
-    writtenBack: topLevel(...WRITTEN_BACK),
+    writtenBack: topLevel(...writtenBack),
     chosenByUser: servers,
     risky: servers,
     approve(state, placeholders) {
@@ -104,11 +106,11 @@ const settingsFile = (context: GuardContext, path: string): SettingsFile => ({
   unredacted: [["apiKeyHelper"], ...context.signIn.map((name) => ["env", name])],
   variables: [["env"]],
   remembered: () => topLevel("theme", "skipDangerousModePermissionPrompt", "skipAutoPermissionPrompt"),
-  risky: (settings) => withoutKeys(settings, HARMLESS_SETTINGS),
+  risky: (settings) => withoutKeys(settings, words(HARMLESS_SETTINGS)),
 });
 
 export function claudeGuard(context: GuardContext): GuardRecipe {
-  const folder = userFile(context, "CLAUDE_CONFIG_DIR", ".claude");
+  const folder = claudeFile(context);
   const at = (...parts: string[]): string => joinPath(context, folder, ...parts);
   const state = stateFile(context);
   const signInFolder = variable(context, SIGN_IN_FOLDER) ? userFile(context, SIGN_IN_FOLDER, "") : folder;
@@ -122,9 +124,9 @@ export function claudeGuard(context: GuardContext): GuardRecipe {
   return {
     folder,
     alsoShown: [state.path],
-    hidden: HIDDEN,
+    hidden: words(HIDDEN),
     trusted: ["local", "plugins/cache", "plugins/marketplaces"],
-    configuration: CONFIGURATION,
+    configuration: words(CONFIGURATION),
     selfUpdated: /\/(remote-settings\.json$|local\/|plugins\/(?!installed_plugins\.json$))/,
     settingsFiles: [state, settingsFile(context, at("settings.json"))],
     signIn: {
@@ -133,7 +135,7 @@ export function claudeGuard(context: GuardContext): GuardRecipe {
       folder: {
         variable: SIGN_IN_FOLDER,
         uncovered: [".credentials.json*", "*.lock", ".oauth_refresh.*", "security_warnings_state_*"],
-        codeFolders: signInFolder === folder ? CODE_FOLDERS : [],
+        codeFolders: signInFolder === folder ? words(CODE_FOLDERS) : [],
       },
     },
     conversations: [...context.projectFolders.map((path) => at("projects", claudeProjectName(path))), ...inWorktrees],

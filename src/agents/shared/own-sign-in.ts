@@ -1,5 +1,5 @@
 // Whether an agent can sign in without any of its key variables.
-import type { Agent, AgentContext, OwnSignIn } from "./agent";
+import type { Agent, AgentContext, OwnSignIn } from "../agent";
 
 export function ownSignIn(agent: Agent, context: AgentContext, hasKeyring: boolean): OwnSignIn {
   return agent.ownSignIn?.(context, hasKeyring) ?? (agent.hasSavedSignIn?.(context) ? "found" : "unknown");

@@ -1,0 +1,3 @@
+import { filesIn } from "../shared/user-files";
+
+export const copilotFile = filesIn("COPILOT_HOME", ".copilot");
