@@ -1,4 +1,5 @@
 import { defineConfig } from "vitest/config";
+import { SkipReporter } from "./test/support/skip-reporter.mts";
 
 /** The tests of pure code, which start few processes. */
 const QUICK = ["test/{agents,plan,policy,report}/**/*.test.ts", "test/{generated,library}.test.ts"];
@@ -7,6 +8,7 @@ export default defineConfig({
   test: {
     // The tests mostly wait for child processes, so no processor is kept free for the runner itself.
     maxWorkers: "100%",
+    reporters: ["default", new SkipReporter()],
     projects: [
       { test: { name: "main", include: ["test/**/*.test.ts"], exclude: ["test/real-agents/**"], testTimeout: 60_000 } },
       { test: { name: "quick", include: QUICK, testTimeout: 60_000 } },

@@ -1,5 +1,6 @@
 import fs from "node:fs";
-import { describe, expect, it, vi } from "vitest";
+import { expect, it, vi } from "vitest";
+import { describeWith, LINUX } from "../support/extras";
 import { inTerminal } from "../support/terminal";
 import { fake, filesUnder, isAlive, makeWorld } from "../support/world";
 
@@ -50,7 +51,7 @@ it("lets a source prompt at the terminal", async () => {
   await terminal.shows("got-42");
 });
 
-describe.runIf(process.platform === "linux")("what a source starts at a terminal", () => {
+describeWith(LINUX)("what a source starts at a terminal", () => {
   function start(ending, script = '"$@"; echo ended; read line') {
     const world = makeWorld();
     world.script("ask", `(sleep 20 & echo $! >~/stray); ${ending}`);

@@ -1,5 +1,6 @@
 // Servers that are within the protocol, but do not behave as the SDK's own does.
-import { describe, expect, it, vi } from "vitest";
+import { expect, it, vi } from "vitest";
+import { describeWith, LINUX } from "../support/extras";
 import { openGate } from "../support/gate";
 import { fake, isAlive, makeWorld } from "../support/world";
 
@@ -77,7 +78,7 @@ it("masks only the secret in a field that is merely called data", async () => {
   });
 });
 
-describe.runIf(process.platform === "linux")("a process that left the server's group", () => {
+describeWith(LINUX)("a process that left the server's group", () => {
   const STRAYS = `
     const start = (script) => require("node:child_process").spawn("sh", ["-c", script], { detached: true });
     act = (id, { script }) => script ? start(script).stdout.once("data", (pid) => say(id, pid)) : process.exit(1);
