@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import ts from "typescript";
-import { STAND_IN_SCANNER } from "./plan-inputs.mjs";
+import { STAND_IN_SCANNER } from "./launch-inputs.mjs";
 import { AUDIT, CONFIG, storedFile } from "./stored.mjs";
 import { withWorkspace } from "./workspace.mjs";
 
@@ -47,6 +47,7 @@ async function exitCodeLines(workspace) {
     `exit envgate ${command}${note}: ${(await workspace.envgate(command.split(" "), { env })).status}`;
   workspace.script("tirith", STAND_IN_SCANNER);
   workspace.script("exit-7", "exit 7");
+  workspace.script("claude", "exit 0");
   workspace.write("project/not-executable", "");
   workspace.write("project/bad.toml", "no_such_key = 1\n");
   const lines = [];
@@ -57,6 +58,7 @@ async function exitCodeLines(workspace) {
     ...["doctor", "doctor --strict", "doctor --ambient", "doctor --strict --profile permissive", "doctor --format no"],
     ...["scan ls", "scan curl", "scan odd", "scan two words", "scan --config bad.toml ls"],
     ...["profile list", "profile show no-such", "profile trust", "audit show", "audit show --last x", "audit verify"],
+    ...["setup --level no", "setup --level filter", "setup --level filter --yes", "setup --undo --yes"],
     ...["bash", "zsh", "fish", "powershell", "no-such"].map((shell) => `completion ${shell}`),
   ]) {
     lines.push(await exitOf(command));
@@ -101,6 +103,18 @@ async function jsonLines(workspace) {
   workspace.write("project/envgate.toml", "");
   await add("profile list");
   return lines;
+}
+
+/** The fields that only the guard, the network's settings, a grant or a question about one name fills. */
+async function guardedJsonLines(workspace) {
+  workspace.write(CONFIG, fs.readFileSync(storedFile("25bff21/every-key.toml")));
+  workspace.write("project/.env", "DOTENV_TOKEN=made-up-value-2\n");
+  const document = await workspace.json(["explain", "--json", "DOTENV_TOKEN", "NOT_SET"], {
+    env: { SOURCE: "made-up" },
+  });
+  return fieldLines(document, "guarded explain ").filter((line) =>
+    /\.(sandbox|network|grants|files|ifSet)\b/.test(line),
+  );
 }
 
 /** A skipped check always has a row, even one that would not apply here. */
@@ -154,12 +168,15 @@ const PARTS = {
   "commands and flags": { lines: commandLines, prefixes: ["command", "flag"] },
   "exit codes": { lines: exitCodeLines, prefixes: ["exit"] },
   "JSON fields": { lines: jsonLines, prefixes: ["json"] },
+  "JSON fields under the guard": { lines: guardedJsonLines, prefixes: ["guarded"], needsSandbox: true },
   "doctor checks": { lines: checkLines, prefixes: ["check"] },
   "configuration keys": { lines: configLines, prefixes: ["config"] },
   "library exports": { lines: libraryLines, prefixes: ["library"] },
 };
 
 export const PART_NAMES = Object.keys(PARTS);
+
+export const needsSandbox = (name) => PARTS[name].needsSandbox === true;
 
 export const recordedPart = (name) =>
   recordedInterface().filter((line) => PARTS[name].prefixes.includes(line.split(" ")[0]));

@@ -30,7 +30,7 @@ export function unpackFolder(files, folder) {
   }
 }
 
-const sha256 = (text) => createHash("sha256").update(text).digest("hex");
+export const sha256 = (text) => createHash("sha256").update(text).digest("hex");
 
 // These two folders are named for an absolute path, which differs at each run. The recording reads the files from
 // where these functions say, so it fails if they are not the release's own rule.

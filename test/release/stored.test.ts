@@ -27,6 +27,7 @@ const readLines = (file) => fs.readFileSync(file, "utf8").trimEnd().split("\n");
 
 describe("a configuration of the release", () => {
   const everyKey = fs.readFileSync(storedFile("every-key.toml"), "utf8");
+  const laterKeys = fs.readFileSync(storedFile("25bff21/every-key.toml"), "utf8");
   const settings = readLines(storedFile("every-key.txt"));
 
   it("has every released key in the fixture", () => {
@@ -37,7 +38,8 @@ describe("a configuration of the release", () => {
     };
     const keys = recordedInterface().flatMap((line) => /^config (\S+):/.exec(line)?.[1] ?? []);
     expect(keys).toContain("profiles.*.scan.fail_mode");
-    expect(keys.filter((key) => !has(parse(everyKey), key.split(".")))).toEqual([]);
+    const fixtures = [everyKey, laterKeys].map((text) => parse(text));
+    expect(keys.filter((key) => !fixtures.some((table) => has(table, key.split("."))))).toEqual([]);
   });
 
   it("resolves to the same settings, launches, and takes a grant", () =>

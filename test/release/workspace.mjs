@@ -13,7 +13,7 @@ export function writeFile(file, content, mode = 0o644) {
 }
 
 function createWorkspace(checkout) {
-  // Not TMPDIR: under a long path envgate puts its socket elsewhere, and the plans would differ by machine.
+  // Not TMPDIR: a record must not hold a path of the user who made it.
   const root = fs.realpathSync(fs.mkdtempSync("/tmp/eg-"));
   const [home, project, bin, tmp] = ["home", "home/project", "bin", "tmp"].map((name) => path.join(root, name));
   for (const folder of [project, bin, tmp]) fs.mkdirSync(folder, { recursive: true });

@@ -1,24 +1,7 @@
-// The made-up environment, home and programs that every recorded plan starts from.
+// The made-up environment, home and programs that each launch in invariants.test.ts starts from.
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
-
-/** Each agent's id and command, and a command that is no agent. */
-export const COMMANDS = {
-  claude: "claude",
-  "claude-acp": "claude-agent-acp",
-  codex: "codex",
-  gemini: "gemini",
-  opencode: "opencode",
-  qwen: "qwen",
-  copilot: "copilot",
-  kimi: "kimi",
-  hermes: "hermes",
-  aider: "aider",
-  cursor: "cursor-agent",
-  amp: "amp",
-  "no-agent": "build-tool",
-};
 
 /** The same at each run, since detection looks at how random a value is. */
 const token = (name, prefix = "") => prefix + createHash("sha256").update(name).digest("hex").slice(0, 36);
@@ -39,9 +22,10 @@ const PREFIXES = {
   INNOCENT_NAME: "ghp_",
 };
 
-const EXPORTED_SECRETS = {
+/** Of DATABASE_URL, only the password. */
+export const EXPORTED_SECRETS = {
   ...Object.fromEntries(Object.entries(PREFIXES).map(([name, prefix]) => [name, token(name, prefix)])),
-  DATABASE_URL: `postgres://app:${token("DATABASE_URL")}@db.example.invalid/app`,
+  DATABASE_URL: token("DATABASE_URL"),
 };
 
 const STORED_SECRETS = Object.fromEntries(
@@ -52,6 +36,7 @@ export const SECRETS = { ...EXPORTED_SECRETS, ...STORED_SECRETS };
 
 export const environmentOf = ({ home, root }) => ({
   ...EXPORTED_SECRETS,
+  DATABASE_URL: `postgres://app:${EXPORTED_SECRETS.DATABASE_URL}@db.example.invalid/app`,
   LANG: "C.UTF-8",
   TERM: "dumb",
   USER: "tester",
