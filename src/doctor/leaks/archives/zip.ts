@@ -1,5 +1,6 @@
-// Reads a zip from its start. Libraries start from the directory at its end, and so would have to keep a zip that is
-// inside another archive in memory or on disk. Those that do stream guess where a member with no stated size ends.
+// Reads a zip from its start. yauzl starts from the directory at its end, and so would have to keep a zip that is inside
+// another archive in memory or on disk. fflate streams, but guesses where a member with no stated size ends, checks no
+// checksum, and unpacks each chunk whole.
 import type { ByteReader } from "./byte-reader";
 import { inflate, zlib } from "./inflate";
 import { type Allowance, MEMBER_BYTES, type Member } from "./member";
