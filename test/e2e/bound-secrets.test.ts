@@ -53,6 +53,14 @@ describe("a secret that is bound to hosts", () => {
     expect(host.requests).toEqual([]);
   });
 
+  withCurl("goes to each of its hosts over that host's own connection, which is used again", async () => {
+    const { host, sh } = await setUp(({ socket }, response) => response.end(`${socket.servername} `));
+    const names = ["api.example.test", "a.cdn.example.test"];
+    const { stdout } = await sh(`${SIGNED} "https://{${names},${names}}/"`);
+    expect(stdout.trim().split(" ")).toEqual([...names, ...names]);
+    expect(host.proxy.asked.map(({ target }) => target)).toEqual(names.map((name) => `${name}:443`));
+  });
+
   withCurl("is not carried on by a redirect", async () => {
     const { key, host, sh } = await setUp(({ url, headers }, response) => {
       const location = `https://other.example.test/${headers.authorization.slice("Bearer ".length)}`;

@@ -34,6 +34,18 @@ it("drops headers that choose another method, path or host", async () => {
   expect(names.filter((name) => name in upstream.requests[0].headers)).toEqual(["anthropic-beta"]);
 });
 
+it("puts the key in the APIs' own headers alone, and passes no other key on", async () => {
+  const upstream = await serve();
+  const key = fake("sk-");
+  const options = { env: { ANTHROPIC_API_KEY: key, ANTHROPIC_BASE_URL: upstream.url } };
+  const { env } = await liveAgent(makeWorld(), "claude", ["-p", "isolated"], options);
+  const placeholder = env.ANTHROPIC_API_KEY;
+  const headers = { "x-api-key": placeholder, "x-trace-token": placeholder, authorization: `Token ${placeholder}` };
+  await fetch(`${env.ANTHROPIC_BASE_URL}/v1/models`, { headers });
+  expect(upstream.requests[0].headers).toMatchObject({ "x-api-key": key, "x-trace-token": placeholder });
+  expect(upstream.requests[0].headers).not.toHaveProperty("authorization");
+});
+
 it("outlives a status that it cannot relay", async () => {
   const heads = [
     "099 X\r\ncontent-length: 0",

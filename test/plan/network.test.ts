@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { addressObstacle } from "../../src/protections/proxy/network/addresses";
 import { reachOf } from "../../src/protections/proxy/network/allowlist";
 import { ConnectionLog } from "../../src/protections/proxy/network/connection-log";
-import { checkedLookup } from "../../src/protections/proxy/network/dialer";
+import { checkedLookup } from "../../src/protections/proxy/network/destination";
 import { parsePattern, parseTarget } from "../../src/protections/proxy/network/host-pattern";
 import { planFor, sandboxFacts } from "./support";
 

@@ -1,4 +1,7 @@
 import { expect, it } from "vitest";
+import { Secret } from "../../src/base/secret";
+import { swapPlaceholders } from "../../src/protections/proxy/forward/swap";
+import { userProxyFor } from "../../src/protections/proxy/user-proxy";
 import { fake } from "../support/world";
 import { planFor } from "./support";
 
@@ -31,11 +34,18 @@ it("withholds a key that it has no recipe for, and says so", () => {
 });
 
 it("goes through the user's proxy, and keeps the agent's loopback traffic out of it", () => {
+  const proxyOf = (plan) => userProxyFor(plan.own("proxy").client.host, new URL("https://api.anthropic.com"));
   const plan = brokered({ env: { HTTPS_PROXY: "proxy.test:3128", NO_PROXY: "corp.test" } });
-  expect(plan.own("proxy").keys[0].proxy.reveal()).toBe("http://proxy.test:3128");
+  expect(proxyOf(plan)).toBe("http://proxy.test:3128");
   expect(plan.env.NO_PROXY).toBe("corp.test,127.0.0.1");
   const exempt = brokered({ env: { HTTPS_PROXY: "proxy.test:3128", NO_PROXY: ".anthropic.com" } });
-  expect(exempt.own("proxy").keys[0].proxy).toBeUndefined();
+  expect(proxyOf(exempt)).toBeUndefined();
+});
+
+it("does not take the second placeholder for the start of the eleventh", () => {
+  const held = [1, 10].map((index) => ({ placeholder: `nonce${index}`, value: new Secret(`key-${index}-end`) }));
+  const { headers, used } = swapPlaceholders({ authorization: "Bearer nonce10" }, held, () => true);
+  expect([headers.authorization, used]).toEqual(["Bearer key-10-end", [held[1]]]);
 });
 
 it("refuses a base URL that is not HTTP", () => {

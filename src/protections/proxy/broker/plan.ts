@@ -1,15 +1,15 @@
-import { AGENTS } from "../../../agents";
 import type { BrokeredKey, MaskRecipe, Upstream } from "../../../agents/agent";
 import { MASKED_PLACEHOLDER_END } from "../../../agents/shared/placeholder";
 import { UserError } from "../../../base/errors";
-import { getVariable, type Host } from "../../../base/host";
-import { Secret } from "../../../base/secret";
+import type { Secret } from "../../../base/secret";
 import type { EnvEdit, Placeholder } from "../../../policy/env-builder";
 import type { Profile } from "../../../policy/profile";
 import type { Rating } from "../../../report/explain";
 import type { Contribution } from "../../contribution";
 import { agentContext } from "../../facts";
 import type { PlanInput } from "../../protection";
+import { authoritiesOf } from "../forward/authorities";
+import type { ClientSettings } from "../forward/client";
 import { exemptLoopback, userProxyFor } from "../user-proxy";
 import { noKeyWarnings } from "./no-key";
 import { keysOnOffer, withheldByMask } from "./sign-in";
@@ -20,14 +20,11 @@ export interface Route extends BrokeredKey {
   readonly key: Secret | undefined;
   /** For such a route: the unguessable start of its paths, which keeps other processes from using it. */
   readonly prefix: string;
-  /** The proxy's URL, which may hold a password. */
-  readonly proxy: Secret | undefined;
 }
 
 export interface BrokerPlan {
   readonly keys: readonly Route[];
-  /** Files and folders of certificates that the user trusts. */
-  readonly authorities: readonly string[];
+  readonly client: ClientSettings;
 }
 
 export interface BrokerAddress {
@@ -40,12 +37,6 @@ const PENDING_ADDRESS: BrokerAddress = { origin: "http://127.0.0.1:0", nonce: "p
 
 const httpUrl = (text: string): URL | undefined =>
   /^https?:/i.test(text) && URL.canParse(text) ? new URL(text) : undefined;
-
-export function authoritiesOf(host: Host): string[] {
-  const agentsOwn = AGENTS.flatMap((agent) => agent.certificateVariables ?? []);
-  const names = ["NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "SSL_CERT_DIR", ...agentsOwn];
-  return names.flatMap((name) => getVariable(host, name) || []);
-}
 
 const notHttp = (what: string, isMasked: boolean): UserError =>
   new UserError(
@@ -108,16 +99,7 @@ export function planBroker(
     const url = origin + prefix + upstream.basePath;
     // An agent that keeps its sign-in sends a gateway's headers itself.
     const headers = key && upstream.headers;
-    const route = {
-      ...upstream,
-      headers,
-      key,
-      placeholder,
-      prefix,
-      url,
-      isMasked,
-      proxy: proxy ? new Secret(proxy) : undefined,
-    };
+    const route = { ...upstream, headers, key, placeholder, prefix, url, isMasked };
     routes.push(route);
     return route;
   }
@@ -147,7 +129,9 @@ export function planBroker(
   const warnings = isHolding && !hasKeys ? noKeyWarnings(facts, earlier, agent, cause) : [];
   const common = { placeholders, refusals, warnings, ratings: [rate(profile, hasKeys)] };
   if (routes.length === 0) return { ...common, plan: undefined, env: edits };
-  const plan = { keys: routes, authorities: authoritiesOf(context.host) };
+  // The agent by itself would have sent even loopback to the user's proxy.
+  const client = { host: context.host, authorities: authoritiesOf(context.host), isLoopbackDirect: false };
+  const plan = { keys: routes, client };
   const differences = new Set(routes.flatMap((route) => agent.brokerDifferences?.(route) ?? []));
   const sections = [{ heading: "Behind the broker", rows: () => [...differences].map((it) => [agent.id, it]) }];
   return { ...common, plan, sections, env: [...edits, ...exemptLoopback(env, isMasked)], agent: { keys: routes } };

@@ -2,7 +2,7 @@
 import type { IncomingMessage } from "node:http";
 import { errorCode } from "../../../base/errors";
 import { MIB } from "../../../system/files";
-import { codingsIn, MOST_CODINGS } from "../broker/encodings";
+import { codingsIn, MOST_CODINGS } from "../forward/encodings";
 
 /** Above what the vendors accept. It holds before and after decompression. */
 export const LARGEST_BODY = 64 * MIB;

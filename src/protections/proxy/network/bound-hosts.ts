@@ -1,17 +1,17 @@
-// Ends TLS for the hosts that a secret is bound to, and passes their requests on with the real value.
-import type { IncomingMessage, ServerResponse } from "node:http";
+// Ends TLS for the hosts that a secret is bound to, and puts the real value into their requests.
+import type { IncomingMessage } from "node:http";
 import type { Duplex } from "node:stream";
 import { createSecureContext, type SecureContext, TLSSocket } from "node:tls";
 import type { BoundSecret } from "../../bound-secret";
-import { withoutRerouting } from "../broker/headers";
+import type { Forwarding } from "../forward/forwarder";
+import { endToEnd } from "../forward/headers";
+import { Refusal } from "../forward/refusal";
+import { ReplyMask } from "../forward/reply-mask";
+import { swapPlaceholders } from "../forward/swap";
 import type { Authority } from "./authority";
 import type { ConnectionLog } from "./connection-log";
-import type { Destination, Dialer } from "./dialer";
+import type { Destination } from "./destination";
 import { hostText, parseTarget, type Target } from "./host-pattern";
-import { Refusal } from "./refusal";
-import { exchange, forwardedHeaders } from "./relay";
-import { ReplyMask } from "./reply-mask";
-import { swapPlaceholders } from "./swap";
 
 export interface BoundTunnel extends Destination {
   readonly secrets: readonly BoundSecret[];
@@ -19,6 +19,12 @@ export interface BoundTunnel extends Destination {
 
 /** A wildcard has no end of names. */
 const MOST_LEAVES = 256;
+
+const SIGN_IN_HEADER = /(^|-)(authorization|api-?key|token|(subscription|auth|access)-key)$/;
+/** An object store keeps these with the object, and shows them to whoever reads it. */
+const STORED_HEADER = /-meta-/;
+
+const isSignInHeader = (name: string): boolean => SIGN_IN_HEADER.test(name) && !STORED_HEADER.test(name);
 
 /** The request's path and query. A server that hosts many names would hand the value to the one that the request names. */
 function pathOf({ url = "", headers }: IncomingMessage, tunnel: Target): string {
@@ -36,7 +42,6 @@ export class BoundHosts {
   constructor(
     secrets: readonly BoundSecret[],
     private readonly authority: Authority,
-    private readonly dialer: Dialer,
     private readonly log: ConnectionLog,
   ) {
     this.#mask = new ReplyMask(secrets);
@@ -49,25 +54,19 @@ export class BoundHosts {
     return new TLSSocket(socket, { isServer: true, secureContext, ALPNProtocols: ["http/1.1"] });
   }
 
-  async answer(request: IncomingMessage, response: ServerResponse, tunnel: BoundTunnel): Promise<void> {
+  forwardingOf(request: IncomingMessage, tunnel: BoundTunnel): Forwarding {
     const { method = "GET" } = request;
     const written = pathOf(request, tunnel);
     const url = new URL(`https://${tunnel.name}:${tunnel.port}${written}`);
-    const { headers, used } = swapPlaceholders(forwardedHeaders(request), tunnel.secrets);
+    const { headers, used } = swapPlaceholders(endToEnd(request.headers), tunnel.secrets, isSignInHeader);
     for (const secret of used) {
       const refusal = secret.refusal?.({ method, url });
       this.log.use(secret.name, hostText(tunnel), method, refusal === undefined);
       if (refusal !== undefined) throw new Refusal(403, refusal);
     }
-    const isSignedIn = used.length > 0;
-    // Only an encoding that can be undone can be searched.
-    headers["accept-encoding"] = /\bgzip\b/.test(String(headers["accept-encoding"])) ? "gzip" : "identity";
-    const outgoing = await this.dialer.request(tunnel, url, {
-      method,
-      // The host must get the very route that the secret's rules have judged.
-      path: isSignedIn ? url.pathname + url.search : written,
-      headers: isSignedIn ? withoutRerouting(headers) : headers,
-    });
-    this.#mask.relay(request, await exchange(request, response, outgoing), response, isSignedIn);
+    const hasCredential = used.length > 0;
+    // The host must get the very route that the secret's rules have judged.
+    const path = hasCredential ? url.pathname + url.search : written;
+    return { url, path, headers, hasCredential, replyMask: this.#mask };
   }
 }

@@ -4,6 +4,7 @@ import { sandboxAdvice } from "../../../base/platform-advice";
 import type { Contribution } from "../../contribution";
 import { agentContext, type LaunchFacts } from "../../facts";
 import type { PlanInput } from "../../protection";
+import type { ClientSettings } from "../forward/client";
 import { userProxies } from "../user-proxy";
 import { type Allowlist, allowlistFor, uselessEntries } from "./allowlist";
 import { type Binding, bindingOf, bindingRefusals } from "./bindings";
@@ -18,8 +19,7 @@ export interface NetworkPlan {
   readonly allowlist: Allowlist | undefined;
   /** Undefined if no host is bound. */
   readonly trust: Trust | undefined;
-  /** Its variables choose the user's own proxy. */
-  readonly host: Host;
+  readonly client: ClientSettings;
 }
 
 export interface ProxyAddress {
@@ -70,8 +70,9 @@ export function planNetwork(input: PlanInput<NetworkSettings, ProxyAddress>): Co
   const inLaunch = (name: string): string => pathsOf(host).join(earlier.launchFilesDir, name);
   const paths = { bundle: inLaunch("ca-bundle.pem"), extra: inLaunch("ca-extra.pem") };
   const kinds = trust ? (["bundle", "extra"] as const) : [];
+  const client = { host, authorities: trust ? [...trust.system, ...trust.user] : [], isLoopbackDirect: true };
   return {
-    plan: { bindings, allowlist, trust, host },
+    plan: { bindings, allowlist, trust, client },
     ratings,
     env: [
       ...proxyVariables(earlier.env, `http://${PROXY_USER}:${password}@127.0.0.1:${port}`, bound, hasAllowlist),

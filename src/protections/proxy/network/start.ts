@@ -1,11 +1,12 @@
 import { say } from "../../../system/messages";
 import { randomHex } from "../../../system/random";
 import type { LaunchContext } from "../../launch-context";
-import { certificatesIn } from "../broker/transport";
+import { certificatesIn } from "../forward/authorities";
+import { Listener } from "../forward/listener";
 import type { Authority } from "./authority";
 import { ConnectionLog } from "./connection-log";
 import type { NetworkPlan, ProxyAddress } from "./plan";
-import { ProxyServer } from "./server";
+import { ProxyRouter } from "./router";
 import type { Trust } from "./trust";
 
 export interface RunningProxy extends ProxyAddress {
@@ -26,20 +27,20 @@ export async function startProxy(
 ): Promise<RunningProxy> {
   const log = new ConnectionLog(recorder);
   const password = randomHex(24);
-  const server = new ProxyServer(password, log);
+  const listener = new Listener("proxy");
   supervisor.defer(() => {
-    server.close();
+    listener.close();
     log.close();
     const refused = log.refusedLine();
     if (refused) say(refused);
   });
-  const port = await server.listen();
-  ownServers.set(port, (socket) => server.accept(socket));
+  const port = await listener.listen();
+  ownServers.set(port, (socket) => listener.accept(socket.setNoDelay()));
   const authority = trust && new (await import("./authority")).Authority(bindings.flatMap(({ hosts }) => hosts));
   return {
     port,
     password,
     certificates: trust && authority && certificatesFor(trust, authority),
-    serve: (plan) => server.serve(plan, authority),
+    serve: (plan) => new ProxyRouter(plan, authority, password, log).serve(listener),
   };
 }

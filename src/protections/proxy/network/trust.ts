@@ -3,7 +3,7 @@ import { expandPath, getVariable, type Host, pathsOf } from "../../../base/host"
 import { ini } from "../../../base/lazy-libraries";
 import type { EnvView } from "../../../policy/env-builder";
 import { agentContext, type LaunchFacts } from "../../facts";
-import { authoritiesOf } from "../broker/plan";
+import { authoritiesOf } from "../forward/authorities";
 import { BUNDLE_VARIABLES, RIVAL_BUNDLE_VARIABLES } from "./variables";
 
 /** Debian and Alpine, Fedora, openSUSE, and macOS with the BSDs. */

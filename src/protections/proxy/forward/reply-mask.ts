@@ -1,17 +1,32 @@
-// Keeps the real values out of what a bound host sends back.
-import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from "node:http";
-import { pipeline } from "node:stream";
+// Keeps the real values out of what a host sends back.
+import type { IncomingMessage, OutgoingHttpHeaders } from "node:http";
+import { Transform } from "node:stream";
 import { SecretMatcher } from "../../../policy/matcher/matcher";
 import { spellingsOf } from "../../../policy/matcher/spellings";
-import type { BoundSecret } from "../../bound-secret";
-import { decodersFor } from "../broker/encodings";
-import { withPlaceholders } from "../broker/forward";
-import { endToEnd } from "../broker/headers";
+import { StreamReplacer } from "../../../policy/matcher/stream-replacer";
+import { decodersFor } from "./encodings";
+import { endToEnd } from "./headers";
 import { Refusal } from "./refusal";
+import type { HeldSecret } from "./swap";
 
 /** Shorter than this is no real secret, and replacing it would garble replies. */
 const SHORTEST = 8;
 const TEXT_TYPE = /^text\/|json|xml|yaml|javascript|urlencoded/i;
+
+interface MaskedReply {
+  readonly phrase: string;
+  readonly headers: OutgoingHttpHeaders;
+  /** What the body must go through, in order. */
+  readonly streams: readonly Transform[];
+}
+
+function replacing(matcher: SecretMatcher<string>): Transform {
+  const replacer = new StreamReplacer(matcher, String);
+  return new Transform({
+    transform: (chunk: Buffer, _encoding, done) => done(null, replacer.push(chunk)),
+    flush: (done) => done(null, replacer.end()),
+  });
+}
 
 export class ReplyMask {
   /** Finds every spelling, escaped ones too, and gives the placeholder. */
@@ -19,7 +34,7 @@ export class ReplyMask {
   /** Several times as fast, and gives as many asterisks, so that a download keeps its length. */
   readonly #inBinary: SecretMatcher<string>;
 
-  constructor(secrets: readonly BoundSecret[]) {
+  constructor(secrets: readonly HeldSecret[]) {
     const known = secrets
       .map(({ placeholder, value }) => ({ owner: placeholder, text: value?.reveal().trim() ?? "" }))
       .filter(({ text }) => text.length >= SHORTEST);
@@ -37,22 +52,14 @@ export class ReplyMask {
     return Object.fromEntries(kept.map(([name, value = ""]) => [name, [value].flat().map(this.#masked)]));
   }
 
-  relay(request: IncomingMessage, reply: IncomingMessage, response: ServerResponse, isSignedIn: boolean): void {
-    const status = reply.statusCode ?? 502;
-    const hasBody = request.method !== "HEAD" && status !== 204 && status !== 304;
+  apply(reply: IncomingMessage, hasBody: boolean): MaskedReply {
     const decoders = hasBody ? decodersFor(reply.headers) : [];
-    if (!decoders) {
-      reply.destroy();
-      throw new Refusal(502, "the host's reply has an encoding that cannot be searched for the secret");
-    }
+    if (!decoders) throw new Refusal(502, "the host's reply has an encoding that cannot be searched for the secret");
     const isText = hasBody && TEXT_TYPE.test(reply.headers["content-type"] ?? "text/plain");
     const headers = this.#headersOf(reply);
     if (decoders.length > 0) delete headers["content-encoding"];
     if (decoders.length > 0 || isText) delete headers["content-length"];
-    // A session that the secret opened would be a credential in the command's hands.
-    if (isSignedIn) delete headers["set-cookie"];
-    response.writeHead(status, this.#masked(reply.statusMessage ?? ""), headers).flushHeaders();
-    // If the host is cut off, so is the client: a clean end would pass half a download for a whole one.
-    pipeline([reply, ...decoders, withPlaceholders(isText ? this.#inText : this.#inBinary), response], () => {});
+    const streams = [...decoders, replacing(isText ? this.#inText : this.#inBinary)];
+    return { phrase: this.#masked(reply.statusMessage ?? ""), headers, streams };
   }
 }

@@ -2,11 +2,10 @@
 import type { IncomingHttpHeaders } from "node:http";
 import type { BoundSecret } from "../../bound-secret";
 
-const SIGN_IN_HEADER = /(^|-)(authorization|api-?key|token|(subscription|auth|access)-key)$/;
-/** An object store keeps these with the object, and shows them to whoever reads it. */
-const STORED_HEADER = /-meta-/;
+/** A brokered key or a bound secret. */
+export type HeldSecret = Pick<BoundSecret, "placeholder" | "value">;
 
-function swapIn(text: string, { placeholder, value }: BoundSecret): string {
+function swapIn(text: string, { placeholder, value }: HeldSecret): string {
   const real = value?.reveal().trim();
   if (real === undefined) return text;
   const [, scheme, encoded] = /^(Basic +)(\S+)$/i.exec(text) ?? [];
@@ -15,14 +14,17 @@ function swapIn(text: string, { placeholder, value }: BoundSecret): string {
   return scheme + Buffer.from(pair.replaceAll(placeholder, () => real)).toString("base64");
 }
 
-export function swapPlaceholders(
+export function swapPlaceholders<Held extends HeldSecret>(
   given: IncomingHttpHeaders,
-  secrets: readonly BoundSecret[],
-): { headers: IncomingHttpHeaders; used: BoundSecret[] } {
+  secrets: readonly Held[],
+  isSignInHeader: (name: string) => boolean,
+): { headers: IncomingHttpHeaders; used: Held[] } {
   const headers = { ...given };
-  const used = new Set<BoundSecret>();
-  for (const name of Object.keys(headers).filter((it) => SIGN_IN_HEADER.test(it) && !STORED_HEADER.test(it))) {
-    for (const secret of secrets) {
+  const used = new Set<Held>();
+  // Placeholders are numbered, so the second can be the start of the eleventh.
+  const longestFirst = secrets.toSorted((a, b) => b.placeholder.length - a.placeholder.length);
+  for (const name of Object.keys(headers).filter(isSignInHeader)) {
+    for (const secret of longestFirst) {
       const before = String(headers[name]);
       headers[name] = swapIn(before, secret);
       if (headers[name] !== before) used.add(secret);

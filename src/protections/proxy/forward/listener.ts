@@ -1,0 +1,79 @@
+// The HTTP server on loopback that the broker and the proxy each have one of.
+import { timingSafeEqual } from "node:crypto";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import type { Duplex } from "node:stream";
+import { errorCode, UserError } from "../../../base/errors";
+
+/** Requests that one connection has sent ahead. Each would open a connection to the host. */
+const MOST_UNANSWERED = 32;
+
+/** Takes the same time wherever the two differ, since any local process can send guesses. */
+export function isSameSecret(given: string, expected: string | undefined): boolean {
+  if (expected === undefined || Buffer.byteLength(given) !== Buffer.byteLength(expected)) return false;
+  return timingSafeEqual(Buffer.from(given), Buffer.from(expected));
+}
+
+export class Listener {
+  readonly #server = createServer({
+    noDelay: true,
+    requestTimeout: 0,
+    headersTimeout: 60_000,
+    keepAliveTimeout: 120_000,
+    maxHeaderSize: 65_536,
+    requireHostHeader: false,
+  });
+  readonly #open = new Set<Duplex>();
+  readonly #unanswered = new WeakMap<Duplex, number>();
+
+  constructor(private readonly name: "broker" | "proxy") {
+    this.#server.on("connection", (socket) => {
+      this.#open.add(socket);
+      socket.on("error", () => socket.destroy()).on("close", () => this.#open.delete(socket));
+    });
+  }
+
+  /** Gives the port. Nothing is answered until `onRequest`. */
+  listen(): Promise<number> {
+    return new Promise((resolve, reject) => {
+      this.#server.on("error", (error) => {
+        const message = `the ${this.name} cannot listen on loopback (${errorCode(error)}).`;
+        reject(new UserError(message, "Bring loopback up."));
+      });
+      this.#server.listen(0, "127.0.0.1", () => resolve((this.#server.address() as AddressInfo).port));
+    });
+  }
+
+  /** Reads requests from a connection that did not come through the port. */
+  accept(socket: Duplex): void {
+    this.#server.emit("connection", socket);
+  }
+
+  #countUnanswered(socket: Duplex, change: number): number {
+    const count = (this.#unanswered.get(socket) ?? 0) + change;
+    this.#unanswered.set(socket, count);
+    return count;
+  }
+
+  onRequest(answer: (request: IncomingMessage, response: ServerResponse) => void): void {
+    this.#server.on("request", (request, response) => {
+      const { socket } = request;
+      if (this.#countUnanswered(socket, 1) > MOST_UNANSWERED) return void socket.destroy();
+      response.on("close", () => this.#countUnanswered(socket, -1));
+      answer(request, response);
+    });
+  }
+
+  /** For a request that asks for the connection itself. */
+  onTunnel(kind: "connect" | "upgrade", answer: (request: IncomingMessage, socket: Duplex) => void): void {
+    this.#server.on(kind, (request: IncomingMessage, socket: Duplex, head: Buffer) => {
+      socket.unshift(head);
+      answer(request, socket);
+    });
+  }
+
+  close(): void {
+    this.#server.close();
+    for (const socket of this.#open) socket.destroy();
+  }
+}

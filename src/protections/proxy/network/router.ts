@@ -1,0 +1,118 @@
+// The way in for a client of HTTPS_PROXY: who may use it, which hosts it refuses, and which way each connection goes.
+import type { IncomingMessage, ServerResponse } from "node:http";
+import type { Socket } from "node:net";
+import type { Duplex } from "node:stream";
+import { OutgoingClient } from "../forward/client";
+import { type Forwarding, forward } from "../forward/forwarder";
+import { isSameSecret, type Listener } from "../forward/listener";
+import { asRefusal, Refusal, type RefusalJson, refuseRequest, refuseTunnel } from "../forward/refusal";
+import { addressObstacle } from "./addresses";
+import { reachOf } from "./allowlist";
+import type { Authority } from "./authority";
+import type { BoundHosts, BoundTunnel } from "./bound-hosts";
+import type { ConnectionLog } from "./connection-log";
+import { checkedLookup, type Destination, HostRefusal } from "./destination";
+import { hostText, isAddress, matches, parseTarget, type Target } from "./host-pattern";
+import { type NetworkPlan, PROXY_USER } from "./plan";
+
+const ESTABLISHED = "HTTP/1.1 200 Connection established\r\n\r\n";
+
+/** git shows only a plain text body. gh shows only a JSON one, though `gh api` accepts any type. */
+function refusalJsonFor({ headers }: IncomingMessage): RefusalJson | undefined {
+  const readsJson = headers.accept?.includes("json") || headers["user-agent"]?.startsWith("GitHub CLI");
+  return readsJson ? (message) => ({ message }) : undefined;
+}
+
+function join(client: Duplex, upstream: Socket): void {
+  upstream.on("error", () => client.destroy());
+  client.pipe(upstream).pipe(client);
+}
+
+/** Answers the connections of one launch. */
+export class ProxyRouter {
+  readonly #outgoing: OutgoingClient;
+  readonly #tunnels = new WeakMap<Duplex, { tunnel: BoundTunnel; hosts: BoundHosts }>();
+  #boundHosts: Promise<BoundHosts> | undefined;
+
+  constructor(
+    private readonly plan: NetworkPlan,
+    private readonly authority: Authority | undefined,
+    private readonly password: string,
+    private readonly log: ConnectionLog,
+  ) {
+    this.#outgoing = new OutgoingClient(plan.client);
+  }
+
+  serve(listener: Listener): void {
+    listener.onTunnel("connect", (request, socket) =>
+      this.#connect(request, socket, listener).catch((error) => refuseTunnel(socket, error)),
+    );
+    listener.onRequest((request, response) =>
+      this.#request(request, response).catch((error) => refuseRequest(response, error, refusalJsonFor(request))),
+    );
+  }
+
+  #requireSignIn({ headers }: IncomingMessage): void {
+    const given = Buffer.from(headers["proxy-authorization"]?.replace(/^Basic +/i, "") ?? "", "base64");
+    if (isSameSecret(given.toString(), `${PROXY_USER}:${this.password}`)) return;
+    throw new Refusal(407, "this proxy needs the user and password in HTTPS_PROXY");
+  }
+
+  /** Runs `use` if the target is allowed. Its address can still be refused when the name is resolved. */
+  async #ifAllowed(target: Target | undefined, use: (destination: Destination) => Promise<void>): Promise<void> {
+    if (!target) throw new Refusal(400, "the request names no host that this proxy can reach");
+    try {
+      const reach = reachOf(this.plan.allowlist, target);
+      const obstacle = isAddress(target.name) ? addressObstacle(target.name, reach ?? "private") : undefined;
+      if (!reach || obstacle) throw new HostRefusal(target, obstacle);
+      this.log.host(hostText(target), true);
+      await use({ ...target, reach });
+    } catch (error) {
+      if (error instanceof HostRefusal) this.log.host(hostText(target), false);
+      throw asRefusal(error, `reach ${hostText(target)}`);
+    }
+  }
+
+  /** TLS is loaded when a bound host is first asked for, and not with the launch. */
+  async #loadBoundHosts(authority: Authority): Promise<BoundHosts> {
+    const secrets = this.plan.bindings.map(({ secret }) => secret);
+    return new (await import("./bound-hosts")).BoundHosts(secrets, authority, this.log);
+  }
+
+  async #connect(request: IncomingMessage, client: Duplex, listener: Listener): Promise<void> {
+    this.#requireSignIn(request);
+    const left = new AbortController();
+    // What the client has sent must still arrive, so a clean end is left to the pipe.
+    client.on("close", () => (client.readableEnded && client.writableFinished) || left.abort());
+    await this.#ifAllowed(parseTarget(request.url ?? ""), async (destination) => {
+      const bindings = this.plan.bindings.filter(({ hosts }) => hosts.some((host) => matches(host, destination)));
+      if (bindings.length === 0 || !this.authority) {
+        const upstream = await this.#outgoing.tunnel(destination, client, left.signal, checkedLookup(destination));
+        left.signal.addEventListener("abort", () => upstream.destroy());
+        client.write(ESTABLISHED);
+        return join(client, upstream);
+      }
+      this.#boundHosts ??= this.#loadBoundHosts(this.authority);
+      const hosts = await this.#boundHosts;
+      if (client.destroyed) return;
+      client.write(ESTABLISHED);
+      const secure = hosts.endTls(client, destination.name);
+      this.#tunnels.set(secure, { hosts, tunnel: { ...destination, secrets: bindings.map(({ secret }) => secret) } });
+      listener.accept(secure);
+    });
+  }
+
+  async #request(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const send = (destination: Destination, forwarding: Forwarding): Promise<void> =>
+      forward(this.#outgoing, request, response, { ...forwarding, lookup: checkedLookup(destination) });
+    const bound = this.#tunnels.get(request.socket);
+    if (bound) return this.#ifAllowed(bound.tunnel, (it) => send(it, bound.hosts.forwardingOf(request, bound.tunnel)));
+    this.#requireSignIn(request);
+    const [, authority = "", path] = /^http:\/\/([^/?]*)(.*)$/i.exec(request.url ?? "") ?? [];
+    await this.#ifAllowed(parseTarget(authority, 80), (destination) => {
+      const url = new URL(`http://${destination.name}:${destination.port}${path}`);
+      // No secret goes out unencrypted, so a placeholder stays one here.
+      return send(destination, { url, headers: request.headers, hasCredential: false });
+    });
+  }
+}
