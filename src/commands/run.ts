@@ -50,7 +50,7 @@ function withoutGuardForMaintenance(request: LaunchRequest & { configuration: Co
   if (!skip || "guard" in options) return request;
   const { profile, marker } = selectProfile(host, options, configuration);
   if (marker || !profile.traits.isGuarded || hasOwnHome(profile)) return request;
-  const hasAllowlist = [...profile.sources.keys()].some((key) => key.startsWith("network.allow."));
+  const { hasAllowlist } = profile.traits;
   say(`${skip.name} runs without the guard${hasAllowlist ? " or its allowlist" : ""}, ${skip.reason}.`);
   const filterOnly = { guard: false, mask: false, ...options };
   return { ...request, options: filterOnly, configuration: withoutNetworkSettings(configuration) };

@@ -67,9 +67,9 @@ export function coreOverrides(host: Host, options: LaunchOptions): Layer[] {
   const passed = namesIn([getVariable(host, "ENVGATE_PASS_ENV") ?? ""], "ENVGATE_PASS_ENV");
   if (passed.some(isGlob)) throw new UserError("ENVGATE_PASS_ENV takes exact names.", "For a glob, use --pass.");
   return [
-    layer("ENVGATE_PASS_ENV", { pass: passed }),
-    layer("--pass", { pass: namesIn(options.pass ?? [], "--pass") }),
-    layer("--drop", { drop: namesIn(options.drop ?? [], "--drop") }),
+    layer("ENVGATE_PASS_ENV", { pass: passed.length > 0 ? passed : undefined }),
+    layer("--pass", { pass: options.pass && namesIn(options.pass, "--pass") }),
+    layer("--drop", { drop: options.drop && namesIn(options.drop, "--drop") }),
     layer("--set", { env: Object.fromEntries((options.set ?? []).map(assignment)) }),
     layer("--agent-key", { agent_key: options.agentKey }),
   ];

@@ -118,6 +118,7 @@ function merge(base: unknown, patch: unknown, path: string, noteSource: (path: s
     return patch;
   }
   if (Array.isArray(patch)) {
+    noteSource(path, path);
     for (const entry of patch) noteSource(`${path}.${entry}`, path);
     return [...new Set([...(Array.isArray(base) ? base : []), ...patch])];
   }

@@ -89,15 +89,18 @@ function loosening(key: string, setting: Setting | undefined, was: unknown, now:
 /** Each way in which `after` is less strict than `before`. */
 export function looseningOf(settings: SettingTable, before: Profile, after: Profile): string[] {
   const earlier = new Map(flatten(settingsOf(before)));
-  return flatten(settingsOf(after)).flatMap(
+  const changes = flatten(settingsOf(after)).flatMap(
     ([key, value]) => loosening(key, settingAt(settings, key), earlier.get(key), value) ?? [],
   );
+  const opensNetwork = before.traits.hasAllowlist && !after.traits.hasAllowlist;
+  return opensNetwork ? [...changes, "network.allow is no longer set, so any host can be reached"] : changes;
 }
 
 /** Everything that a file's profile says. Nothing is left out or cut short, since approval covers all of it. */
 export function reviewOf(name: string, { settings }: Layer): string[] {
   const lines = flatten(settings).flatMap(([key, value]) => {
-    if (key === "description" || (Array.isArray(value) && value.length === 0 && key !== "args")) return [];
+    if (key === "description") return [];
+    if (Array.isArray(value) && value.length === 0) return [`${key} = []`];
     if (key !== "init_script") return [reviewed(key, value)];
     return [
       "runs this script:",

@@ -69,6 +69,15 @@ describe.each([["--guard"], ["--profile=sandboxed"]])("the allowlist with %s", (
     expect(asked).toEqual(["localhost:5432/"]);
   });
 
+  inNamespace("allows no host when it is empty", () => {
+    const world = makeWorld();
+    world.config("[profiles.default]\nnetwork.allow = []\n[profiles.sandboxed]\nnetwork.allow = []");
+    const script = "curl -s http://docs.example.test/; curl -s --noproxy '*' http://127.0.0.1/";
+    const { stdout, asked } = run(world, [level], script);
+    expect(stdout).toMatch(/^envgate: docs.example.test is not allowed/);
+    expect(asked).toEqual([]);
+  });
+
   inNamespace("allows a bound secret's host unlisted, and sends the secret only over TLS", () => {
     const KEY = fake();
     const world = makeWorld({ KEY });
@@ -94,6 +103,28 @@ inNamespace("a host in NO_PROXY is reached without the user's proxy", () => {
   const { stdout, asked } = run(makeWorld(), ["--guard", "--allow-host", NAMES.join()], script, env);
   expect(stdout).toContain("502 envgate: cannot reach other.example.test (ECONNREFUSED)");
   expect(asked).toEqual(["docs.example.test/"]);
+});
+
+describe("an empty allowlist", () => {
+  it("is inherited, is shown, and launches nothing where it cannot be enforced", () => {
+    const world = makeWorld();
+    world.config('[profiles.default]\nnetwork.allow = []\n[profiles.work]\nextends = "default"');
+    const { settings } = world.json(["profile", "show", "work", "--json"]);
+    expect(settings.filter(({ value }) => value === "(empty)").map(({ key }) => key)).toEqual(["network.allow"]);
+    const { status, stderr } = world.envgate(["run", "-p", "work", "--", "true"]);
+    expect(status).toBe(125);
+    expect(stderr).toContain("the allowlist needs the guard or the sandbox");
+  });
+
+  it.each([
+    ["sets it", "[profiles.default]\nnetwork.allow = []", "network.allow = []"],
+    ["chooses a profile without it", 'default_profile = "isolated"', "any host can be reached"],
+  ])("is in the review of a project's file that %s", (_, file, line) => {
+    const world = makeWorld();
+    world.config("[profiles.default]\nnetwork.allow = []");
+    world.write("project/envgate.toml", file);
+    expect(world.envgate(["run", "true"]).stderr).toContain(line);
+  });
 });
 
 it.each([

@@ -116,7 +116,13 @@ describe("the allowlist", () => {
     [{ allow: ["@go"] }, { ALL_PROXY: "socks5://proxy.test" }, expect.stringContaining("is not an HTTP(S) URL")],
   ])("refuses %j with %j", (network, env, message) => expect(confined(network, { env }).refused).toEqual([message]));
 
-  it("is off without an entry", () => {
+  it("is on when it is empty, and then has the agent's own hosts alone", () => {
+    const plan = confined({ allow: [] });
+    expect([reach(plan, "docs.test"), reach(plan, "api.anthropic.com")]).toEqual([undefined, "private"]);
+    expect(plan.rating("network").strength).toBe("enforced");
+  });
+
+  it("is off if it is not set", () => {
     const plan = confined({ ports: [5432] });
     expect([plan.own("network"), plan.env.HTTPS_PROXY, plan.rating("network").strength]).toEqual([
       undefined,

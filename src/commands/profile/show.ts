@@ -3,7 +3,7 @@ import { printable } from "../../base/text";
 import type { LaunchOptions } from "../../config/options";
 import { loadConfiguration, selectProfile, unapproved } from "../../launch/profile";
 import { maskerFor } from "../../policy/detect/mask";
-import { settingsOf, sourceOf } from "../../policy/profile";
+import { BUILT_IN, settingsOf, sourceOf } from "../../policy/profile";
 import { flatten, sanitised } from "../../report/settings";
 import { section } from "../../report/style";
 import { fold, print, table, toJson } from "../../report/text";
@@ -18,7 +18,10 @@ export async function show(asked: string | undefined, options: LaunchOptions & {
   const { description, ...rest } = settingsOf(profile);
   const settings = flatten(rest).flatMap(([key, raw]) => {
     const value = sanitised(key, raw);
-    if (!Array.isArray(value)) return { key, value, source: sourceOf(profile, key) };
+    const source = sourceOf(profile, key);
+    if (!Array.isArray(value)) return { key, value, source };
+    // A list can have an effect although it is empty, as network.allow has.
+    if (value.length === 0 && source !== BUILT_IN) return { key, value: "(empty)", source };
     return value.map((entry) => ({ key, value: entry, source: sourceOf(profile, `${key}.${entry}`) }));
   });
 

@@ -16,8 +16,9 @@ export function rateNetwork(hasAllowlist: boolean): Rating {
 
 function allowedRows({ hosts }: Allowlist, { ports, publish }: NetworkSettings["network"]): string[][] {
   const reasons = new Map(hosts.toReversed().map((host) => [hostText(host), host.reason]));
+  const hostRows = hostsOf({ hosts }).map((host) => [host, reasons.get(host) ?? ""]);
   return [
-    ...hostsOf({ hosts }).map((host) => [host, reasons.get(host) ?? ""]),
+    ...(hostRows.length > 0 ? hostRows : [["none", "network.allow lists no host"]]),
     ...ports.map((port) => [`localhost:${port}`, "a port outside"]),
     ...publish.map((port) => [`localhost:${port}`, "published"]),
   ];

@@ -16,7 +16,7 @@ const port = v.pipe(v.number(PORT_FORM), v.integer(PORT_FORM), v.minValue(1, POR
 
 export const NETWORK_SETTINGS = {
   network: group("Where the command can connect, under the guard or the sandbox", {
-    allow: setting(list(hostEntry), [], "The hosts that it can reach. Any entry turns the allowlist on", {
+    allow: setting(list(hostEntry), [], "The hosts that it can reach. Setting it, even to [], turns the allowlist on", {
       loosenedBy: "adding",
     }),
     ports: setting(list(port), [], "Loopback ports outside that it can reach under the allowlist", {
@@ -67,7 +67,8 @@ export const NETWORK_OPTIONS: SettingOption<NetworkSettings>[] = [
   },
 ];
 
+/** An empty list that the user wrote allows no host. Only a list that no one wrote leaves the network open. */
 export const withAllowlistTrait = (profile: Profile<NetworkSettings>): Profile<NetworkSettings> => ({
   ...profile,
-  traits: { ...profile.traits, hasAllowlist: profile.network.allow.length > 0 },
+  traits: { ...profile.traits, hasAllowlist: profile.sources.has("network.allow") },
 });
