@@ -11,7 +11,8 @@ export default defineConfig({
     reporters: ["default", new SkipReporter()],
     projects: [
       { test: { name: "main", include: ["test/**/*.test.ts"], exclude: ["test/real-agents/**"], testTimeout: 60_000 } },
-      { test: { name: "quick", include: QUICK, testTimeout: 60_000 } },
+      // Pure code keeps no state, so a worker can load it once for all its files.
+      { test: { name: "quick", include: QUICK, isolate: false, testTimeout: 60_000 } },
       { test: { name: "agents", include: ["test/real-agents/**/*.test.ts"], testTimeout: 180_000 } },
     ],
   },
