@@ -98,7 +98,8 @@ export const claude: Agent = {
     ["private", "~/.cache", "claude-cli-nodejs"],
     ["secret", "~/.claude", ".credentials.json"],
     ["settings", "~", ".claude.json"],
-    ["settings", "~/.claude", "settings.json settings.local.json"],
+    // The state file is in this folder only where CLAUDE_CONFIG_DIR has moved it.
+    ["settings", "~/.claude", "settings.json settings.local.json .claude.json"],
     ["settings", "**", ".mcp.json"],
     ["toolchain", "$DATA", "claude"],
   ],
