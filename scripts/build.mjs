@@ -1,81 +1,82 @@
 // Bundles src/ and its libraries into dist/. An installed envgate has no dependencies of its own.
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { isBuiltin } from "node:module";
 import { join } from "node:path";
-import { build } from "esbuild";
+import { build } from "rolldown";
 import { writeCodeCaches } from "./code-cache.mjs";
 
-/** Heavy libraries get a bundle each, so that a launch that does not need one never reads it. */
-const LAZY_BUNDLES = /** @type {Record<string, string>} */ ({
-  execa: "execa",
-  yaml: "yaml",
-  dotenv: "dotenv",
-  ini: "ini",
-  picomatch: "picomatch",
-  "tar-stream": "tar",
-  "jsonc-parser": "jsonc",
-  "./sdk": "mcp-sdk",
-  "./authority": "authority",
-  "http-proxy-agent": "http-proxy",
-  "https-proxy-agent": "https-proxy",
-});
+/** The folder of each package that went into a bundle. @type {Set<string>} */
+const bundledPackages = new Set();
 
-const OWN_LAZY_FILES = /** @type {Record<string, string>} */ ({
-  "./sdk": "./src/protections/tools/gate/sdk",
-  "./authority": "./src/protections/proxy/network/authority",
-});
+/** @type {Set<string>} */
+const requiredLibraries = new Set();
 
-/** @type {import("esbuild").Plugin} */
-const keepLazyBundlesApart = {
-  name: "lazy-bundles",
-  setup({ onResolve }) {
-    onResolve({ filter: /./ }, ({ kind, path }) => {
-      const name = (kind === "dynamic-import" || kind === "require-call") && LAZY_BUNDLES[path];
-      return name ? { path: `./${name}.cjs`, external: true } : undefined;
-    });
+/** @param {string} library */
+const fileOf = (library) => `${library.replaceAll("/", "-")}.cjs`;
+
+/**
+ * The bundler splits only at `import()`. Code that cannot wait asks for a library with `require()`, and this gives such
+ * a library a file of its own too.
+ * @type {import("rolldown").Plugin}
+ */
+const keepRequiredLibrariesApart = {
+  name: "required-libraries",
+  resolveId: {
+    filter: { id: /^[@a-z]/ },
+    handler(id, importer, { kind }) {
+      if (kind !== "require-call" || isBuiltin(id) || !importer?.endsWith(".ts")) return undefined;
+      requiredLibraries.add(id);
+      return { id: `./${fileOf(id)}`, external: true };
+    },
   },
 };
 
 /**
  * commander loads node:child_process up front for external subcommands, which envgate has none of.
- * @type {import("esbuild").Plugin}
+ * @type {import("rolldown").Plugin}
  */
 const keepCommanderLight = {
   name: "light-commander",
-  setup({ onResolve, onLoad }) {
-    onResolve({ filter: /^node:child_process$/ }, ({ importer, path }) =>
-      /node_modules.commander/.test(importer) ? { path, namespace: "unused" } : undefined,
-    );
-    onLoad({ filter: /./, namespace: "unused" }, () => ({ contents: "" }));
+  transform: {
+    filter: { id: /node_modules.commander/ },
+    handler: (code) => code.replace("require('node:child_process')", "{}"),
   },
 };
 
-/** @param {import("esbuild").BuildOptions} options @returns {Promise<string[]>} the files that went in */
-async function bundle(options) {
-  const { metafile } = await build({
-    bundle: true,
+/** @param {string} input @param {import("rolldown").OutputOptions} output */
+async function bundle(input, output) {
+  const result = await build({
+    input,
     platform: "node",
-    target: "node20.20",
-    format: "cjs",
-    outdir: "dist",
-    outExtension: { ".js": ".cjs" },
-    supported: { "dynamic-import": false },
-    plugins: [keepLazyBundlesApart, keepCommanderLight],
+    transform: { target: "node20.20" },
+    plugins: [keepRequiredLibrariesApart, keepCommanderLight],
     // The main file of jsonc-parser is a UMD module, which cannot be bundled.
-    alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
-    minify: true,
-    legalComments: "none",
-    logLevel: "warning",
-    ...options,
-    metafile: true,
+    resolve: { alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" } },
+    makeAbsoluteExternalsRelative: false,
+    output: {
+      dir: "dist",
+      format: "cjs",
+      strict: true,
+      entryFileNames: "[name].cjs",
+      // With the hash, a launch that outlasts an upgrade cannot load a part of another version.
+      chunkFileNames: "[name]-[hash].cjs",
+      dynamicImportInCjs: false,
+      // One character outside ASCII would make V8 hold the whole file at two bytes a character.
+      charset: "ascii",
+      minify: true,
+      comments: false,
+      ...output,
+    },
   });
-  return Object.keys(metafile.inputs);
+  for (const file of result.output.flatMap((it) => (it.type === "chunk" ? it.moduleIds : []))) {
+    const [folder] = file.match(/.*node_modules[\\/](?:@[^\\/]+[\\/])?[^\\/]+/) ?? [];
+    if (folder) bundledPackages.add(folder);
+  }
 }
 
-/** @param {string[]} inputs */
-function writeLicences(inputs) {
-  const packages = new Set(inputs.flatMap((file) => file.match(/.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []));
-  const texts = [...packages].sort().map((folder) => {
+function writeLicences() {
+  const texts = [...bundledPackages].sort().map((folder) => {
     const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
     const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
     return `${name} ${version} (${license})\n\n${file ? readFileSync(join(folder, file), "utf8") : ""}`;
@@ -84,31 +85,24 @@ function writeLicences(inputs) {
 }
 
 function writeTypes() {
-  const options = "--declaration --emitDeclarationOnly --strict --skipLibCheck --target es2023 --module preserve";
+  const options = "--declaration --emitDeclarationOnly --noCheck --strict --target es2023 --module preserve";
   const args = ["node_modules/typescript/bin/tsc", "src/index.ts", "--outDir", "dist/types", ...options.split(" ")];
   execFileSync(process.execPath, args, { stdio: "inherit" });
 }
 
-const ESM_REQUIRE =
-  'import { createRequire } from "node:module"; const require = createRequire(import.meta.url); const __dirname = import.meta.dirname;';
-
 rmSync("dist", { recursive: true, force: true });
-const lazyEntries = Object.entries(LAZY_BUNDLES).map(([path, name]) => ({
-  in: OWN_LAZY_FILES[path] ?? path,
-  out: name,
-}));
-const inputs = await Promise.all([
-  bundle({ entryPoints: ["src/cli.ts", "src/index.ts", "src/hook.ts", "src/mcp.ts", "src/network.ts"] }),
-  // Only the doctor loads a protection's checks.
-  bundle({ entryPoints: ["src/cli-run.ts"], external: ["./checks"] }),
-  bundle({ entryPoints: lazyEntries }),
-  bundle({
-    entryPoints: ["src/index.ts"],
+await Promise.all([
+  // Each `import()` becomes a file of its own, which is read only if it is reached.
+  bundle("src/cli.ts", {}),
+  ...["index", "hook", "mcp", "network"].map((name) => bundle(`src/${name}.ts`, { codeSplitting: false })),
+  bundle("src/index.ts", {
+    codeSplitting: false,
     format: "esm",
-    outExtension: { ".js": ".mjs" },
-    banner: { js: ESM_REQUIRE },
+    entryFileNames: "[name].mjs",
+    intro: "const __dirname = import.meta.dirname;",
   }),
 ]);
-writeLicences(inputs.flat());
+await Promise.all([...requiredLibraries].map((library) => bundle(library, { entryFileNames: fileOf(library) })));
+writeLicences();
 writeTypes();
 writeCodeCaches();

@@ -1,8 +1,8 @@
-// The first run of each kind saves a code cache with the functions that it ran (see bin/envgate.js). Typical runs in a
+// The first run of each kind adds the functions that it ran to the code caches (see bin/envgate.js). Typical runs in a
 // made-up home make good caches, and also serve an installation that its users cannot write. They contact nothing.
 import { spawnSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 
@@ -38,10 +38,6 @@ const FILES = {
   "project/a.log": "2000-01-01T00:00:00Z a%20b",
 };
 
-function removeLaunchCaches() {
-  for (const name of readdirSync("dist")) if (name.startsWith("cli-run.cjs.")) rmSync(join("dist", name));
-}
-
 /** @param {string} home */
 function runTypicalCommands(home) {
   const env = { ...VARIABLES, HOME: home, USERPROFILE: home, XDG_CONFIG_HOME: join(home, ".config") };
@@ -51,20 +47,14 @@ function runTypicalCommands(home) {
   /** @param {string[]} flags */
   const launch = (...flags) => succeeds("run", ...flags, "--", process.execPath, "--version");
 
-  function launchEachKind() {
-    if (!launch()) throw new Error("the envgate that was just built cannot launch a command");
-    // A launch that this system refuses saves no cache.
-    if (!launch("-p", "sandboxed", "--agent", "claude")) launch("-p", "isolated", "--agent", "claude");
-    launch("--guard", "--agent", "claude", "--grant", "github", "--allow-host", "@npm");
-  }
-
   // Most projects are repositories. Without git, the caches only lack the code that deals with one.
   spawnSync("git", ["init", "--quiet"], options);
   spawnSync("git", ["remote", "add", "origin", "git@github.com:a/a.git"], options);
-  // The first round also runs init_script and searches the home, which a usual launch does not need to.
-  launchEachKind();
-  removeLaunchCaches();
-  launchEachKind();
+  if (!launch()) throw new Error("the envgate that was just built cannot launch a command");
+  launch("--mask", "--agent", "claude");
+  // A launch that this system refuses saves no cache.
+  if (!launch("-p", "sandboxed", "--agent", "claude")) launch("-p", "isolated", "--agent", "claude");
+  launch("--guard", "--agent", "claude", "--grant", "github", "--allow-host", "@npm");
   succeeds("doctor", "--leaks", "a.log");
 }
 

@@ -5,7 +5,7 @@ import { existsSync } from "node:fs";
 // npm 10 runs this for `npm pack --ignore-scripts` too.
 if (process.env.npm_command === "pack" && process.env.npm_config_ignore_scripts === "true") process.exit(0);
 
-if (!existsSync("node_modules/esbuild")) {
+if (!existsSync("node_modules/rolldown")) {
   execSync("npm ci --global=false --prefix . --include=dev --ignore-scripts", { stdio: "inherit" });
 }
 await import("./build.mjs");

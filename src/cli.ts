@@ -1,4 +1,3 @@
 import { main } from "./commands/main";
-import { buildProgram } from "./commands/program";
 
-main(buildProgram);
+main();

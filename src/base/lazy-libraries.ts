@@ -1,4 +1,4 @@
-// Parsers that few launches need. Each is a bundle of its own, which is read when it is first asked for.
+// Parsers that few launches need. Each is built into a file of its own, which is read when it is first asked for.
 
 export const yaml = (): typeof import("yaml") => require("yaml");
 

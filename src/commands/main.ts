@@ -7,6 +7,7 @@ import { startupVariables } from "../system/host";
 import { say } from "../system/messages";
 import { muteNodeDebugging } from "../system/terminal";
 import { restoreDashes } from "./lost-dashes";
+import { buildRunProgram } from "./run-program";
 
 function usageError(error: CommanderError, subcommand: string, mask: (text: string) => string): UserError {
   const message = mask(error.message)
@@ -41,12 +42,19 @@ function expandAgentShorthand(args: string[]): string[] {
   return isAgent ? ["run", "--", ...args] : args;
 }
 
-export function main(buildProgram: (args: readonly string[]) => Command): void {
+async function runCommandLine(args: string[]): Promise<void> {
+  // A launch does not wait for the other commands to be loaded and declared.
+  const build: (args: readonly string[]) => Command =
+    args[0] === "run" ? buildRunProgram : (await import("./program")).buildProgram;
+  const program = build(args);
+  const restored = restoreDashes(program, args);
+  await (restored === args ? program : build(restored)).parseAsync(restored, { from: "user" });
+}
+
+export function main(): void {
   const args = expandAgentShorthand(process.argv.slice(2));
   const onError = (error: unknown): never => fail(error, args[0]);
   muteNodeDebugging();
   process.on("uncaughtException", onError);
-  const program = buildProgram(args);
-  const restored = restoreDashes(program, args);
-  (restored === args ? program : buildProgram(restored)).parseAsync(restored, { from: "user" }).catch(onError);
+  runCommandLine(args).catch(onError);
 }

@@ -1,8 +1,9 @@
 // Bytes to text and back. A byte order mark says which encoding a file has, and a file without one is UTF-8.
-import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 
 /** A file's text without its byte order mark, and with each line's own ending. A damaged byte becomes U+FFFD. */
-export const decodeVerbatim = (bytes: Buffer): string => legacyHookDecode(bytes);
+export const decodeVerbatim = (bytes: Buffer): string =>
+  new TextDecoder(getBOMEncoding(bytes) ?? "utf-8").decode(bytes);
 
 /** The reverse of `decodeVerbatim`: in the encoding of `original`, and with its byte order mark. */
 export function encodeVerbatim(original: Buffer, text: string): Buffer {

@@ -48,18 +48,30 @@ describe("installed from npm pack", () => {
     expect(fs.readdirSync(modules).filter((name) => !name.startsWith("."))).toEqual(["envgate"]);
   });
 
-  it("saves a code cache after a launch and after the doctor, but not after a refusal or `explain`", () => {
+  it("adds to its code caches in a run of a new kind, but not in a refusal or a repeat", () => {
     const world = installPacked();
     const installed = path.join(world.project, "node_modules/envgate");
     const dist = path.join(installed, "dist");
-    const caches = () => fs.readdirSync(dist).filter((name) => /^cli.*\.cache$/.test(name));
+    const caches = () => fs.readdirSync(dist).filter((name) => name.endsWith(".cache"));
+    const mainCache = () =>
+      fs.statSync(
+        path.join(
+          dist,
+          caches().find((name) => name.startsWith("cli.cjs")),
+        ),
+      );
     const envgate = (...args) => world.exec(process.execPath, [path.join(installed, "bin/envgate.js"), ...args]).status;
     for (const name of caches()) fs.rmSync(path.join(dist, name));
 
-    expect([envgate("run", "-p", "missing", "--", "true"), envgate("explain")]).toEqual([125, 0]);
+    expect(envgate("run", "-p", "missing", "--", "true")).toBe(125);
     expect(caches()).toEqual([]);
-    expect([envgate("run", "--", "true"), envgate("doctor")]).toEqual([0, 0]);
-    expect(caches().map((name) => name.split(`-${process.arch}`)[0])).toEqual(["cli-run.cjs.plain", "cli.cjs.doctor"]);
+    expect(envgate("--version")).toBe(0);
+    const afterVersion = mainCache();
+    expect(envgate("run", "--", "true")).toBe(0);
+    const afterLaunch = mainCache();
+    expect(afterLaunch.size).toBeGreaterThan(afterVersion.size);
+    expect(envgate("run", "--", "true")).toBe(0);
+    expect(mainCache().mtimeMs).toBe(afterLaunch.mtimeMs);
   });
 
   for (const [file, load] of [

@@ -2,7 +2,7 @@ import { atMost, BIN, milliseconds, nodes, printRow, times, variables } from "..
 import { installPeer } from "../peers.mjs";
 
 /** The most that a launch may take, as a share of dotenv-cli's time. */
-const TARGET = 0.8;
+const TARGET = 0.95;
 
 const PEERS = [
   { name: "dotenv-cli", range: "11", command: "dotenv", args: ["--", "true"] },

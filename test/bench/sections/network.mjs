@@ -4,10 +4,18 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import https from "node:https";
 import { createRequire } from "node:module";
+import path from "node:path";
 import { promisify } from "node:util";
+import { buildSync } from "esbuild";
 import { atMost, BIN, median, milliseconds, nodes, printRow, times, variables } from "../harness.mjs";
 
-const { Authority } = createRequire(import.meta.url)("../../../dist/authority.cjs");
+/** envgate's own certificate authority, built into the bench's home. */
+function loadAuthority(bench) {
+  const outfile = path.join(bench.home, "authority.cjs");
+  const source = path.resolve(import.meta.dirname, "../../../src/protections/proxy/network/authority.ts");
+  buildSync({ entryPoints: [source], bundle: true, platform: "node", outfile });
+  return createRequire(import.meta.url)(outfile).Authority;
+}
 
 const DOWNLOAD_MIB = 512;
 const CONNECTIONS = 500;
@@ -37,6 +45,7 @@ export default async function network(bench) {
     console.log("The network is NOT MEASURED: it needs bubblewrap and user namespaces.");
     return;
   }
+  const Authority = loadAuthority(bench);
   const authority = new Authority([{ name: "localhost" }]);
   let envgatePid;
   let resident;
