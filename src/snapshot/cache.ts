@@ -9,7 +9,7 @@ import type { RuleEngine } from "../policy/rule-engine";
 import { listFolder, statOf, tryReadText, writeAtomically } from "../system/files";
 import { sha256 } from "../system/hash";
 import { scriptInputs } from "../system/helper-env";
-import { direnvFiles, usesDirenv } from "./direnv";
+import { direnvFiles } from "./direnv";
 
 const VERSION = 1;
 /** A project and profile have an entry for each PATH that they were launched from. */
@@ -20,10 +20,10 @@ interface Entry {
   readonly unset: readonly string[];
   /** The exports whose values are not stored. Version 1 of the format has this name for them. */
   readonly sealed: [string, Classification][];
-  /** The paths in the values that did not exist even then. Older entries lack this and the next. */
-  readonly absent?: readonly string[];
+  /** The paths in the values that did not exist even then. */
+  readonly absent: readonly string[];
   /** The files that direnv watches, each with its stamp. */
-  readonly watched?: readonly [string, string][];
+  readonly watched: readonly [string, string][];
 }
 
 function stamp(path: string): string {
@@ -36,9 +36,9 @@ function absentPaths(values: Entry["values"]): string[] {
   return values.flatMap(([, value]) => value.split(delimiter)).filter((path) => isAbsolute(path) && !statOf(path));
 }
 
-function isStale({ values, absent = [], watched }: Entry, { profile }: ProfileContext): boolean {
+function isStale({ values, absent, watched }: Entry): boolean {
   if (absentPaths(values).some((path) => !absent.includes(path))) return true;
-  return watched ? watched.some(([file, before]) => stamp(file) !== before) : usesDirenv(profile);
+  return watched.some(([file, before]) => stamp(file) !== before);
 }
 
 /** What the script's result depends on. The order is part of the format, since an entry is named for its hash. */
@@ -66,12 +66,12 @@ export class SnapshotCache {
     this.#file = join(this.#folder, `${sha256(JSON.stringify(inputsOf(context)))}.json`);
   }
 
-  /** A damaged or stale entry is no entry. */
+  /** A damaged, incomplete or stale entry is no entry. */
   read(): ScriptExports | undefined {
     try {
       const { version, checksum, entry } = JSON.parse(tryReadText(this.#file) ?? "{}");
       if (version !== VERSION || checksum !== sha256(JSON.stringify(entry))) return undefined;
-      if (isStale(entry, this.#context)) return undefined;
+      if (isStale(entry)) return undefined;
       const { values, unset, sealed }: Entry = entry;
       return { values: new Map(values), unset, uncachedExports: new Map(sealed) };
     } catch {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { ProfileContext, ScriptExports } from "../policy/environment";
 import type { Profile } from "../policy/profile";
 
-export const usesDirenv = ({ init_script }: Profile): boolean => /^[^#\n]*\bdirenv["']?\s+export\b/m.test(init_script);
+const usesDirenv = ({ init_script }: Profile): boolean => /^[^#\n]*\bdirenv["']?\s+export\b/m.test(init_script);
 
 /** The files that direnv's result depends on, its record of approval among them. Undefined if they cannot be told. */
 export function direnvFiles({ profile, root }: ProfileContext, { values }: ScriptExports): string[] | undefined {

@@ -1,14 +1,5 @@
 // What a lock is on the disk: an entry that one call creates whole, with its holder's name in it.
-import {
-  linkSync,
-  lstatSync,
-  readFileSync,
-  readlinkSync,
-  rmdirSync,
-  symlinkSync,
-  unlinkSync,
-  writeFileSync,
-} from "node:fs";
+import { linkSync, lstatSync, readFileSync, readlinkSync, symlinkSync, unlinkSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { errorCode, UserError } from "../base/errors";
 
@@ -21,7 +12,6 @@ export interface Holder {
 export interface LockEntry {
   create(path: string, owner: string): void;
   read(path: string): Holder;
-  remove(path: string): void;
 }
 
 const notALock = (path: string): UserError => new UserError(`${path} is not a lock that envgate made.`, "Delete it.");
@@ -36,10 +26,9 @@ export const SYMBOLIC_LINK: LockEntry = {
       throw errorCode(error) === "EINVAL" ? notALock(path) : error;
     }
   },
-  remove: (path) => unlinkSync(path),
 };
 
-/** Starts the owner of a lock that has no name in it yet. */
+/** Starts the owner of a lock that has lost the name in it. */
 export const UNNAMED = "unnamed-";
 
 const OWNER = /^\w+$/;
@@ -58,10 +47,7 @@ function discardDraft(path: string): void {
   }
 }
 
-/**
- * For Windows, where a symbolic link needs a privilege: a hard link to a file that holds the name. envgate 0.1 takes
- * the lock as a junction, which is an empty folder until its second step, so both of those count as held.
- */
+/** For Windows, where a symbolic link needs a privilege: a hard link to a file that holds the name. */
 export const HARD_LINK: LockEntry = {
   create(path, owner) {
     // A new name each time, since Windows refuses one whose deletion is pending.
@@ -75,12 +61,10 @@ export const HARD_LINK: LockEntry = {
   },
   read(path) {
     const stats = lstatSync(path);
-    if (stats.isSymbolicLink()) return SYMBOLIC_LINK.read(path);
-    if (stats.isDirectory()) return unnamedSince(stats.mtimeMs);
+    if (!stats.isFile()) throw notALock(path);
     const owner = readFileSync(path, "latin1");
     if (BLANK.test(owner)) return unnamedSince(stats.mtimeMs);
     if (!OWNER.test(owner)) throw notALock(path);
     return { owner, since: lstatSync(path).mtimeMs };
   },
-  remove: (path) => (lstatSync(path).isDirectory() ? rmdirSync(path) : unlinkSync(path)),
 };

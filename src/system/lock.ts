@@ -61,7 +61,7 @@ function evict(path: string, owner: string): boolean {
   }
   try {
     if (holderOf(path)?.owner !== owner) return false;
-    entry.remove(path);
+    unlinkSync(path);
     return true;
   } finally {
     rmSync(guard, { force: true });

@@ -139,16 +139,15 @@ it("reuses a persistent home of the release, and updates only its own part", () 
     expect(claudeState(after)).toMatchObject(claudeState(files));
   }));
 
-itWith(LINUX)("uses a snapshot of the release without running the script, and keeps it beside a new one", () =>
+itWith(LINUX)("remakes a snapshot that lacks a field, and then uses it", () =>
   withWorkspace(ROOT, async (workspace) => {
     const { config, files } = readStored("snapshot");
     const runs = workspace.write("project/script-runs", "");
     workspace.write(`project/${CONFIG}`, config);
     unpackFolder(files, snapshotFolder(workspace));
     const env = await childEnv(workspace, SNAPSHOT_ENV);
-    expect([env.PREPARED, env.BUILD_TOKEN, fs.readFileSync(runs, "utf8")]).toEqual(["café 1", undefined, ""]);
+    expect([env.PREPARED, env.BUILD_TOKEN, readLines(runs)]).toEqual(["café 1", undefined, ["ran"]]);
 
-    expect((await childEnv(workspace, { ...SNAPSHOT_ENV, PATH: "/bin:/usr/bin" })).PREPARED).toBe("café 1");
     expect((await childEnv(workspace, SNAPSHOT_ENV)).PREPARED).toBe("café 1");
     expect(readLines(runs)).toEqual(["ran"]);
   }),

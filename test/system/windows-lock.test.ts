@@ -36,6 +36,12 @@ it.each(["", "\0\0\0\0"])("is taken over from a power cut that left %j in it", a
   expect(fs.readFileSync(path, "utf8")).toContain(`_${process.pid}_`);
 });
 
+it("names what lies in its place, if that is no file", async () => {
+  const { lock, path } = await windowsLock();
+  fs.mkdirSync(path);
+  expect(() => lock(path, "the log")).toThrow(`${path} is not a lock that envgate made.`);
+});
+
 it("pauses between attempts while its name is refused", async () => {
   let firstAttempt = 0;
   const linkSync = vi.fn((draft, dest) => {

@@ -32,15 +32,4 @@ describe("the audit log", () => {
     assert.ok(!fs.existsSync(world.lock));
     await world.succeed(["audit", "verify"]);
   });
-
-  it("takes over a junction that version 0.1 left half made", async (t) => {
-    const world = auditedWorld(t);
-    await world.launch();
-    fs.mkdirSync(world.lock);
-    const longAgo = new Date(Date.now() - 600_000);
-    fs.utimesSync(world.lock, longAgo, longAgo);
-    await world.launch();
-    assert.ok(!fs.existsSync(world.lock));
-    await world.succeed(["audit", "verify"]);
-  });
 });
