@@ -1,6 +1,7 @@
 // Picking through parsed settings, whose shape nothing guarantees.
 
 import type { ParseError } from "jsonc-parser";
+import { orUndefined } from "./errors";
 import { jsonc } from "./lazy-libraries";
 
 export type Table = Record<string, unknown>;
@@ -20,24 +21,20 @@ export const asText = (value: unknown): string | undefined => (typeof value === 
 
 function tryJsonc(text: string): Table | undefined {
   const errors: ParseError[] = [];
-  try {
-    const parsed: unknown = jsonc().parse(text, errors, { allowTrailingComma: true });
-    return errors.length === 0 ? asTable(parsed) : undefined;
-  } catch {
-    // It nests too deeply for the stack.
-    return undefined;
-  }
+  // It throws if the text nests too deeply for the stack.
+  const table = orUndefined(() => asTable(jsonc().parse(text, errors, { allowTrailingComma: true })));
+  return errors.length === 0 ? table : undefined;
 }
+
+/** Undefined if it is not valid. It takes no comments, as a protocol's message has none. */
+export const strictJson = (text: string): unknown => orUndefined(() => JSON.parse(text));
 
 /** Undefined if it is not valid. Several agents allow comments and trailing commas in their JSON. */
 export function tryJson(text: string | undefined): Table | undefined {
   if (!text?.trim()) return {};
-  try {
-    // Claude's state file can be megabytes of strict JSON, which the built-in parser reads many times faster.
-    return asTable(JSON.parse(text));
-  } catch {
-    return tryJsonc(text);
-  }
+  // Claude's state file can be megabytes of strict JSON, which the built-in parser reads many times faster.
+  const strict = strictJson(text);
+  return strict === undefined ? tryJsonc(text) : asTable(strict);
 }
 
 export const parseJson = (text: string | undefined): Table => tryJson(text) ?? {};

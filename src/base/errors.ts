@@ -17,3 +17,16 @@ export function errorCode(error: unknown): string {
   if (!(error instanceof Error)) return "unknown error";
   return "code" in error && typeof error.code === "string" ? error.code : error.name;
 }
+
+/** A system error as `WHAT (ENOENT).` An error that already has its cause and remedy is kept. */
+export const toUserError = (error: unknown, what: string, remedy: string): UserError =>
+  error instanceof UserError ? error : new UserError(`${what} (${errorCode(error)}).`, remedy);
+
+/** Undefined if `attempt` throws. For where the cause does not matter, or its message could quote a secret. */
+export function orUndefined<Result>(attempt: () => Result): Result | undefined {
+  try {
+    return attempt();
+  } catch {
+    return undefined;
+  }
+}

@@ -1,7 +1,7 @@
 // A change to one file, and how it is made without harm to what is there.
 import { chmodSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { errorCode, UserError } from "../base/errors";
+import { toUserError, UserError } from "../base/errors";
 import { MIB, realPathOf, statOf, tryReadBytes, writeAtomically } from "../system/files";
 import { isWritable } from "./user-file";
 
@@ -55,9 +55,9 @@ export function applyChange({ path, after, ownMode }: Change): void {
     else if (ownMode === undefined) writeUserFile(path, after);
     else writeAtomically(path, after, ownMode);
   } catch (error) {
-    if (error instanceof UserError) throw error;
-    throw new UserError(
-      `cannot change ${path} (${errorCode(error)}).`,
+    throw toUserError(
+      error,
+      `cannot change ${path}`,
       "Mend that and run the command again, or run: envgate setup --undo",
     );
   }

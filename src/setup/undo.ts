@@ -1,5 +1,6 @@
 // Works out how to take back what setup changed, and nothing that the user has changed since.
 import { lstatSync, rmdirSync } from "node:fs";
+import { orUndefined } from "../base/errors";
 import { type Host, isWithin, pathsOf } from "../base/host";
 import { tomlKey } from "../base/quote";
 import { applySplice, spliceToRestore, switchValue } from "../config/grant";
@@ -33,7 +34,7 @@ function restoreSwitches(plan: SetupPlan, record: SetupRecord, path: string): vo
   const keys = new Set<string>();
   for (const edit of record.switches.filter((it) => it.path === path).reverse()) {
     // A value that the user has changed since is theirs.
-    if (isChangedSince(text, edit)) continue;
+    if (orUndefined(() => switchValue(text, edit) !== edit.value)) continue;
     const splice = isWritable(path) ? spliceToRestore(text, edit, edit.splice, edit.before) : undefined;
     if (splice) {
       text = applySplice(text, splice);
@@ -44,14 +45,6 @@ function restoreSwitches(plan: SetupPlan, record: SetupRecord, path: string): vo
     }
   }
   if (keys.size > 0) plan.changes.push(restored(record, path, file, text, `Take back ${[...keys].join(", ")} in`));
-}
-
-function isChangedSince(text: string, edit: SetupRecord["switches"][number]): boolean {
-  try {
-    return switchValue(text, edit) !== edit.value;
-  } catch {
-    return false;
-  }
 }
 
 /** Blocks and shims are recognised by their marks, so they are removed even if the record is lost. */

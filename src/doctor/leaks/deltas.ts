@@ -1,4 +1,6 @@
 // A model's reply is streamed a few characters at a time, so a recording of it holds a secret only in pieces.
+
+import { strictJson } from "../../base/data";
 import type { Searcher } from "./searcher";
 
 type Found = (variable: string, line: number) => void;
@@ -22,13 +24,7 @@ const DEEPEST_JSON = 12;
 const MOST_STRETCH = 6;
 
 /** The event in a line, after any prefix such as `data:` or a time. */
-function eventIn(line: string): unknown {
-  try {
-    return JSON.parse(line.slice(line.search(/\{\s*"/), line.lastIndexOf("}") + 1));
-  } catch {
-    return undefined;
-  }
-}
+const eventIn = (line: string): unknown => strictJson(line.slice(line.search(/\{\s*"/), line.lastIndexOf("}") + 1));
 
 /** The last pieces, with `length` characters in all. */
 function lastOf(pieces: readonly Piece[], length: number): Piece[] {

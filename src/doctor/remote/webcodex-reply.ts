@@ -1,3 +1,4 @@
+import { asTable, strictJson } from "../../base/data";
 import { UserError } from "../../base/errors";
 import type { Secret } from "../../base/secret";
 import type { Reply } from "./post";
@@ -5,18 +6,6 @@ import type { Reply } from "./post";
 export const MARKER = "webcodex-doctor-ok";
 
 const MAX_WORDS = 16;
-
-type Fields = Readonly<Record<string, unknown>>;
-
-const fieldsOf = (value: unknown): Fields => (typeof value === "object" && value !== null ? (value as Fields) : {});
-
-function parse(body: string): Fields {
-  try {
-    return fieldsOf(JSON.parse(body));
-  } catch {
-    return {};
-  }
-}
 
 /** Keeps only the plain words of a server's error, so that no escape sequence or encoded token is printed. */
 function sanitizeError(error: unknown, token: Secret): string {
@@ -47,8 +36,8 @@ function requireAuthorized(status: number, error: unknown): void {
 
 /** Throws unless the reply shows that the marker was printed. */
 export function requireMarker({ status, body }: Reply, token: Secret): void {
-  const { success, error, output } = parse(body);
-  const { failure_kind: kind, exit_code: exitCode, stdout, stdout_tail: tail } = fieldsOf(output);
+  const { success, error, output } = asTable(strictJson(body));
+  const { failure_kind: kind, exit_code: exitCode, stdout, stdout_tail: tail } = asTable(output);
   requireAuthorized(status, error);
   if (kind === "agent_offline") throw new UserError("the agent is offline", "Start it on the project's machine.");
   if (kind === "timeout") {

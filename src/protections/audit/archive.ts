@@ -1,6 +1,6 @@
 import { renameSync, rmSync } from "node:fs";
 import { basename } from "node:path";
-import { errorCode, UserError } from "../../base/errors";
+import { orUndefined, toUserError } from "../../base/errors";
 import { isMissing } from "../../system/files";
 import { lock, unlock } from "../../system/lock";
 import { appendEvent } from "./append";
@@ -20,26 +20,18 @@ function setAside(folder: string, target: string): void {
   }
 }
 
-function isIntact(folder: string): boolean {
-  try {
-    return !verifyLog(folder).broken;
-  } catch {
-    // A log that cannot even be read is one to set aside.
-    return false;
-  }
-}
-
 /** Moves the log aside and starts one that says so. Returns where it went, or undefined if there is no log. */
 export function archiveLog(folder: string): string | undefined {
   if (isMissing(folder) && isMissing(startedMarkerFile(folder))) return undefined;
-  const intact = isIntact(folder);
+  // A log that cannot even be read is one to set aside.
+  const intact = orUndefined(() => !verifyLog(folder).broken) ?? false;
   const target = `${folder}-${new Date().toISOString().replace(/[-:]/g, "")}`;
   try {
     setAside(folder, target);
   } catch (error) {
-    if (error instanceof UserError) throw error;
-    throw new UserError(
-      `cannot move ${folder} aside (${errorCode(error)}).`,
+    throw toUserError(
+      error,
+      `cannot move ${folder} aside`,
       "Check its permissions, and those of the folder that holds it.",
     );
   }

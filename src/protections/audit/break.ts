@@ -1,5 +1,5 @@
 // A break that was found is remembered, since an append looks only at the tail.
-import { UserError } from "../../base/errors";
+import { orUndefined, UserError } from "../../base/errors";
 import { isMissing, tryReadText, writeAtomically } from "../../system/files";
 import { breakFile } from "./layout";
 
@@ -18,13 +18,9 @@ export function knownBreak(folder: string): string | undefined {
   return tryReadText(breakFile(folder))?.trim() || "its cause was not kept";
 }
 
-export function rememberBreak(folder: string, reason: string): void {
-  try {
-    writeAtomically(breakFile(folder), `${reason}\n`);
-  } catch {
-    // Nothing can be appended to such a folder either, and the caller reports the break.
-  }
-}
+/** If this cannot be written, nothing can be appended either, and the caller reports the break. */
+export const rememberBreak = (folder: string, reason: string): void =>
+  orUndefined(() => writeAtomically(breakFile(folder), `${reason}\n`));
 
 export const brokenLogError = (reason: string): UserError =>
   new UserError(

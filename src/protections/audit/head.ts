@@ -1,6 +1,7 @@
 // A chain cannot show that its ends were cut, so a small file remembers both.
 // It is written after the log: a crash can leave it behind, but never ahead.
 import { readSync, writeSync } from "node:fs";
+import { strictJson } from "../../base/data";
 import { NO_HASH } from "./record";
 
 /** Where a record is. */
@@ -34,14 +35,11 @@ export const writeHead = (fd: number, head: Head): void => void writeSync(fd, he
 export function readHead(fd: number): Head | undefined {
   const bytes = Buffer.allocUnsafe(HEAD_BYTES);
   const length = readSync(fd, bytes, 0, HEAD_BYTES, 0);
-  try {
-    const { seq, hash, file, offset, end, first, base, due } = JSON.parse(bytes.toString("utf8", 0, length));
-    const isValid =
-      [seq, file, offset, end - offset, end, first, due].every((it) => Number.isSafeInteger(it) && it >= 0) &&
-      typeof hash === "string" &&
-      typeof base === "string";
-    return isValid ? { seq, hash, file, offset, end, first, base, due } : undefined;
-  } catch {
-    return undefined;
-  }
+  const { seq, hash, file, offset, end, first, base, due } = Object(strictJson(bytes.toString("utf8", 0, length)));
+  const isValid =
+    [seq, file, offset, end, first, due].every((it) => Number.isSafeInteger(it) && it >= 0) &&
+    offset <= end &&
+    typeof hash === "string" &&
+    typeof base === "string";
+  return isValid ? { seq, hash, file, offset, end, first, base, due } : undefined;
 }

@@ -1,4 +1,6 @@
 // The canonical form of a record, which docs/audit.md specifies.
+
+import { strictJson } from "../../base/data";
 import { sha256 } from "../../system/hash";
 import type { AuditEvent } from "../events";
 
@@ -60,12 +62,7 @@ export function prevOf(line: Buffer): string {
 
 /** Undefined for a line that is not a record. It says nothing of the chain. */
 export function parseRecord(line: Buffer): AuditRecord | undefined {
-  try {
-    const record = JSON.parse(line.toString());
-    return Number.isInteger(record.seq) && typeof record.event === "string" && Date.parse(record.time) >= 0
-      ? record
-      : undefined;
-  } catch {
-    return undefined;
-  }
+  const record = Object(strictJson(line.toString()));
+  const hasTime = typeof record.time === "string" && Date.parse(record.time) >= 0;
+  return Number.isInteger(record.seq) && typeof record.event === "string" && hasTime ? record : undefined;
 }

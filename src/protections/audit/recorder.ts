@@ -1,4 +1,4 @@
-import { errorCode, UserError } from "../../base/errors";
+import { toUserError, UserError } from "../../base/errors";
 import { warn } from "../../system/messages";
 import type { AuditEvent, Recorder } from "../events";
 import { appendEvent } from "./append";
@@ -7,19 +7,16 @@ import type { AuditSettings } from "./settings";
 
 /** Writes one launch's events to the audit log, as strictly as its profile asks. */
 export class AuditRecorder implements Recorder {
-  readonly #mode: AuditSettings["audit"];
-  readonly #folder: string;
-  readonly #launchId: string;
   #hasWarned = false;
 
-  constructor({ audit }: AuditSettings, stateFolder: string, launchId: string) {
-    this.#mode = audit;
-    this.#folder = auditFolder(stateFolder);
-    this.#launchId = launchId;
-  }
+  constructor(
+    private readonly settings: AuditSettings,
+    private readonly stateFolder: string,
+    private readonly launchId: string,
+  ) {}
 
   attempt(event: AuditEvent): void {
-    const isDurable = this.#mode === "required";
+    const isDurable = this.settings.audit === "required";
     // A gated mutation acts with the user's credentials, so it needs its record whenever there is a log.
     this.#append(event, { isRequired: isDurable || event.event === "call", isDurable });
   }
@@ -29,12 +26,11 @@ export class AuditRecorder implements Recorder {
   }
 
   #append(event: AuditEvent, { isRequired, isDurable }: { isRequired: boolean; isDurable: boolean }): void {
-    if (this.#mode === "off") return;
+    if (this.settings.audit === "off") return;
     try {
-      appendEvent(this.#folder, { launch: this.#launchId, ...event }, isDurable);
+      appendEvent(auditFolder(this.stateFolder), { launch: this.launchId, ...event }, isDurable);
     } catch (error) {
-      const { message, remedy } =
-        error instanceof UserError ? error : new UserError(`cannot write the audit log (${errorCode(error)}).`, "");
+      const { message, remedy } = toUserError(error, "cannot write the audit log", "");
       if (isRequired) throw new UserError(`AUDIT_UNAVAILABLE: ${message}`, remedy);
       if (!this.#hasWarned) warn(`this is not logged: ${message} ${remedy}`);
       this.#hasWarned = true;

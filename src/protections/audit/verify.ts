@@ -1,4 +1,5 @@
 import { closeSync } from "node:fs";
+import { orUndefined } from "../../base/errors";
 import { isMissing } from "../../system/files";
 import { type Break, knownBreak, rememberBreak } from "./break";
 import { followChain } from "./chain";
@@ -22,13 +23,9 @@ export interface Verification {
 export function tryReadHead(folder: string): Head | "missing" | "damaged" {
   const fd = openIfPresent(headFile(folder));
   if (fd === undefined) return "missing";
-  try {
-    return readHead(fd) ?? "damaged";
-  } catch {
-    return "damaged";
-  } finally {
-    closeSync(fd);
-  }
+  const head = orUndefined(() => readHead(fd));
+  closeSync(fd);
+  return head ?? "damaged";
 }
 
 /** Why having no head is a break, unless there never was a log. */

@@ -1,5 +1,5 @@
 import { closeSync, constants, fdatasyncSync, openSync, writeSync } from "node:fs";
-import { errorCode, UserError } from "../../base/errors";
+import { toUserError, UserError } from "../../base/errors";
 import { type Head, writeHead } from "./head";
 import { activeFile } from "./layout";
 import { LONGEST_LINE, type LogEvent, serializeRecord } from "./record";
@@ -16,11 +16,8 @@ export interface Writer {
 }
 
 export function unwritableError(folder: string, error: unknown): UserError {
-  if (error instanceof UserError) return error;
-  return new UserError(
-    `cannot write the audit log in ${folder} (${errorCode(error)}).`,
-    "Check its permissions and free space, or set XDG_STATE_HOME to another place.",
-  );
+  const remedy = "Check its permissions and free space, or set XDG_STATE_HOME to another place.";
+  return toUserError(error, `cannot write the audit log in ${folder}`, remedy);
 }
 
 export const openActive = (folder: string): number =>

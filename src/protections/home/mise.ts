@@ -1,5 +1,6 @@
 // The user's choice of versions, and their trust in this project, without which mise's shims refuse to run.
 import { parse, stringify } from "smol-toml";
+import { orUndefined } from "../../base/errors";
 import { ancestors, pathsOf } from "../../base/host";
 import type { PlannedFile } from "../../base/planned-file";
 import { configuredFolder } from "../../system/version-managers";
@@ -16,11 +17,8 @@ function withoutInstallOptions(tool: unknown): unknown {
 
 /** Only the versions: mise's file can hold credentials and tasks too. */
 function miseTools(text: string | undefined): [string, unknown][] {
-  try {
-    return Object.entries(parse(text ?? "").tools ?? {}).map(([name, tool]) => [name, withoutInstallOptions(tool)]);
-  } catch {
-    return [];
-  }
+  const tools = orUndefined(() => parse(text ?? "").tools) ?? {};
+  return Object.entries(tools).map(([name, tool]) => [name, withoutInstallOptions(tool)]);
 }
 
 function versionsFile({ host, read, list }: LaunchFacts, home: string): PlannedFile[] {

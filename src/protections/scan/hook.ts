@@ -1,6 +1,6 @@
 import type { HookDialect } from "../../agents/agent";
 import { AFTER_EVENTS, noteAfter } from "../../agents/shared/hook-format";
-import { isTable, type Table } from "../../base/data";
+import { isTable, strictJson, valueAt } from "../../base/data";
 import { MIB } from "../../system/files";
 import type { Scanner, ScanOutcome } from "./scanner";
 
@@ -18,15 +18,6 @@ async function readRequest(input: AsyncIterable<Buffer>): Promise<string | undef
   return size > MAX_REQUEST_BYTES ? undefined : Buffer.concat(chunks).toString();
 }
 
-function parseRequest(text: string): Table | undefined {
-  try {
-    const parsed: unknown = JSON.parse(text);
-    return isTable(parsed) ? parsed : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
 /** For an allowed command the hook prints nothing, so the agent still shows its own permission prompt. */
 function answerFor(dialect: HookDialect, { action, message, document }: ScanOutcome): object | undefined {
   if (action === "allow") return undefined;
@@ -39,14 +30,14 @@ async function answer(dialect: HookDialect, scanner: Scanner, text: string | und
     const finding = { rule_id: "too_large", severity: "HIGH", title: "Too large to scan", description: "" };
     return answerFor(dialect, scanner.finish({ verdict: "block", findings: [finding] }));
   }
-  const request = parseRequest(text);
-  const command = request ? dialect.commandIn(request) : null;
+  const request = strictJson(text);
+  const command = isTable(request) ? dialect.commandIn(request) : null;
   if (command === undefined) return undefined;
   if (typeof command !== "string") {
     const cause = "the agent's request was not understood";
     return answerFor(dialect, scanner.finish({ verdict: "failed", cause }));
   }
-  const after = AFTER_EVENTS.find((event) => event === request?.hook_event_name);
+  const after = AFTER_EVENTS.find((event) => event === valueAt(request, "hook_event_name"));
   if (!after) return answerFor(dialect, await scanner.scan(command));
   const warning = scanner.earlierWarning(command);
   return warning === undefined ? undefined : noteAfter(after, warning);

@@ -1,6 +1,8 @@
 // Reads a zip from its start. yauzl starts from the directory at its end, and so would have to keep a zip that is inside
 // another archive in memory or on disk. fflate streams, but guesses where a member with no stated size ends, checks no
 // checksum, and unpacks each chunk whole.
+
+import { orUndefined } from "../../../base/errors";
 import type { ByteReader } from "./byte-reader";
 import { inflate, zlib } from "./inflate";
 import { type Allowance, MEMBER_BYTES, type Member } from "./member";
@@ -79,12 +81,8 @@ async function readDescriptor(reader: ByteReader, size: number): Promise<number>
 
 /** A stream costs more than a small member takes to search. Undefined if the member is not all in `bytes`, or large. */
 function inflateSmall(bytes: Buffer): { buffer: Buffer; engine: { bytesWritten: number } } | undefined {
-  try {
-    // With `info` the result is an object, which Node's types do not say.
-    return zlib().inflateRawSync(bytes, { info: true, maxOutputLength: SMALL_MEMBER }) as never;
-  } catch {
-    return undefined;
-  }
+  // With `info` the result is an object, which Node's types do not say.
+  return orUndefined(() => zlib().inflateRawSync(bytes, { info: true, maxOutputLength: SMALL_MEMBER }) as never);
 }
 
 async function* inflated(reader: ByteReader, { packedSize = 1 }: Header, allowance: Allowance): AsyncGenerator<Buffer> {

@@ -1,5 +1,6 @@
 // The GitHub hosts that the user has named. A project's remote can choose among them, and never adds one.
 import { asTable, type Table } from "../../../base/data";
+import { orUndefined } from "../../../base/errors";
 import { expandPath, pathsOf } from "../../../base/host";
 import { yaml } from "../../../base/lazy-libraries";
 import type { LaunchFacts } from "../../facts";
@@ -32,11 +33,7 @@ function ghFolder(facts: LaunchFacts): string {
 export function readGhFile(facts: LaunchFacts, name: string): Table {
   const path = pathsOf(facts.host).join(ghFolder(facts), name);
   const text = facts.confinement?.canChange(path) ? undefined : facts.read(path);
-  try {
-    return text ? asTable(yaml().parse(text, { logLevel: "error" })) : {};
-  } catch {
-    return {};
-  }
+  return asTable(text && orUndefined(() => yaml().parse(text, { logLevel: "error" })));
 }
 
 /** The spelling that a URL's host has. */

@@ -3,6 +3,7 @@ import type { Socket } from "node:net";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
 import { version } from "../../../../package.json";
+import { strictJson } from "../../../base/data";
 import { sha256 } from "../../../system/hash";
 import type { Calls } from "./calls";
 import { protocolError } from "./limits";
@@ -83,10 +84,8 @@ export class Session implements Transport {
 
   async receive(line: string): Promise<void> {
     const { JSONRPCMessageSchema } = await this.#ready;
-    let parsed: unknown;
-    try {
-      parsed = JSON.parse(line);
-    } catch {
+    const parsed = strictJson(line);
+    if (parsed === undefined) {
       return this.send(protocolError(null, -32700, "MALFORMED: that is not JSON. Do not retry it unchanged."));
     }
     const { data } = JSONRPCMessageSchema.safeParse(parsed);
