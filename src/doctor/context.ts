@@ -57,7 +57,7 @@ export interface CheckDefinition {
   run(doctor: DoctorContext): Verdict | undefined | Promise<Verdict | undefined>;
 }
 
-const asValue = (error: unknown): UserError => {
+export const asValue = (error: unknown): UserError => {
   if (error instanceof UserError) return error;
   throw error;
 };

@@ -7,20 +7,14 @@ import type { DoctorContext } from "./context";
 
 const TIMEOUT_SECONDS = 20;
 
-export interface ProbeResult {
-  readonly launchId: string;
-  /** The JSON on the last line that the script printed. */
-  readonly reply: Record<string, unknown>;
-}
-
-/** `plant` gives variables to add to envgate's own environment first. */
+/** `plant` gives variables to add to envgate's own environment first. `reply` is the JSON on the script's last line. */
 export async function runProbe(
   doctor: DoctorContext,
   profileName: string,
   script: string,
   args: readonly string[],
   plant: (profile: Profile) => [string, string][] = () => [],
-): Promise<ProbeResult> {
+): Promise<{ launchId: string; reply: Record<string, unknown> }> {
   // A project's file that is not approved is left out: its `env` alone could make the probe run code.
   const trusted = { ...doctor.options, agent: undefined, project: doctor.isApproved && doctor.options.project };
   const configuration = await loadConfiguration(doctor.host, trusted);

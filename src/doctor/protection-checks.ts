@@ -22,14 +22,8 @@ function checkedLaunch(doctor: DoctorContext, protectionId: string): CheckedLaun
 export async function protectionChecks(): Promise<CheckDefinition[]> {
   const definitions: CheckDefinition[] = [];
   for (const protection of PROTECTIONS) {
-    for (const check of (await protection.checks?.()) ?? []) {
-      const run: CheckDefinition["run"] = (doctor) =>
-        check.run({
-          host: doctor.host,
-          isApproved: doctor.isApproved,
-          launch: checkedLaunch(doctor, protection.id),
-        });
-      definitions.push({ id: check.id, run });
+    for (const { id, run } of (await protection.checks?.()) ?? []) {
+      definitions.push({ id, run: (doctor) => run({ ...doctor, launch: checkedLaunch(doctor, protection.id) }) });
     }
   }
   return definitions;

@@ -34,12 +34,7 @@ require("node:http")
   .end(body);
 `;
 
-interface Observed {
-  readonly variable: string;
-  readonly file: string;
-}
-
-async function launchProbe(host: Host, level: Level, file: string): Promise<Observed> {
+async function launchProbe(host: Host, level: Level, file: string): Promise<{ variable: string; file: string }> {
   const options = { agent: TRIAL_AGENT.id, project: false, mask: level !== "filter", guard: level === "guard" };
   const request = { host, options, command: [process.execPath, file], isProbe: true };
   return launch(request, async ({ invocation, runner }) => {

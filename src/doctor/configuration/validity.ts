@@ -8,7 +8,7 @@ import { bindingStatus } from "../../config/binding-status";
 import { resolveProfile } from "../../launch/profile";
 import { hasScript, type Profile, profileNames } from "../../policy/profile";
 import { type Finding, failed, passed, skipped, warned } from "../../report/check";
-import type { CheckDefinition, DoctorContext } from "../context";
+import { asValue, type CheckDefinition, type DoctorContext } from "../context";
 import { checkOfPlan, findingFrom } from "../define";
 
 export const files: CheckDefinition = {
@@ -27,8 +27,7 @@ export function resolveAll({ configuration: { definitions } }: DoctorContext): (
     try {
       return resolveProfile({ name }, definitions);
     } catch (error) {
-      if (error instanceof UserError) return error;
-      throw error;
+      return asValue(error);
     }
   });
 }

@@ -61,7 +61,7 @@ export function checkRemote(doctor: DoctorContext, prefix: string, run: HelperRu
     const start = performance.now();
     const result = await run(invocation, { input: probe.script, timeoutSeconds: TIMEOUT_SECONDS, maxBytes: MIB });
     const latency = describeLatency(performance.now() - start);
-    const { hasMarker, credentials } = parseProbeOutput(probe, result.stdout.toString());
+    const { hasMarker, credentials } = parseProbeOutput(probe.marker, result.stdout.toString());
     if (result.failure || !hasMarker) return explainFailure(result);
     if (!credentials) return warned(`${latency}, but its variables could not be listed`, "Put env on the remote PATH.");
     const isReported = (name: string): boolean => !isIgnored(doctor, name);

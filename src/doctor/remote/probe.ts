@@ -26,13 +26,8 @@ const SHAPES: readonly (readonly [shape: string, pattern: string, sample: string
   ["number", "*", "4096"],
 ];
 
-export interface Probe {
-  readonly script: string;
-  readonly marker: string;
-}
-
 /** The marker is sent in halves, so that a command that only echoes its input does not pass. */
-export function makeProbe(): Probe {
+export function makeProbe(): { script: string; marker: string } {
   const nonce = randomHex(8);
   // A line of a multi-line value can look like NAME=…, so only a name that is really set is sent.
   const script = `{
@@ -55,13 +50,8 @@ exit 0
   return { script, marker: `envgate-${nonce}` };
 }
 
-export interface ProbeResult {
-  readonly hasMarker: boolean;
-  /** Undefined if the variables could not be listed. */
-  readonly credentials: string[] | undefined;
-}
-
-export function parseProbeOutput({ marker }: Probe, output: string): ProbeResult {
+/** `credentials` is undefined if the variables could not be listed. */
+export function parseProbeOutput(marker: string, output: string) {
   const lines = output.split(/\r*\n/);
   const variables = lines.flatMap((line) => {
     const [, nonce, name = "", shape] = /^(\w+) (\w{1,200}) (\w+)$/.exec(line) ?? [];

@@ -8,16 +8,9 @@ import { isDistinctive } from "../../policy/detect/value-shape";
 import type { HelperRunner } from "../../system/helper";
 import { helperEnv } from "../../system/helper-env";
 import { findProgram, requireProgram } from "../../system/program";
-import type { Invocation } from "../../system/spawn";
 import { splitWords } from "./words";
 
 const SETTINGS_TIMEOUT_SECONDS = 5;
-
-export interface Transport {
-  readonly invocation: Invocation;
-  /** The credentials that the prefix would forward, and that were therefore withheld from it. */
-  readonly forwarded: readonly string[];
-}
 
 const isSsh = (word: string): boolean => /(^|[\\/])ssh(\.exe)?$/i.test(word);
 
@@ -40,7 +33,8 @@ function isSentBySsh(settings: string, name: string, value: string): boolean {
   );
 }
 
-export async function prepareTransport(host: Host, prefix: string, run: HelperRunner): Promise<Transport> {
+/** `forwarded` are the credentials that the prefix would forward, and that were therefore withheld from it. */
+export async function prepareTransport(host: Host, prefix: string, run: HelperRunner) {
   const words = splitWords(prefix, host.platform);
   const [first, ...rest] = words;
   if (!first) throw new UserError("--remote names no command.", "Give one such as --remote 'ssh HOST'.");

@@ -9,34 +9,33 @@ import type { AuditSettings } from "./settings";
 import { verifyLog } from "./verify";
 import { checkWritable } from "./writable";
 
-function failure(summary: string, error: unknown): Verdict {
-  if (!(error instanceof UserError)) throw error;
-  return failed(summary, error.remedy, [{ message: error.message }]);
+/** `summary` is for a check that throws. */
+function attempt(summary: string, check: () => Verdict): Verdict {
+  try {
+    return check();
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return failed(summary, error.remedy, [{ message: error.message }]);
+  }
 }
 
 function checkChain(folder: string): Verdict {
-  try {
-    const { broken, ...found } = verifyLog(folder);
-    if (!broken) return passed(intactSummary(found));
-    const { reason, file, line } = broken;
-    return failed("the audit log is broken", ARCHIVE_REMEDY, [{ message: reason, file, line }]);
-  } catch (error) {
-    return failure("the audit log cannot be checked", error);
-  }
+  const { broken, ...found } = verifyLog(folder);
+  if (!broken) return passed(intactSummary(found));
+  const { reason, file, line } = broken;
+  return failed("the audit log is broken", ARCHIVE_REMEDY, [{ message: reason, file, line }]);
 }
 
 const chain: ProtectionCheck<AuditSettings> = {
   id: "audit.chain",
   run({ host, launch }) {
     const folder = auditFolder(stateFolder(host));
-    const verdict = checkChain(folder);
+    const verdict = attempt("the audit log cannot be checked", () => checkChain(folder));
     if (verdict.status !== "pass" || launch?.facts.profile.audit === "off") return verdict;
-    try {
+    return attempt("nothing can be logged", () => {
       checkWritable(folder);
       return verdict;
-    } catch (error) {
-      return failure("nothing can be logged", error);
-    }
+    });
   },
 };
 

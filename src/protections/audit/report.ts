@@ -4,7 +4,7 @@ import { fold, WIDTH } from "../../report/text";
 /** A record as it was read. The file may have been edited, so no field's type is taken on trust. */
 export type Row = { readonly time: string; readonly event: string } & Readonly<Record<string, unknown>>;
 
-const LAUNCH_WIDTH = 8;
+export const LAUNCH_WIDTH = 8;
 const MOST_WITHHELD = 12;
 
 const columns = (time: string, launch: string, event: string): string =>

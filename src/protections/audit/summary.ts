@@ -2,7 +2,7 @@
 import { printable } from "../../base/text";
 import { WIDTH } from "../../report/text";
 import { type Query, queryLog } from "./query";
-import { localTime, names, type Row, text } from "./report";
+import { LAUNCH_WIDTH, localTime, names, type Row, text } from "./report";
 
 interface Summary {
   readonly time: string;
@@ -17,7 +17,6 @@ interface Summary {
   end: string;
 }
 
-const LAUNCH_WIDTH = 8;
 const NAME_WIDTH = 10;
 
 const cut = (content: string, width: number): string =>

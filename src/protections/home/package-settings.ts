@@ -1,4 +1,6 @@
 // Carries the user's registries and restrictions into a separate home, with every login taken out.
+
+import { isEmpty } from "../../agents/shared/tables";
 import { asTable, isTable, merged, parseJson, type Table, valueAt } from "../../base/data";
 import { pathsOf, tilde } from "../../base/host";
 import type { PlannedFile } from "../../base/planned-file";
@@ -16,7 +18,6 @@ const RECORD_VERSION = 1;
 
 /** TOML has dates. */
 const isSection = (value: unknown): value is Table => isTable(value) && !(value instanceof Date);
-const isEmpty = (table: Table): boolean => Object.keys(table).length === 0;
 const isSame = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
 
 function tableOf(entries: [string, unknown][]): Table | undefined {

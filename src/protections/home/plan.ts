@@ -31,11 +31,7 @@ const WINDOWS_FOLDERS = { APPDATA: "AppData/Roaming", LOCALAPPDATA: "AppData/Loc
 const KEYCHAIN_WARNING =
   "a separate home has no keychain sign-in, and macOS may offer to reset the keychain: decline. Export a key for the broker, or use --home real.";
 
-interface Redirect {
-  readonly name: string;
-  readonly value: string;
-  readonly reason: string;
-}
+type Redirect = Pick<EnvEdit, "name" | "reason"> & { readonly value: string };
 
 /** The variables that name a folder, each with its place in the separate home. */
 function folderRedirects({ host, profile }: LaunchFacts<HomeSettings>, home: string, runtime: string): Redirect[] {

@@ -5,7 +5,6 @@ import type { PlannedFile } from "../../base/planned-file";
 import { isDroppedByUser } from "../../policy/decision";
 import type { EnvEdit, EnvView } from "../../policy/env-builder";
 import { installationsOf, rustupHome } from "../../system/version-managers";
-import type { PlannedLink } from "../contribution";
 import type { LaunchFacts } from "../facts";
 import { miseFiles } from "./mise";
 
@@ -20,14 +19,6 @@ const CACHES = {
   GOCACHE: "go-build",
   GOMODCACHE: "go-mod",
 };
-
-interface ToolchainPlan {
-  readonly cache: string;
-  readonly env: readonly EnvEdit[];
-  readonly folders: readonly string[];
-  readonly files: readonly PlannedFile[];
-  readonly links: readonly PlannedLink[];
-}
 
 function edit(name: string, value: string | undefined, reason: string): EnvEdit {
   return { name, value, rule: "home-toolchain", reason };
@@ -51,7 +42,7 @@ function copyOf({ read }: LaunchFacts, source: string, path: string): PlannedFil
   return text === undefined ? [] : [{ path, content: () => text }];
 }
 
-export function planToolchains(facts: LaunchFacts, env: EnvView, home: string): ToolchainPlan {
+export function planToolchains(facts: LaunchFacts, env: EnvView, home: string) {
   const { host, profile, places, list } = facts;
   const { join } = pathsOf(host);
   // What a confined agent leaves in a cache must never run outside a sandbox.

@@ -1,9 +1,8 @@
+import { powershellWord } from "../../base/quote";
 import { HEADER, type Row } from "./table";
 
-/** PowerShell takes the typographic single quotes for quotes too. */
-const quote = (text: string): string => `'${text.replace(/['\u2018-\u201b]/g, "$&$&")}'`;
-
-const branch = ([key, values]: Row): string => `            ${quote(key)} { ${values.map(quote).join(", ")} }`;
+const branch = ([key, values]: Row): string =>
+  `            ${powershellWord(key)} { ${values.map(powershellWord).join(", ")} }`;
 
 export const powershell = (rows: readonly Row[]): string => `${HEADER}
 

@@ -2,7 +2,7 @@
 import { dirname, join } from "node:path";
 import { parseJson } from "../../../base/data";
 import { errorCode, UserError } from "../../../base/errors";
-import { makePrivateFolder, tryReadText, writeAtomically } from "../../../system/files";
+import { tryReadText, writeAtomically } from "../../../system/files";
 import { askGit } from "../../../system/git";
 import { warn } from "../../../system/messages";
 import type { LaunchFacts } from "../../facts";
@@ -35,7 +35,6 @@ const namesOf = (remotes: readonly Remote[]): string[] => [...new Set(remotes.ma
 
 function saveRecord(path: string, remotes: readonly string[]): void {
   try {
-    makePrivateFolder(dirname(path));
     writeAtomically(path, JSON.stringify({ version: RECORD_VERSION, remotes }));
   } catch (error) {
     throw new UserError(`cannot record the project's remotes (${errorCode(error)}).`, `Check ${dirname(path)}.`);

@@ -1,12 +1,10 @@
 // The rules that depend on what the browser shows.
 import { UserError } from "../../../base/errors";
-import { type Arguments, type CallToolResult, GateError, type Guard } from "../gate/spec";
+import { type Arguments, type CallToolResult, type Forward, GateError, type Guard } from "../gate/spec";
 import { checkArguments, describeTool, refsIn } from "./arguments";
 import { writePreferences } from "./preferences";
 import type { Uploads } from "./uploads";
 import { elementsIn, sectionOf, textOf, type View, viewOf } from "./view";
-
-type Forward = (name: string, args: Arguments) => Promise<CallToolResult>;
 
 /** Only web pages accept input. The browser's internal pages, such as a certificate warning, do not. */
 const WEB_PAGE_URL = /^((blob:)?https?:\/\/|about:blank($|#))/;

@@ -4,8 +4,10 @@ import { version } from "../../../../package.json";
 import { asList, asText, type Table, valueAt } from "../../../base/data";
 import { FROM_SERVER, type ServerProcess } from "./process";
 import type { Client } from "./sdk";
-import { GateError, type Sdk } from "./spec";
+import { GateError } from "./spec";
 import { STATELESS_REVISION, SUBSCRIBE_TO_TOOL_CHANGES, toEarlierRevision, withStatelessMeta } from "./stateless";
+
+export type Sdk = typeof import("./sdk");
 
 const CLIENT_INFO = { name: "envgate", version };
 

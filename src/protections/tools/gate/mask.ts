@@ -1,3 +1,4 @@
+import { wordSet } from "../../../base/glob";
 import type { Secret } from "../../../base/secret";
 import { MASK } from "../../../policy/detect/mask";
 import { revealingTexts } from "../../../policy/detect/secret-parts";
@@ -5,12 +6,9 @@ import { type MemberRule, maskJson } from "../../../policy/matcher/json";
 import { SecretMatcher } from "../../../policy/matcher/matcher";
 
 /** MCP's field and type names. They are never masked, even if a short secret is part of one. */
-const PROTOCOL_KEYWORDS = new Set(
-  `content structuredContent isError _meta type text image audio resource resource_link data blob mimeType uri name title
-  description annotations inputSchema outputSchema properties required items object array string number integer boolean`.split(
-    /\s+/,
-  ),
-);
+const PROTOCOL_KEYWORDS = wordSet(`
+  content structuredContent isError _meta type text image audio resource resource_link data blob mimeType uri name title
+  description annotations inputSchema outputSchema properties required items object array string number integer boolean`);
 
 /** Keeps an MCP message valid while it is masked. */
 const keepMessageValid: MemberRule = ({ name, value, parent }, mask) => {

@@ -6,8 +6,9 @@ import { version } from "../../../../package.json";
 import { strictJson } from "../../../base/data";
 import { sha256 } from "../../../system/hash";
 import type { Calls } from "./calls";
+import type { Sdk } from "./connection";
 import { protocolError } from "./limits";
-import { type CallOptions, type CallToolResult, GateError, type Sdk } from "./spec";
+import { type CallOptions, type CallToolResult, GateError } from "./spec";
 
 /** Every mutation's id is remembered, but only this many results. */
 const RESULTS_KEPT = 32;

@@ -3,8 +3,8 @@ import type { Secret } from "../../../base/secret";
 import type { Invocation } from "../../../system/spawn";
 
 export type { CallToolResult, Progress, Tool };
-export type Sdk = typeof import("./sdk");
 export type Arguments = Record<string, unknown>;
+export type Forward = (name: string, args: Arguments) => Promise<CallToolResult>;
 
 export interface CallOptions {
   /** Aborted when the agent cancels the call. */
@@ -28,11 +28,7 @@ export class GateError extends Error {
 export interface Guard {
   /** What the agent is shown of an allowed tool. Its `readOnlyHint` decides whether calls are mutations. */
   describe(tool: Tool): Tool;
-  call(
-    name: string,
-    args: Arguments,
-    forward: (name: string, args: Arguments) => Promise<CallToolResult>,
-  ): Promise<CallToolResult>;
+  call(name: string, args: Arguments, forward: Forward): Promise<CallToolResult>;
 }
 
 export interface ServerSpec {

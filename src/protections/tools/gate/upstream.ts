@@ -2,18 +2,10 @@
 import { errorCode } from "../../../base/errors";
 import { matchesGlob } from "../../../base/glob";
 import type { Watch } from "../../../system/spawn";
-import { Connection } from "./connection";
+import { Connection, type Sdk } from "./connection";
 import { MAX_REPLY_BYTES } from "./limits";
 import { FROM_SERVER, REPLY_TOO_LARGE, ServerProcess } from "./process";
-import {
-  type Arguments,
-  type CallOptions,
-  type CallToolResult,
-  GateError,
-  type Sdk,
-  type ServerSpec,
-  type Tool,
-} from "./spec";
+import { type Arguments, type CallOptions, type CallToolResult, GateError, type ServerSpec, type Tool } from "./spec";
 
 /** `npx` may have to download the server first. */
 const MIN_START_TIMEOUT_MS = 30_000;
