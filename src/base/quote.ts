@@ -5,6 +5,8 @@ export const shellWord = (text: string): string =>
 /** PowerShell also ends a string at a typographic quote. */
 export const powershellWord = (text: string): string => `'${text.replace(/['\u2018-\u201b]/g, "$&$&")}'`;
 
+export const fishWord = (text: string): string => `'${text.replace(/['\\]/g, "\\$&")}'`;
+
 /** One word of a command for the user to copy. On Windows, only double quotes suit both cmd.exe and PowerShell. */
 export function typedWord(platform: string, text: string): string {
   if (platform !== "win32") return shellWord(text);

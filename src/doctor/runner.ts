@@ -5,7 +5,9 @@ import { acceptedRow, sourceOfSkip } from "./accepted";
 import { agentMaskCheck } from "./agent-mask";
 import { agentVersionCheck } from "./agent-version";
 import { BYPASS_CHECKS } from "./bypass";
-import { CONFIGURATION_CHECKS } from "./configuration";
+import { literals, permissions } from "./configuration/exposure";
+import { paths, programs } from "./configuration/presence";
+import { approval, files, profiles, script } from "./configuration/validity";
 import { type CheckDefinition, type DoctorContext, skipOf } from "./context";
 import { ENVIRONMENT_CHECKS } from "./environment";
 import { checkArtefacts } from "./leaks/check";
@@ -13,7 +15,15 @@ import { localRoundtrip } from "./local-roundtrip";
 import { protectionChecks } from "./protection-checks";
 import { checkRemote, checkWebcodex } from "./remote/checks";
 import { runLine } from "./run-line";
-import { WORK_CHECKS } from "./work";
+import { gitRemote } from "./work/git-remote";
+import { gitSigning } from "./work/git-signing";
+import { mcp } from "./work/mcp";
+import { registry } from "./work/registry";
+
+const CONFIGURATION_CHECKS = [files, profiles, paths, programs, script, approval, literals, permissions];
+
+/** Whether daily work can go on under this plan. These checks read files and ask git, and contact nothing. */
+const WORK_CHECKS = [mcp, gitSigning, gitRemote, registry];
 
 const allChecks = async (): Promise<CheckDefinition[]> => [
   ...CONFIGURATION_CHECKS,

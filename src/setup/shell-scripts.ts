@@ -1,7 +1,6 @@
 // What a start-up file loads, and the one line that loads it. Pure: the platform is data.
 import { type Host, isWithin, pathsOf } from "../base/host";
-import { powershellWord, shellWord } from "../base/quote";
-import { fishWord } from "./quote";
+import { fishWord, powershellWord, shellWord } from "../base/quote";
 
 export type ShellName = "bash" | "zsh" | "fish" | "powershell";
 

@@ -3,7 +3,6 @@ import { win32 } from "node:path";
 import { type Host, pathsOf } from "../base/host";
 import { powershellWord, shellWord } from "../base/quote";
 import { SHIM_MARK, shimFolder } from "../system/shims";
-import { batchText } from "./quote";
 
 export interface ShimTarget {
   /** The agent's command, such as `claude`. */
@@ -78,6 +77,9 @@ command -v envgate >/dev/null && exec envgate run -- "$eg_command" "$@"
 fail 125 "$eg_name ${MISSING}" "${REMEDY} $0"
 `;
 }
+
+/** For between double quotes in a batch file, where only `%` is special. No Windows path holds a quote. */
+const batchText = (text: string): string => text.replaceAll("%", "%%");
 
 const isAscii = (text: string): boolean => /^[ -~]*$/.test(text);
 

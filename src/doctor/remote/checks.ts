@@ -6,13 +6,40 @@ import { withProgress } from "../../report/progress";
 import { MIB } from "../../system/files";
 import type { HelperResult, HelperRunner } from "../../system/helper";
 import { type DoctorContext, isIgnored } from "../context";
-import { diagnose } from "./diagnosis";
 import { makeProbe, parseProbeOutput } from "./probe";
 import { prepareTransport } from "./transport";
 import { type WebcodexOptions, webcodexRoundtrip } from "./webcodex";
 
 const TIMEOUT_SECONDS = 15;
 const MAX_NAMES = 100;
+
+/** The remote command's output may contain secrets, so it is matched against these and never printed. */
+const CAUSES: readonly (readonly [pattern: RegExp, cause: string, remedy: string])[] = [
+  [
+    /host key verification failed|identification has changed/i,
+    "the host's key is unknown or has changed",
+    "Connect once by hand, and check the key.",
+  ],
+  [
+    /password|passphrase|keyboard-interactive/i,
+    "it asks for a password",
+    "Set up a key or an agent: the doctor answers no prompt.",
+  ],
+  [/permission denied|unauthorized|forbidden/i, "access was denied", "Check the user, the key and its rights."],
+  [/could not resolve|no such host/i, "the host's name is unknown", "Check its spelling, and your DNS."],
+  [
+    /connection.{0,80}(refused|timed out|closed|reset)|no route|unreachable|cannot connect/i,
+    "there is no connection",
+    "Check the address, and that the server is running.",
+  ],
+  [
+    /no such container|is not running|pods? .{0,260} not found/i,
+    "the container or pod is not running",
+    "Check its name, and start it.",
+  ],
+  [/not a tty|unable to use a tty/i, "it wants a terminal", "Use -i without -t."],
+  [/\bsh\b.{0,40}not found/i, "the remote machine has no sh", "Use a target that has a POSIX shell."],
+];
 
 const describeLatency = (milliseconds: number): string => `the marker came back in ${Math.round(milliseconds)} ms`;
 
@@ -31,9 +58,10 @@ function explainFailure({ failure, stdout, stderr }: HelperResult): Verdict {
   // envgate closes the pipe at the output limit, so a "broken pipe" on standard error is not the cause.
   if (failure.startsWith("printed more"))
     return failed(`the remote command ${failure}`, "Check what the remote shell's start-up files print.");
-  const known = diagnose(`${stderr.subarray(-4096)}\n${stdout.subarray(-256)}`);
-  const remedy = known?.remedy ?? "Run the prefix by hand, followed by sh, to see its error.";
-  return failed(`the remote command ${failure}${known ? `: ${known.cause}` : ""}`, remedy);
+  const output = `${stderr.subarray(-4096)}\n${stdout.subarray(-256)}`;
+  const [, cause, remedy = "Run the prefix by hand, followed by sh, to see its error."] =
+    CAUSES.find(([pattern]) => pattern.test(output)) ?? [];
+  return failed(`the remote command ${failure}${cause ? `: ${cause}` : ""}`, remedy);
 }
 
 function exposureVerdict(latency: string, exposed: string[], forwarded: string[]): Verdict {

@@ -10,8 +10,8 @@ import { findBrowser } from "./browser/locate";
 import { GateError, type Guard } from "./gate/spec";
 import { Upstream } from "./gate/upstream";
 import type { PlannedTool, ToolsPlan } from "./plan";
-import { specFor } from "./server-spec";
 import type { ToolsSettings } from "./settings";
+import { specFor } from "./start";
 
 const TIMEOUT_SECONDS = 30;
 

@@ -1,6 +1,7 @@
+import { fishWord } from "../../base/quote";
 import { HEADER, type Row } from "./table";
 
-const quote = (text: string): string => (/^[\w-]+$/.test(text) ? text : `'${text.replace(/['\\]/g, "\\$&")}'`);
+const quote = (text: string): string => (/^[\w-]+$/.test(text) ? text : fishWord(text));
 
 const branch = ([key, values]: Row): string =>
   `        case ${quote(key)}\n            printf '%s\\n' ${values.map(quote).join(" ")}`;
