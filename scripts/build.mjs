@@ -54,6 +54,8 @@ async function bundle(input, output) {
     // The main file of jsonc-parser is a UMD module, which cannot be bundled.
     resolve: { alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" } },
     makeAbsoluteExternalsRelative: false,
+    // smol-toml has a default export beside its named ones, and only those are used.
+    checks: { mixedExports: false },
     output: {
       dir: "dist",
       format: "cjs",

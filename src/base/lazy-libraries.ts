@@ -9,3 +9,5 @@ export const jsonc = (): typeof import("jsonc-parser") => require("jsonc-parser"
 export const ini = (): typeof import("ini") => require("ini");
 
 export const picomatch = (): typeof import("picomatch") => require("picomatch");
+
+export const toml = (): typeof import("smol-toml") => require("smol-toml");

@@ -1,8 +1,8 @@
 // The rules of Gemini's policy engine that a separate home gets.
 
-import { stringify } from "smol-toml";
 import { asList, valueAt } from "../../base/data";
 import { tilde } from "../../base/host";
+import { toml } from "../../base/lazy-libraries";
 import type { AgentContext, AgentSetup, Integrations } from "../agent";
 import { plainSettings } from "../shared/carry-settings";
 import { TOML_FORMAT } from "../shared/settings-formats";
@@ -27,6 +27,6 @@ export function carryPolicies(context: AgentContext, { list }: Integrations, fro
   });
   return {
     warnings,
-    files: [{ path: joinPath(context, to, "envgate.toml"), content: () => stringify({ rule: rules }) }],
+    files: [{ path: joinPath(context, to, "envgate.toml"), content: () => toml().stringify({ rule: rules }) }],
   };
 }

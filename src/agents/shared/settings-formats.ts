@@ -1,8 +1,7 @@
 // The formats of agents' settings files.
-import { parse, stringify } from "smol-toml";
 import type { Document } from "yaml";
 import { isTable, merged, type Table, tryJson } from "../../base/data";
-import { jsonc, yaml } from "../../base/lazy-libraries";
+import { jsonc, toml, yaml } from "../../base/lazy-libraries";
 import { isEqual } from "./tables";
 
 export interface Change {
@@ -75,8 +74,8 @@ export const JSON_FORMAT: SettingsFormat = {
 };
 
 export const TOML_FORMAT: SettingsFormat = {
-  parse: (text) => unlessInvalid(() => parse(text)),
-  edit: (text, changes) => stringify(withChanges(parse(text), changes)),
+  parse: (text) => unlessInvalid(() => toml().parse(text)),
+  edit: (text, changes) => toml().stringify(withChanges(toml().parse(text), changes)),
 };
 
 /** The parser takes seconds for a few megabytes. */

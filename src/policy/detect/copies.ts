@@ -1,4 +1,5 @@
-import { type KnownSecret, SecretMatcher } from "../matcher/matcher";
+import type { KnownSecret } from "../matcher/matcher";
+import { NeedleSet } from "../matcher/needles";
 
 /** A shorter secret could be part of another value by chance, so it counts only when it is the whole value. */
 const SHORTEST_EMBEDDED = 12;
@@ -10,13 +11,11 @@ export function copyFinder<Owner>(secrets: readonly KnownSecret<Owner>[]): (valu
     for (const text of texts) if (!firstOwners.has(text)) firstOwners.set(text, owner);
   }
   const long = [...firstOwners].filter(([text]) => text.length >= SHORTEST_EMBEDDED);
-  const matcher = new SecretMatcher(
-    long.map(([text, owner]) => ({ owner, texts: [text] })),
-    "exact",
-  );
+  const needles = new NeedleSet(long.map(([text, owner]) => ({ owner, bytes: Buffer.from(text) })));
   return (value) => {
     const whole = firstOwners.get(value.trim());
-    const embedded = matcher.ownersIn(value);
-    return whole === undefined ? [...embedded] : [...new Set([whole, ...embedded])];
+    const owners: Owner[] = whole === undefined ? [] : [whole];
+    needles.search(Buffer.from(value), (owner) => owners.push(owner));
+    return owners.length > 1 ? [...new Set(owners)] : owners;
   };
 }
