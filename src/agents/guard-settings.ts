@@ -31,9 +31,7 @@ export function withValue(table: Table, [key = "", ...rest]: KeyPath, value: unk
   return inner === undefined ? withoutKeys(table, [key]) : { ...table, [key]: inner };
 }
 
-export interface CopyInputs {
-  /** Takes the secrets out of a text in the file's format. */
-  readonly redact: (text: string) => string | undefined;
+export interface LaunchInputs {
   readonly answers: readonly Answer[];
   /** What the broker gives the agent in place of its keys, by variable. */
   readonly placeholders: ReadonlyMap<string, string>;
@@ -44,16 +42,21 @@ export interface CopyInputs {
 export const overridesLaunch = (name: string, value: unknown, placeholders: ReadonlyMap<string, string>): boolean =>
   placeholders.has(name) || String(value).includes(WITHHELD);
 
-/** Undefined if the file is not valid, or its secrets cannot be taken out. */
-export function guardedSettings(file: SettingsFile, text: string, inputs: CopyInputs): Table | undefined {
-  const { format } = file;
-  const real = format.parse(text);
-  if (!real) return undefined;
+/** `redact` takes the secrets out of a text in the file's format. Undefined if they cannot be taken out. */
+export function redactedSettings(
+  file: SettingsFile,
+  real: Table,
+  redact: (text: string) => string | undefined,
+): Table | undefined {
   const own = file.forProject?.(real) ?? real;
-  const redacted = inputs.redact(format.edit("", changesFrom(own)));
-  let copy = redacted === undefined ? undefined : format.parse(redacted);
-  if (!copy) return undefined;
-  for (const keys of file.unredacted ?? []) copy = withValue(copy, keys, valueAt(own, ...keys));
+  const text = redact(file.format.edit("", changesFrom(own)));
+  const copy = text === undefined ? undefined : file.format.parse(text);
+  return copy && (file.unredacted ?? []).reduce((table, keys) => withValue(table, keys, valueAt(own, ...keys)), copy);
+}
+
+/** The redacted settings with the user's earlier answers, and without what would override the launch. */
+export function settingsForLaunch(file: SettingsFile, real: Table, redacted: Table, inputs: LaunchInputs): Table {
+  let copy = redacted;
   for (const keys of file.variables ?? []) {
     for (const [name, value] of Object.entries(asTable(valueAt(copy, ...keys))))
       if (overridesLaunch(name, value, inputs.placeholders)) copy = withValue(copy, [...keys, name], undefined);

@@ -4,7 +4,7 @@ import { type Decision, isHandedOver, reachesChild } from "../policy/decision";
 import { holdsSecret } from "../policy/detect/classify";
 import { wordsOf } from "../policy/detect/name";
 import { isContributorText } from "../policy/detect/runners";
-import { namedFilesOf } from "../protections/sandbox/named-files";
+import { namedFilesOf } from "../protections/sandbox/granted-files";
 import { type Finding, failed, passed } from "../report/check";
 import { describeNamedFile, isAccepted } from "./bypass/credential-files";
 import { type CheckDefinition, isIgnored, skipOf } from "./context";

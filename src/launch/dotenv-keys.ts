@@ -1,17 +1,17 @@
 // What a launch does with a key of the project's `.env` files, for `explain`.
-import { basename, relative } from "node:path";
+import { relative } from "node:path";
 import { dotenv } from "../base/lazy-libraries";
-import { isDotenvName } from "../policy/detect/dotenv-names";
-import { secretsInFile } from "../policy/detect/files";
+import { secretsInFile } from "../credentials/content";
+import { Inventory } from "../credentials/inventory";
+import { isDotenvFile } from "../credentials/project";
 import { WITHHELD_FILLER } from "../policy/detect/value-shape";
-import { ProjectFiles } from "../protections/proxy/mask/project-files";
+import { emptyEnv } from "../policy/env-builder";
 import { textsToMask } from "../protections/proxy/mask/texts";
-import type { Layout } from "../protections/sandbox/layout";
-import { isVisible, mountAt } from "../protections/sandbox/mounts";
+import { sandboxLayout } from "../protections/sandbox/layout";
 import { passedNames } from "../protections/sandbox/project/passed-keys";
-import { sandboxLayout } from "../protections/sandbox/searched-files";
 import type { KeyInFile } from "../report/explanation";
 import { realPathOf, tryReadText } from "../system/files";
+import { decodeText } from "../system/text";
 import type { GatheredFacts } from "./plan";
 
 export interface DotenvFile {
@@ -22,12 +22,12 @@ export interface DotenvFile {
 
 const variablesIn = (text: string): Map<string, string> => new Map(Object.entries(dotenv().parse(text)));
 
-const projectOf = ({ repository, root }: GatheredFacts): string => repository ?? root;
+const projectOf = ({ repository, root }: GatheredFacts): string => realPathOf(repository ?? root) ?? root;
 
 /** Nearest the project's root first. */
 export function readDotenvFiles(facts: GatheredFacts): DotenvFile[] {
-  const paths = new ProjectFiles(projectOf(facts)).find().filter((path) => isDotenvName(basename(path)));
-  return paths.map((path) => {
+  const { files } = new Inventory(facts).project({ roots: [projectOf(facts)] });
+  return files.filter(isDotenvFile).map(({ path }) => {
     const text = tryReadText(path) ?? "";
     return { path, text, variables: variablesIn(text) };
   });
@@ -37,17 +37,14 @@ export function readDotenvFiles(facts: GatheredFacts): DotenvFile[] {
 function accessTo(facts: GatheredFacts, file: DotenvFile, name: string): Exclude<KeyInFile["state"], "masked"> {
   const value = file.variables.get(name);
   if (value?.includes(WITHHELD_FILLER)) return "redacted";
-  const layout = sandboxLayout<Layout>(facts.found);
+  const layout = sandboxLayout(facts.found);
   if (!layout) return "readable";
-  const { guard, mounts, project } = layout;
   const path = realPathOf(file.path) ?? file.path;
-  const isPassed = passedNames(facts.profile).includes(name);
-  if (mountAt(mounts, path)?.kind === "hide-file")
-    return !guard && isPassed && project.dotenvFiles.includes(path) ? "passed" : "hidden";
-  const copy = guard?.mountedCopies.get(path) ?? (guard?.view.isShown(path) ? guard.view.copies.get(path) : undefined);
-  if (!copy) return isVisible(mounts, path, guard?.view.isShown) ? "readable" : "hidden";
-  if (variablesIn(copy.content.toString()).get(name) !== value) return "redacted";
-  return isPassed ? "passed" : "readable";
+  const copy = layout.view.ruleAt(path)?.content?.(emptyEnv());
+  if (copy === undefined) return layout.view.canRead(path) ? "readable" : "hidden";
+  const seen = variablesIn(decodeText(Buffer.from(copy))).get(name);
+  if (seen !== value) return seen === undefined ? "hidden" : "redacted";
+  return passedNames(facts.profile).includes(name) ? "passed" : "readable";
 }
 
 function isKnownToMask({ path, text, variables }: DotenvFile, name: string): boolean {

@@ -59,7 +59,7 @@ export async function launch<Result>(
     if (isScriptRun && !request.isProbe) saveSnapshot(gathered, facts, [...secrets.values()]);
 
     // 4. Make the final plan, with real values where the draft has placeholders.
-    const launchFolder = draft.files.length > 0 ? context.folder() : undefined;
+    const launchFolder = draft.files.length + draft.folders.length > 0 ? context.folder() : undefined;
     const isDraftFinal = running.size === 0 && secrets.size === 0 && launchFolder === undefined;
     const plan = isDraftFinal ? draft : planOrRefuse(facts, { launchId, secrets, launchFolder, running });
 

@@ -2,11 +2,9 @@
 import type { Reloads } from "../agents/agent";
 import type { Host, Variables } from "../base/host";
 import { dotenv } from "../base/lazy-libraries";
+import { readShellStartup } from "../credentials/shell/startup";
 import type { ReloadedFile } from "../policy/reloads";
 import { statOf, tryReadText } from "../system/files";
-import { readShellStartup } from "./shell-startup";
-
-export { assignmentsIn, codeLines } from "./shell-startup";
 
 export function readDotenv(path: string): Variables | undefined {
   const text = tryReadText(path);

@@ -11,7 +11,7 @@ import { hasScript } from "../policy/profile";
 import type { ReloadedFile } from "../policy/reloads";
 import { withheldOutside } from "../policy/withheld-record";
 import type { LaunchFacts } from "../protections/facts";
-import { sandboxLayout } from "../protections/sandbox/searched-files";
+import { sandboxLayout } from "../protections/sandbox/layout";
 
 interface Facts extends LaunchFacts {
   readonly found: ReadonlyMap<string, unknown>;
@@ -24,24 +24,15 @@ function dotenvKeys(facts: Facts): string[] {
   const nearest = [...new Set([host.cwd, root, repository ?? root])].flatMap((folder) =>
     (facts.list(folder) ?? []).filter(isDotenvName).map((name) => pathsOf(host).join(folder, name)),
   );
-  const files = [...nearest, ...(sandboxLayout(facts.found)?.project.dotenvFiles ?? [])];
+  const files = [...nearest, ...(sandboxLayout(facts.found)?.dotenvFiles ?? [])];
   const inFiles = files.flatMap((path) => Object.keys(dotenv().parse(facts.read(path) ?? "")));
   return [...inFiles, ...facts.reloaded.flatMap(({ variables, isDotenv }) => (isDotenv ? [...variables.keys()] : []))];
 }
 
 /** `pass` also keeps a key's value in the guard's copies of settings files, which have many formats. */
 function isInGuardedFile(facts: Facts, name: string): boolean {
-  const guard = sandboxLayout(facts.found)?.guard;
-  if (!guard) return false;
-  const recipe = guard.agentHome.agent?.recipe;
-  const agentFiles = [
-    ...(recipe?.settingsFiles ?? []).map(({ path }) => path),
-    ...(recipe?.dotenv ? [recipe.dotenv] : []),
-  ];
-  const texts = [
-    ...[...guard.view.copies.values(), ...guard.mountedCopies.values()].map(({ content }) => content.toString()),
-    ...agentFiles.map((path) => facts.read(path) ?? ""),
-  ];
+  const copies = sandboxLayout(facts.found)?.view.rules.filter(({ content }) => content) ?? [];
+  const texts = copies.map(({ path }) => facts.read(path) ?? "");
   const asKey = new RegExp(`(?<!\\w)${name.replace(/\W/g, "\\$&")}["']?(\\s*[=:>]|[ \\t]+\\S)`);
   return texts.some((text) => asKey.test(text));
 }

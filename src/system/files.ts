@@ -5,7 +5,6 @@ import {
   lstatSync,
   mkdirSync,
   openSync,
-  readdirSync,
   readSync,
   realpathSync,
   renameSync,
@@ -16,7 +15,9 @@ import {
 } from "node:fs";
 import { dirname } from "node:path";
 import { errorCode, UserError } from "../base/errors";
+import { pathBytes, pathFromBytes } from "./path-bytes";
 import { decodeText } from "./text";
+import { entriesOf } from "./walk";
 
 export { decodeText };
 
@@ -24,7 +25,16 @@ export const MIB = 2 ** 20;
 
 export function statOf(path: string): Stats | undefined {
   try {
-    return statSync(path, { throwIfNoEntry: false });
+    return statSync(pathBytes(path), { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+/** As `statOf`, but of a link itself. */
+export function entryAt(path: string): Stats | undefined {
+  try {
+    return lstatSync(pathBytes(path), { throwIfNoEntry: false });
   } catch {
     return undefined;
   }
@@ -32,7 +42,7 @@ export function statOf(path: string): Stats | undefined {
 
 export function realPathOf(path: string): string | undefined {
   try {
-    return realpathSync.native(path);
+    return pathFromBytes(realpathSync.native(pathBytes(path), "buffer"));
   } catch {
     return undefined;
   }
@@ -58,7 +68,7 @@ export function readBytes(path: string, { limit = MIB, allowPipe = false } = {})
   if (!allowPipe && isMissing(path)) return undefined;
   let fd: number | undefined;
   try {
-    fd = openSync(path, allowPipe ? "r" : constants.O_RDONLY | constants.O_NONBLOCK);
+    fd = openSync(pathBytes(path), allowPipe ? "r" : constants.O_RDONLY | constants.O_NONBLOCK);
     const stats = fstatSync(fd);
     if (stats.isDirectory() || !(allowPipe || stats.isFile())) {
       throw new UserError(`${path} is not a regular file.`, "Name a file, or move this out of the way.");
@@ -80,7 +90,7 @@ export function readBytes(path: string, { limit = MIB, allowPipe = false } = {})
 /** Asking first is much quicker than catching the error of a failed open. */
 export function isMissing(path: string): boolean {
   try {
-    return lstatSync(path, { throwIfNoEntry: false }) === undefined;
+    return lstatSync(pathBytes(path), { throwIfNoEntry: false }) === undefined;
   } catch (error) {
     return errorCode(error) === "ENOTDIR";
   }
@@ -105,7 +115,7 @@ export function readHead(path: string, length: number): Buffer {
   const head = Buffer.alloc(length);
   let fd: number | undefined;
   try {
-    fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+    fd = openSync(pathBytes(path), constants.O_RDONLY | constants.O_NONBLOCK);
     return head.subarray(0, readSync(fd, head, 0, length, 0));
   } catch {
     return head.subarray(0, 0);
@@ -116,11 +126,8 @@ export function readHead(path: string, length: number): Buffer {
 
 /** A folder's entries in order; none if it cannot be listed. */
 export function listFolder(path: string): string[] {
-  try {
-    return statOf(path) ? readdirSync(path).sort() : [];
-  } catch {
-    return [];
-  }
+  const entries = statOf(path) && entriesOf(path);
+  return (entries ?? []).map(({ name }) => name).sort();
 }
 
 export const makePrivateFolder = (path: string): void => void mkdirSync(path, { recursive: true, mode: 0o700 });

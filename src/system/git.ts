@@ -1,5 +1,5 @@
 // Asks git itself, which knows about includes, their conditions and its own file formats.
-import { resolve } from "node:path";
+import { join, relative, resolve } from "node:path";
 import type { Host } from "../base/host";
 import { query } from "./helper";
 import { helperEnv } from "./helper-env";
@@ -45,4 +45,32 @@ export async function readGitConfig(
   return [...records].flatMap(([, scope = "", origin = "", key = "", value = "true"]) =>
     origin.startsWith("file:") ? { scope, file: resolve(folder, origin.slice("file:".length)), key, value } : [],
   );
+}
+
+/** For a repository that an agent can write, or that belongs to another user. */
+export const READ_OPTIONS = ["-c", "safe.directory=*", "--no-replace-objects", "--literal-pathspecs"];
+
+/** With more paths than this, listing the whole tree is quicker than naming them. */
+const MOST_NAMED_PATHS = 500;
+
+/** The object id of each file that HEAD has at or below these paths, by its absolute path. */
+export async function committedIds(
+  host: Host,
+  worktree: string,
+  paths: readonly string[],
+): Promise<Map<string, string>> {
+  if (paths.length === 0) return new Map();
+  const named = paths.length > MOST_NAMED_PATHS ? [] : paths.map((path) => relative(worktree, path) || ".");
+  const output = await askGit(host, worktree, [...READ_OPTIONS, "ls-tree", "-rz", "HEAD", "--", ...named]);
+  const entries = (output ?? "").matchAll(/\d+ blob (\w+)\t([^\0]*)\0/g);
+  return new Map([...entries].map(([, id = "", path = ""]) => [join(worktree, path), id]));
+}
+
+/** Whether this is the content of git's object `id`. A checkout may have changed the line endings. */
+export function isBlob(id: string | undefined, content: Buffer): boolean {
+  const { hash } = process.getBuiltinModule("node:crypto");
+  const withUnixLines = Buffer.from(content.toString("latin1").replaceAll("\r\n", "\n"), "latin1");
+  const idOf = (bytes: Buffer): string =>
+    hash(id?.length === 64 ? "sha256" : "sha1", Buffer.concat([Buffer.from(`blob ${bytes.length}\0`), bytes]));
+  return id !== undefined && (id === idOf(content) || id === idOf(withUnixLines));
 }

@@ -1,4 +1,3 @@
-import { parse } from "dotenv";
 import { expect, it } from "vitest";
 import { cannotStart } from "../../src/protections/sandbox/bubblewrap";
 import { planFor, sandboxFacts } from "./support";
@@ -9,12 +8,14 @@ it("brings a disposable home, and mounts what the other protections need", () =>
   const settings = { sandbox: { enabled: true }, browser: { enabled: true } };
   const plan = planFor({ settings, resources, env: { TMPDIR: "/home/dev/tmp" }, ...sandboxFacts() });
   expect(plan.env).toMatchObject({ HOME: "/launch/home", TMPDIR: "/tmp", PWD: "/home/dev/app" });
-  expect(plan.own("sandbox").mounts).toEqual(
-    expect.arrayContaining([
-      { kind: "write", path: "/launch/home" },
-      { kind: "write", path: "/cache/sandbox-toolchains" },
-      { kind: "read", path: "/state/profiles/v1/default/downloads" },
-    ]),
+  expect(plan.own("sandbox").view.rules).toEqual(
+    expect.arrayContaining(
+      [
+        { action: "write", path: "/launch/home" },
+        { action: "write", path: "/cache/sandbox-toolchains" },
+        { action: "read", path: "/state/profiles/v1/default/downloads" },
+      ].map((rule) => expect.objectContaining(rule)),
+    ),
   );
 });
 
@@ -23,23 +24,10 @@ it("keeps git from committing a hidden file", () => {
     profile: "sandboxed",
     resources,
     files: { "/home/dev/ignore": "notes" },
-    ...sandboxFacts([{ kind: "hide-file", path: "/home/dev/app/.env" }]),
+    ...sandboxFacts([{ action: "hide", path: "/home/dev/app/.env" }]),
   });
   expect(plan.file("/launch/kit/git-ignore")).toBe("notes\n/.env\n");
   expect(plan.env.GIT_CONFIG_PARAMETERS).toBe("'include.path=/launch/kit/git-config'");
-});
-
-it("lets only the passed keys of a hidden .env through", () => {
-  const path = "/home/dev/app/.env";
-  const plan = planFor({
-    profile: "sandboxed",
-    settings: { pass: ["A", "B", "C*"], drop: ["B"] },
-    files: { [path]: 'A="it\'s #1"\nB=b\nC=c\n' },
-    resources,
-    ...sandboxFacts([{ kind: "hide-file", path }], { dotenvFiles: [path] }),
-  });
-  const { target } = plan.own("sandbox").mounts.find((it) => it.path === path);
-  expect(parse(plan.file(target))).toEqual({ A: "it's #1" });
 });
 
 it.each([

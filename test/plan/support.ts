@@ -2,6 +2,7 @@ import { NO_PROGRAM_FACTS, recognise } from "../../src/agents/recognise";
 import { planLaunch } from "../../src/launch/plan";
 import { resolveProfile } from "../../src/launch/profile";
 import { PROTECTIONS } from "../../src/protections";
+import { View } from "../../src/protections/sandbox/view/view";
 
 const PLANNERS = new Map(await Promise.all(PROTECTIONS.map(async (it) => [it.id, await it.loadPlanner()])));
 
@@ -56,13 +57,14 @@ export function planFor({
 }
 
 /** The facts of a sandbox that could be had, with these mounts. */
-export function sandboxFacts(mounts = [], found = {}) {
+export function sandboxFacts(rules = [], found = {}) {
   const project = "/home/dev/app";
   const layout = {
     bubblewrap: "/usr/bin/bwrap",
     roots: [project],
-    mounts: [{ kind: "write", path: project }, ...mounts],
-    project: { dotenvFiles: [], worktrees: [project], gitFiles: { ignore: "/home/dev/ignore" }, ...found },
+    view: new View([{ action: "write", path: project }, ...rules]),
+    unmatched: [],
+    project: { worktrees: [project], gitFiles: { ignore: "/home/dev/ignore" }, ...found },
     realFolders: {},
   };
   return { found: new Map([["sandbox", layout]]), confinement: { project } };

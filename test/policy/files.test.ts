@@ -1,7 +1,8 @@
 import { generateKeyPairSync } from "node:crypto";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { fileKind, isAllSecret, mayHoldSecret, redactFile, secretsInFile } from "../../src/policy/detect/files";
+import { isAllSecret, redactFile, secretsInFile } from "../../src/credentials/content";
+import { fileKind, nameSuggestsSecret } from "../../src/credentials/file-names";
 import { WITHHELD } from "../../src/policy/detect/redact";
 import { fake } from "../support/world";
 
@@ -199,7 +200,7 @@ it("picks the names worth reading", () => {
   const others = "token.ts credentials.py package.json README.md a.yaml keyboard.json Makefile id_rsa.pub a.fish".split(
     " ",
   );
-  expect([...wanted, ...others].filter(mayHoldSecret)).toEqual(wanted);
+  expect([...wanted, ...others].filter(nameSuggestsSecret)).toEqual(wanted);
 });
 
 it("knows a key and a service account by their content", () => {

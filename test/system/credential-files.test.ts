@@ -2,10 +2,10 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { expect, it, onTestFinished } from "vitest";
-import { knownCredentialFiles } from "../../src/system/credential-files";
+import { knownFiles } from "../../src/credentials/known-files";
 
 const filesOf = (platform, home, env = {}) =>
-  knownCredentialFiles({ platform, home, cwd: home, env: new Map(Object.entries(env)), undecodable: new Set() });
+  knownFiles({ platform, home, cwd: home, env: new Map(Object.entries(env)), undecodable: new Set() });
 
 it.each([
   ["linux", "/h", {}, ["/h/.aws/credentials", "/h/.config/gh/hosts.yml", "/h/.local/share/com.vercel.cli/auth.json"]],

@@ -9,7 +9,7 @@ import { samePath, tilde } from "../../src/base/host";
 import { restoreDashes } from "../../src/commands/lost-dashes";
 import { buildProgram } from "../../src/commands/program";
 import { approvalOf, approve } from "../../src/config/approvals";
-import { powershellAssignments } from "../../src/launch/powershell-profiles";
+import { powershellAssignments } from "../../src/credentials/shell/powershell";
 import { shimFiles } from "../../src/setup/shim-scripts";
 import { inSpellingOf, printWindowsEnv } from "../../src/snapshot/windows-shell";
 import { HARD_LINK } from "../../src/system/lock-entry";

@@ -1,14 +1,15 @@
 // Files that set credentials as variables.
 import { tilde, type Variables } from "../../base/host";
 import { listOf } from "../../base/text";
+import { Inventory } from "../../credentials/inventory";
+import { isDotenvFile, MOST_FOLDERS } from "../../credentials/project";
+import { readShellStartup } from "../../credentials/shell/startup";
 import { readDotenv } from "../../launch/reloads";
-import { readShellStartup } from "../../launch/shell-startup";
 import { classifyAll, holdsSecret } from "../../policy/detect/classify";
-import { isDotenvName } from "../../policy/detect/dotenv-names";
 import type { Finding } from "../../report/check";
 import { type DoctorContext, isIgnored } from "../context";
 import { checkOfPlan } from "../define";
-import { canSee, findInProject, MOST_ENTRIES, verdictOf, withLevelAdvice } from "./shared";
+import { canSee, verdictOf, withLevelAdvice } from "./shared";
 
 const MOST_NAMES = 4;
 
@@ -32,10 +33,11 @@ export const shell = checkOfPlan("bypass.shell", (_, doctor) =>
 );
 
 export const dotenv = checkOfPlan("bypass.dotenv", ({ facts }, doctor) => {
-  const { files, isComplete } = findInProject(facts.root, isDotenvName);
+  const { files, isCutShort } = new Inventory(facts).project({ roots: [facts.root] });
   const findings: Finding[] = [];
-  for (const file of files) findings.push(...credentialsIn(doctor, file, readDotenv(file) ?? new Map()));
-  const scope = isComplete ? "in the project" : `among the project's first ${MOST_ENTRIES} entries`;
+  for (const { path } of files.filter(isDotenvFile))
+    findings.push(...credentialsIn(doctor, path, readDotenv(path) ?? new Map()));
+  const scope = isCutShort ? `in the project's first ${MOST_FOLDERS} folders` : "in the project";
   const verdict = verdictOf(
     findings,
     `it can read no .env file ${scope} with a credential`,

@@ -1,8 +1,6 @@
-import { join } from "node:path";
 import { hasSandbox } from "../../base/platform-advice";
 import { type Finding, passed, type Verdict, warned, withRun } from "../../report/check";
 import { realPathOf } from "../../system/files";
-import { walk } from "../../system/walk";
 import type { DoctorContext } from "../context";
 
 export const verdictOf = (findings: Finding[], clean: string, summary: string, remedy: string): Verdict =>
@@ -20,20 +18,4 @@ export function withLevelAdvice(doctor: DoctorContext, verdict: Verdict): Verdic
 export function canSee({ launch }: DoctorContext, path: string): boolean {
   const confinement = launch?.facts.confinement;
   return !confinement || confinement.canRead(realPathOf(path) ?? path);
-}
-
-/** Keeps the doctor quick in a huge tree. The nearest files are seen first. */
-export const MOST_ENTRIES = 50_000;
-
-export function findInProject(
-  root: string,
-  isWanted: (name: string) => boolean,
-): { files: string[]; isComplete: boolean } {
-  const files: string[] = [];
-  let seen = 0;
-  walk(root, (entry, folder) => {
-    if (isWanted(entry.name) && !entry.isDirectory()) files.push(join(folder, entry.name));
-    return ++seen < MOST_ENTRIES && !/^(node_modules|\.git|\.?venv|\.cache|target|site-packages)$/.test(entry.name);
-  });
-  return { files, isComplete: seen < MOST_ENTRIES };
 }

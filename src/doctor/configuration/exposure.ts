@@ -2,7 +2,7 @@
 
 import { tilde } from "../../base/host";
 import { count } from "../../base/text";
-import { assignmentsIn, codeLines } from "../../launch/reloads";
+import { assignmentsIn, codeLines } from "../../credentials/shell/startup";
 import { classifyAll, holdsSecret } from "../../policy/detect/classify";
 import { findTokens } from "../../policy/detect/tokens";
 import { isReference } from "../../policy/detect/value-shape";

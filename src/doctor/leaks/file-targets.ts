@@ -1,11 +1,11 @@
 // The credential files whose secrets are searched for.
-import { join } from "node:path";
+import { basename } from "node:path";
 import { getVariable, type Host } from "../../base/host";
-import { isAllSecret, mayHoldSecret, secretsInFile } from "../../policy/detect/files";
-import { listFolder, MIB, realPathOf, tryReadText } from "../../system/files";
-import { credentialFilesNamedBy } from "../../system/named-credential-files";
+import { secretsOf } from "../../credentials/file";
+import { topLevelFiles } from "../../credentials/project";
+import { variableFiles } from "../../credentials/variable-files";
 
-export interface CredentialFile {
+export interface FileTarget {
   /** The variable that points at it, or else its own name. */
   readonly label: string;
   readonly realPath: string;
@@ -15,23 +15,21 @@ export interface CredentialFile {
 /** Other settings files, such as `.env`, are often committed with example values that tests and docs repeat. */
 const SIGN_IN_SETTINGS = /^\.(npmrc|pypirc|yarnrc\.yml)$|kubeconfig/i;
 
-function inFolder(folder: string): CredentialFile[] {
-  return listFolder(folder)
-    .filter(mayHoldSecret)
-    .flatMap((name) => {
-      const path = join(folder, name);
-      const text = tryReadText(path, MIB);
-      if (text === undefined || !(SIGN_IN_SETTINGS.test(name) || isAllSecret(path, text))) return [];
-      const values = secretsInFile(path, text).map(({ value }) => value);
-      return { label: name, realPath: realPathOf(path) ?? path, values };
-    });
+function inFolder(folder: string): FileTarget[] {
+  return topLevelFiles(folder)
+    .filter(({ path, verdict }) => verdict === "secret" || SIGN_IN_SETTINGS.test(basename(path)))
+    .map((file) => ({
+      label: basename(file.path),
+      realPath: file.real,
+      values: secretsOf(file).map(({ value }) => value),
+    }));
 }
 
 /** Those that variables point at, and those at the top of the workspace, where sign-in steps leave them. */
-export function credentialFilesOf(host: Host): CredentialFile[] {
-  const named = credentialFilesNamedBy(host.env, host.cwd).map(({ variable, path, secrets }) => ({
+export function fileTargetsOf(host: Host): FileTarget[] {
+  const named = variableFiles(host).map(({ variable, real, secrets }) => ({
     label: variable,
-    realPath: realPathOf(path) ?? path,
+    realPath: real,
     values: secrets.map(({ value }) => value),
   }));
   const workspaces = ["GITHUB_WORKSPACE", "CI_PROJECT_DIR"].flatMap((name) => getVariable(host, name) || []);

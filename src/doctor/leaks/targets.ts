@@ -5,7 +5,7 @@ import { ownParts, revealingTexts } from "../../policy/detect/secret-parts";
 import { isDistinctive } from "../../policy/detect/value-shape";
 import { isFoundWhenEscaped } from "../../policy/matcher/spellings";
 import type { LaunchFacts } from "../../protections/facts";
-import { credentialFilesOf } from "./file-targets";
+import { fileTargetsOf } from "./file-targets";
 
 export interface Target {
   /** For a credential file that no variable points at, its name. */
@@ -54,7 +54,7 @@ export function targetsOf(host: Host, facts?: LaunchFacts): Target[] {
 
 /** `targetsOf`, and the secrets in credential files. The path in a file variable is no secret. */
 export function targetsWithFiles(host: Host, facts?: LaunchFacts): Target[] {
-  const files = credentialFilesOf(host);
+  const files = fileTargetsOf(host);
   const pointsAtFile = (name: string): boolean => host.env.has(name) && files.some(({ label }) => label === name);
   const inVariables = targetsOf(host, facts).filter(({ variable }) => !pointsAtFile(variable));
   const inFiles = files.map(({ label, realPath, values }) => ({

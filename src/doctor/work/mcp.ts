@@ -2,7 +2,7 @@ import { type McpServer, mcpServersOf } from "../../agents/shared/mcp-servers";
 import { getVariable, tilde } from "../../base/host";
 import { exportVerb } from "../../base/platform-advice";
 import { count, listOf } from "../../base/text";
-import { secretsInFile } from "../../policy/detect/files";
+import { secretsInFile } from "../../credentials/content";
 import { hasOwnHome } from "../../policy/profile";
 import { agentContext } from "../../protections/facts";
 import { type Finding, passed, warned } from "../../report/check";

@@ -1,16 +1,18 @@
 // bubblewrap's arguments for a list of mounts.
-import { type ChildEnv, EnvBuilder } from "../../policy/env-builder";
-import { inOrder, isUnder, type Mount } from "./mounts";
 
-function argsFor({ kind, path, target = "", isLocked }: Mount): string[] {
-  if (kind === "link") return ["--symlink", target, path];
-  if (isLocked) return ["--perms", "0000", "--tmpfs", path];
-  if (kind === "scratch" || kind === "hide-folder") return ["--tmpfs", path];
-  if (kind === "overlay") return ["--bind", target, path];
-  if (kind === "hide-file" || kind === "copy") return ["--ro-bind", target || "/dev/null", path];
-  if (kind === "read") return ["--ro-bind", path, path];
+import { isUnder } from "../../base/paths";
+import { shellWord } from "../../base/quote";
+import { type ChildEnv, EnvBuilder } from "../../policy/env-builder";
+import { ESCAPED_BYTE } from "../../system/path-bytes";
+import type { Mount } from "./mounts";
+
+function argsFor({ kind, path, source }: Mount): string[] {
+  if (kind === "link") return ["--symlink", source, path];
+  if (kind === "locked") return ["--perms", "0000", "--tmpfs", path];
+  if (kind === "scratch" || kind === "empty") return ["--tmpfs", path];
+  if (kind === "read") return ["--ro-bind", source, path];
   // No device can be opened through a plain bind.
-  return [isUnder("/dev", path) ? "--dev-bind" : "--bind", target || path, path];
+  return [isUnder("/dev", path) ? "--dev-bind" : "--bind", source, path];
 }
 
 /** bubblewrap would die of these and take the command along, so it ignores them and the command gets them back. */
@@ -81,26 +83,32 @@ export interface BubblewrapOptions {
   readonly cwd: string;
   /** Further options, such as the descriptors of the system call filter and the status file. */
   readonly options: readonly string[];
+  /** Saves a shell script, and gives its path. */
+  saveScript(text: string): string;
 }
 
 /** The whole command line and its environment. It is filtered already: `--clearenv` would leave it readable in pid 1. */
 export function bubblewrapCommand(
-  { bubblewrap, mounts, overlays, networkWrapper, cwd, options }: BubblewrapOptions,
+  { bubblewrap, mounts, overlays, networkWrapper, cwd, options, saveScript }: BubblewrapOptions,
   command: readonly string[],
   env: ChildEnv,
 ): { argv: string[]; env: ChildEnv } {
-  const ordered = inOrder(mounts);
-  const hasShell = overlays !== undefined;
+  const readOnly = mounts.filter(({ kind }) => kind === "empty" || kind === "locked").map(({ path }) => path);
+  const sandbox = [
+    ...[bubblewrap, "--unshare-user", "--unshare-pid", "--unshare-ipc", "--die-with-parent", "--cap-drop", "ALL"],
+    ...[...options, "--proc", "/proc", "--dev", "/dev"],
+    ...mounts.flatMap(argsFor),
+    ...[...readOnly, "/"].flatMap((path) => ["--remount-ro", path]),
+  ];
+  // Node cannot put a name that is not UTF-8 into an argument. A script can.
+  const needsScript = sandbox.some((word) => ESCAPED_BYTE.test(word));
+  const hasShell = overlays !== undefined || needsScript;
   const renamed = temporaryNames(env, hasShell);
-  const hiddenFolders = ordered.filter(({ kind }) => kind === "hide-folder").map(({ path }) => path);
   const argv = [
     ...["/usr/bin/env", `--ignore-signal=${SIGNALS}`],
     ...networkWrapper,
     ...(overlays ? overlayWrapper(bubblewrap, overlays) : []),
-    ...[bubblewrap, "--unshare-user", "--unshare-pid", "--unshare-ipc", "--die-with-parent", "--cap-drop", "ALL"],
-    ...[...options, "--proc", "/proc", "--dev", "/dev"],
-    ...ordered.flatMap(argsFor),
-    ...[...hiddenFolders, "/"].flatMap((path) => ["--remount-ro", path]),
+    ...(needsScript ? ["/bin/sh", saveScript(`exec ${sandbox.map(shellWord).join(" ")} "$@"\n`)] : sandbox),
     ...["--chdir", cwd, "--", "/usr/bin/env", `--default-signal=${SIGNALS}`],
     ...restoringArguments(renamed, hasShell),
     ...command,

@@ -2,10 +2,10 @@
 
 import { UserError } from "../../base/errors";
 import type { Host } from "../../base/host";
+import { isUnderAny } from "../../base/paths";
 import { hasSandbox, sandboxAdvice } from "../../base/platform-advice";
 import { realPathOf, tryReadText } from "../../system/files";
 import { findProgram } from "../../system/program";
-import { isUnderAny } from "./mounts";
 import { terminalFilter } from "./seccomp";
 
 const NEAREST = "--mask and the isolated profile work without it.";

@@ -1,11 +1,11 @@
 // What the sandbox hides even where it shows the folder around it.
 import { basename } from "node:path";
 import { expandPath, type Host } from "../../base/host";
+import { isUnderAny } from "../../base/paths";
 import { secretSources } from "../../policy/profile";
 import { listFolder } from "../../system/files";
 import type { LaunchFacts } from "../facts";
 import { realPaths, reals, resolveAhead } from "./links";
-import { isUnderAny } from "./mounts";
 import type { SandboxRoots } from "./roots";
 
 /** root can read these even with no capabilities. */
@@ -29,10 +29,9 @@ function ownFoldersNotYetMade({ places }: LaunchFacts, { writable }: SandboxRoot
   return [resolveAhead(places.cache).real, ...others.filter((path) => isUnderAny(writable, path))];
 }
 
-export const alwaysHidden = (facts: LaunchFacts, roots: SandboxRoots): string[] => [
+export const alwaysHiddenPaths = (facts: LaunchFacts, roots: SandboxRoots): string[] => [
   ...secretPaths(facts),
   ...ownFoldersNotYetMade(facts, roots),
-  ...roots.toHide,
 ];
 
 export const runtimeSockets = ({ env }: Host): string[] =>

@@ -6,12 +6,6 @@ import type { Layout } from "./layout";
 import type { SandboxPlan } from "./plan";
 import { GUARD_OPTION, SANDBOX_SETTINGS, type SandboxSettings } from "./settings";
 
-declare module "../../policy/decision" {
-  interface ProtectionRules {
-    sandbox: true;
-  }
-}
-
 export const sandbox: Protection<SandboxSettings, SandboxPlan | undefined, undefined, Layout> = {
   id: "sandbox",
   settings: SANDBOX_SETTINGS,

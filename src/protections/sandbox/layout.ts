@@ -1,6 +1,13 @@
-import type { Guard } from "./guard/survey";
-import type { Mount } from "./mounts";
+import type { Inventory } from "../../credentials/inventory";
+import type { OwnAgent } from "./guard/agent-home";
 import type { Project } from "./project/project";
+import type { View } from "./view/view";
+
+declare module "../../policy/decision" {
+  interface ProtectionRules {
+    sandbox: true;
+  }
+}
 
 /** What the survey decides, and the plan starts from. */
 export interface Layout {
@@ -9,10 +16,19 @@ export interface Layout {
   readonly trustedPath: string;
   /** The project, and the repository of a linked worktree. */
   readonly roots: readonly string[];
-  readonly mounts: readonly Mount[];
+  readonly view: View;
   readonly project: Project;
+  readonly inventory: Inventory;
+  /** The real paths of the project's `.env` files. */
+  readonly dotenvFiles: readonly string[];
+  /** The entries of `sandbox.hide` that match nothing. */
+  readonly unmatched: readonly string[];
   /** Undefined in a sandbox with a home of its own. */
-  readonly guard?: Guard;
+  readonly guard?: { readonly agent: OwnAgent | undefined; readonly tooLarge: readonly string[] };
   /** Where envgate's cache and state folders really are, since their names may hold links. */
   readonly realFolders: Readonly<Record<string, string>>;
 }
+
+/** The sandbox's layout, among what the protections gathered. Undefined if there is no sandbox. */
+export const sandboxLayout = (found: ReadonlyMap<string, unknown>): Layout | undefined =>
+  found.get("sandbox") as Layout | undefined;

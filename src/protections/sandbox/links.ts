@@ -1,28 +1,25 @@
-import { lstatSync, readlinkSync, type Stats } from "node:fs";
+import { readlinkSync } from "node:fs";
 import { join } from "node:path";
-import { realPathOf, statOf } from "../../system/files";
-import type { Mount } from "./mounts";
+import { entryAt, realPathOf, statOf } from "../../system/files";
+import { pathBytes, pathFromBytes } from "../../system/path-bytes";
 
 const MOST_LINKS = 40;
 
-export function entryAt(path: string): Stats | undefined {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
+export interface Link {
+  readonly path: string;
+  readonly target: string;
 }
 
 export interface Resolved {
   readonly real: string;
   /** Each link on the way. The sandbox must have them too, and must know whether the agent could have made one. */
-  readonly links: readonly Mount[];
+  readonly links: readonly Link[];
 }
 
 /** Follows an absolute path as the kernel does, and as it will once the parts that are missing have been made. */
 export function resolveAhead(path: string): Resolved {
   const rest = path.split("/");
-  const links: Mount[] = [];
+  const links: Link[] = [];
   let real = "/";
   for (let part = rest.shift(); part !== undefined; part = rest.shift()) {
     const next = join(real, part);
@@ -30,8 +27,8 @@ export function resolveAhead(path: string): Resolved {
       real = next;
       continue;
     }
-    const target = readlinkSync(next);
-    links.push({ kind: "link", path: next, target });
+    const target = pathFromBytes(readlinkSync(pathBytes(next), "buffer"));
+    links.push({ path: next, target });
     rest.unshift(...target.split("/"));
     if (target.startsWith("/")) real = "/";
   }

@@ -1,44 +1,69 @@
-// A sandbox's list of mounts, and questions about it. Every path here is real: it holds no link.
+// The mounts that carry out the view's rules. Nothing here decides what is shown.
+import { mkdtempSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { UserError } from "../../base/errors";
+import type { ChildEnv } from "../../policy/env-builder";
+import { entryAt, statOf } from "../../system/files";
+import { pathBytes } from "../../system/path-bytes";
+import type { Rule, View } from "./view/view";
 
-/**
- * At one path, a later kind wins. A `pin` is a writable folder that cannot be renamed. An `overlay` takes writes
- * that never reach the real path, and a `copy` is a file with its secrets replaced.
- */
-const KINDS = ["scratch", "overlay", "write", "pin", "read", "link", "copy", "hide-folder", "hide-file"] as const;
+/** bubblewrap takes 9,000 arguments. */
+const MOST_MOUNTS = 2500;
 
 export interface Mount {
-  readonly kind: (typeof KINDS)[number];
+  readonly kind: "write" | "read" | "link" | "scratch" | "empty" | "locked";
   readonly path: string;
-  /** What a link says, or the path that is mounted in place of the real one. */
-  readonly target?: string;
-  /** For a hidden folder: it cannot be entered. An empty one would look to git as if its files were deleted. */
-  readonly isLocked?: boolean;
+  /** What is mounted there, or what a link says. */
+  readonly source: string;
 }
 
-export const isUnder = (folder: string, path: string): boolean =>
-  path.startsWith(folder) && (path.length === folder.length || path[folder.length] === "/" || folder === "/");
-
-export const isUnderAny = (folders: readonly string[], path: string): boolean =>
-  folders.some((folder) => isUnder(folder, path));
-
-export function pathAndFoldersAbove(path: string): string[] {
-  const paths = [path];
-  for (let end = path.lastIndexOf("/"); end > 0; end = path.lastIndexOf("/", end - 1)) paths.push(path.slice(0, end));
-  return path === "/" ? paths : [...paths, "/"];
+export function tooManyMounts(view: View): UserError | undefined {
+  const paths = view.rules.filter((rule) => view.needsMount(rule)).map(({ path }) => path);
+  if (paths.length <= MOST_MOUNTS) return undefined;
+  const counts = new Map<string, number>();
+  for (const path of paths) counts.set(basename(path), (counts.get(basename(path)) ?? 0) + 1);
+  const [commonest] = [...counts].sort((a, b) => b[1] - a[1])[0] ?? [];
+  const example = paths.findLast((path) => basename(path) === commonest);
+  return new UserError(
+    `there are too many paths to protect here: over ${MOST_MOUNTS} mounts, for paths such as ${example}.`,
+    "Put the folder that holds them under sandbox.hide.",
+  );
 }
 
-export const inOrder = (mounts: readonly Mount[]): Mount[] =>
-  mounts.toSorted((a, b) => a.path.length - b.path.length || KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
-
-/** The mount that decides what is at a path. */
-export const mountAt = (mounts: readonly Mount[], path: string): Mount | undefined =>
-  inOrder(mounts.filter((mount) => mount.kind !== "link" && isUnder(mount.path, path))).at(-1);
-
-/** `isInOverlay` says which paths an overlay shows. */
-export function isVisible(mounts: readonly Mount[], path: string, isInOverlay?: (path: string) => boolean): boolean {
-  const kind = mountAt(mounts, path)?.kind ?? "";
-  return kind === "overlay" ? isInOverlay?.(path) === true : ["read", "write", "pin"].includes(kind);
+/** Writes a rule's copy to `file`, with the real file's mode. False if it has no content. */
+export function writeCopy({ path, content }: Rule, file: string, env: ChildEnv): boolean {
+  const bytes = content?.(env);
+  if (bytes !== undefined) writeFileSync(pathBytes(file), bytes, { mode: (statOf(path)?.mode ?? 0o600) & 0o777 });
+  return bytes !== undefined;
 }
 
-export const isWritable = (mounts: readonly Mount[], path: string): boolean =>
-  ["write", "pin"].includes(mountAt(mounts, path)?.kind ?? "");
+/** `overlays` gives what to mount for each `overlay` rule. The files that stand in for others are made in `parent`. */
+export function mountsFor(view: View, env: ChildEnv, parent: string, overlays: ReadonlyMap<string, string>): Mount[] {
+  const folder = mkdtempSync(join(parent, "copies-"));
+  const emptyFile = join(folder, "empty");
+  writeFileSync(emptyFile, "");
+
+  function cover({ path, refuses }: Rule): Mount[] {
+    const above = view.ruleAt(dirname(path));
+    const isElsewhere = above?.action === "write" && above.source !== undefined;
+    const entry = entryAt(isElsewhere ? above.source + path.slice(above.path.length) : path);
+    // bubblewrap would make the missing entry in a folder of the user's.
+    if (isElsewhere && !entry) return [];
+    if (entry?.isDirectory() === false) return [{ kind: "read", path, source: emptyFile }];
+    return [{ kind: refuses === "entry" ? "locked" : "empty", path, source: "" }];
+  }
+
+  function mountFor(rule: Rule, index: number): Mount[] {
+    const { path, action, source = path } = rule;
+    if (action === "hide") return cover(rule);
+    if (action === "overlay") return [{ kind: "write", path, source: overlays.get(path) ?? "" }];
+    if (action === "pin") return [{ kind: "write", path, source }];
+    if (action === "redact" || action === "copy") {
+      const copy = join(folder, String(index));
+      return writeCopy(rule, copy, env) ? [{ kind: "read", path, source: copy }] : cover(rule);
+    }
+    return [{ kind: action, path, source }];
+  }
+
+  return view.rules.filter((rule) => view.needsMount(rule)).flatMap(mountFor);
+}

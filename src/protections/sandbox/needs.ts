@@ -3,10 +3,10 @@ import { basename, join } from "node:path";
 import { expandPath, type Host } from "../../base/host";
 import { settingsEnv } from "../../policy/environment";
 import { hasScript } from "../../policy/profile";
+import { entryAt } from "../../system/files";
 import { findProgram } from "../../system/program";
 import { installationsOf, rustupHome } from "../../system/version-managers";
 import type { LaunchFacts } from "../facts";
-import { entryAt } from "./links";
 import { ProgramSurvey } from "./programs";
 import type { SandboxRoots } from "./roots";
 

@@ -1,9 +1,9 @@
 // Which parts of an installation a program needs, leaving out the settings and credentials that lie beside them.
 import { basename, dirname, join } from "node:path";
+import { isUnderAny } from "../../base/paths";
 import { isDotenvName } from "../../policy/detect/dotenv-names";
-import { listFolder, readHead, realPathOf, statOf } from "../../system/files";
-import { entryAt, type Resolved, resolveLinks } from "./links";
-import { isUnderAny } from "./mounts";
+import { entryAt, listFolder, readHead, realPathOf, statOf } from "../../system/files";
+import { type Resolved, reals, resolveLinks } from "./links";
 
 const PROGRAM_FOLDER = /^(s?bin|shims|condabin)$/;
 const BESIDE_BIN = ["lib", "lib64", "libexec", "include", "pyvenv.cfg", "Cellar", "opt"];
@@ -22,7 +22,7 @@ function isProgram(path: string): boolean {
 }
 
 /** A program may be called `git-credential-x`, but a `.env` is no program whatever its mode. */
-function mayHoldSecret(path: string): boolean {
+function looksLikeSecret(path: string): boolean {
   const name = basename(path);
   if (!SECRET_NAME.test(name) || entryAt(path)?.isSymbolicLink()) return false;
   return isDotenvName(name) || !isProgram(path);
@@ -45,6 +45,11 @@ export class ProgramSurvey {
     return this.#suspects.filter((path) => !this.shown.some(({ real }) => real.startsWith(`${path}/`)));
   }
 
+  /** The programs and the folders of programs among what is shown, any of which may be a script with a secret. */
+  get scripts(): string[] {
+    return reals(this.shown).filter((path) => PROGRAM_FOLDER.test(basename(path)) || isProgram(path));
+  }
+
   #isAgentControlled = ({ real, links }: Resolved): boolean =>
     [real, ...links.map(({ path }) => path)].some((path) => isUnderAny(this.writable, path));
 
@@ -62,7 +67,7 @@ export class ProgramSurvey {
     this.#suspects.push(
       ...listFolder(folder)
         .map((name) => join(folder, name))
-        .filter(mayHoldSecret),
+        .filter(looksLikeSecret),
     );
   }
 

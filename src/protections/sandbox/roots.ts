@@ -1,12 +1,14 @@
 // The places that the rest of the survey starts from: the system, the home, the project and what the profile names.
+
 import { UserError } from "../../base/errors";
 import { expandPath } from "../../base/host";
+import { isUnder, isUnderAny } from "../../base/paths";
 import { sourceOf } from "../../policy/profile";
 import { accountHome } from "../../system/host";
 import type { LaunchFacts } from "../facts";
 import { trustedPath } from "./bubblewrap";
+import { pathsToHide } from "./hide-patterns";
 import { type Resolved, realPaths, resolveLinks } from "./links";
-import { isUnder, isUnderAny } from "./mounts";
 import { Git, gitEnvOf } from "./project/git";
 import { linkedRepository } from "./project/git-layout";
 
@@ -22,6 +24,8 @@ export interface SandboxRoots {
   readonly toRead: readonly Resolved[];
   readonly toWrite: readonly Resolved[];
   readonly toHide: readonly string[];
+  /** The entries of `sandbox.hide` that match nothing. */
+  readonly unmatched: readonly string[];
 }
 
 const SYSTEM = [
@@ -67,6 +71,8 @@ export async function findRoots(facts: LaunchFacts): Promise<SandboxRoots> {
   const linked = await linkedRepository(project, git);
   const roots = linked && !isUnder(project, linked) ? [project, linked] : [project];
   const toWrite = configured(facts, "write", roots);
+  const { hide } = profile.traits.paths;
+  const matches = hide.map((entry) => pathsToHide(host, root, entry));
   return {
     system: SYSTEM.flatMap((path) => resolveLinks(path) ?? []),
     homes,
@@ -75,6 +81,7 @@ export async function findRoots(facts: LaunchFacts): Promise<SandboxRoots> {
     writable: [...roots, ...toWrite.map(({ real }) => real)],
     toRead: configured(facts, "read", roots),
     toWrite,
-    toHide: realPaths(profile.traits.paths.hide.map((path) => expandPath(host, path, root))),
+    toHide: matches.flat(),
+    unmatched: hide.filter((_, index) => matches[index]?.length === 0),
   };
 }

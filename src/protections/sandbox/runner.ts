@@ -1,8 +1,10 @@
 // Runs processes inside the sandbox.
+
 import { openSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../../base/errors";
 import { emptyEnv } from "../../policy/env-builder";
+import { pathBytes } from "../../system/path-bytes";
 import type { Invocation } from "../../system/spawn";
 import type { Runner } from "../../system/supervisor";
 import type { LaunchFacts } from "../facts";
@@ -10,6 +12,7 @@ import type { LaunchContext } from "../launch-context";
 import { cannotStart, requireSystemProgram } from "./bubblewrap";
 import { type BubblewrapOptions, bubblewrapCommand } from "./bubblewrap-command";
 import type { Layout } from "./layout";
+import { mountsFor } from "./mounts";
 import type { SandboxPlan } from "./plan";
 import { terminalFilter } from "./seccomp";
 import { SandboxStatus } from "./status";
@@ -23,7 +26,7 @@ function userOptions({ recognition }: LaunchFacts): string[] {
 
 export function sandboxRunner(layout: Layout, plan: SandboxPlan | undefined, launch: LaunchContext): Runner {
   const { facts, supervisor } = launch;
-  const planned = plan?.mounts ?? layout.mounts;
+  const view = plan?.view ?? layout.view;
 
   async function prepareNetwork(): Promise<string[]> {
     if (!plan?.network) return [];
@@ -32,16 +35,23 @@ export function sandboxRunner(layout: Layout, plan: SandboxPlan | undefined, lau
   }
 
   async function prepareMounts(env: Invocation["env"]): Promise<Pick<BubblewrapOptions, "mounts" | "overlays">> {
-    if (!layout.guard) return { mounts: planned, overlays: undefined };
+    layout.inventory.saveVerdicts();
+    if (!layout.guard) return { mounts: mountsFor(view, env, launch.folder(), new Map()), overlays: undefined };
     const find = (name: string): string => requireSystemProgram(facts.host, layout.trustedPath, name);
     const { prepareOverlays } = await import("./guard/overlays");
-    const { prepareAgent } = await import("./guard/agent/start");
-    const { view, agentHome } = layout.guard;
-    const agent = agentHome.agent && prepareAgent(agentHome.agent, view, env, layout.bubblewrap, launch);
-    const overlays = await prepareOverlays(layout.guard, [...planned, ...(agent?.mounts ?? [])], find("mknod"), launch);
-    agent?.begin(overlays.uppers);
-    layout.guard.verdicts.save();
-    return { mounts: overlays.mounts, overlays: { ...overlays, mountProgram: find("mount") } };
+    const { beginAgentRun, makeAgentFolders } = await import("./guard/agent/start");
+    const { agent } = layout.guard;
+    if (agent) makeAgentFolders(agent);
+    const overlays = await prepareOverlays(view, env, find("mknod"), launch);
+    const mounts = mountsFor(overlays.view, env, launch.folder(), overlays.sources);
+    if (agent) beginAgentRun(agent, overlays.uppers, layout.bubblewrap, launch);
+    return { mounts, overlays: { ...overlays, mountProgram: find("mount") } };
+  }
+
+  function saveScript(text: string): string {
+    const file = join(launch.folder(), "sandbox.sh");
+    writeFileSync(file, pathBytes(text));
+    return file;
   }
 
   async function wrap(
@@ -55,7 +65,7 @@ export function sandboxRunner(layout: Layout, plan: SandboxPlan | undefined, lau
     const offline = facts.profile.traits.hasAllowlist && !plan?.network ? ["--unshare-net"] : [];
     const options = [...userOptions(facts), ...offline, ...moreOptions];
     const [networkWrapper, mounts] = await Promise.all([prepareNetwork(), prepareMounts(env)]);
-    const sandbox = { bubblewrap: layout.bubblewrap, ...mounts, networkWrapper, cwd, options };
+    const sandbox = { bubblewrap: layout.bubblewrap, ...mounts, networkWrapper, cwd, options, saveScript };
     const command = bubblewrapCommand(sandbox, [program, ...argv.slice(1)], env);
     return { ...command, program: command.argv[0] ?? "", cwd: "/" };
   }

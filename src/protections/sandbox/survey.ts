@@ -1,69 +1,66 @@
-// Looks at the file system and decides the sandbox's mounts. It changes nothing.
+// Looks at the file system, and hands what it finds to the view. It changes nothing.
 import { dirname, join } from "node:path";
 import { UserError } from "../../base/errors";
+import { memoized } from "../../base/memoized";
+import { isUnder, isUnderAny } from "../../base/paths";
+import { withoutCommitted } from "../../credentials/committed";
+import { type CredentialFile, redactedCopy } from "../../credentials/file";
+import type { HomeInventory } from "../../credentials/home";
+import { Inventory } from "../../credentials/inventory";
+import { isDotenvFile } from "../../credentials/project";
+import { settingsEnv } from "../../policy/environment";
 import { hasOwnHome } from "../../policy/profile";
-import { statOf } from "../../system/files";
+import { MIB, realPathOf, statOf, tryReadBytes } from "../../system/files";
+import { entriesOf } from "../../system/walk";
 import type { Confinement, LaunchFacts } from "../facts";
 import { requireBubblewrap, requirePlatform, trustedPath } from "./bubblewrap";
-import type { Guard } from "./guard/survey";
-import { alwaysHidden, runtimeSockets } from "./hidden-paths";
+import { type NamedFile, namedFilesOf } from "./granted-files";
+import type { OwnAgent } from "./guard/agent-home";
+import { alwaysHiddenPaths, runtimeSockets } from "./hidden-paths";
 import type { Layout } from "./layout";
 import { type Resolved, realPaths, reals, resolveAhead, resolveLinks } from "./links";
-import { MountTable } from "./mount-table";
-import { isUnder, isUnderAny, isVisible, isWritable, type Mount, mountAt } from "./mounts";
-import { type NamedFile, namedFilesOf } from "./named-files";
 import { envgateItself, surveyNeeds } from "./needs";
-import { gitEnvOf } from "./project/git";
-import { isKeyFile } from "./project/key-files";
+import { Git, gitEnvOf } from "./project/git";
+import { passedKeysOf, passedNames } from "./project/passed-keys";
 import { type Project, surveyProject } from "./project/project";
 import { findRoots, type SandboxRoots } from "./roots";
 import { resolverPaths, usualLinks } from "./system-paths";
+import { decideView, type ViewInput } from "./view/decide";
+import { View } from "./view/view";
 
-interface Findings {
-  readonly roots: SandboxRoots;
-  readonly project: Project;
-  /** What programs and git need from outside the system and the project. */
-  readonly needed: readonly Resolved[];
-  /** Hidden whatever else would show them. */
-  readonly hidden: readonly string[];
-  readonly guard: Guard | undefined;
+interface GuardedHome extends HomeInventory {
+  readonly home: string;
+  readonly agent: OwnAgent | undefined;
 }
 
-/** The home goes where it really is. The hidden folder round the project is read-only, so that no work is lost there. */
-function mountOverlays(table: MountTable, { view, agentHome }: Guard, { roots, toRead }: SandboxRoots): void {
-  for (const path of view.roots) table.add({ kind: "overlay", path });
-  for (const mount of agentHome.mounts) table.add(mount);
-  for (const path of reals(toRead)) table.add({ kind: "read", path });
-  const around = [...view.leftOut].filter((path) => roots.some((root) => root.startsWith(`${path}/`)));
-  for (const path of around.filter((it) => !reals(toRead).includes(it))) table.add({ kind: "hide-folder", path });
-}
-
-function mountVisible(table: MountTable, { roots, needed, hidden, guard }: Findings): void {
-  const { system, homes, writable, toRead, toWrite } = roots;
-  for (const path of ["/tmp", "/var/tmp"]) table.add({ kind: "scratch", path });
-  table.show(reals(system));
-  // A home can lie in a system folder, such as /opt or /usr/home.
-  table.hide(homes.filter((home) => !reals([...toRead, ...toWrite]).includes(home) && !guard?.view.roots.has(home)));
-  if (guard) mountOverlays(table, guard, roots);
-  for (const path of writable) table.add({ kind: "write", path });
-  const isSecretFile = (path: string): boolean => guard?.view.secret.has(path) === true && !statOf(path)?.isDirectory();
-  const belowHomes = reals(needed).filter((path) => !homes.some((home) => isUnder(path, home)) && !isSecretFile(path));
-  table.show([...reals(toRead), ...belowHomes].filter((path) => !isUnderAny(hidden, path)));
-}
-
-/** What is moved beside a project in /tmp would be lost at exit, so that folder is made read-only. */
-function protectParent(table: MountTable, { project }: SandboxRoots): void {
-  const parent = dirname(project);
-  const around = mountAt(table.mounts, parent);
-  if (around?.kind === "scratch" && around.path !== parent) table.add({ kind: "hide-folder", path: parent });
-}
-
-/** A file of which the guard shows a redacted copy needs no hiding. */
-function credentialFilesToHide(project: Project, guard: Guard | undefined): string[] {
-  if (!guard) return [...project.dotenvFiles, ...project.credentialFiles.filter(isKeyFile), ...project.namedFiles];
-  const isRedacted = (path: string): boolean =>
-    guard.mountedCopies.has(path) || (guard.view.isShown(path) && guard.view.copies.get(path)?.isRedacted === true);
-  return [...guard.hiddenFiles, ...project.namedFiles.filter((path) => !isRedacted(path))];
+async function surveyHome(
+  facts: LaunchFacts,
+  inventory: Inventory,
+  roots: SandboxRoots,
+  project: Project,
+  hidden: readonly string[],
+): Promise<GuardedHome> {
+  const home = realPathOf(facts.host.home);
+  if (!home || !roots.homes.includes(home))
+    throw new UserError(
+      `the guard shows your home, and ${facts.host.home} is not one.`,
+      "Set HOME to your own folder, or use --mask.",
+    );
+  const { surveyAgentHome } = await import("./guard/agent-home");
+  const { agent, handled, settings } = surveyAgentHome(facts, roots, hidden);
+  const mounted = [
+    ...roots.writable,
+    ...reals(roots.toRead),
+    ...reals(roots.system).filter((it) => !isUnder(it, home)),
+  ];
+  const found = inventory.home({
+    // Not what init_script exported: the agent may have written that.
+    launchHost: { ...facts.host, env: settingsEnv({ ...facts, exports: undefined }) },
+    skipped: [...mounted, ...hidden],
+    handled,
+    settings: [...settings, ...realPaths(project.gitFiles.all)],
+  });
+  return { ...found, home, agent };
 }
 
 /** Shows the granted files as `sandbox.read` would. A link that the agent could have made opens nothing. */
@@ -74,71 +71,49 @@ function withGrantedFiles(roots: SandboxRoots, named: readonly NamedFile[], hidd
   return { ...roots, toRead: [...roots.toRead, ...granted] };
 }
 
-function hideSecrets(
-  table: MountTable,
-  { host }: LaunchFacts,
-  { roots, project, hidden, guard }: Findings,
-  more: readonly string[],
-): void {
-  // Only naming one exactly shows a .env file or a socket.
-  const named = reals([...roots.toRead, ...roots.toWrite]);
-  const hiddenUnlessNamed = [...credentialFilesToHide(project, guard), ...runtimeSockets(host)].filter(
-    (path) => !named.includes(path) && !isUnder(path, roots.project),
-  );
-  table.hide([...hidden, ...more, ...project.unreadableFolders, ...hiddenUnlessNamed]);
-  for (const path of guard?.mountedCopies.keys() ?? [])
-    if (!isUnderAny(hidden, path)) table.add({ kind: "copy", path });
+function copyOf(facts: LaunchFacts, file: CredentialFile): ReturnType<ViewInput["copyOf"]> {
+  const { real, verdict, source } = file;
+  if (hasOwnHome(facts.profile) && isDotenvFile(file)) {
+    const text = passedKeysOf(facts, real);
+    return text ? { action: "redact", content: () => text } : undefined;
+  }
+  if (verdict === "clean") {
+    // A program is mounted, so that it finds the files beside it.
+    const isProgram = ((statOf(real)?.mode ?? 0) & 0o111) !== 0;
+    return isProgram ? undefined : { action: "copy", content: () => tryReadBytes(real, MIB) };
+  }
+  const content = verdict === "mixed" && source !== "variable" && redactedCopy(file, passedNames(facts.profile));
+  if (!content) return undefined;
+  return { action: tryReadBytes(real)?.equals(content) ? "copy" : "redact", content: () => content };
 }
 
 /** Under the guard git can record branches and remotes, and remove a nested repository. The check at exit remains. */
-function readOnlyInProject({ roots, project, guard }: Findings): readonly string[] {
+function readOnlyInProject(roots: SandboxRoots, project: Project, isGuard: boolean): readonly string[] {
   const ownGitFolders = [join(roots.project, ".git"), ...roots.roots];
   const isNestedHooks = (path: string): boolean =>
     /\/\.git\/(.*\/)?hooks$/.test(path) && !ownGitFolders.includes(dirname(path));
-  return project.readOnly.filter((path) => !guard || (project.watched[path] !== "git-config" && !isNestedHooks(path)));
+  return project.readOnly.filter(
+    (path) => !isGuard || (project.watched[path] !== "git-config" && !isNestedHooks(path)),
+  );
 }
 
-function makeReadOnly(table: MountTable, facts: LaunchFacts, findings: Findings): void {
-  const { roots, hidden } = findings;
-  const readOnly = [
-    ...readOnlyInProject(findings),
-    ...realPaths([...envgateItself(facts), facts.places.config, facts.places.configFile]),
-    ...reals(roots.toRead),
-  ];
-  table.makeReadOnly(readOnly.filter((path) => !roots.writable.includes(path)));
-  table.pinAbove([...readOnly, ...hidden]);
+function requireHomeOrGuard({ host, profile }: LaunchFacts): void {
+  requirePlatform(host, profile.traits.isGuarded);
+  if (hasOwnHome(profile) || profile.traits.isGuarded) return;
+  throw new UserError(
+    "the sandbox hides your real home, so home cannot be real.",
+    "Use --home persistent, or --guard.",
+  );
 }
 
-/** So that everything is found under the name that the user knows it by. */
-function restoreLinks(table: MountTable, more: readonly Resolved[], { roots, needed, hidden }: Findings): void {
-  const links = [...roots.system, ...needed, ...roots.toRead, ...roots.toWrite, ...more].flatMap((it) => it.links);
-  table.link(links.filter(({ path }) => !isUnderAny(hidden, path)));
-}
-
-/** Locks the folders that the user hides in the project. envgate's own stay open, since it mounts files in them. */
-function withLockedFolders(
-  mounts: readonly Mount[],
-  { roots, toHide }: SandboxRoots,
-  ownFolders: readonly string[],
-): Mount[] {
-  const isLocked = ({ kind, path }: Mount): boolean =>
-    kind === "hide-folder" &&
-    toHide.includes(path) &&
-    isUnderAny(roots, path) &&
-    ![...ownFolders, ...mounts.map((it) => it.path)].some((inner) => inner !== path && isUnder(path, inner));
-  return mounts.map((mount) => (isLocked(mount) ? { ...mount, isLocked: true } : mount));
-}
+const because = (reason: string, paths: readonly string[]): [string, string][] => paths.map((path) => [path, reason]);
 
 export async function surveyLayout(facts: LaunchFacts): Promise<Layout> {
-  const { host, profile, places } = facts;
-  requirePlatform(host, profile.traits.isGuarded);
-  if (!hasOwnHome(profile) && !profile.traits.isGuarded)
-    throw new UserError(
-      "the sandbox hides your real home, so home cannot be real.",
-      "Use --home persistent, or --guard.",
-    );
+  const { host, places } = facts;
+  requireHomeOrGuard(facts);
   const configured = await findRoots(facts);
-  const hidden = alwaysHidden(facts, configured);
+  const alwaysHidden = alwaysHiddenPaths(facts, configured);
+  const hidden = [...alwaysHidden, ...configured.toHide];
   const named = namedFilesOf(facts);
   const roots = withGrantedFiles(configured, named, hidden);
   const path = trustedPath(host, roots.writable);
@@ -146,46 +121,76 @@ export async function surveyLayout(facts: LaunchFacts): Promise<Layout> {
   if (isUnderAny(hidden, host.cwd))
     throw new UserError(`${host.cwd} is in a folder that the sandbox hides.`, "Start elsewhere.");
 
-  const project = await surveyProject(roots.roots, hidden, gitEnvOf(host, path), realPaths(named.map((it) => it.path)));
+  const gitEnv = gitEnvOf(host, path);
+  const list = memoized(entriesOf);
+  const project = await surveyProject(roots.roots, hidden, gitEnv, list);
+  const inventory = new Inventory(facts);
+  const gitConfigs = Object.keys(project.watched).filter((it) => project.watched[it] === "git-config");
+  const inProject = inventory.project({
+    roots: roots.roots,
+    skipped: hidden,
+    more: gitConfigs,
+    list,
+    mostFolders: Number.POSITIVE_INFINITY,
+  }).files;
+  // git answers while the home is searched.
+  const uncommitted = withoutCommitted(new Git(gitEnv).host, [...inProject, ...named]);
+  const guard = hasOwnHome(facts.profile) ? undefined : await surveyHome(facts, inventory, roots, project, hidden);
+
   const programs = surveyNeeds(facts, roots, project.venvs);
   const resolver = resolverPaths();
-  const guard = hasOwnHome(profile)
-    ? undefined
-    : (await import("./guard/survey")).surveyGuard(facts, roots, project, hidden);
-  const neededByGit = [...project.neededByGit, ...(guard?.gitFiles ?? [])].flatMap((it) => resolveLinks(it) ?? []);
-  const needed = [...programs.shown, ...resolver.shown, ...neededByGit];
-  const findings = { roots, project, needed, hidden, guard };
+  const resolved = (paths: readonly string[]): Resolved[] => paths.flatMap((it) => resolveLinks(it) ?? []);
+  const needed = [...programs.shown, ...resolver.shown, ...resolved(project.neededByGit)];
+  const startupFiles = guard ? resolved([...project.gitFiles.all, ...guard.sourced]) : [];
+  const found = [...(guard?.files ?? []), ...inventory.scripts(programs.scripts), ...(await uncommitted)];
   const [cache, state] = [resolveAhead(places.cache), resolveAhead(places.state)];
+  const entered = usualLinks(host, [...roots.writable, ...reals(roots.toRead)]);
+  const reached = [roots.system, needed, startupFiles, roots.toRead, roots.toWrite, entered].flat();
 
-  const table = new MountTable(guard?.view.isShown);
-  mountVisible(table, findings);
-  protectParent(table, roots);
-  hideSecrets(table, facts, findings, [...programs.hidden, ...resolver.hidden]);
-  makeReadOnly(table, facts, findings);
-  restoreLinks(
-    table,
-    [cache, state, resolveAhead(host.home), ...usualLinks(host, [...roots.writable, ...reals(roots.toRead)])],
-    findings,
-  );
+  const rules = decideView({
+    system: reals(roots.system),
+    homes: roots.homes,
+    roots: roots.roots,
+    settings: { read: reals(roots.toRead), write: reals(roots.toWrite), hide: roots.toHide },
+    alwaysHidden,
+    guard: guard && { ...guard, agent: guard.agent?.rules },
+    files: found.filter((file) => file.source !== "variable" || found.find((it) => it.real === file.real) === file),
+    copyOf: (file) => copyOf(facts, file),
+    programs: reals(needed),
+    startupFiles: reals(startupFiles),
+    moreHidden: [
+      ...because("it lies beside a program, and its name suggests a secret", programs.hidden),
+      ...because("a socket leads out of the sandbox", [...resolver.hidden, ...runtimeSockets(host)]),
+      ...because("it cannot be searched for secrets", project.unreadableFolders),
+    ],
+    readOnly: [
+      ...readOnlyInProject(roots, project, guard !== undefined),
+      ...realPaths([...envgateItself(facts), places.config, places.configFile]),
+    ],
+    links: [...reached, cache, state, resolveAhead(host.home)].flatMap(({ links }) => links),
+  });
+  const tooLarge = guard?.paths.filter(({ kind }) => kind === "too-large").map((it) => it.path) ?? [];
   return {
     bubblewrap,
     trustedPath: path,
     roots: roots.roots,
-    mounts: withLockedFolders(table.mounts, roots, [cache.real, state.real]),
+    view: new View(rules),
     project,
-    guard,
+    inventory,
+    dotenvFiles: inProject.filter(isDotenvFile).map(({ real }) => real),
+    unmatched: roots.unmatched,
+    guard: guard && { agent: guard.agent, tooLarge },
     realFolders: { [places.cache]: cache.real, [places.state]: state.real },
   };
 }
 
-export function confinementOf({ roots: [project = ""], mounts, guard }: Layout): Confinement {
+export function confinementOf({ roots: [project = ""], view }: Layout): Confinement {
   return {
     project,
-    canRead: (realPath) =>
-      isVisible(mounts, realPath, guard?.view.isShown) && !guard?.view.copies.get(realPath)?.isRedacted,
+    canRead: (realPath) => view.canRead(realPath),
     canChange(path) {
       const { real, links } = resolveAhead(path);
-      return [real, ...links.map((link) => link.path)].some((it) => isWritable(mounts, it));
+      return [real, ...links.map((link) => link.path)].some((it) => view.canWrite(it));
     },
   };
 }

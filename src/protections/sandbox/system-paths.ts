@@ -1,9 +1,9 @@
 // What programs need of the system besides its usual folders.
 import { dirname, join } from "node:path";
 import type { Host } from "../../base/host";
-import { listFolder } from "../../system/files";
-import { entryAt, type Resolved, resolveLinks } from "./links";
-import { isUnder } from "./mounts";
+import { isUnder } from "../../base/paths";
+import { entryAt, listFolder } from "../../system/files";
+import { type Resolved, resolveLinks } from "./links";
 
 const entriesOf = (folder: string): string[] => listFolder(folder).map((name) => join(folder, name));
 

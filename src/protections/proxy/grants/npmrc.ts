@@ -2,7 +2,7 @@
 import type { Table } from "../../../base/data";
 import { expandPath, pathsOf, tilde } from "../../../base/host";
 import { ini } from "../../../base/lazy-libraries";
-import { isStandIn } from "../../../policy/detect/files/stand-ins";
+import { isStandIn } from "../../../credentials/content/stand-ins";
 import type { LaunchFacts } from "../../facts";
 import { hasVariable, userVariable } from "./grant";
 

@@ -3,24 +3,30 @@ import { basename, relative } from "node:path";
 import { errorCode, UserError } from "../../../base/errors";
 import { isWithin, tilde } from "../../../base/host";
 import { listOf } from "../../../base/text";
+import { LARGEST_FILE } from "../../../credentials/file";
+import { Inventory } from "../../../credentials/inventory";
+import { knownFiles } from "../../../credentials/known-files";
+import { MOST_FOLDERS } from "../../../credentials/project";
 import { isDotenvName } from "../../../policy/detect/dotenv-names";
-import { knownCredentialFiles } from "../../../system/credential-files";
 import { realPathOf, statOf } from "../../../system/files";
 import { say } from "../../../system/messages";
+import { rememberingListings } from "../../../system/walk";
 import type { Recorder } from "../../events";
 import { decodeBody } from "./body";
 import { maskRequest } from "./json-body";
 import type { MaskPlan } from "./plan";
-import { MOST_FOLDERS, ProjectFiles } from "./project-files";
 import { MaskRegistry, type NamedSecret, nameIn } from "./registry";
-import { LARGEST_FILE, SecretFile } from "./secret-file";
+import { SecretFile } from "./secret-file";
 import { textsToMask } from "./texts";
 
 const namesIn = (labels: Iterable<string>): string[] => [...new Set([...labels].map(nameIn))].sort();
 
 export class Mask {
   readonly #registry = new MaskRegistry();
-  readonly #project: ProjectFiles;
+  readonly #inventory: Inventory;
+  readonly #list = rememberingListings();
+  /** The home is searched once. Later only its known files are looked for again. */
+  #inHome: readonly string[] | undefined;
   /** By real path. */
   readonly #files = new Map<string, SecretFile>();
   readonly #logged = new Set<string>();
@@ -32,7 +38,7 @@ export class Mask {
     readonly plan: MaskPlan,
     readonly recorder: Recorder,
   ) {
-    this.#project = new ProjectFiles(plan.project);
+    this.#inventory = new Inventory(plan);
   }
 
   /** The masked body, not compressed, or undefined if the body holds no secret. `id` is the request's. */
@@ -49,7 +55,7 @@ export class Mask {
 
   close(): void {
     // The agent's last act may have been to write a new one.
-    if (this.#variables) for (const path of this.#project.find()) this.#watch(path);
+    if (this.#variables) for (const path of this.#projectFiles()) this.#watch(path);
     for (const file of this.#files.values()) {
       file.reread();
       // Otherwise a confined agent could have a hidden file's secret written where it can read it.
@@ -59,10 +65,14 @@ export class Mask {
       if (left)
         this.#messages.add(`warning: ${this.#shown(file.foundAs)} has ${left} in place of a value. Put the value in.`);
     }
-    if (this.#project.isCutShort) {
-      this.#messages.add(`warning: the mask searched only the project's first ${MOST_FOLDERS} folders.`);
-    }
+    this.#inventory.saveVerdicts();
     for (const message of this.#messages) say(message);
+  }
+
+  #projectFiles(): string[] {
+    const { files, isCutShort } = this.#inventory.project({ roots: [this.plan.project], list: this.#list });
+    if (isCutShort) this.#messages.add(`warning: the mask searched only the project's first ${MOST_FOLDERS} folders.`);
+    return files.map(({ path }) => path);
   }
 
   #shown(path: string): string {
@@ -90,8 +100,9 @@ export class Mask {
     const { plan } = this;
     const watchAll = (paths: readonly string[]): SecretFile[] => paths.flatMap((path) => this.#watch(path) ?? []);
     const named = watchAll(plan.secretFiles);
-    const inProject = watchAll(this.#project.find());
-    const others = [...named, ...watchAll([...plan.files, ...knownCredentialFiles(plan.host)])];
+    const inProject = watchAll(this.#projectFiles());
+    this.#inHome ??= this.#inventory.homeFiles(plan.project).map(({ path }) => path);
+    const others = [...named, ...watchAll([...plan.files, ...this.#inHome, ...knownFiles(plan.host)])];
     const changed = [...this.#files.values()].filter((file) => file.reread());
     if (changed.length === 0 && this.#variables) return;
     // A confined agent could swap a folder between the check and the write, so there it waits for the exit.

@@ -1,26 +1,28 @@
 // Whether this launch's agent can be masked, and where the secrets come from. The project is not searched here.
+
 import { AGENTS } from "../../../agents";
 import type { MaskRecipe } from "../../../agents/agent";
-import { expandPath, getVariable, type Host } from "../../../base/host";
+import { expandPath, getVariable } from "../../../base/host";
 import { Secret } from "../../../base/secret";
+import type { InventoryFacts } from "../../../credentials/inventory";
+import { variableFiles } from "../../../credentials/variable-files";
 import { isHandedOver } from "../../../policy/decision";
 import { holdsSecret } from "../../../policy/detect/classify";
 import type { EnvView } from "../../../policy/env-builder";
 import { hasOwnHome, secretSources } from "../../../policy/profile";
 import type { Rating } from "../../../report/explain";
-import { credentialFilesNamedBy } from "../../../system/named-credential-files";
+import { realPathOf } from "../../../system/files";
 import { agentContext, hasCommand, type LaunchFacts } from "../../facts";
 import type { Draft } from "../../protection";
 import { upstreamsOf } from "../broker/upstreams";
 import type { ProxySettings } from "../settings";
 
-export interface MaskPlan {
-  readonly host: Host;
+export interface MaskPlan extends InventoryFacts {
   /** The folder that is searched for credential files. */
   readonly project: string;
   /** A name can come more than once, as when the profile replaces an inherited value. */
   readonly variables: readonly (readonly [name: string, value: Secret])[];
-  /** Files that may hold secrets, besides the project's and the well-known ones. */
+  /** Files that may hold secrets, besides those of the inventory. */
   readonly files: readonly string[];
   /** Files whose whole text is a secret. */
   readonly secretFiles: readonly string[];
@@ -61,10 +63,12 @@ export function planMask(facts: LaunchFacts, { env, boundSecrets }: Draft): Mask
   const { host, profile, root } = facts;
   const context = agentContext(facts);
   const expand = (path: string): string => expandPath(host, path, root);
-  const named = credentialFilesNamedBy(host.env, host.cwd);
+  const named = variableFiles(host);
   return {
     host,
-    project: facts.repository ?? root,
+    places: facts.places,
+    self: facts.self,
+    project: realPathOf(facts.repository ?? root) ?? root,
     variables: [
       ...secretVariables(facts, env),
       ...boundSecrets.flatMap(({ name, value }) => (value ? [[name, value] as const] : [])),

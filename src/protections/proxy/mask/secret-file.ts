@@ -1,28 +1,23 @@
 // One file that secrets come from: what it holds, and how to put them back if their masks are written into it.
+
 import { chmodSync, type Stats, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { type FileSecret, secretsInFile } from "../../../policy/detect/files";
-import { decodeText, MIB, statOf, tryReadBytes, writeAtomically } from "../../../system/files";
+import { type FileSecret, secretsInFile } from "../../../credentials/content";
+import { LARGEST_FILE } from "../../../credentials/file";
+import { decodeText, statOf, tryReadBytes, writeAtomically } from "../../../system/files";
+import { decodeVerbatim, encodeVerbatim } from "../../../system/text";
 import { holdsInPlace, identityOf } from "./read-in-place";
 import type { MaskRegistry, NamedSecret } from "./registry";
 import { MASK, Originals } from "./restore";
 import { textsToMask } from "./texts";
 
-export const LARGEST_FILE = 8 * MIB;
-
 const stampOf = (stats: Stats | undefined): string =>
   `${stats?.ino} ${stats?.size} ${stats?.mtimeMs} ${stats?.ctimeMs}`;
 
-/** Its first character, after any byte order mark, is ASCII. */
-const isUtf16 = (bytes: Buffer): boolean => bytes.length % 2 === 0 && bytes.subarray(0, 4).includes(0);
+/** A file that decoding would change, such as one in Latin-1, is handled byte for byte. */
+const decodesIntact = (bytes: Buffer): boolean => encodeVerbatim(bytes, decodeVerbatim(bytes)).equals(bytes);
 
-/** Converts between little-endian UTF-16 and the byte order of `file`. */
-const inOrderOf = (file: Buffer, bytes: Buffer): Buffer =>
-  file[0] === 0 || file[0] === 0xfe ? Buffer.from(bytes).swap16() : bytes;
-
-/** Unlike `decodeText`, it keeps the byte order mark and each line's ending. Other files are handled byte for byte. */
-const searchable = (bytes: Buffer): Buffer =>
-  isUtf16(bytes) ? Buffer.from(inOrderOf(bytes, bytes).toString("utf16le")) : bytes;
+const searchable = (bytes: Buffer): Buffer => (decodesIntact(bytes) ? Buffer.from(decodeVerbatim(bytes)) : bytes);
 
 export interface FileRole {
   /** How masks name the secret that the file has under `key`. */
@@ -105,7 +100,7 @@ export class SecretFile {
     const stats = statOf(this.path);
     // If it is being written again, the next look will find it changed.
     if (labels.length === 0 || !stats || stampOf(stats) !== this.#stamp) return [];
-    const content = isUtf16(this.#bytes) ? inOrderOf(this.#bytes, Buffer.from(bytes.toString(), "utf16le")) : bytes;
+    const content = decodesIntact(this.#bytes) ? encodeVerbatim(this.#bytes, bytes.toString()) : bytes;
     // A new file would lose the other links and the owner.
     if (stats.nlink > 1 || stats.uid !== (process.getuid?.() ?? stats.uid)) writeFileSync(this.path, content);
     else {

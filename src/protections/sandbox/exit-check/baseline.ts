@@ -1,15 +1,16 @@
 // What the watched files were when the launch began.
+
 import { lstatSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { isDotenvName } from "../../../policy/detect/dotenv-names";
 import { redact } from "../../../policy/detect/redact";
-import { MIB, tryReadBytes } from "../../../system/files";
+import { entryAt, MIB, tryReadBytes } from "../../../system/files";
 import { sha256 } from "../../../system/hash";
+import { pathBytes } from "../../../system/path-bytes";
 import { walk } from "../../../system/walk";
 import type { Layout } from "../layout";
-import { entryAt } from "../links";
-import { isVisible } from "../mounts";
 import type { Role, WatchedPaths } from "../project/watched-paths";
+import { type Rule, View } from "../view/view";
 
 const LARGEST_FILE = 8 * MIB;
 
@@ -27,7 +28,8 @@ export interface FileState {
   readonly isRedacted?: boolean;
 }
 
-export interface Baseline extends Pick<Layout, "roots" | "mounts" | "project"> {
+export interface Baseline extends Pick<Layout, "roots" | "project"> {
+  readonly rules: readonly Rule[];
   readonly version: 1;
   readonly startedAt: number;
   readonly stateFolder: string;
@@ -41,7 +43,9 @@ export function stateOf(path: string): FileState | undefined {
   const entry = entryAt(path);
   if (!entry || entry.isDirectory()) return undefined;
   const isLink = entry.isSymbolicLink();
-  const content = (isLink ? readlinkSync(path, "buffer") : tryReadBytes(path, LARGEST_FILE))?.toString("latin1");
+  const content = (isLink ? readlinkSync(pathBytes(path), "buffer") : tryReadBytes(path, LARGEST_FILE))?.toString(
+    "latin1",
+  );
   const kind = isLink ? "link" : entry.mode & 0o100 ? "program" : "file";
   const digest = content === undefined ? `${entry.ino} ${entry.ctimeMs}` : sha256(content);
   return { signature: `${kind} ${digest}`, mode: entry.mode & 0o777, isLink, content };
@@ -49,7 +53,7 @@ export function stateOf(path: string): FileState | undefined {
 
 /** Undefined if the file system does not tell a file from a later one with the same inode. */
 export function identityOf(path: string): string | undefined {
-  const entry = entryAt(path) && lstatSync(path, { bigint: true });
+  const entry = entryAt(path) && lstatSync(pathBytes(path), { bigint: true });
   return entry?.birthtimeNs ? `${entry.ino} ${entry.birthtimeNs}` : undefined;
 }
 
@@ -67,7 +71,7 @@ export function withFilesInside(watched: WatchedPaths): Map<string, Role> {
   return files;
 }
 
-export function takeBaseline({ roots, mounts, project }: Layout, stateFolder: string): Baseline {
+export function takeBaseline({ roots, view, project }: Layout, stateFolder: string): Baseline {
   const startedAt = Date.now();
   const files: Baseline["files"] = {};
   for (const path of withFilesInside(project.watched).keys()) {
@@ -75,12 +79,12 @@ export function takeBaseline({ roots, mounts, project }: Layout, stateFolder: st
     if (state) files[path] = state;
   }
   const readOnly: Baseline["readOnly"] = {};
-  for (const { kind, path } of mounts) {
-    const identity =
-      ["read", "hide-file", "copy", "overlay"].includes(kind) && path in project.watched && identityOf(path);
+  const rules = view.rules.filter(({ isMissing }) => !isMissing);
+  for (const { action, path } of rules) {
+    const identity = action !== "link" && path in project.watched && !view.canWrite(path) && identityOf(path);
     if (identity) readOnly[path] = identity;
   }
-  return { version: 1, startedAt, stateFolder, roots, mounts, project, files, readOnly };
+  return { version: 1, startedAt, stateFolder, roots, rules, project, files, readOnly };
 }
 
 /** A state that may be written to disk. */
@@ -92,16 +96,17 @@ export function withoutSecrets(path: string, state: FileState): FileState {
 }
 
 /** Not every secret can be recognised, so a manifest holds only the contents that the check may have to put back. */
-function needsContent({ project, mounts, readOnly }: Baseline, path: string): boolean {
+function needsContent({ project, readOnly }: Baseline, view: View, path: string): boolean {
   const role = project.watched[path];
-  if (role === "reported" || !isVisible(mounts, path)) return false;
+  if (role === "reported" || !view.canRead(path)) return false;
   return role !== "settings" || !(path in readOnly);
 }
 
 /** For the watchdog, which checks the project if envgate is killed outright. */
 export function manifestOf(baseline: Baseline): string {
+  const view = new View(baseline.rules);
   const stored = (path: string, state: FileState): FileState =>
-    needsContent(baseline, path) ? withoutSecrets(path, state) : { ...state, content: undefined };
+    needsContent(baseline, view, path) ? withoutSecrets(path, state) : { ...state, content: undefined };
   const files = Object.entries(baseline.files).map(([path, state]) => [path, stored(path, state)]);
   return JSON.stringify({ ...baseline, files: Object.fromEntries(files) });
 }

@@ -3,12 +3,13 @@ import { dirname } from "node:path";
 import { onlyPermissionsDiffer, savesPermissionsIn } from "../../../agents/remembered-permissions";
 import { errorCode } from "../../../base/errors";
 import { tilde } from "../../../base/host";
+import { isUnder } from "../../../base/paths";
 import { shellWord } from "../../../base/quote";
 import { listOf } from "../../../base/text";
 import { redact } from "../../../policy/detect/redact";
+import { entryAt } from "../../../system/files";
 import { say, warn } from "../../../system/messages";
-import { entryAt, resolveAhead } from "../links";
-import { isUnder } from "../mounts";
+import { resolveAhead } from "../links";
 import { Git, worktreeOf } from "../project/git";
 import { watchNamedPaths } from "../project/project";
 import { type Walked, walkProject } from "../project/walk";
@@ -20,8 +21,8 @@ import { SetAside, trustedFiles, unlock } from "./set-aside";
 
 const MOST_PATHS_LISTED = 8;
 
-function walkAgain({ roots, mounts, project }: Baseline): Walked {
-  const hidden = mounts.filter(({ kind }) => kind === "hide-folder").map(({ path }) => path);
+function walkAgain({ roots, rules, project }: Baseline): Walked {
+  const hidden = rules.filter(({ action }) => action === "hide").map(({ path }) => path);
   let walked = walkProject(roots, hidden);
   while (walked.unreadableFolders.filter(unlock).length > 0) walked = walkProject(roots, hidden);
   for (const folder of walked.unreadableFolders) warn(`cannot look into ${folder}, so something may be planted there.`);

@@ -1,11 +1,11 @@
 // Takes the risky changes out of a git configuration file, and keeps every other change.
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, isAbsolute } from "node:path";
+import { isUnderAny } from "../../../base/paths";
 import { gitSettingText } from "../../../base/quote";
 import { redact, WITHHELD } from "../../../policy/detect/redact";
 import type { GitEntry } from "../../../system/git";
 import { resolveAhead } from "../links";
-import { isUnderAny } from "../mounts";
 import type { Git } from "../project/git";
 import { isRisky } from "../project/git-keys";
 import type { FileState } from "./baseline";

@@ -7,7 +7,6 @@ import type { Supervisor } from "../../../system/supervisor";
 import { sleepSync } from "../../../system/terminal";
 import type { LaunchContext } from "../../launch-context";
 import type { Layout } from "../layout";
-import { isWritable } from "../mounts";
 import { type Baseline, manifestOf, takeBaseline } from "./baseline";
 import { checkProject } from "./check";
 
@@ -18,8 +17,7 @@ export function checkProjectAtExit(layout: Layout, launch: LaunchContext): void 
   const { supervisor, facts } = launch;
   const earlier = baselines.get(supervisor);
   const baseline = earlier ?? takeBaseline(layout, facts.places.state);
-  for (const path of Object.keys(baseline.readOnly))
-    if (isWritable(layout.mounts, path)) delete baseline.readOnly[path];
+  for (const path of Object.keys(baseline.readOnly)) if (layout.view.canWrite(path)) delete baseline.readOnly[path];
   const manifest = join(launch.folder(), "manifest.json");
   writeAtomically(manifest, manifestOf(baseline));
   if (earlier) return;

@@ -1,12 +1,13 @@
 // Tells the files that git wrote in the course of ordinary work from those that the command planted.
+
 import { basename, dirname, join, resolve } from "node:path";
-import { askGit } from "../../../system/git";
+import { askGit, committedIds, isBlob } from "../../../system/git";
 import { resolveAhead } from "../links";
-import { isVisible } from "../mounts";
-import { type Git, isBlob, worktreeOf } from "../project/git";
+import { type Git, worktreeOf } from "../project/git";
 import { alternatesOf, commonFolderOf, gitFolderNamedIn, worktreeMarker } from "../project/git-layout";
 import type { Walked } from "../project/walk";
 import type { Role } from "../project/watched-paths";
+import { View } from "../view/view";
 import { type Baseline, type FileState, stateOf } from "./baseline";
 
 export interface Change {
@@ -57,7 +58,8 @@ function isOrdinaryPointer(change: Change, { walked }: Evidence): boolean {
 
 /** Borrowed objects are shown to the next launch, so only those that this one could read may be named. */
 function borrowsOnlyVisibleObjects({ path }: Change, { baseline }: Evidence): boolean {
-  return alternatesOf(join(path, "../..")).every((store) => isVisible(baseline.mounts, resolveAhead(store).real));
+  const view = new View(baseline.rules);
+  return alternatesOf(join(path, "../..")).every((store) => view.canRead(resolveAhead(store).real));
 }
 
 /** As after `git mv`, or a copy of a folder. */
@@ -101,7 +103,7 @@ export async function commitOrigin(
     (await git.versions(worktree, path, tips)).some((id) => isBlob(id, content));
   // HEAD need not have it: `restore --source` and `merge --squash` take a version from another commit.
   if (await isVersionIn(baseline.project.tips)) return "earlier";
-  const isAsInHead = isBlob((await git.committed(worktree, [path])).get(path), content);
+  const isAsInHead = isBlob((await committedIds(git.host, worktree, [path])).get(path), content);
   if (isAsInHead) return (await isVersionIn(["--remotes"])) ? "fetched" : "local";
   return (await isPartOfStoppedMerge(git, worktree, path, content)) ? "local" : undefined;
 }

@@ -1,9 +1,8 @@
 // Where the check at exit keeps what it takes out of a project: under envgate's state folder, beyond `git add -A`.
 import { chmodSync, cpSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { listFolder, makePrivateFolder, tryReadText, writeAtomically } from "../../../system/files";
+import { entryAt, listFolder, makePrivateFolder, tryReadText, writeAtomically } from "../../../system/files";
 import { randomHex } from "../../../system/random";
-import { entryAt } from "../links";
 import { type Baseline, type FileState, stateOf, withoutSecrets } from "./baseline";
 
 const RECORD = "left-in-place.json";

@@ -1,26 +1,28 @@
 // Prepares the folders that the overlays are made of. In an upper folder, a file covers the real one, and a
 // whiteout (a character device 0/0) makes the real entry absent.
-import { cpSync, linkSync, mkdirSync, mkdtempSync, statfsSync, symlinkSync, writeFileSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { cpSync, linkSync, mkdirSync, mkdtempSync, statfsSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { UserError } from "../../../base/errors";
 import { memoized } from "../../../base/memoized";
-import { emptyEnv } from "../../../policy/env-builder";
-import { listFolder, statOf, tryReadText } from "../../../system/files";
+import { isUnder, pathAndFoldersAbove } from "../../../base/paths";
+import { type ChildEnv, emptyEnv } from "../../../policy/env-builder";
+import { entryAt, listFolder, statOf, tryReadText } from "../../../system/files";
 import { query } from "../../../system/helper";
+import { pathBytes } from "../../../system/path-bytes";
 import { removeTree } from "../../../system/remove";
 import type { LaunchContext } from "../../launch-context";
-import { entryAt } from "../links";
-import { isUnder, type Mount, mountAt, pathAndFoldersAbove } from "../mounts";
-import type { Copy, HomeView } from "./home-view";
-import type { Guard } from "./survey";
+import { writeCopy } from "../mounts";
+import { type Rule, View } from "../view/view";
 
 export interface Overlays {
   /** Holds a numbered folder for each overlay, with `lower`, `upper`, `work` and `view` in it. */
   readonly folder: string;
   /** The numbers of those that must be mounted. */
   readonly toMount: readonly string[];
-  /** The sandbox's mounts, each with the path that it is bound from. */
-  readonly mounts: readonly Mount[];
+  /** The same view, in which a folder may have been split into several overlays. */
+  readonly view: View;
+  /** What to mount at each overlaid folder. */
+  readonly sources: ReadonlyMap<string, string>;
   /** Where what is written below each overlaid folder goes. */
   readonly uppers: Readonly<Record<string, string>>;
 }
@@ -56,37 +58,26 @@ function mountPoints(): string[] {
   return (tryReadText("/proc/self/mountinfo") ?? "").split("\n").map((line) => unescaped(line.split(" ")[4] ?? ""));
 }
 
-/** The kernel refuses an overlay on a folder with a mount below it. Such a folder is split: its entries get their own. */
-function splitAroundMounts(view: HomeView, mounts: readonly Mount[]): Map<string, { isSplit: boolean }> {
-  const points = mountPoints();
-  const folders = new Set(view.roots);
-  const parts = new Map<string, { isSplit: boolean }>();
-  for (const folder of folders) {
-    const isSplit = points.some((point) => point !== folder && isUnder(folder, point));
-    parts.set(folder, { isSplit });
-    for (const path of isSplit ? listFolder(folder).map((name) => join(folder, name)) : []) {
-      const isNeeded =
-        mountAt(mounts, path)?.kind === "overlay" ||
-        mounts.some((it) => it.kind === "overlay" && isUnder(path, it.path));
-      if (isNeeded && view.isShown(path) && entryAt(path)?.isDirectory()) folders.add(path);
-    }
-  }
-  return parts;
-}
+const pathsIn = (folder: string): string[] => listFolder(folder).map((name) => join(folder, name));
 
 /**
- * The launch writes in these although they are hidden, mostly since a folder above was missing at the survey. A
- * whiteout cannot hold anything, so each gets an empty folder of its own, in which nothing of the real one shows.
+ * The kernel refuses an overlay on a folder with a mount below it. Such a folder is split: each folder in it gets an
+ * overlay of its own, and its files are copied. Gives the folders that were split.
  */
-function hiddenFoldersInUse({ view, agentHome }: Guard): string[] {
-  const signIn = agentHome.agent?.signIn?.path;
-  const copies = [...view.copies.keys()].filter(view.isBelowMissing);
-  const folders = new Set([...(signIn ? [signIn] : []), ...copies].map((path) => dirname(path)));
-  return [...folders].filter((folder) => view.rootOf(folder) !== undefined && !view.isShown(folder));
-}
-
-function writeCopy(path: string, { content, mode }: Copy): void {
-  writeFileSync(path, content, { mode });
+function splitAroundMounts(view: View): string[] {
+  const points = mountPoints();
+  const overlays = view.rules.filter(({ action, isMissing }) => action === "overlay" && !isMissing);
+  const split: string[] = [];
+  for (const rule of overlays) {
+    if (!points.some((point) => point !== rule.path && isUnder(rule.path, point))) continue;
+    split.push(rule.path);
+    const inner = pathsIn(rule.path).filter((path) => view.ruleAt(path) === rule && entryAt(path)?.isDirectory());
+    for (const part of inner.map((path) => ({ ...rule, path }))) {
+      view.add(part);
+      overlays.push(part);
+    }
+  }
+  return split;
 }
 
 class UpperFolder {
@@ -105,7 +96,7 @@ class UpperFolder {
   #makeFolder(real: string): void {
     if (this.#made.has(real)) return;
     if (real !== this.lower) this.#makeFolder(dirname(real));
-    mkdirSync(this.#placeOf(real), { recursive: true, mode: (statOf(real)?.mode ?? 0) | 0o700 });
+    mkdirSync(pathBytes(this.#placeOf(real)), { recursive: true, mode: (statOf(real)?.mode ?? 0) | 0o700 });
     this.#made.add(real);
   }
 
@@ -124,77 +115,59 @@ function whiteoutPlaces(paths: readonly string[]): Set<string> {
   return new Set(places.filter((place) => folderAt(dirname(place))?.isDirectory()));
 }
 
-function fillUppers(
-  view: HomeView,
-  uppers: ReadonlyMap<string, UpperFolder>,
-  split: readonly string[],
-  whiteout: string,
-): void {
-  const upperFor = memoized((folder) =>
-    view.isShown(folder) ? uppers.get(pathAndFoldersAbove(folder).find((it) => uppers.has(it)) ?? "") : undefined,
-  );
-  const upperOf = (path: string): UpperFolder | undefined => upperFor(dirname(path));
-  for (const [path, copy] of view.copies) {
-    const upper = view.isBelowMissing(path) ? uppers.get(dirname(path)) : view.isShown(path) && upperOf(path);
-    if (upper) writeCopy(upper.prepare(path), copy);
-  }
-  for (const path of whiteoutPlaces([...view.secret, ...view.leftOut].filter(upperOf))) {
-    const place = !split.includes(dirname(path)) && upperOf(path)?.prepare(path);
-    if (place && !entryAt(place)) linkSync(whiteout, place);
-  }
-  for (const path of split.flatMap((folder) => listFolder(folder).map((name) => join(folder, name)))) {
-    const upper = view.isShown(path) && !view.copies.has(path) && upperOf(path);
-    const entry = entryAt(path);
-    if (upper && (entry?.isFile() || entry?.isSymbolicLink()))
-      cpSync(path, upper.prepare(path), { verbatimSymlinks: true });
-  }
-}
-
 /** Each call gives fresh overlays, since two may not share an upper folder. */
 export async function prepareOverlays(
-  guard: Guard,
-  mounts: readonly Mount[],
+  planned: View,
+  env: ChildEnv,
   mknod: string,
   launch: LaunchContext,
 ): Promise<Overlays> {
-  const { view, mountedCopies } = guard;
   const folder = makeFolder(launch);
   const whiteout = makeWhiteout(folder, mknod);
-  const parts = splitAroundMounts(view, mounts);
-  const split = [...parts.keys()].filter((path) => parts.get(path)?.isSplit);
-  // Like a split folder, it is a plain folder and needs no overlay.
-  for (const path of hiddenFoldersInUse(guard)) parts.set(path, { isSplit: true });
+  const view = new View(planned.rules);
+  const split = splitAroundMounts(view);
+  const overlays = view.rules.filter(({ action }) => action === "overlay");
+  // These are plain folders, in which only what is put there shows.
+  const plain = [...split, ...overlays.filter(({ isMissing }) => isMissing).map(({ path }) => path)];
   const uppers = new Map<string, UpperFolder>();
   const sources = new Map<string, string>();
   const toMount: string[] = [];
-  for (const [lower, { isSplit }] of parts) {
-    const own = join(folder, String(uppers.size));
-    if (!isSplit) toMount.push(String(uppers.size));
-    uppers.set(lower, new UpperFolder(lower, join(own, "upper")));
-    sources.set(lower, join(own, isSplit ? "upper" : "view"));
+  for (const [index, { path }] of overlays.entries()) {
+    const own = join(folder, String(index));
+    if (!plain.includes(path)) toMount.push(String(index));
+    uppers.set(path, new UpperFolder(path, join(own, "upper")));
+    sources.set(path, join(own, plain.includes(path) ? "upper" : "view"));
     for (const name of ["work", "view"]) mkdirSync(join(own, name));
     // A link keeps commas and colons in the user's paths out of the mount's options.
-    symlinkSync(lower, join(own, "lower"));
+    symlinkSync(pathBytes(path), join(own, "lower"));
   }
-  fillUppers(view, uppers, split, await whiteout);
 
-  function withSource(mount: Mount, index: number): Mount {
-    const copy = mount.kind === "copy" && mountedCopies.get(mount.path);
-    if (copy) {
-      const target = join(folder, `copy-${index}`);
-      writeCopy(target, copy);
-      return { ...mount, target };
-    }
-    const root = mount.kind === "overlay" && pathAndFoldersAbove(mount.path).find((it) => sources.has(it));
-    return root ? { ...mount, target: join(sources.get(root) ?? "", relative(root, mount.path)) } : mount;
+  const placeOf = (path: string): string | undefined =>
+    uppers.get(view.ruleAt(dirname(path))?.path ?? "")?.prepare(path);
+  /** False if the entry is to be absent. */
+  function put(rule: Rule): boolean {
+    if (rule.action === "hide") return false;
+    const place = placeOf(rule.path) ?? "";
+    if (rule.action !== "link") return writeCopy(rule, place, env);
+    symlinkSync(rule.source ?? "", pathBytes(place));
+    return true;
   }
-  const addedParts = [...parts.keys()].filter(
-    (path) => !view.roots.has(path) && mountAt(mounts, path)?.kind === "overlay",
-  );
+  const absent = view.rules.filter((rule) => !view.needsMount(rule) && !put(rule)).map(({ path }) => path);
+  const device = await whiteout;
+  for (const path of whiteoutPlaces(absent)) {
+    const place = plain.includes(dirname(path)) ? undefined : placeOf(path);
+    if (place && !entryAt(place)) linkSync(device, pathBytes(place));
+  }
+  for (const path of split.flatMap(pathsIn).filter((it) => view.ruleAt(it)?.path === dirname(it))) {
+    const [entry, place = ""] = [entryAt(path), placeOf(path)];
+    if (!entryAt(place) && (entry?.isFile() || entry?.isSymbolicLink()))
+      cpSync(path, place, { verbatimSymlinks: true });
+  }
   return {
     folder,
     toMount,
-    mounts: [...mounts, ...addedParts.map((path): Mount => ({ kind: "overlay", path }))].map(withSource),
-    uppers: Object.fromEntries([...uppers].map(([lower, { path }]) => [lower, path])),
+    view,
+    sources,
+    uppers: Object.fromEntries([...uppers].map(([at, { path }]) => [at, path])),
   };
 }

@@ -7,16 +7,14 @@ import type { EnvEdit } from "../../../policy/env-builder";
 import type { GitEntry } from "../../../system/git";
 import type { LaunchFacts } from "../../facts";
 import type { Draft } from "../../protection";
+import type { Layout } from "../layout";
 import type { Project } from "../project/project";
-import type { Guard } from "./survey";
 
 export interface GuardPlan {
   readonly env: readonly EnvEdit[];
   /** Private folders to make and to mount writable. */
   readonly folders: readonly string[];
   readonly gitSettings: readonly GitEntry[];
-  readonly redacted: readonly string[];
-  readonly hidden: readonly string[];
   readonly warnings: readonly string[];
 }
 
@@ -39,8 +37,7 @@ function signingWarning({ signing }: Project): string {
 
 export function planGuard(
   { host }: LaunchFacts,
-  { view, mountedCopies, agentHome }: Guard,
-  project: Project,
+  { guard, view, project }: Layout,
   { env, launchFolder }: Draft,
 ): GuardPlan {
   const runtime = posix.join(launchFolder, "run");
@@ -49,16 +46,12 @@ export function planGuard(
   );
   // git would refuse every commit.
   const cannotSign = project.signing !== undefined && !(project.signing === "ssh" && env.value("SSH_AUTH_SOCK"));
-  const unsearched = view.unsearched.filter((path) => !view.isSecret(path)).map((path) => tilde(host, path));
-  const redactedInHome = [...view.copies]
-    .filter(([path, copy]) => copy.isRedacted && view.isShown(path))
-    .map(([path]) => path);
-  const redacted = [...new Set([...mountedCopies.keys(), ...redactedInHome])];
-  const gitConfigs = [...mountedCopies.keys()].filter((path) => path.endsWith("/.git/config"));
+  const isHiddenForSize = (path: string): boolean => view.ruleAt(path)?.path === path && !view.canRead(path);
+  const unsearched = (guard?.tooLarge ?? []).filter(isHiddenForSize).map((path) => tilde(host, path));
   return {
     env: [
       { name: "XDG_RUNTIME_DIR", value: runtime, rule: "sandbox", reason: "a private folder" },
-      ...agentHome.env,
+      ...(guard?.agent?.env ?? []),
       ...desktop.map(
         (name): EnvEdit => ({
           name,
@@ -70,15 +63,10 @@ export function planGuard(
     ],
     folders: [runtime],
     gitSettings: cannotSign ? UNSIGNED : [],
-    redacted,
-    hidden: [...view.secret, ...view.leftOut]
-      .filter((path) => view.isShown(posix.dirname(path)) && !view.missing.has(path))
-      .sort(),
     warnings: [
       ...(cannotSign ? [signingWarning(project)] : []),
-      ...gitConfigs.map(
-        (path) =>
-          `${tilde(host, path)} holds a token, so it is a read-only copy, and git push -u cannot record a branch there. Move the token to a credential helper.`,
+      ...(guard?.agent?.copies.invalid ?? []).map(
+        (path) => `${path} is not valid, so the guard hides it. Mend it to use those settings here.`,
       ),
       ...(unsearched.length > 0
         ? [

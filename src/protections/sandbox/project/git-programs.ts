@@ -2,8 +2,8 @@
 import { basename, join } from "node:path";
 import { wordSet } from "../../../base/glob";
 import { expandPath, type Host } from "../../../base/host";
+import { isUnder } from "../../../base/paths";
 import { statOf } from "../../../system/files";
-import { isUnder } from "../mounts";
 import type { Role } from "./watched-paths";
 
 /** From githooks(5). */

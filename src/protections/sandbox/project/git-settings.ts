@@ -1,5 +1,7 @@
 // The git settings that apply inside, on top of every other git configuration. They keep stand-ins out of commits.
+
 import { posix } from "node:path";
+import { isUnderAny } from "../../../base/paths";
 import type { PlannedFile } from "../../../base/planned-file";
 import { gitSettingText, shellWord } from "../../../base/quote";
 import { WITHHELD } from "../../../policy/detect/redact";
@@ -8,17 +10,21 @@ import type { GitEntry } from "../../../system/git";
 import type { LaunchFacts } from "../../facts";
 import type { Draft } from "../../protection";
 import type { Layout } from "../layout";
-import { isUnderAny } from "../mounts";
+import { isCopy } from "../view/view";
 import { worktreeOf } from "./git";
 
 /** For a stand-in, git takes what its index has, and fails if that has nothing. Any other content goes in as it is. */
 const CLEAN_FILTER = `if test -s %f && ! grep -q ${WITHHELD} %f; then cat; else git cat-file blob :./%f; fi`;
 
-const literalPattern = (text: string): string => text.replace(/[\\*?[!#"]/g, "\\$&").replace(/\s/g, "?");
+/** White space, and a byte of a name that is not UTF-8, are matched by `?`. */
+const literalPattern = (text: string): string =>
+  text.replace(/[\\*?[!#"]/g, "\\$&").replace(/[\s\udc80-\udcff]/gu, "?");
 
 /** The project's hidden and redacted files, each as a pattern that starts at its worktree. */
-function standInPatterns({ mounts, project, roots }: Layout): string[] {
-  const paths = mounts.filter(({ kind }) => kind === "hide-file" || kind === "copy").map(({ path }) => path);
+function standInPatterns({ view, project, roots }: Layout): string[] {
+  const paths = view.rules
+    .filter((rule) => isCopy(rule) || (rule.action === "hide" && !rule.refuses))
+    .map(({ path }) => path);
   const inWorktree = (path: string): string => path.slice(worktreeOf([...project.worktrees, ...roots], path)?.length);
   const inProject = paths.filter((path) => isUnderAny(roots, path) && !path.includes("/.git/"));
   return [...new Set(inProject.map(inWorktree).map(literalPattern))];

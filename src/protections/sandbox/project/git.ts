@@ -1,10 +1,9 @@
 // Questions to git about the project's repositories. The agent can write them, so no question may run a program.
-import { hash } from "node:crypto";
-import { dirname, join, relative, resolve } from "node:path";
+import { dirname, relative, resolve } from "node:path";
 import { expandPath, type Host } from "../../../base/host";
+import { isUnder } from "../../../base/paths";
 import { statOf } from "../../../system/files";
-import { askGit, type GitSetting, readGitConfig } from "../../../system/git";
-import { isUnder } from "../mounts";
+import { askGit, type GitSetting, READ_OPTIONS, readGitConfig } from "../../../system/git";
 import { isInclude, namesProgram } from "./git-keys";
 import { filesInCommand, hookPaths } from "./git-programs";
 import type { WatchedPaths } from "./watched-paths";
@@ -17,22 +16,10 @@ export function gitEnvOf(host: Host, trustedPath: string): GitEnv {
   return { ...Object.fromEntries(named.filter(([, value]) => value)), HOME: host.home, PATH: trustedPath };
 }
 
-/** With more paths than this, listing the whole tree is quicker than naming them. */
-const MOST_NAMED_PATHS = 500;
 const MOST_TIPS = 2000;
-
-const OPTIONS = ["-c", "safe.directory=*", "--no-replace-objects", "--literal-pathspecs"];
 
 export const worktreeOf = (worktrees: readonly string[], path: string): string | undefined =>
   worktrees.filter((it) => isUnder(it, path)).sort((a, b) => b.length - a.length)[0];
-
-/** Whether this is the content of git's object `id`. A checkout may have changed the line endings. */
-export function isBlob(id: string | undefined, content: Buffer): boolean {
-  const withUnixLines = Buffer.from(content.toString("latin1").replaceAll("\r\n", "\n"), "latin1");
-  const idOf = (bytes: Buffer): string =>
-    hash(id?.length === 64 ? "sha256" : "sha1", Buffer.concat([Buffer.from(`blob ${bytes.length}\0`), bytes]));
-  return id !== undefined && (id === idOf(content) || id === idOf(withUnixLines));
-}
 
 export class Git {
   readonly host: Host;
@@ -43,7 +30,7 @@ export class Git {
   }
 
   async #list(worktree: string, args: readonly string[], separator = "\n"): Promise<string[]> {
-    const output = await askGit(this.host, worktree, [...OPTIONS, ...args]);
+    const output = await askGit(this.host, worktree, [...READ_OPTIONS, ...args]);
     return output?.split(separator).filter(Boolean) ?? [];
   }
 
@@ -89,15 +76,6 @@ export class Git {
   async tips(worktree: string, refs = ["HEAD", "--branches", "--remotes", "--tags", "refs/stash"]): Promise<string[]> {
     const tips = await this.#list(worktree, ["rev-list", "--no-walk", "--ignore-missing", ...refs, "--"]);
     return tips.slice(0, MOST_TIPS);
-  }
-
-  /** The object id of each file that HEAD has at or below these paths, by its absolute path. */
-  async committed(worktree: string, paths: readonly string[]): Promise<Map<string, string>> {
-    if (paths.length === 0) return new Map();
-    const named = paths.length > MOST_NAMED_PATHS ? [] : paths.map((path) => relative(worktree, path) || ".");
-    const lines = await this.#list(worktree, ["ls-tree", "-rz", "HEAD", "--", ...named], "\0");
-    const entries = lines.flatMap((line) => [...line.matchAll(/^\d+ blob (\w+)\t(.*)/gs)]);
-    return new Map(entries.map(([, id = "", path = ""]) => [join(worktree, path), id]));
   }
 
   /** The ids of every version of a path in the history of these commits. */

@@ -1,28 +1,20 @@
 // What the sandbox must know of the project, from a walk of its files and from git.
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { savesPermissionsIn } from "../../../agents/remembered-permissions";
 import { UserError } from "../../../base/errors";
 import { expandPath, isOn } from "../../../base/host";
-import { isDotenvTemplate } from "../../../policy/detect/dotenv-names";
-import { hasPrivateKey } from "../../../policy/detect/tokens";
-import { listFolder, readHead, realPathOf, statOf, tryReadBytes } from "../../../system/files";
-import type { GitSetting } from "../../../system/git";
-import { entryAt, realPaths } from "../links";
-import { isUnder } from "../mounts";
-import { Git, type GitEnv, isBlob, worktreeOf } from "./git";
+import { isUnder } from "../../../base/paths";
+import { entryAt, listFolder, statOf } from "../../../system/files";
+import { committedIds, type GitSetting } from "../../../system/git";
+import type { entriesOf } from "../../../system/walk";
+import { realPaths } from "../links";
+import { Git, type GitEnv, worktreeOf } from "./git";
 import { borrowedStores, gitFolderNamedIn, worktreeMarker } from "./git-layout";
-import { SecretCandidates } from "./secret-candidates";
 import { type Walked, walkProject } from "./walk";
 import type { Role, WatchedPaths } from "./watched-paths";
 
 export interface Project extends Pick<Walked, "worktrees" | "venvs" | "unreadableFolders"> {
   readonly gitEnv: GitEnv;
-  /** The real paths of the `.env` files, without those that are exactly as committed. */
-  readonly dotenvFiles: readonly string[];
-  /** Other files that may hold a credential, git's configuration among them, without those that are as committed. */
-  readonly credentialFiles: readonly string[];
-  /** The credential files that variables point at, anywhere, without those that are as committed. */
-  readonly namedFiles: readonly string[];
   readonly watched: WatchedPaths;
   /** The watched paths that git has no reason to replace. The others are only checked at exit. */
   readonly readOnly: readonly string[];
@@ -54,12 +46,6 @@ async function mapInBatches<Item, Result>(
   return results;
 }
 
-/** The file that holds a `.env`'s values. A link may lead to a template or to a venv, and those stay. */
-function dotenvTarget(path: string): string[] {
-  const real = realPathOf(path);
-  return real && !statOf(real)?.isDirectory() && !isDotenvTemplate(basename(real)) ? [real] : [];
-}
-
 /** A hook that is a link runs what it leads to. */
 function linksInside(folder: string): string[] {
   const entries = listFolder(folder).map((name) => join(folder, name));
@@ -87,7 +73,7 @@ async function committedFiles(
   const byWorktree = new Map(worktrees.map((worktree): [string, string[]] => [worktree, []]));
   for (const path of paths.filter((it) => !/\/\.git(\/|$)/.test(it)))
     byWorktree.get(worktreeOf(worktrees, path) ?? "")?.push(path);
-  const lists = await mapInBatches([...byWorktree], ([worktree, own]) => git.committed(worktree, own));
+  const lists = await mapInBatches([...byWorktree], ([worktree, own]) => committedIds(git.host, worktree, own));
   return new Map(lists.flatMap((list) => [...list]));
 }
 
@@ -115,7 +101,7 @@ function signingOf(settings: readonly GitSetting[]): Project["signing"] {
 }
 
 function refuseUnsearchable({ unreadableFolders }: Walked): void {
-  const folder = unreadableFolders.find((it) => it.includes("\uFFFD") || it.length > 4000);
+  const folder = unreadableFolders.find((it) => it.length > 4000);
   if (folder)
     throw new UserError(`cannot search ${folder.slice(0, 200)} for files to hide.`, "Rename it, or remove it.");
 }
@@ -124,12 +110,11 @@ export async function surveyProject(
   roots: readonly string[],
   hidden: readonly string[],
   gitEnv: GitEnv,
-  namedFiles: readonly string[] = [],
+  list: typeof entriesOf,
 ): Promise<Project> {
   const [project = ""] = roots;
   const git = new Git(gitEnv);
-  const candidates = new SecretCandidates();
-  const walked = walkProject(roots, hidden, candidates.consider);
+  const walked = walkProject(roots, hidden, list);
   refuseUnsearchable(walked);
   const { worktrees } = walked;
   const [settings, tipLists] = await Promise.all([
@@ -137,20 +122,12 @@ export async function surveyProject(
     mapInBatches(worktrees, (worktree) => git.tips(worktree)),
   ]);
   const tips = [...new Set(tipLists.flat())];
-  const dotenvFiles = [...new Set(candidates.dotenvFiles.flatMap(dotenvTarget))];
-  const gitConfigs = Object.keys(walked.watched.paths).filter((path) => walked.watched.paths[path] === "git-config");
-  const keys = candidates.possibleKeys.filter((path) => hasPrivateKey(readHead(path, 256).toString()));
-  const inVenvs = walked.venvs.flatMap((venv) => ["bin/activate", "bin/postactivate"].map((file) => join(venv, file)));
-  const credentialFiles = [...new Set([...candidates.credentialFiles, ...keys, ...inVenvs, ...gitConfigs])].filter(
-    (path) => entryAt(path)?.isFile(),
-  );
   const existing = Object.entries(walked.watched.paths).filter(([path, role]) => role !== "reported" && entryAt(path));
-  const committed = await committedFiles(git, worktrees, [
-    ...dotenvFiles,
-    ...credentialFiles,
-    ...namedFiles,
-    ...existing.map(([path]) => path),
-  ]);
+  const committed = await committedFiles(
+    git,
+    worktrees,
+    existing.map(([path]) => path),
+  );
 
   const hasRemote = settings.flat().some(({ key }) => key.startsWith("remote."));
   const ownPointers = [join(project, ".git"), join(gitFolderNamedIn(project) ?? project, "commondir")];
@@ -167,14 +144,9 @@ export async function surveyProject(
   }
   const isReadOnly = await mapInBatches(existing, staysReadOnly);
 
-  const isAsCommitted = (path: string): boolean =>
-    committed.has(path) && isBlob(committed.get(path), tryReadBytes(path) ?? Buffer.of(0));
   return {
     ...walked,
     gitEnv,
-    dotenvFiles: dotenvFiles.filter((path) => !isAsCommitted(path)),
-    credentialFiles: credentialFiles.filter((path) => !isAsCommitted(path)),
-    namedFiles: namedFiles.filter((path) => !isAsCommitted(path)),
     watched: walked.watched.paths,
     readOnly: realPaths(
       existing.filter(([path], index) => isReadOnly[index] && !entryAt(path)?.isSymbolicLink()).map(([path]) => path),

@@ -1,7 +1,7 @@
 // One walk of the project finds its repositories and venvs, and what would later run outside the sandbox.
 import { basename, join } from "node:path";
-import { walk } from "../../../system/walk";
-import { entryAt } from "../links";
+import { entryAt } from "../../../system/files";
+import { entriesOf, walk } from "../../../system/walk";
 import { isInPackage, WatchList } from "./watched-paths";
 
 export interface Walked {
@@ -20,11 +20,7 @@ const isGitFolder = (folder: string): boolean =>
 const isObjectStore = (folder: string, name: string): boolean =>
   name === "objects" && /\/\.git(\/|$)/.test(folder) && entryAt(join(folder, "HEAD")) !== undefined;
 
-export function walkProject(
-  roots: readonly string[],
-  hidden: readonly string[],
-  onFile?: (name: string, folder: string) => void,
-): Walked {
+export function walkProject(roots: readonly string[], hidden: readonly string[], list = entriesOf): Walked {
   const watched = new WatchList(roots);
   const found: Walked = {
     worktrees: [],
@@ -38,7 +34,6 @@ export function walkProject(
   function visit(name: string, folder: string, isFolder: boolean): boolean {
     if (name === "HEAD" && isGitFolder(folder)) found.gitFolders.add(folder);
     if (name === "pyvenv.cfg") found.venvs.push(folder);
-    if (!isFolder) onFile?.(name, folder);
     if (name === ".git") {
       if (isFolder) found.gitFolders.add(join(folder, name));
       else watched.add(join(folder, name), "git-pointer");
@@ -49,7 +44,9 @@ export function walkProject(
   }
 
   for (const root of roots)
-    found.unreadableFolders.push(...walk(root, (entry, folder) => visit(entry.name, folder, entry.isDirectory())));
+    found.unreadableFolders.push(
+      ...walk(root, (entry, folder) => visit(entry.name, folder, entry.isDirectory()), list),
+    );
   for (const folder of found.gitFolders) watched.addGitFolder(folder);
   return found;
 }

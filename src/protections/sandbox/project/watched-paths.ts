@@ -1,8 +1,8 @@
 // The paths in a project that a program outside the sandbox would run, or would take orders from.
 import { join } from "node:path";
 import { AGENTS } from "../../../agents";
+import { isUnderAny } from "../../../base/paths";
 import { resolveAhead } from "../links";
-import { isUnderAny } from "../mounts";
 
 /** Strictest first, for a path that has two roles. A `reported` path is never changed back. */
 const ROLES = ["git-hook", "git-config", "git-pointer", "git-alternates", "settings", "reported"] as const;

@@ -1,10 +1,12 @@
 // For an agent that keeps all projects' conversations in one tree. This project gets a tree of hard links to its own,
 // so a conversation that goes on inside is the real file, and the start costs no mount or copy for each.
-import { linkSync, renameSync, rmSync } from "node:fs";
+import { linkSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { MixedConversations } from "../../../../agents/guard";
 import { asTable, parseJson } from "../../../../base/data";
+import { isUnderAny } from "../../../../base/paths";
 import {
+  entryAt,
   listFolder,
   makePrivateFolder,
   readHead,
@@ -16,8 +18,7 @@ import {
 import { randomHex } from "../../../../system/random";
 import { removeTree } from "../../../../system/remove";
 import { walk } from "../../../../system/walk";
-import { entryAt, resolveAhead } from "../../links";
-import { isUnderAny } from "../../mounts";
+import { resolveAhead } from "../../links";
 import type { AgentPlaces } from "./places";
 
 const HEAD_BYTES = 4096;
@@ -43,6 +44,8 @@ interface Stored {
   index: string;
 }
 
+const nothingStored = (): Stored => ({ version: 1, listings: {}, sizes: {}, index: "" });
+
 function replaceWithLink(source: string, path: string): void {
   makePrivateFolder(dirname(path));
   // Another launch's command can change this project's tree meanwhile.
@@ -57,8 +60,10 @@ export class ConversationLinks {
   readonly real: string;
   /** What is mounted in place of the real tree. */
   readonly tree: string;
+  /** Once the tree is opened, it leads to the index that is up to date. */
+  readonly indexLink: string;
   readonly #folder: string;
-  readonly #stored: Stored;
+  #stored: Stored = nothingStored();
 
   constructor(
     readonly places: AgentPlaces,
@@ -67,9 +72,12 @@ export class ConversationLinks {
     this.real = resolveAhead(kind.folder).real;
     this.#folder = join(linksFolderOf(kind), "v1", places.key);
     this.tree = join(this.#folder, "conversations");
+    this.indexLink = join(this.#folder, "index");
+  }
+
+  #load(): void {
     const stored = parseJson(tryReadText(join(this.#folder, "links.json")));
-    const empty: Stored = { version: 1, listings: {}, sizes: {}, index: "" };
-    this.#stored = stored.version === 1 ? { ...empty, ...asTable(stored) } : empty;
+    this.#stored = { ...nothingStored(), ...(stored.version === 1 && asTable(stored)) };
   }
 
   get ids(): Set<string> {
@@ -131,6 +139,7 @@ export class ConversationLinks {
 
   /** Makes both trees hold the same files. */
   #synchronise(): { hasChanged: boolean; hasNewLink: boolean; changedAt: Map<string, number> } {
+    this.#load();
     for (const folder of [this.real, this.tree]) makePrivateFolder(folder);
     const own = this.#ownInRealTree();
     this.#saveNew(own);
@@ -164,6 +173,9 @@ export class ConversationLinks {
     const { hasChanged } = this.#synchronise();
     if (hasChanged || !this.#stored.index) this.#stored.index = randomHex(4);
     makePrivateFolder(this.index);
+    const draft = `${this.indexLink}.${randomHex(4)}.tmp`;
+    symlinkSync(this.index, draft);
+    renameSync(draft, this.indexLink);
     // A launch that is still running may use an earlier one.
     for (const path of listFolder(dirname(this.index)).map((name) => join(dirname(this.index), name)))
       if (path !== this.index && Date.now() - (statOf(path)?.mtimeMs ?? 0) > UNUSED_INDEX_MS) removeTree(path);

@@ -13,7 +13,7 @@ import { resolveAhead } from "../../links";
 import { ConversationLinks } from "./conversation-links";
 import { type AgentPlaces, hostOf, inRealFolder, matchesAny, recipeAt } from "./places";
 import { checkRealFolder, type FolderBaseline } from "./real-folder-check";
-import { keepHarmlessChanges } from "./settings-copies";
+import { keepHarmlessChanges } from "./settings-changes";
 import { saveLog } from "./shared-logs";
 import { type SignIn, saveSignIn } from "./sign-in";
 import { type SpecialFiles, setAsideSpecialFiles } from "./special-files";

@@ -1,6 +1,6 @@
 // What decides an agent's recipe in one launch. It holds no secret, so the watchdog can be given it.
 import { basename, dirname, join, resolve } from "node:path";
-import { AGENT_HOME_VARIABLES, agentById } from "../../../../agents";
+import { AGENT_GUARD_VARIABLES, agentById } from "../../../../agents";
 import type { GuardContext, GuardRecipe } from "../../../../agents/guard";
 import { guardRecipe } from "../../../../agents/guards";
 import { isGlob, matchesGlob } from "../../../../base/glob";
@@ -10,8 +10,8 @@ import { sha256 } from "../../../../system/hash";
 import { resolveAhead } from "../../links";
 
 const KEPT_VARIABLES = [
-  ...AGENT_HOME_VARIABLES,
-  ...["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "CLAUDE_SECURESTORAGE_CONFIG_DIR", "HOME", "PATH"],
+  ...AGENT_GUARD_VARIABLES,
+  ...["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "HOME", "PATH"],
 ];
 
 export interface AgentPlaces {

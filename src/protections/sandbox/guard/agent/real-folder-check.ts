@@ -7,12 +7,11 @@ import { digestOf } from "../../../../agents/guard-settings";
 import { tilde } from "../../../../base/host";
 import { shellWord } from "../../../../base/quote";
 import { listOf } from "../../../../base/text";
-import { listFolder, tryReadText } from "../../../../system/files";
+import { entryAt, listFolder, tryReadText } from "../../../../system/files";
 import { sha256 } from "../../../../system/hash";
 import { say } from "../../../../system/messages";
 import { type FileState, identityOf, stateOf } from "../../exit-check/baseline";
 import { SetAside } from "../../exit-check/set-aside";
-import { entryAt } from "../../links";
 import { type AgentPlaces, hostOf, inRealFolder, matchesAny } from "./places";
 
 interface Entry {
@@ -48,8 +47,12 @@ function entryOf(recipe: GuardRecipe, path: string): Entry {
   return { identity: identityOf(path), state, riskyDigest: text && riskyDigest(recipe, path, text) };
 }
 
-export function takeFolderBaseline(recipe: GuardRecipe, folder: string): FolderBaseline {
-  const entries = listFolder(folder).map((name) => {
+/** An entry that has appeared since the covers were chosen has none, so it counts as new. */
+export function takeFolderBaseline(recipe: GuardRecipe, folder: string, covered: readonly string[]): FolderBaseline {
+  const needsNoCover = (name: string): boolean =>
+    matchesAny(recipe.signIn?.folder?.uncovered, name) || entryAt(join(folder, name))?.isSymbolicLink() === true;
+  const names = listFolder(folder).filter((name) => covered.includes(name) || needsNoCover(name));
+  const entries = names.map((name) => {
     const path = join(folder, name);
     return [name, isWatched(recipe, folder, name) ? entryOf(recipe, path) : { identity: identityOf(path) }];
   });

@@ -1,12 +1,14 @@
 // The agent's sign-in stays in its real place, which is mounted aside. A link at the usual path leads there.
-import { mkdirSync, rmSync, symlinkSync, watch, writeFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+
+import { mkdirSync, watch, writeFileSync } from "node:fs";
+import { basename, dirname, join, relative } from "node:path";
 import type { GuardRecipe, KeyPath } from "../../../../agents/guard";
 import { asText, type Table, tryJson, valueAt } from "../../../../base/data";
+import { isUnder } from "../../../../base/paths";
 import {
   decodeText,
+  entryAt,
   listFolder,
-  makePrivateFolder,
   realPathOf,
   statOf,
   tryReadBytes,
@@ -14,8 +16,7 @@ import {
   writeAtomically,
 } from "../../../../system/files";
 import { sha256 } from "../../../../system/hash";
-import { entryAt } from "../../links";
-import type { Mount } from "../../mounts";
+import type { Rule } from "../../view/view";
 import { inRealFolder, matchesAny } from "./places";
 import type { Written } from "./written";
 
@@ -45,31 +46,32 @@ export function findSignIn({ signIn }: GuardRecipe): SignIn | undefined {
 const mountedPath = ({ path }: SignIn): string => join(SIGN_IN_FOLDER, basename(path));
 
 /** In the real folder, all but the sign-in is covered. A link cannot be, and is left to the check at exit. */
-export function signInMounts(recipe: GuardRecipe, signIn: SignIn): Mount[] {
-  const { real, folder } = signIn;
-  if (!real) return [];
-  const parent: Mount = { kind: "scratch", path: PARENT };
-  if (!folder) return [parent, { kind: "write", path: mountedPath(signIn), target: real }];
+export function coveredNames(recipe: GuardRecipe, { folder }: SignIn, madeAtStart: readonly string[]): string[] {
+  if (!folder) return [];
   const { codeFolders = [], uncovered } = recipe.signIn?.folder ?? {};
-  for (const path of codeFolders.map((name) => join(folder, name))) if (!entryAt(path)) makePrivateFolder(path);
-  const covers = listFolder(folder).flatMap((name): Mount[] => {
-    const entry = matchesAny(uncovered, name) ? undefined : entryAt(join(folder, name));
-    if (!entry || entry.isSymbolicLink()) return [];
-    return [{ kind: entry.isDirectory() ? "hide-folder" : "hide-file", path: join(SIGN_IN_FOLDER, name) }];
-  });
-  return [parent, { kind: "write", path: SIGN_IN_FOLDER, target: folder }, ...covers];
+  const made = madeAtStart.filter((it) => isUnder(folder, it)).map((it) => relative(folder, it).split("/")[0] ?? "");
+  const names = new Set([...listFolder(folder), ...codeFolders, ...made]);
+  return [...names].filter((name) => !matchesAny(uncovered, name) && !entryAt(join(folder, name))?.isSymbolicLink());
 }
 
-export function linkSignIn(signIn: SignIn, written: Written, record: string): void {
+export function signInRules(signIn: SignIn, covered: readonly string[]): Rule[] {
+  const { path, real, folder } = signIn;
+  if (!real) return [];
+  const reason = "the agent's own sign-in";
+  return [
+    { path: PARENT, action: "scratch", reason },
+    { path: folder ? SIGN_IN_FOLDER : mountedPath(signIn), action: "write", reason, source: folder ?? real },
+    ...covered.map((name): Rule => ({ path: join(SIGN_IN_FOLDER, name), action: "hide", reason: `beside ${reason}` })),
+    { path, action: "link", reason, source: mountedPath(signIn) },
+  ];
+}
+
+/** A first login is written to the overlay. The record tells later whether the user signed in outside meanwhile. */
+export function noteMissingSignIn(signIn: SignIn, written: Written, record: string): void {
   const place = written.placeOf(signIn.path);
-  if (!place) return;
+  if (!place || signIn.real) return;
   mkdirSync(dirname(place), { recursive: true, mode: 0o700 });
-  if (signIn.real) {
-    rmSync(place, { force: true });
-    symlinkSync(mountedPath(signIn), place);
-  } else {
-    writeFileSync(record, sha256(tryReadBytes(signIn.path) ?? ""));
-  }
+  writeFileSync(record, sha256(tryReadBytes(signIn.path) ?? ""));
 }
 
 function holdsToken({ tokens }: SignIn, content: Table | undefined): boolean {

@@ -3,10 +3,10 @@
 import { join } from "node:path";
 import { tilde } from "../../../../base/host";
 import { shellWord } from "../../../../base/quote";
+import { entryAt } from "../../../../system/files";
 import { say, warn } from "../../../../system/messages";
 import { walk } from "../../../../system/walk";
 import { SetAside, unlock } from "../../exit-check/set-aside";
-import { entryAt } from "../../links";
 import { type AgentPlaces, hostOf } from "./places";
 
 /** The stamp of each link, pipe and socket, by its path. */

@@ -1,10 +1,9 @@
 // Reads what the command wrote in the overlays. It chose every name and link there, so no link is followed.
 import { closeSync, constants, fstatSync, openSync, readFileSync, readlinkSync } from "node:fs";
 import { join, relative } from "node:path";
-import { MIB, realPathOf } from "../../../../system/files";
+import { pathAndFoldersAbove } from "../../../../base/paths";
+import { entryAt, MIB, realPathOf } from "../../../../system/files";
 import { walk } from "../../../../system/walk";
-import { entryAt } from "../../links";
-import { pathAndFoldersAbove } from "../../mounts";
 
 const LARGEST_FILE = 256 * MIB;
 

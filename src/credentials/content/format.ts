@@ -1,0 +1,63 @@
+import { isDotenvName, isDotenvTemplate } from "../../policy/detect/dotenv-names";
+
+import { baseName, type FileKind, fileKind, isShellStartup, normalPath } from "../file-names";
+
+/** `properties` also stands for ini files whose values run to the end of the line, and `source` for documentation. */
+export type Format =
+  | "dotenv"
+  | "shell"
+  | "json"
+  | "yaml"
+  | "toml"
+  | "hcl"
+  | "npmrc"
+  | "ini"
+  | "properties"
+  | "xml"
+  | "netrc"
+  | "pgpass"
+  | "source"
+  | "text";
+
+export interface FileType {
+  readonly format: Format;
+  readonly kind: FileKind | undefined;
+  /** Its keys become variables. */
+  readonly isEnvironment: boolean;
+}
+
+/** The first that matches a normal path decides. */
+const BY_PATH: readonly (readonly [Format, RegExp])[] = [
+  ["netrc", /[._]netrc$|\.authinfo$/],
+  ["pgpass", /\.pgpass$|pgpass\.conf$/],
+  ["npmrc", /npmrc$|pnpm\/rc$/],
+  ["json", /\.(json[c5]?|tfstate|ipynb)$/],
+  ["yaml", /\.ya?ml$|kubeconfig$|\.(kube|bundle|talos)\/config$|\.(gemrc|condarc)$|gem\/credentials$|config\/hub$/],
+  ["toml", /\.toml$|\.cargo\/(config|credentials)$/],
+  ["hcl", /\.(tfvars|tf|hcl|terraformrc|tofurc)$|terraform\.rc$/],
+  ["xml", /\.(xml|plist|props)$|nuget\.config$/],
+  ["properties", /\.(properties|pypirc|s3cfg|boto|databrickscfg)$|(pip|rclone)\.conf$/],
+  ["ini", /\.(ini|cnf|cfg)$|git\/?config(\.local)?$|\.aws\/(config|credentials)$/],
+  ["shell", /\.(sh|bash|zsh|ksh|csh|fish|ps1|nu)$|\.envrc[^/]*$/],
+  [
+    "source",
+    /\.([cm]?[jt]sx?|py[ci]?|rb|go|rs|java|kt|scala|swift|[ch](pp)?|cc|cs|php|p[lm]|lua|vim|el|exs?|dart|s?css|html?|svg|map|md|rst)$/,
+  ],
+];
+
+function formatOf(path: string, text: string): Format {
+  const named = BY_PATH.find(([, pattern]) => pattern.test(path))?.[0];
+  if (named) return named;
+  if (isShellStartup(path) || /^#!.{0,40}sh\b/.test(text)) return "shell";
+  const name = baseName(path);
+  if (isDotenvName(name) || isDotenvTemplate(name) || name === ".renviron") return "dotenv";
+  if (/^\s*(\{\s*"|\[\s*\{)/.test(text)) return "json";
+  if (/^\s*<[?!\w]/.test(text)) return "xml";
+  return /^(apiVersion:|---\r?$)/m.test(text.slice(0, 200)) ? "yaml" : "text";
+}
+
+export function fileType(path: string, text: string): FileType {
+  const format = formatOf(normalPath(path), text);
+  const kind = fileKind(path);
+  return { format, kind, isEnvironment: format === "dotenv" || (format === "shell" && kind !== undefined) };
+}

@@ -1,0 +1,249 @@
+// Turns the inventory and the settings into the view's rules. It is pure. Each step adds only what changes the outcome
+// of the steps before it. The sandbox is the same as the guard, with no inventory of a home.
+import { dirname } from "node:path";
+import { isUnder, isUnderAny, pathAndFoldersAbove } from "../../../base/paths";
+import type { CredentialFile } from "../../../credentials/file";
+import type { HomePath } from "../../../credentials/home";
+import { isDotenvFile } from "../../../credentials/project";
+import { type Action, isCopy, type Rule, View } from "./view";
+
+/** The launched agent's own files. */
+export interface AgentRules {
+  /** They apply only where the home's overlay shows the folder. */
+  readonly inOverlay: readonly Rule[];
+  /** The folders in which it must be able to write, even if they are hidden or missing. */
+  readonly folders: readonly string[];
+  readonly mounted: readonly Rule[];
+}
+
+/** Every path is real. */
+export interface ViewInput {
+  readonly system: readonly string[];
+  /** By `HOME` and by the account. */
+  readonly homes: readonly string[];
+  /** The project, and then the repository of a linked worktree. */
+  readonly roots: readonly string[];
+  readonly settings: Readonly<Record<"read" | "write" | "hide", readonly string[]>>;
+  /** envgate's own folders, the profile's secret files and the system's secrets. */
+  readonly alwaysHidden: readonly string[];
+  /** Undefined for a sandbox with a home of its own. */
+  readonly guard?: { readonly home: string; readonly paths: readonly HomePath[]; readonly agent?: AgentRules };
+  readonly files: readonly CredentialFile[];
+  /** What can stand in for a file. Undefined if nothing can. */
+  copyOf(file: CredentialFile): Pick<Rule, "action" | "content"> | undefined;
+  /** What programs need from outside the system and the project. */
+  readonly programs: readonly string[];
+  /** The files that git and the shell read at their start. */
+  readonly startupFiles: readonly string[];
+  /** More to hide unless it is named in the settings, with the reason. */
+  readonly moreHidden: readonly (readonly [path: string, reason: string])[];
+  /** What would run outside if the command changed it. */
+  readonly readOnly: readonly string[];
+  /** The links by which programs reach these paths. */
+  readonly links: readonly { readonly path: string; readonly target: string }[];
+}
+
+const REASONS: Record<Exclude<HomePath["kind"], "searched"> | CredentialFile["verdict"], string> = {
+  private: "it is private, or lies beside a secret",
+  unrelated: "the project does not need it",
+  "too-large": "it is too large to search for secrets",
+  missing: "a credential may be saved there",
+  secret: "it is a credential",
+  mixed: "it holds a secret",
+  unsearchable: "it cannot be searched for secrets",
+  clean: "a separate home gets no .env file",
+};
+
+const outermostFirst = (paths: readonly string[]): string[] => [...new Set(paths)].sort((a, b) => a.length - b.length);
+
+class ViewBuilder extends View {
+  readonly #hidden: readonly string[];
+  readonly #named: readonly string[];
+  readonly #private: ReadonlySet<string>;
+  /** A folder that the guard would show or keep private anyway can be named for one purpose only: to get its secrets. */
+  readonly #shownAsTheyAre: readonly string[];
+
+  constructor(readonly input: ViewInput) {
+    super();
+    const { alwaysHidden, settings, guard } = input;
+    const pathsOf = (kind: HomePath["kind"]): string[] =>
+      guard?.paths.filter((it) => it.kind === kind).map(({ path }) => path) ?? [];
+    this.#hidden = [...alwaysHidden, ...settings.hide];
+    this.#named = [...settings.read, ...settings.write];
+    this.#private = new Set(pathsOf("private"));
+    const unrelated = pathsOf("unrelated");
+    this.#shownAsTheyAre = this.#named.filter((path) => !isUnderAny(unrelated, path));
+  }
+
+  #isPrivate = (path: string): boolean =>
+    isUnderAny(this.#hidden, path) || pathAndFoldersAbove(path).some((it) => this.#private.has(it));
+
+  #set(paths: readonly string[], action: Action, reason: string): void {
+    for (const path of paths) this.add({ path, action, reason });
+  }
+
+  #show(paths: readonly string[], reason: string): void {
+    for (const path of outermostFirst(paths)) if (!this.canRead(path)) this.add({ path, action: "read", reason });
+  }
+
+  #hide(rule: Omit<Rule, "action">): void {
+    const current = this.ruleAt(rule.path);
+    if (!current || !(this.canRead(rule.path) || isCopy(current) || current.isMissing) || current.action === "hide")
+      return;
+    // What is moved beside the project would otherwise be lost at exit.
+    const holdsProject = this.input.roots.some((root) => isUnder(rule.path, root));
+    this.add({ ...rule, action: "hide", ...(holdsProject && { refuses: "writes" }) });
+  }
+
+  showSystem(): void {
+    const { system, homes, guard } = this.input;
+    this.#set(["/tmp", "/var/tmp"], "scratch", "a private temporary folder");
+    this.#show(system, "part of the system");
+    // A home can lie in a system folder, such as /opt or /usr/home.
+    for (const path of homes) this.#hide({ path, reason: "your home" });
+    if (guard) this.add({ path: guard.home, action: "overlay", reason: "your home" });
+  }
+
+  showChosen(): void {
+    const { roots, settings } = this.input;
+    const toRead = settings.read.filter((path) => !isUnderAny(this.#hidden, path));
+    this.#set(toRead, "read", "under sandbox.read, or a passed variable names it");
+    this.#set(settings.write, "write", "under sandbox.write");
+    this.#set(roots, "write", "the project");
+  }
+
+  arrangeHome({ paths, agent }: NonNullable<ViewInput["guard"]>): void {
+    const { roots, settings } = this.input;
+    const ofAgent = (agent?.inOverlay ?? []).filter(({ action }) => action === "hide");
+    for (const entry of [...paths, ...ofAgent].sort((a, b) => a.path.length - b.path.length)) {
+      const { path } = entry;
+      const isInOverlay = this.ruleAt(path)?.action === "overlay";
+      if (!("kind" in entry)) {
+        if (isInOverlay) this.#hide(entry);
+      } else if (entry.kind === "searched") {
+        if (!this.canRead(path) && !this.#isPrivate(path))
+          this.add({ path, action: "overlay", reason: "tools use it" });
+      } else {
+        const isChosen =
+          isUnderAny([...roots, ...settings.write, ...this.#shownAsTheyAre], path) || this.#named.includes(path);
+        if (isInOverlay || (entry.kind === "private" && !isChosen))
+          this.#hide({ path, reason: REASONS[entry.kind], isMissing: entry.kind === "missing" });
+      }
+    }
+  }
+
+  arrangeAgent({ inOverlay, folders, mounted }: AgentRules): void {
+    const isAllowed = ({ path }: { path: string }): boolean => !isUnderAny(this.#hidden, path);
+    for (const path of folders) {
+      if (isAllowed({ path }) && this.ruleAt(path)?.action === "hide")
+        this.add({ path, action: "overlay", reason: "the agent's folder", isMissing: true });
+    }
+    for (const rule of inOverlay.filter(isAllowed))
+      if (rule.action !== "hide" && this.isInOverlay(rule.path)) this.add(rule);
+    for (const rule of mounted) if (rule.action === "hide" || isAllowed(rule)) this.add(rule);
+  }
+
+  showNeeded(): void {
+    const { programs, startupFiles, homes } = this.input;
+    const isAllowed = (path: string): boolean =>
+      !homes.some((home) => isUnder(path, home)) && !isUnderAny(this.#hidden, path);
+    // What the inventory has hidden or replaced by its own name stays so.
+    const isOpen = (path: string): boolean => !this.#private.has(path) && this.ruleAt(path)?.action !== "redact";
+    this.#show(programs.filter(isAllowed).filter(isOpen), "a program needs it");
+    this.#show(
+      startupFiles.filter((path) => isAllowed(path) && !this.#isPrivate(path)),
+      "git or your shell reads it",
+    );
+  }
+
+  #cover(path: string, file: CredentialFile): void {
+    const copy = this.input.copyOf(file);
+    const reason = REASONS[file.verdict];
+    if (!copy) this.#hide({ path, reason });
+    else if (this.canRead(path)) this.add({ path, reason, ...copy });
+  }
+
+  coverCredentials(): void {
+    const { files, guard, roots } = this.input;
+    for (const file of files) {
+      const { path, real, source, verdict } = file;
+      const isChosen = source === "home" && guard && isUnderAny(this.#shownAsTheyAre, real) && !isUnderAny(roots, real);
+      if (isChosen || this.#named.includes(real)) continue;
+      const isSecret = verdict !== "clean" || (!guard && isDotenvFile(file));
+      // A link in the home can lead to any binary file of the system's.
+      const isLinkOnly = source === "home" && verdict === "unsearchable" && path !== real;
+      const isTargetShown = this.canRead(real) || this.ruleAt(real)?.path === real;
+      if (isSecret && !isLinkOnly && isTargetShown) this.#cover(real, file);
+      if (path === real || source !== "home" || !this.isInOverlay(path)) continue;
+      // A dotfile manager links to files in a repository, which stays hidden. The link is replaced by a copy.
+      if (this.#isPrivate(real)) this.#hide({ path, reason: REASONS.private });
+      else if (isSecret) this.#cover(path, file);
+      else if (!this.canRead(real) && this.canRead(path)) this.#copyLinkedFile(file);
+    }
+  }
+
+  #copyLinkedFile(file: CredentialFile): void {
+    const copy = this.input.copyOf(file);
+    if (copy) this.add({ path: file.path, reason: "it is a link into a hidden folder", ...copy });
+  }
+
+  hideTheRest(): void {
+    const { alwaysHidden, settings, moreHidden, roots } = this.input;
+    const [project = ""] = roots;
+    for (const path of outermostFirst(this.#hidden))
+      this.#hide({
+        path,
+        reason: alwaysHidden.includes(path) ? "envgate's or the system's own" : "under sandbox.hide",
+      });
+    for (const [path, reason] of moreHidden)
+      if (!this.#named.includes(path) && !isUnder(path, project)) this.#hide({ path, reason });
+
+    const around = this.ruleAt(dirname(project));
+    if (around?.action === "scratch" && around.path !== dirname(project))
+      this.add({ path: dirname(project), action: "hide", reason: "the folder round the project", refuses: "writes" });
+    // An empty folder would look to git as if its files were deleted.
+    const inner = [...alwaysHidden, ...this.rules.map(({ path }) => path)];
+    for (const path of settings.hide.filter((it) => isUnderAny(roots, it))) {
+      const rule = this.ruleAt(path);
+      const isNeededInside = inner.some((it) => it !== path && isUnder(path, it) && this.ruleAt(it)?.action !== "hide");
+      const holdsOwnFolder = alwaysHidden.some((it) => isUnder(path, it));
+      if (rule?.path === path && !isNeededInside && !holdsOwnFolder) this.add({ ...rule, refuses: "entry" });
+    }
+  }
+
+  protectFromWrites(): void {
+    const { readOnly, roots, settings } = this.input;
+    const toProtect = readOnly.filter((path) => !roots.includes(path) && !settings.write.includes(path));
+    for (const path of outermostFirst(toProtect))
+      if (this.canWrite(path)) this.add({ path, action: "read", reason: "a change there would run outside" });
+    // A folder that could be renamed would take what is mounted inside it along, and leave its name free.
+    const above = [...readOnly, ...settings.read, ...this.#hidden].flatMap((it) => pathAndFoldersAbove(it).slice(1));
+    for (const path of outermostFirst(above)) {
+      if (this.canWrite(path) && this.ruleAt(path)?.path !== path)
+        this.add({ path, action: "pin", reason: "something in it is protected" });
+    }
+  }
+
+  restoreLinks(): void {
+    for (const { path, target } of this.input.links) {
+      const rule = this.ruleAt(path);
+      const isThere = this.canRead(path) || rule?.path === path;
+      if (!isThere && !isUnderAny(this.#hidden, path))
+        this.add({ path, action: "link", source: target, reason: "programs know a folder by this name" });
+    }
+  }
+}
+
+export function decideView(input: ViewInput): Rule[] {
+  const view = new ViewBuilder(input);
+  view.showSystem();
+  view.showChosen();
+  if (input.guard) view.arrangeHome(input.guard);
+  view.showNeeded();
+  view.coverCredentials();
+  if (input.guard?.agent) view.arrangeAgent(input.guard.agent);
+  view.hideTheRest();
+  view.protectFromWrites();
+  view.restoreLinks();
+  return view.rules;
+}
