@@ -3,6 +3,7 @@ import os from "node:os";
 import path from "node:path";
 import { expect, it, onTestFinished } from "vitest";
 import { knownFiles } from "../../src/credentials/known-files";
+import { itWith, POSIX } from "../support/extras";
 
 const filesOf = (platform, home, env = {}) =>
   knownFiles({ platform, home, cwd: home, env: new Map(Object.entries(env)), undecodable: new Set() });
@@ -17,7 +18,7 @@ it.each([
   expect(filesOf(platform, home, env)).toEqual(expect.arrayContaining(expected));
 });
 
-it.skipIf(process.platform === "win32")("lists keys and cached tokens, but no public key", () => {
+itWith(POSIX)("lists keys and cached tokens, but no public key", () => {
   const home = fs.mkdtempSync(path.join(os.tmpdir(), "credential-files-"));
   onTestFinished(() => fs.rmSync(home, { recursive: true }));
   const names = [".ssh/work", ".aws/sso/cache/a.json", ".ssh/work.pub", ".ssh/known_hosts"];
