@@ -1,7 +1,6 @@
 import type { Command } from "commander";
 import { UserError } from "../base/errors";
 import type { Host } from "../base/host";
-import { didYouMean } from "../base/spelling";
 import { loadConfiguration } from "../launch/profile";
 import { maskerFor } from "../policy/detect/mask";
 import { profileNames } from "../policy/profile";
@@ -11,16 +10,9 @@ import { print } from "../report/text";
 import { readHost } from "../system/host";
 import { write } from "../system/terminal";
 
+/** commander has checked that `shell` is one of these. */
 export function completion(shell: string, program: Command): void {
-  const script = SHELLS.find((it) => it.name === shell)?.script;
-  const known = SHELLS.map((it) => it.name);
-  if (!script) {
-    throw new UserError(
-      `there are no completions for "${shell}".${didYouMean(shell, known)}`,
-      `The shells are ${known.join(", ")}.`,
-    );
-  }
-  write(1, script(completionTable(program)));
+  for (const { name, script } of SHELLS) if (name === shell) write(1, script(completionTable(program)));
 }
 
 /** A completed name lands on a command line, so only one that needs no quoting in any shell is offered. */

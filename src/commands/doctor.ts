@@ -13,6 +13,7 @@ import type { Check, DoctorReport } from "../report/check";
 import { toGithub } from "../report/formats/github";
 import { toJunit } from "../report/formats/junit";
 import type { ReportFormat } from "../report/formats/names";
+import { failsRun } from "../report/formats/problems";
 import { toSarif } from "../report/formats/sarif";
 import { toJsonReport, toText } from "../report/formats/text";
 import { realPathOf } from "../system/files";
@@ -93,7 +94,7 @@ export async function doctor(command: string[], given: CommandOptions): Promise<
   };
 
   const isStrict = Boolean(given.strict || given.failOn || given.ambient || given.leaks);
-  const hasFailed = report.checks.some(({ status }) => status === "fail" || (status === "warn" && report.warningsFail));
+  const hasFailed = report.checks.some((check) => failsRun(report, check));
   const note = isStrict ? "" : "This only reports, and exits 0. To fail a CI job, add --strict.\n";
   const format = given.json ? "json" : (given.format ?? "text");
   if (format === "text" || given.output !== undefined) {

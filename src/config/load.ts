@@ -73,7 +73,8 @@ export function mergeDefinitions(files: readonly ConfigFile[]): Definitions {
 /** A folder that cannot be listed may hold a binding that should apply. */
 function listBindings(folder: string): string[] {
   try {
-    return isMissing(folder) ? [] : readdirSync(folder).sort();
+    const names = isMissing(folder) ? [] : readdirSync(folder).sort();
+    return names.filter((name) => /^[^.].*\.toml$/.test(name));
   } catch (error) {
     throw new UserError(`cannot list ${folder} (${errorCode(error)}).`, "Mend it or remove it.");
   }
@@ -117,9 +118,7 @@ export async function readConfiguration(
 
   const bindings: Binding[] = [];
   const folder = isNamed ? (user?.projectsFolder ?? "") : join(configFolder(host), "projects.d");
-  for (const name of ((await attempt(folder, async () => listBindings(folder))) ?? []).filter((it) =>
-    /^[^.].*\.toml$/.test(it),
-  )) {
+  for (const name of (await attempt(folder, async () => listBindings(folder))) ?? []) {
     const binding = await attempt(join(folder, name), async () =>
       (await parsers()).readBinding(host, folder, name, isWebcodex),
     );

@@ -12,7 +12,7 @@ function tomlRemedy(line: string): string {
   return "Mend that line. Strings need quotes, and a key may appear only once.";
 }
 
-export function parseToml(bytes: Buffer, file: string): Record<string, unknown> {
+function parseToml(bytes: Buffer, file: string): Record<string, unknown> {
   const text = decodeText(bytes);
   if (text.includes("\0")) {
     const cause = `${file} has NUL bytes, as UTF-16 without a byte order mark does.`;
@@ -79,15 +79,14 @@ function checkTables(value: unknown, schema: SchemaNode, keys: string[], file: s
   }
 }
 
-function validate<Schema extends v.GenericSchema>(schema: Schema, data: unknown, file: string): v.InferOutput<Schema> {
+export function parseFile<Schema extends v.GenericSchema>(
+  schema: Schema,
+  bytes: Buffer,
+  file: string,
+): v.InferOutput<Schema> {
+  const data = parseToml(bytes, file);
   checkTables(data, schema, [], file);
   const result = v.safeParse(schema, data, { abortEarly: true });
   if (result.success) return result.output;
   throw errorFor(result.issues[0], schema, file);
 }
-
-export const parseFile = <Schema extends v.GenericSchema>(
-  schema: Schema,
-  bytes: Buffer,
-  file: string,
-): v.InferOutput<Schema> => validate(schema, parseToml(bytes, file), file);

@@ -4,7 +4,6 @@ import { UserError } from "../base/errors";
 import { getVariable, type Host } from "../base/host";
 import { type Configuration, type OnFileError, type ProjectFile, readConfiguration } from "../config/load";
 import { coreOverrides, type LaunchOptions, optionLayers } from "../config/options";
-import { chooseProfile } from "../policy/choose";
 import { CORE_SETTINGS } from "../policy/core-settings";
 import { type Definitions, type Layer, mergeProfile, type Profile, type ProfileChoice } from "../policy/profile";
 import type { SettingTable } from "../policy/setting";
@@ -48,8 +47,13 @@ export function agentMarker(host: Host): string | undefined {
   return markers.find((name) => getVariable(host, name));
 }
 
-export function choose(host: Host, options: LaunchOptions, { choices }: Configuration): ProfileChoice {
-  return chooseProfile(host, { flag: options.profile, marker: agentMarker(host), configured: choices });
+export function choose(host: Host, { profile: flag }: LaunchOptions, { choices }: Configuration): ProfileChoice {
+  const variable = getVariable(host, "ENVGATE_PROFILE")?.trim();
+  const marker = agentMarker(host);
+  if (flag !== undefined) return { name: flag, reason: "chosen with --profile" };
+  if (variable) return { name: variable, reason: "chosen by ENVGATE_PROFILE", source: "ENVGATE_PROFILE" };
+  if (marker) return { name: "delegated", reason: `started inside an agent: ${marker} is set` };
+  return choices[0] ?? { name: "default", reason: "no profile was chosen" };
 }
 
 export function selectProfile(host: Host, options: LaunchOptions, configuration: Configuration): Selection {

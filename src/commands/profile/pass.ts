@@ -1,4 +1,4 @@
-import { errorCode, UserError } from "../../base/errors";
+import { toUserError, UserError } from "../../base/errors";
 import { isGlob } from "../../base/glob";
 import { getVariable, type Host, tilde } from "../../base/host";
 import { printable } from "../../base/text";
@@ -37,11 +37,7 @@ function saveGrant(userPath: string, profile: string, names: readonly string[]):
   try {
     lock(lockFile, userPath);
   } catch (error) {
-    if (error instanceof UserError) throw error;
-    throw new UserError(
-      `cannot write ${file} (${errorCode(error)}).`,
-      "Check its folder's permissions and free space.",
-    );
+    throw toUserError(error, `cannot write ${file}`, "Check its folder's permissions and free space.");
   }
   try {
     const bytes = readBytes(file) ?? Buffer.alloc(0);
