@@ -1,5 +1,6 @@
 // The MCP server that an agent starts. It holds no credential, and only carries messages to the supervisor's gate.
 import { connect, type Socket } from "node:net";
+import { asTable, strictJson } from "./base/data";
 import { CAPABILITY } from "./protections/tools/capability";
 import { MAX_REQUEST_BYTES, tooLarge } from "./protections/tools/gate/limits";
 import { startupVariables } from "./system/host";
@@ -22,14 +23,6 @@ function fail(message: string): never {
   process.exit(1);
 }
 
-function fieldsOf(line: string): Record<string, unknown> {
-  try {
-    return Object(JSON.parse(line));
-  } catch {
-    return {};
-  }
-}
-
 const finishIfDone = (): void =>
   void (hasInputEnded && unanswered.size === 0 && process.stdout.write("", () => process.exit(0)));
 
@@ -40,7 +33,7 @@ function open(): void {
   gate = socket;
   let isAdmitted = false;
   const receive = (line: string): void => {
-    const message = fieldsOf(line);
+    const message = asTable(strictJson(line));
     if (!isAdmitted) {
       capability = typeof message.reconnect === "string" ? message.reconnect : fail(String(message.error));
       isAdmitted = true;
@@ -58,7 +51,7 @@ function open(): void {
 }
 
 function send(line: string): void {
-  const { id, method, params } = fieldsOf(line);
+  const { id, method, params } = asTable(strictJson(line));
   // The answer to any other id names none, so it would be awaited for ever.
   if (["string", "number"].includes(typeof id) && method !== undefined) unanswered.set(id, line);
   if (method === "notifications/cancelled") unanswered.delete(Object(params).requestId);

@@ -56,6 +56,15 @@ export function ancestors(host: Pick<Host, "platform">, folder: string): string[
   return parent === folder ? [folder] : [folder, ...ancestors(host, parent)];
 }
 
+/** envgate's folder in the one that `xdg` or `windows` names, or else in `fallback` under the home. */
+export function ownFolder(host: Host, xdg: string, fallback: string, windows: string): string {
+  const paths = pathsOf(host);
+  const names = host.platform === "win32" ? [xdg, windows] : [xdg];
+  // The XDG specification says to ignore a relative path, which here would lead into the project.
+  const named = names.map((name) => getVariable(host, name) ?? "").find((path) => paths.isAbsolute(path));
+  return paths.join(named ?? paths.join(host.home, fallback), "envgate");
+}
+
 /** A path for people to read. */
 export function tilde(host: Host, path: string): string {
   const { sep } = pathsOf(host);

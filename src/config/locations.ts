@@ -1,12 +1,4 @@
-import { getVariable, type Host, pathsOf } from "../base/host";
-
-function ownFolder(host: Host, xdg: string, fallback: string, windows: string): string {
-  const paths = pathsOf(host);
-  const names = host.platform === "win32" ? [xdg, windows] : [xdg];
-  // The XDG specification says to ignore a relative path, which here would lead into the project.
-  const named = names.map((name) => getVariable(host, name) ?? "").find((path) => paths.isAbsolute(path));
-  return paths.join(named ?? paths.join(host.home, fallback), "envgate");
-}
+import { type Host, ownFolder, pathsOf } from "../base/host";
 
 export const configFolder = (host: Host): string => ownFolder(host, "XDG_CONFIG_HOME", ".config", "APPDATA");
 

@@ -1,10 +1,11 @@
 // A full-screen agent covers the line that names what was withheld until it exits. Printing into the agent's screen
 // would need envgate to stay between it and the terminal, so the line is given time to be read instead.
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import type { Agent, AgentContext } from "../agents/agent";
 import { hasFlag } from "../agents/shared/flags";
+import { orUndefined } from "../base/errors";
 import { agentContext, type LaunchFacts } from "../protections/facts";
-import { makePrivateFolder, statOf, writeAtomically } from "../system/files";
+import { statOf, writeAtomically } from "../system/files";
 import { isTerminal } from "../system/terminal";
 
 const PAUSE_MILLISECONDS = 2000;
@@ -14,21 +15,13 @@ export function takesOverScreen(agent: Agent, context: AgentContext): boolean {
   return agent.takesOverScreen?.(context) === true && !agent.brief?.startsNoSession?.(context);
 }
 
-function remember(marker: string): void {
-  try {
-    makePrivateFolder(dirname(marker));
-    writeAtomically(marker, "");
-  } catch {
-    // A cache that cannot be written only means that the next launch pauses too.
-  }
-}
-
 /** Pauses the first time that the user is shown this notice, so that daily launches do not wait. */
 export async function pauseForNewNotice(facts: LaunchFacts, notice: string): Promise<void> {
   const agent = facts.recognition?.agent;
   if (!agent || !takesOverScreen(agent, agentContext(facts)) || ![0, 1, 2].every(isTerminal)) return;
   const marker = join(facts.places.cache, "notices", facts.sha256(notice));
   if (statOf(marker)) return;
-  remember(marker);
+  // A cache that cannot be written only means that the next launch pauses too.
+  orUndefined(() => writeAtomically(marker, ""));
   await new Promise((resolve) => setTimeout(resolve, PAUSE_MILLISECONDS));
 }

@@ -1,9 +1,12 @@
 // The supervisor's socket. Hooks and MCP helpers are thin clients of it, so no setting lies within the agent's reach.
+
+import { once } from "node:events";
 import { chmodSync, mkdtempSync, rmSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { join } from "node:path";
-import { errorCode, UserError } from "../base/errors";
+import { toUserError } from "../base/errors";
 import type { SocketHandler } from "../protections/launch-context";
+import { closerOf } from "../system/loopback";
 import { randomHex } from "../system/random";
 import type { Supervisor } from "../system/supervisor";
 
@@ -43,21 +46,16 @@ export async function listen(
   supervisor: Supervisor,
 ): Promise<string> {
   const path = addressIn(folder, supervisor);
-  const open = new Set<Socket>();
   const server = createServer({ allowHalfOpen: true }, (socket) => {
-    open.add(socket.on("error", () => {}).on("close", () => open.delete(socket)));
+    socket.on("error", () => {});
     dispatch(socket, handlers);
   });
-  supervisor.defer(() => {
-    server.close();
-    for (const socket of open) socket.destroy();
+  supervisor.defer(closerOf(server));
+  await once(server.listen(path), "listening").catch((error) => {
+    throw toUserError(error, `cannot listen at ${path}`, "Set XDG_CACHE_HOME to a local disk.");
   });
-  await new Promise<void>((resolve, reject) => {
-    server.on("error", (error) =>
-      reject(new UserError(`cannot listen at ${path} (${errorCode(error)}).`, "Set XDG_CACHE_HOME to a local disk.")),
-    );
-    server.listen(path, resolve);
-  });
+  // A connection that cannot be accepted must not end the launch.
+  server.on("error", () => {});
   if (process.platform !== "win32") chmodSync(path, 0o600);
   return path;
 }

@@ -1,7 +1,7 @@
 // Writes a plan's folders and files. An earlier agent may have left links there, and envgate must not follow them.
 import { lstatSync, mkdirSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
 import { dirname, sep } from "node:path";
-import { errorCode, UserError } from "../base/errors";
+import { errorCode, toUserError, UserError } from "../base/errors";
 import type { LaunchPlan } from "../protections/contribution";
 import { makePrivateFolder, tryReadText, writeAtomically } from "../system/files";
 
@@ -39,8 +39,7 @@ export function writePlannedFiles({ folders, files, links }: LaunchPlan, roots: 
       if (!entryAt(path)) link(target, path);
     }
   } catch (error) {
-    if (error instanceof UserError) throw error;
-    throw new UserError(`cannot prepare the launch's files (${errorCode(error)}).`, `Check ${roots.join(" and ")}.`);
+    throw toUserError(error, "cannot prepare the launch's files", `Check ${roots.join(" and ")}.`);
   }
 }
 

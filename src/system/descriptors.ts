@@ -1,4 +1,5 @@
 import { constants, fstatSync, readdirSync, readlinkSync } from "node:fs";
+import { orUndefined } from "../base/errors";
 
 /** For `<(…)` bash counts down from 63, and zsh up from 10, among Node's own descriptors. */
 const LOWEST_OF_BASH = 60;
@@ -13,14 +14,9 @@ function isNamed(fd: number): boolean {
 const isShellsPipe = (fd: number): boolean => fd >= LOWEST_OF_BASH || (fd >= LOWEST_OF_ZSH && isNamed(fd));
 
 function describe(fd: number): string | undefined {
-  try {
-    if (process.platform === "linux") return readlinkSync(`/proc/self/fd/${fd}`);
-    const stats = fstatSync(fd);
-    const kind = stats.mode & constants.S_IFMT;
-    return kind === constants.S_IFREG || (kind === constants.S_IFIFO && isShellsPipe(fd)) ? "file" : undefined;
-  } catch {
-    return undefined;
-  }
+  if (process.platform === "linux") return readlinkSync(`/proc/self/fd/${fd}`);
+  const kind = fstatSync(fd).mode & constants.S_IFMT;
+  return kind === constants.S_IFREG || (kind === constants.S_IFIFO && isShellsPipe(fd)) ? "file" : undefined;
 }
 
 /**
@@ -29,17 +25,13 @@ function describe(fd: number): string | undefined {
  * not tell those apart, only files and the pipes that shells use for `<(…)` count.
  */
 export function inheritedDescriptors(): number[] {
-  let open: { fd: number; target: string }[];
-  try {
-    open = readdirSync(process.platform === "linux" ? "/proc/self/fd" : "/dev/fd")
-      .map(Number)
-      .sort((a, b) => a - b)
-      // The last is usually the listing's own descriptor, closed by now.
-      .flatMap((fd) => (fd > 2 ? { fd, target: describe(fd) ?? "" } : []))
-      .filter(({ target }) => target !== "");
-  } catch {
-    return [];
-  }
+  const names = orUndefined(() => readdirSync(process.platform === "linux" ? "/proc/self/fd" : "/dev/fd")) ?? [];
+  const open = names
+    .map(Number)
+    .sort((a, b) => a - b)
+    // The last is usually the listing's own descriptor, closed by now.
+    .flatMap((fd) => (fd > 2 ? { fd, target: orUndefined(() => describe(fd)) ?? "" } : []))
+    .filter(({ target }) => target !== "");
   const loop = open.filter(({ target }) => target.startsWith("anon_inode:")).map(({ fd }) => fd);
   const [first, last] = [loop[0] ?? 0, loop.at(-1) ?? 0];
   const isOwnPipe = ({ fd, target }: (typeof open)[number]): boolean =>

@@ -1,28 +1,18 @@
 import { closeSync, openSync, readFileSync, readlinkSync, writeSync } from "node:fs";
-import { UserError } from "../base/errors";
+import { orUndefined, UserError } from "../base/errors";
 import { getVariable, type Host } from "../base/host";
 
 const REPLACEMENT = "\uFFFD";
 
 /** The fields of /proc/PID/stat by their numbers in proc(5), or undefined where there is no such file. */
 export function procStat(pid: number | "self"): ((field: number) => string) | undefined {
-  try {
-    const text = readFileSync(`/proc/${pid}/stat`, "latin1");
-    const fields = text.slice(text.lastIndexOf(")") + 2).split(" ");
-    return (field) => fields[field - 3] ?? "";
-  } catch {
-    return undefined;
-  }
+  const text = orUndefined(() => readFileSync(`/proc/${pid}/stat`, "latin1"));
+  const fields = text?.slice(text.lastIndexOf(")") + 2).split(" ");
+  return fields && ((field) => fields[field - 3] ?? "");
 }
 
 /** A /proc that was mounted for another pid namespace describes other processes. */
-export function hasOwnProc(): boolean {
-  try {
-    return readlinkSync("/proc/self") === String(process.pid);
-  } catch {
-    return false;
-  }
-}
+export const hasOwnProc = (): boolean => orUndefined(() => readlinkSync("/proc/self")) === String(process.pid);
 
 /** Reads a NUL-separated list, and notes which entries Node's decoding would change. */
 export function splitBytes(bytes: Buffer): { text: string; isIntact: boolean }[] {
@@ -32,11 +22,8 @@ export function splitBytes(bytes: Buffer): { text: string; isIntact: boolean }[]
 }
 
 function startupList(file: string, fallback: () => string[]): ReturnType<typeof splitBytes> {
-  try {
-    return splitBytes(readFileSync(`/proc/self/${file}`));
-  } catch {
-    return fallback().map((text) => ({ text, isIntact: !text.includes(REPLACEMENT) }));
-  }
+  const bytes = orUndefined(() => readFileSync(`/proc/self/${file}`));
+  return bytes ? splitBytes(bytes) : fallback().map((text) => ({ text, isIntact: !text.includes(REPLACEMENT) }));
 }
 
 export function parseVariables(entries: ReturnType<typeof splitBytes>): Pick<Host, "env" | "undecodable"> {
@@ -76,13 +63,8 @@ export function readHost(): Host {
 }
 
 /** The home in the password file, which ssh and others use whatever HOME says. */
-export function accountHome(): string | undefined {
-  try {
-    return process.getBuiltinModule("node:os").userInfo().homedir;
-  } catch {
-    return undefined;
-  }
-}
+export const accountHome = (): string | undefined =>
+  orUndefined(() => process.getBuiltinModule("node:os").userInfo().homedir);
 
 export function hasUndecodableArgument(): boolean {
   if (!process.argv.some((arg) => arg.includes(REPLACEMENT))) return false;

@@ -1,7 +1,7 @@
 // Each launch that needs files gets a private folder, named for its owner so that a crashed one can be told.
 import { readlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { errorCode, UserError } from "../base/errors";
+import { orUndefined, toUserError } from "../base/errors";
 import { listFolder, makePrivateFolder, statOf, tryReadText } from "./files";
 import { procStat } from "./host";
 import { randomHex } from "./random";
@@ -32,11 +32,8 @@ function isAbandoned(parent: string, name: string, scope: string): boolean {
 
 function removeAbandoned(parent: string, scope: string): void {
   for (const name of listFolder(parent).filter((it) => isAbandoned(parent, it, scope))) {
-    try {
-      removeTree(join(parent, name));
-    } catch {
-      // Another launch is sweeping it, or the next one will.
-    }
+    // If this fails, another launch is sweeping it, or the next one will.
+    orUndefined(() => removeTree(join(parent, name)));
   }
 }
 
@@ -46,8 +43,9 @@ export function createLaunchFolder(parent: string): { path: string; dispose: () 
   try {
     makePrivateFolder(path);
   } catch (error) {
-    throw new UserError(
-      `cannot create a folder in ${parent} (${errorCode(error)}).`,
+    throw toUserError(
+      error,
+      `cannot create a folder in ${parent}`,
       "Set XDG_CACHE_HOME to a place that you can write.",
     );
   }

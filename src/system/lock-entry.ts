@@ -1,7 +1,7 @@
 // What a lock is on the disk: an entry that one call creates whole, with its holder's name in it.
 import { linkSync, lstatSync, readFileSync, readlinkSync, symlinkSync, unlinkSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
-import { errorCode, UserError } from "../base/errors";
+import { errorCode, orUndefined, UserError } from "../base/errors";
 
 export interface Holder {
   readonly owner: string;
@@ -39,14 +39,6 @@ const unnamedSince = (since: number): Holder => ({ owner: UNNAMED + Math.round(s
 
 let draftCount = 0;
 
-function discardDraft(path: string): void {
-  try {
-    unlinkSync(path);
-  } catch {
-    // A virus scanner may have it open. The caller must still learn whether it holds the lock.
-  }
-}
-
 /** For Windows, where a symbolic link needs a privilege: a hard link to a file that holds the name. */
 export const HARD_LINK: LockEntry = {
   create(path, owner) {
@@ -56,7 +48,8 @@ export const HARD_LINK: LockEntry = {
     try {
       linkSync(draft, path);
     } finally {
-      discardDraft(draft);
+      // A virus scanner may have it open. The caller must still learn whether it holds the lock.
+      orUndefined(() => unlinkSync(draft));
     }
   },
   read(path) {

@@ -18,21 +18,26 @@ function forwardToLoopback(client: Socket, port: number, addresses = LOOPBACK_AD
   });
 }
 
+/** Gives the function that ends a server and its connections. Call it before the server takes any. */
+export function closerOf(server: Server): () => void {
+  const open = new Set<Socket>();
+  server.on("connection", (client) => open.add(client.once("close", () => open.delete(client))));
+  return () => {
+    server.close();
+    for (const client of open) client.destroy();
+  };
+}
+
 /** Forwards each connection of a listening server. Gives the function that ends the server and its connections. */
 export function acceptAndForward(
   server: Server,
   port: number,
   forward = (client: Socket): void => forwardToLoopback(client, port),
 ): () => void {
-  const open = new Set<Socket>();
   server.on("connection", (client) => {
     // A client that has said everything still waits for the answer.
     client.allowHalfOpen = true;
-    open.add(client.once("close", () => open.delete(client)));
     forward(client);
   });
-  return () => {
-    server.close();
-    for (const client of open) client.destroy();
-  };
+  return closerOf(server);
 }

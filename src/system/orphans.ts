@@ -1,6 +1,7 @@
 // Finds what a helper started, even a daemon that left its process group and its parent: it inherits a tag in its
 // environment. Where there is no /proc, nothing is found.
 import { readFileSync } from "node:fs";
+import { orUndefined } from "../base/errors";
 import type { ChildEnv } from "../policy/env-builder";
 import { listFolder } from "./files";
 import { hasOwnProc, procStat } from "./host";
@@ -45,12 +46,8 @@ export function commandTag(env: ChildEnv): string | undefined {
 }
 
 function hasTag(pid: number, tag: string): boolean {
-  try {
-    const environment = readFileSync(`/proc/${pid}/environ`);
-    return environment.includes(`${HELPER_ID}=${tag}\0`) || environment.includes(`${LAUNCH_ID}=${tag.split(".")[2]}\0`);
-  } catch {
-    return false;
-  }
+  const environment = orUndefined(() => readFileSync(`/proc/${pid}/environ`)) ?? "";
+  return environment.includes(`${HELPER_ID}=${tag}\0`) || environment.includes(`${LAUNCH_ID}=${tag.split(".")[2]}\0`);
 }
 
 /** The seeds, and every process that a chain of `leadsTo` reaches from them. */

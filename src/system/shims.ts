@@ -1,5 +1,5 @@
 // Where `envgate setup` keeps its shims, and how to tell one from the program that it stands for.
-import { getVariable, type Host, pathsOf } from "../base/host";
+import { type Host, ownFolder, pathsOf } from "../base/host";
 import { readHead } from "./files";
 import { startupVariables } from "./host";
 
@@ -8,12 +8,8 @@ export const SHIM_MARK = "envgate-shim";
 
 const MARKED = new RegExp(`^\\uFEFF?(#|@?rem) ${SHIM_MARK} \\d`, "m");
 
-export function shimFolder(host: Host): string {
-  const paths = pathsOf(host);
-  const names = host.platform === "win32" ? ["XDG_DATA_HOME", "LOCALAPPDATA"] : ["XDG_DATA_HOME"];
-  const named = names.map((name) => getVariable(host, name) ?? "").find((path) => paths.isAbsolute(path));
-  return paths.join(named ?? paths.join(host.home, ".local/share"), "envgate", "shims");
-}
+export const shimFolder = (host: Host): string =>
+  pathsOf(host).join(ownFolder(host, "XDG_DATA_HOME", ".local/share", "LOCALAPPDATA"), "shims");
 
 /** Whether `envgate setup` wrote it. A copy of a shim and a link to one count too. */
 export const isShim = (path: string): boolean => MARKED.test(readHead(path, 128).toString());

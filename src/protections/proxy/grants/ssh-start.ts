@@ -1,11 +1,12 @@
 // The effects of the ssh grant.
 import { once } from "node:events";
-import { connect, createServer, type Socket } from "node:net";
+import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { errorCode, UserError } from "../../../base/errors";
 import { makePrivateFolder, statOf } from "../../../system/files";
 import { query } from "../../../system/helper";
 import { helperEnv } from "../../../system/helper-env";
+import { closerOf } from "../../../system/loopback";
 import { findProgram } from "../../../system/program";
 import type { LaunchFacts } from "../../facts";
 import type { LaunchContext } from "../../launch-context";
@@ -32,25 +33,19 @@ export async function relayAgent(agent: string, folder: string, { supervisor }: 
   if (Buffer.byteLength(path) > LONGEST_SOCKET_PATH) {
     throw new UserError(`${path} is too long for a socket.`, "Set XDG_CACHE_HOME to a shorter path.");
   }
-  const clients = new Set<Socket>();
   const server = createServer((client) => {
     const upstream = connect({ path: agent });
     const close = (): void => {
-      clients.delete(client);
       client.destroy();
       upstream.destroy();
     };
-    clients.add(client);
     for (const socket of [client, upstream]) socket.on("error", close).on("close", close);
     client.pipe(upstream).pipe(client);
   });
   server.maxConnections = MOST_CONNECTIONS;
   makePrivateFolder(folder);
+  supervisor.defer(closerOf(server));
   await once(server.listen(path), "listening");
-  supervisor.defer(() => {
-    server.close();
-    for (const client of clients) client.destroy();
-  });
   return path;
 }
 
