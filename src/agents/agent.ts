@@ -1,7 +1,7 @@
 import type { Place } from "../base/place";
 import type { Secret } from "../base/secret";
 import type { BriefRecipe } from "./brief";
-import type { AgentContext, AgentSetup } from "./context";
+import type { AgentContext, AgentQuery, AgentSetup } from "./context";
 import type { GuardContext, GuardRecipe } from "./guard";
 import type { McpPlaces } from "./shared/mcp-places";
 
@@ -86,12 +86,8 @@ export interface HookDialect {
   trustQuery?(context: AgentContext, hook: Hook, home: string): TrustQuery;
 }
 
-/** How to ask an agent, over JSON-RPC on its standard streams, whether it would run a hook. */
-export interface TrustQuery {
-  readonly args: readonly string[];
-  readonly env: Readonly<Record<string, string>>;
-  /** Each is sent once the one before it is answered. */
-  readonly requests: readonly { readonly method: string; readonly params: object }[];
+/** Asks an agent whether it would run a hook. */
+export interface TrustQuery extends AgentQuery {
   /** Why the hook would be skipped. `lastResult` is undefined if the agent did not answer. */
   flaw(lastResult: unknown): string | undefined;
 }

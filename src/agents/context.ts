@@ -13,6 +13,14 @@ export interface AgentContext {
   readonly sha256: (text: string) => string;
 }
 
+/** How to ask an agent something, over JSON-RPC on its standard streams. */
+export interface AgentQuery {
+  readonly args: readonly string[];
+  readonly env: Readonly<Record<string, string>>;
+  /** Each is sent once the one before it is answered. */
+  readonly requests: readonly { readonly method: string; readonly params: object }[];
+}
+
 export interface AgentSetup {
   readonly env?: Readonly<Record<string, string>>;
   readonly args?: readonly string[];

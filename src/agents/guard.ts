@@ -1,6 +1,6 @@
 // What the guard must know of an agent's files, in order to show this project's part of them and hide the rest.
 import type { Table } from "../base/data";
-import type { AgentContext } from "./context";
+import type { AgentContext, AgentQuery } from "./context";
 import type { SettingsFormat } from "./shared/settings-formats";
 
 export interface GuardContext extends AgentContext {
@@ -63,12 +63,8 @@ export interface MixedConversations {
   cwdOf(head: string): string | undefined;
   /** The variable that moves the index. The agent fills an empty one from the files. */
   readonly indexVariable: string;
-  /** How to have the agent add these conversations to its real index, over JSON-RPC on its standard streams. */
-  indexQuery(ids: readonly string[]): {
-    readonly args: readonly string[];
-    readonly env: Readonly<Record<string, string>>;
-    readonly requests: readonly { readonly method: string; readonly params: object }[];
-  };
+  /** How to have the agent add these conversations to its real index. */
+  indexQuery(ids: readonly string[]): AgentQuery;
 }
 
 /** Paths are absolute. Names are relative to `folder`, and in their last part `*` is any text. */

@@ -1,6 +1,5 @@
 import { asList, asTable, isTable, type Table, valueAt } from "../../base/data";
-import type { BriefRecipe } from "../brief";
-import { withBrief } from "../shared/brief-text";
+import { type BriefRecipe, withBrief } from "../brief";
 
 /** Claude's SDK takes a whole prompt, its parts, or a preset with text to append. */
 function extended(prompt: unknown, text: string): unknown {

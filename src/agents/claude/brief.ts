@@ -1,5 +1,4 @@
-import type { BriefRecipe } from "../brief";
-import { withBrief } from "../shared/brief-text";
+import { type BriefRecipe, withBrief } from "../brief";
 import { afterLastFlag, flagValues } from "../shared/flags";
 import { firstFlagAt, startsNoSession } from "./subcommands";
 

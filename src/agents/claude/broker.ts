@@ -3,10 +3,10 @@ import { asText, parseJson, type Table, valueAt } from "../../base/data";
 import { isOn } from "../../base/host";
 import { Secret } from "../../base/secret";
 import type { AgentContext, AgentSetup, BrokeredKey, MaskedLaunch, MaskRecipe, Upstream } from "../agent";
-import { flagValues, hasFlag } from "../shared/flags";
+import { hasFlag } from "../shared/flags";
 import { MASKED_PLACEHOLDER_END, withoutBroker } from "../shared/placeholder";
 import { joinPath } from "../shared/user-files";
-import { CLOUD_SWITCHES, flagSettings, setting, userSettings, userState } from "./config";
+import { CLOUD_SWITCHES, givenSettings, setting, userSettings, userState } from "./config";
 import { modelVariables } from "./model";
 import { cloudsInUse, hasKeyInSettings, isDeclined, isManaged, VENDOR_KEYS } from "./sign-in";
 import { isRemoteControl } from "./subcommands";
@@ -31,8 +31,7 @@ export function maskRecipe(context: AgentContext, launch: MaskedLaunch): MaskRec
     return "Remote Control does not work behind a base URL";
   }
   if (setting(context, SOCKET)) return `the broker has no recipe for ${SOCKET}`;
-  const given = flagValues(context, "--settings").at(-1);
-  if (given !== undefined && !flagSettings(context, given)) return "your --settings cannot be read";
+  if (!givenSettings(context)) return "your --settings cannot be read";
   const gaps = launch.takesFlags ? [] : ["this command takes no --settings, so a settings file can send it elsewhere"];
   const passThrough = launch.upstreams.slice(0, 1);
   if (launch.hasOwnHome) return { passThrough, gaps };

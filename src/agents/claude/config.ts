@@ -21,6 +21,12 @@ export function flagSettings(context: AgentContext, given: string): Table | unde
   return text === undefined ? undefined : tryJson(text);
 }
 
+/** Empty without a `--settings`, and undefined if the last one cannot be read. */
+export function givenSettings(context: AgentContext): Table | undefined {
+  const given = flagValues(context, "--settings").at(-1);
+  return given === undefined ? {} : flagSettings(context, given);
+}
+
 export const userSettings = (context: AgentContext): Table | undefined =>
   tryJson(context.read(claudeFile(context, "settings.json")));
 
@@ -28,8 +34,6 @@ export const userState = (context: AgentContext): Table => parseJson(context.rea
 
 /** A variable as Claude sees it: `env` in the user's settings wins. A project's settings never count. */
 export function setting(context: AgentContext, name: string): string | undefined {
-  const given = flagValues(context, "--settings").at(-1);
-  const value =
-    valueAt(given && flagSettings(context, given), "env", name) ?? valueAt(userSettings(context), "env", name);
+  const value = valueAt(givenSettings(context), "env", name) ?? valueAt(userSettings(context), "env", name);
   return (value === undefined ? undefined : asText(String(value))) ?? variable(context, name);
 }

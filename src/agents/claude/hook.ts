@@ -1,8 +1,7 @@
 import { asList, type Table, valueAt } from "../../base/data";
 import type { AgentContext, Hook, HookDialect } from "../agent";
-import { flagValues } from "../shared/flags";
 import { claudeFormat, hooksOffWith } from "../shared/hook-format";
-import { flagSettings, setting } from "./config";
+import { givenSettings, setting } from "./config";
 
 const SHELL_TOOLS = "Bash|Monitor|PowerShell";
 
@@ -24,9 +23,7 @@ export const claudeDialect: HookDialect = {
   ...claudeFormat(new RegExp(`^(${SHELL_TOOLS})$`)),
   needsFlags: true,
   obstacle(context) {
-    const given = flagValues(context, "--settings").at(-1);
-    if (given !== undefined && !flagSettings(context, given))
-      return "your --settings cannot be read, and would replace the hook";
+    if (!givenSettings(context)) return "your --settings cannot be read, and would replace the hook";
     return hooksOffWith("--bare", "--safe-mode", "CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")(context);
   },
 };

@@ -1,16 +1,16 @@
 import { asList, asTable, asText, type Table, valueAt } from "../../base/data";
+import { isOn } from "../../base/host";
 import type { PlannedFile } from "../../base/planned-file";
 import type { Agent, AgentContext, AgentSetup, Integrations } from "../agent";
 import { hasFlag } from "../shared/flags";
 import { serverTable } from "../shared/mcp-format";
 import { mcpInJson } from "../shared/mcp-places";
-import { ANTHROPIC_HOSTS } from "../shared/providers";
+import { ANTHROPIC_HOSTS, bedrockHosts, vertexHosts } from "../shared/providers";
 import { combineSetups, jsonFile } from "../shared/setup";
-import { joinPath, trustAnswersFor } from "../shared/user-files";
+import { joinPath, trustAnswersFor, variable } from "../shared/user-files";
 import { claudeBrief } from "./brief";
 import { brokerDifferences, brokerSetup, maskRecipe, upstreams } from "./broker";
 import { carriedSetup } from "./carried";
-import { cloudHosts } from "./cloud-hosts";
 import { statePath, userState } from "./config";
 import { daemonSetup } from "./daemon";
 import { claudeGuard, SIGN_IN_FOLDER } from "./guard";
@@ -26,6 +26,11 @@ import {
   usesCloud,
 } from "./sign-in";
 import { startsNoSession } from "./subcommands";
+
+function cloudHosts(context: AgentContext): string[] {
+  if (isOn(variable(context, "CLAUDE_CODE_USE_VERTEX"))) return vertexHosts(variable(context, "CLOUD_ML_REGION"));
+  return isOn(variable(context, "CLAUDE_CODE_USE_BEDROCK")) ? bedrockHosts(variable(context, "AWS_REGION")) : [];
+}
 
 function onboarding(context: AgentContext, home: string, { keys }: Integrations): PlannedFile {
   const user = userState(context);

@@ -3,7 +3,7 @@ import { asTable, parseJson, type Table } from "../../base/data";
 import type { AgentContext } from "../agent";
 import { flagValues } from "../shared/flags";
 import { joinPath } from "../shared/user-files";
-import { flagSettings, userSettings } from "./config";
+import { givenSettings, userSettings } from "./config";
 
 const MODEL_VARIABLE =
   /^(ANTHROPIC_((DEFAULT_([A-Z]+_)?|SMALL_FAST_|CUSTOM_)?MODEL(_OPTION)?(_NAME|_DESCRIPTION|_SUPPORTED_CAPABILITIES)?|BETAS)|CLAUDE_CODE_(SUBAGENT_MODEL|EFFORT_LEVEL|MAX_OUTPUT_TOKENS)|MAX_THINKING_TOKENS|API_TIMEOUT_MS)$/;
@@ -20,12 +20,11 @@ export function modelVariables(context: AgentContext, readsProject: boolean): Re
     readsProject && sources.includes(source)
       ? parseJson(context.read(joinPath(context, context.host.cwd, ".claude", name)))
       : {};
-  const given = flagValues(context, "--settings").at(-1);
   const layers = [
     sources.includes("user") ? userSettings(context) : {},
     inProject("project", "settings.json"),
     inProject("local", "settings.local.json"),
-    given ? flagSettings(context, given) : {},
+    givenSettings(context),
   ];
   return Object.assign({}, ...layers.map(modelVariablesIn));
 }

@@ -4,7 +4,7 @@ import { afterLastFlag, flagValues } from "../shared/flags";
 import { jsonFile } from "../shared/setup";
 import { joinPath } from "../shared/user-files";
 import { maskPins } from "./broker";
-import { flagSettings } from "./config";
+import { givenSettings } from "./config";
 import { hookSettings } from "./hook";
 import { firstFlagAt } from "./subcommands";
 
@@ -13,7 +13,7 @@ export function settingsFlag(context: AgentContext, { hook, keys, launchFilesDir
   const pins = maskPins(context, keys);
   if (!hook && !pins) return {};
   const given = flagValues(context, "--settings").at(-1);
-  const own = given === undefined ? {} : (flagSettings(context, given) ?? {});
+  const own = givenSettings(context) ?? {};
   const settings = merged(merged(own, hook ? hookSettings(context, hook, own) : {}), pins ?? {});
   const argsAt = given === undefined ? firstFlagAt(context) : afterLastFlag(context, "--settings");
   if (given === undefined && !pins) return { args: ["--settings", JSON.stringify(settings)], argsAt };

@@ -1,5 +1,5 @@
 // The variables that Claude signs in with, and when one of them takes a subscription's place.
-import { asList, parseJson, valueAt } from "../../base/data";
+import { asList, parseJson, type Table, valueAt } from "../../base/data";
 import { isOn } from "../../base/host";
 import type { AgentContext, OwnSignIn, Subscription } from "../agent";
 import { flagValues, hasFlag } from "../shared/flags";
@@ -60,10 +60,10 @@ const isInKeychain = (context: AgentContext): boolean =>
 const hasSubscription = (context: AgentContext): boolean =>
   "claudeAiOauth" in parseJson(context.read(credentialsFile(context))) || isInKeychain(context);
 
-export function hasKeyInSettings(context: AgentContext): boolean {
-  const settings = userSettings(context);
-  return Boolean(settings?.apiKeyHelper) || VENDOR_KEYS.some((name) => valueAt(settings, "env", name));
-}
+const holdsKey = (settings: Table | undefined): boolean =>
+  Boolean(settings?.apiKeyHelper) || VENDOR_KEYS.some((name) => valueAt(settings, "env", name));
+
+export const hasKeyInSettings = (context: AgentContext): boolean => holdsKey(userSettings(context));
 
 export const hasSavedSignIn = (context: AgentContext): boolean =>
   hasSubscription(context) || hasKeyInSettings(context) || "primaryApiKey" in userState(context);
@@ -91,7 +91,5 @@ export function ownSignIn(context: AgentContext): OwnSignIn {
     ...flagValues(context, "--settings").map((given) => flagSettings(context, given)),
     ...["settings.json", "settings.local.json"].flatMap((name) => projectJson(context, ".claude", name)),
   ];
-  const hasKey = (it: unknown): boolean =>
-    Boolean(valueAt(it, "apiKeyHelper")) || VENDOR_KEYS.some((name) => valueAt(it, "env", name));
-  return settings.some(hasKey) ? "found" : "none";
+  return settings.some(holdsKey) ? "found" : "none";
 }

@@ -6,7 +6,7 @@ import { combineSetups } from "../shared/setup";
 import { variable } from "../shared/user-files";
 import { upstreams as codexUpstreams, providerOverrides } from "./broker";
 import { carriedSetup } from "./carried";
-import { codexLayers, codexProvider, hasSavedSignIn } from "./config";
+import { codexProvider, hasSavedSignIn } from "./config";
 import { codexGuard } from "./guard";
 import { codex } from "./index";
 
@@ -20,7 +20,7 @@ function upstreams(context: AgentContext): Upstream[] | string {
 }
 
 function maskRecipe(context: AgentContext, { hasOwnHome }: MaskedLaunch): MaskRecipe | string {
-  const keepsSignIn = !hasOwnHome && !codexProvider(codexLayers(context)) && hasSavedSignIn(context);
+  const keepsSignIn = !hasOwnHome && !codexProvider(context) && hasSavedSignIn(context);
   return keepsSignIn ? "the broker has no recipe for its saved sign-in, only for a key" : { passThrough: [] };
 }
 

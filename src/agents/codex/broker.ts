@@ -7,7 +7,6 @@ import { withoutBroker } from "../shared/placeholder";
 import { picked } from "../shared/tables";
 import { variable } from "../shared/user-files";
 import {
-  codexFile,
   codexLayers,
   codexProvider,
   codexProviderId,
@@ -15,8 +14,8 @@ import {
   hasSubscription,
   isNonInteractive,
   PROVIDER_BEHAVIOUR,
-  parseToml,
   subcommandOf,
+  userConfig,
 } from "./config";
 
 export const VENDOR = "https://api.openai.com/v1";
@@ -32,12 +31,12 @@ const OPENAI_PROVIDER = {
 export const AZURE_HOST = /openai\.azure\.|cognitiveservices\.azure\.|aoai\.azure\.|azure-api\.|azurefd\./i;
 
 export function upstreams(context: AgentContext): Upstream[] | string {
-  if (!parseToml(context.read(codexFile(context, "config.toml"))))
-    return "its config.toml is not valid, so its base URL is unknown";
-  const layers = codexLayers(context);
-  const provider = codexProvider(layers);
-  const baseUrl = provider ? asText(provider.base_url) : (asText(codexSetting(layers, "openai_base_url")) ?? VENDOR);
-  if (!baseUrl) return `its provider ${codexProviderId(layers)} has no base_url`;
+  if (!userConfig(context)) return "its config.toml is not valid, so its base URL is unknown";
+  const provider = codexProvider(context);
+  const baseUrl = provider
+    ? asText(provider.base_url)
+    : (asText(codexSetting(codexLayers(context), "openai_base_url")) ?? VENDOR);
+  if (!baseUrl) return `its provider ${codexProviderId(context)} has no base_url`;
   const named = Object.entries(asTable(provider?.env_http_headers)).map(
     ([header, name]) => [header, String(name)] as const,
   );
@@ -65,14 +64,14 @@ function behaviourOf(provider: Table | undefined, baseUrl: string): Record<strin
 }
 
 export function providerOverrides(context: AgentContext, key: BrokeredKey): Record<string, TomlValue> {
-  const behaviour = behaviourOf(codexProvider(codexLayers(context)), key.baseUrl);
+  const behaviour = behaviourOf(codexProvider(context), key.baseUrl);
   const provider = { name: "envgate", wire_api: "responses", ...behaviour, base_url: key.url, env_key: key.variable };
   return { model_provider: "envgate", "model_providers.envgate": provider };
 }
 
 export function brokerWarnings(context: AgentContext, key: BrokeredKey, hasOwnHome: boolean): string[] {
   const warnings: string[] = [];
-  const isBuiltIn = !codexProvider(codexLayers(context));
+  const isBuiltIn = !codexProvider(context);
   const ignored = variable(context, "OPENAI_BASE_URL");
   if (key.baseUrl === VENDOR && isBuiltIn && ignored && !ignored.startsWith(VENDOR)) {
     warnings.push(

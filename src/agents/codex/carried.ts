@@ -7,7 +7,7 @@ import { TOML_FORMAT } from "../shared/settings-formats";
 import { combineSetups } from "../shared/setup";
 import { accepted, oneOf, picked } from "../shared/tables";
 import { joinPath, trustAnswersFor } from "../shared/user-files";
-import { codexFile, codexLayers, codexProvider, codexProviderId, PROVIDER_BEHAVIOUR, parseToml } from "./config";
+import { codexLayers, codexProvider, codexProviderId, PROVIDER_BEHAVIOUR, userConfig } from "./config";
 import { carriedRules } from "./rules";
 
 const CHOICES = [
@@ -64,10 +64,10 @@ const CARRIED_OF_PROVIDER = [
 ];
 
 /** Without it, Codex would take the prompt and a gateway's sign-in to OpenAI. */
-function providerIn(layers: Table[], config: Table): Table {
-  const provider = codexProvider(layers);
+function providerIn(context: AgentContext, config: Table): Table {
+  const provider = codexProvider(context);
   if (!provider) return { openai_base_url: asText(config.openai_base_url) };
-  const id = codexProviderId(layers);
+  const id = codexProviderId(context);
   const definition = {
     ...picked(provider, CARRIED_OF_PROVIDER),
     base_url: asText(provider.base_url),
@@ -78,13 +78,12 @@ function providerIn(layers: Table[], config: Table): Table {
 }
 
 function leftBehind(context: AgentContext, config: Table, isBrokered: boolean): string[] {
-  if (!parseToml(context.read(codexFile(context, "config.toml"))))
-    return ["your Codex config.toml is not valid, so none of its restrictions apply here."];
+  if (!userConfig(context)) return ["your Codex config.toml is not valid, so none of its restrictions apply here."];
   const warnings: string[] = [];
   // A profile of permissions grants and denies in one list, so no part of it can be taken alone.
   if (/^[^:]/.test(String(config.default_permissions ?? "")))
     warnings.push("your Codex default_permissions do not apply in a separate home.");
-  const provider = isBrokered ? undefined : codexProvider(codexLayers(context));
+  const provider = isBrokered ? undefined : codexProvider(context);
   const credentials = Object.keys(picked(provider, ["http_headers", "experimental_bearer_token", "auth"]));
   if (credentials.length > 0)
     warnings.push(`a separate home gets no credential, so your Codex provider lacks its ${credentials.join(" and ")}.`);
@@ -102,7 +101,7 @@ export function carriedSetup(context: AgentContext, home: string, integrations: 
   const { settings, warnings } = plainSettings({
     ...picked(config, CHOICES),
     ...restrictionsIn(config),
-    ...(!isBrokered && providerIn(layers, config)),
+    ...(!isBrokered && providerIn(context, config)),
   });
   const to = joinPath(context, home, ".codex", "config.toml");
   return combineSetups(

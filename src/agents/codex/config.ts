@@ -9,6 +9,9 @@ export const codexFile = filesIn("CODEX_HOME", ".codex");
 
 export const parseToml = (text = ""): Table | undefined => TOML_FORMAT.parse(text);
 
+export const userConfig = (context: AgentContext): Table | undefined =>
+  parseToml(context.read(codexFile(context, "config.toml")));
+
 /** Codex takes the value of `-c` as TOML, or failing that as a string. */
 function parseOverride(override: string): Table | undefined {
   const [key, value = ""] = override.split(/=(.*)/s);
@@ -17,7 +20,7 @@ function parseOverride(override: string): Table | undefined {
 
 /** The user's own layers of configuration, strongest first. A project's are left out. */
 export function codexLayers(context: AgentContext): Table[] {
-  const base = parseToml(context.read(codexFile(context, "config.toml"))) ?? {};
+  const base = userConfig(context) ?? {};
   const profile = flagValues(context, "-p", "--profile").at(-1) ?? asText(base.profile);
   const profileLayers = profile
     ? [parseToml(context.read(codexFile(context, `${profile}.config.toml`))), valueAt(base, "profiles", profile)]
@@ -27,11 +30,14 @@ export function codexLayers(context: AgentContext): Table[] {
 
 export const codexSetting = (layers: Table[], key: string): unknown => layers.find((layer) => key in layer)?.[key];
 
-export const codexProviderId = (layers: Table[]): string => asText(codexSetting(layers, "model_provider")) ?? "openai";
+const providerIdIn = (layers: Table[]): string => asText(codexSetting(layers, "model_provider")) ?? "openai";
+
+export const codexProviderId = (context: AgentContext): string => providerIdIn(codexLayers(context));
 
 /** The custom provider in use, or undefined for OpenAI itself. */
-export function codexProvider(layers: Table[]): Table | undefined {
-  const id = codexProviderId(layers);
+export function codexProvider(context: AgentContext): Table | undefined {
+  const layers = codexLayers(context);
+  const id = providerIdIn(layers);
   if (id === "openai") return undefined;
   return Object.assign({}, ...layers.map((layer) => valueAt(layer, "model_providers", id)).reverse());
 }

@@ -7,7 +7,7 @@ import { type GuardContext, type GuardRecipe, type MixedConversations, type Sett
 import { TOML_FORMAT } from "../shared/settings-formats";
 import { pruned } from "../shared/tables";
 import { sharedSkillsFolder } from "../shared/user-files";
-import { codexFile, codexLayers, codexProviderId } from "./config";
+import { codexFile, codexProviderId } from "./config";
 
 const HIDDEN = `sessions archived_sessions history.jsonl session_index.jsonl *.sqlite* *.db* sqlite log shell_snapshots
   memories* worktrees attachments generated_images tmp app-server-* .codex-global-state.json* .credentials.json secrets
@@ -32,7 +32,7 @@ function configFile(context: GuardContext): SettingsFile {
     format: TOML_FORMAT,
     forProject: withOwnProjects,
     unredacted: [
-      ["model_providers", codexProviderId(codexLayers(context))],
+      ["model_providers", codexProviderId(context)],
       ["hooks", "state"],
     ],
     variables: [["shell_environment_policy", "set"]],

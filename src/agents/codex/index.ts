@@ -1,4 +1,3 @@
-import { asTable, asText } from "../../base/data";
 import type { TomlValue } from "../../base/quote";
 import type { Agent, AgentContext, AgentSetup, GatedServer, Integrations } from "../agent";
 import { afterLastFlag } from "../shared/flags";
@@ -8,34 +7,14 @@ import { combineSetups } from "../shared/setup";
 import { codexBrief } from "./brief";
 import { brokerDifferences, brokerWarnings, providerOverrides, upstreams } from "./broker";
 import { carriedSetup } from "./carried";
-import {
-  codexFile,
-  codexLayers,
-  codexProvider,
-  hasSavedSignIn,
-  hasSubscription,
-  isNonInteractive,
-  overrideFlags,
-  subcommandOf,
-} from "./config";
+import { codexFile, hasSavedSignIn, hasSubscription, isNonInteractive, overrideFlags, subcommandOf } from "./config";
 import { daemonFlags, daemonWarnings } from "./daemon";
 import { codexGuard } from "./guard";
 import { codexDialect, hookOverrides } from "./hook";
 import { addressOverrides, keepsProvider, keyVariables, maskRecipe } from "./mask";
-import { ownSignIn } from "./own-sign-in";
-
-const OPENAI_SIGN_IN = ["OPENAI_API_KEY", "CODEX_API_KEY", "CODEX_ACCESS_TOKEN"];
+import { ownSignIn, signIn } from "./sign-in";
 
 const WITHOUT_SCREEN = ["app-server", "debug", "e", "exec", "mcp-server", "remote-control", "review"];
-
-function signIn(context: AgentContext): string[] {
-  const provider = codexProvider(codexLayers(context));
-  if (!provider) return OPENAI_SIGN_IN;
-  const own = [provider.env_key, ...Object.values(asTable(provider.env_http_headers))].flatMap(
-    (it) => asText(it) ?? [],
-  );
-  return provider.requires_openai_auth === true ? [...OPENAI_SIGN_IN, ...own] : own;
-}
 
 /** Codex gives a server only the variables that it is told to, and would give up before the gate does. */
 const serverOverrides = (servers: readonly GatedServer[]): Record<string, TomlValue> =>
@@ -97,7 +76,7 @@ export const codex: Agent = {
     losesTo: () => isNonInteractive(context) && hasSubscription(context),
   }),
   hasSavedSignIn,
-  ownSignIn: (context, hasKeyring) => ownSignIn(context, signIn(context), hasKeyring),
+  ownSignIn,
   signInFiles: (context) => ["auth.json", "config.toml", ".env"].map((name) => codexFile(context, name)),
   reloads: (context) => ({ dotenvOverrides: [codexFile(context, ".env")], shellStartup: true }),
   homes: { CODEX_HOME: ".codex" },

@@ -4,14 +4,7 @@ import type { TomlValue } from "../../base/quote";
 import type { AgentContext, BrokeredKey, MaskedLaunch, MaskRecipe, Upstream } from "../agent";
 import { hasFlag } from "../shared/flags";
 import { AZURE_HOST, VENDOR } from "./broker";
-import {
-  codexLayers,
-  codexProvider,
-  codexProviderId,
-  hasSavedSignIn,
-  hasSubscription,
-  isNonInteractive,
-} from "./config";
+import { codexProvider, codexProviderId, hasSavedSignIn, hasSubscription, isNonInteractive } from "./config";
 
 const CHATGPT = "https://chatgpt.com/backend-api/codex";
 
@@ -25,11 +18,10 @@ const atVendor = (context: AgentContext, upstream: Upstream): Upstream => ({
 export function maskRecipe(context: AgentContext, launch: MaskedLaunch): MaskRecipe | string {
   if (hasFlag(context, "--oss")) return "the broker has no recipe for --oss";
   if (hasFlag(context, "--remote")) return "with --remote, the server talks to the model";
-  const layers = codexLayers(context);
-  if (!/^[\w-]+$/.test(codexProviderId(layers))) return "its provider's name cannot be written in a -c flag";
+  if (!/^[\w-]+$/.test(codexProviderId(context))) return "its provider's name cannot be written in a -c flag";
   const passThrough = launch.upstreams.slice(0, 1).map((it) => (it.baseUrl === VENDOR ? atVendor(context, it) : it));
   const isSignedIn = launch.hasKey("CODEX_ACCESS_TOKEN") || (!launch.hasOwnHome && hasSavedSignIn(context));
-  if (!isSignedIn || asText(codexProvider(layers)?.env_key)) return { passThrough };
+  if (!isSignedIn || asText(codexProvider(context)?.env_key)) return { passThrough };
   return { passThrough, unusedKeys: ["OPENAI_API_KEY", ...(isNonInteractive(context) ? [] : ["CODEX_API_KEY"])] };
 }
 
@@ -37,13 +29,13 @@ export function maskRecipe(context: AgentContext, launch: MaskedLaunch): MaskRec
 export function keepsProvider(context: AgentContext, route: BrokeredKey, hasOwnHome: boolean): boolean {
   if (route.placeholder === undefined) return true;
   if (!route.isMasked || hasOwnHome) return false;
-  const provider = codexProvider(codexLayers(context));
+  const provider = codexProvider(context);
   return provider ? asText(provider.env_key) !== undefined : isNonInteractive(context);
 }
 
 /** The provider is named too, so that a project's configuration cannot choose another. */
 export function addressOverrides(context: AgentContext, { url, baseUrl }: BrokeredKey): Record<string, TomlValue> {
-  const id = codexProviderId(codexLayers(context));
+  const id = codexProviderId(context);
   if (id === "openai") return { model_provider: id, openai_base_url: url };
   const name = AZURE_HOST.test(baseUrl) && { [`model_providers.${id}.name`]: "Azure" };
   return { model_provider: id, [`model_providers.${id}.base_url`]: url, ...name };
@@ -51,4 +43,4 @@ export function addressOverrides(context: AgentContext, { url, baseUrl }: Broker
 
 /** Of the two variables, the built-in provider reads only this one. */
 export const keyVariables = (context: AgentContext, { placeholder }: BrokeredKey): Record<string, string> =>
-  placeholder && !codexProvider(codexLayers(context)) ? { CODEX_API_KEY: placeholder } : {};
+  placeholder && !codexProvider(context) ? { CODEX_API_KEY: placeholder } : {};

@@ -15,7 +15,7 @@ import { type CarryRules, carrySettings } from "../shared/carry-settings";
 import { claudeFormat } from "../shared/hook-format";
 import { byReference, serversFile, serverTable } from "../shared/mcp-format";
 import { mcpInJson } from "../shared/mcp-places";
-import { vertexHosts } from "../shared/provider-hosts";
+import { vertexHosts } from "../shared/providers";
 import { JSON_FORMAT } from "../shared/settings-formats";
 import { combineSetups, jsonFile } from "../shared/setup";
 import {

@@ -2,8 +2,7 @@ import { asList, asTable, merged, type Table, tryJson, valueAt } from "../../bas
 import type { Agent, AgentContext, AgentSetup, Integrations } from "../agent";
 import { operands } from "../shared/flags";
 import { mcpInJson } from "../shared/mcp-places";
-import { hostOf, hostsForProviders } from "../shared/provider-hosts";
-import { PROVIDER_KEYS, PROVIDER_SETTINGS } from "../shared/providers";
+import { hostOf, hostsForProviders, PROVIDER_KEYS, PROVIDER_SETTINGS } from "../shared/providers";
 import { combineSetups } from "../shared/setup";
 import { joinPath, variable } from "../shared/user-files";
 import { opencodeBrief } from "./brief";

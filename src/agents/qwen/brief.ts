@@ -1,6 +1,5 @@
 import type { AgentContext } from "../agent";
-import type { BriefRecipe } from "../brief";
-import { withBrief } from "../shared/brief-text";
+import { type BriefRecipe, withBrief } from "../brief";
 import { afterLastFlag, flagValues, operands } from "../shared/flags";
 
 const FLAG = "--append-system-prompt";

@@ -1,7 +1,7 @@
 // The hosts that each agent needs for its model and its sign-in. An allowlist has them without listing them.
 import { matchesGlob } from "../../base/glob";
 import type { Agent, AgentContext } from "../agent";
-import { hostOf, hostsForKeys } from "./provider-hosts";
+import { hostOf, hostsForKeys } from "./providers";
 
 const BASE_URL_NAME = /_(BASE_URL|API_BASE|ENDPOINT)$/;
 

@@ -72,14 +72,8 @@ export function mcpServersOf(agent: Agent, context: AgentContext, root: string, 
   const places = agent.mcpPlaces;
   if (!places) return [];
   const { host } = context;
-  const folders = [
-    ...new Set([
-      root,
-      ...ancestors(host, host.cwd)
-        .toReversed()
-        .filter((it) => it.length > root.length),
-    ]),
-  ];
+  const belowRoot = ancestors(host, host.cwd).filter((it) => it.length > root.length);
+  const folders = [root, ...belowRoot.toReversed()];
   const parse = (file: string): Table => places.format.parse(context.read(file) ?? "") ?? {};
   const users = (hasOwnHome ? [] : places.userFiles(context)).map((file) => ({ file, settings: parse(file) }));
   const projects = folders
@@ -93,16 +87,11 @@ export function mcpServersOf(agent: Agent, context: AgentContext, root: string, 
 
   const servers = new Map<string, McpServer>();
   for (const source of [...users, ...projects, ...locals]) {
+    const origin = { file: source.file, isProjects: projects.includes(source) };
     for (const [name, value] of Object.entries(asTable(source.settings[places.key]))) {
       const entry = asTable(value);
       if (entry.enabled === false || entry.disabled === true || switchedOff.includes(name)) servers.delete(name);
-      else
-        servers.set(name, {
-          name,
-          file: source.file,
-          isProjects: projects.includes(source),
-          ...settingsOf(entry, places),
-        });
+      else servers.set(name, { name, ...origin, ...settingsOf(entry, places) });
     }
   }
   return [...servers.values()];

@@ -1,5 +1,6 @@
-// An agent that reaches its model through a cloud signs in with that cloud's credentials.
+// The keys of model providers, and their hosts as `network.allow` writes them.
 
+/** An agent that reaches its model through a cloud signs in with that cloud's credentials. */
 export const AWS_SIGN_IN = [
   "AWS_ACCESS_KEY_ID",
   "AWS_SECRET_ACCESS_KEY",
@@ -17,26 +18,6 @@ export const AWS_SIGN_IN_FILES = [
   "AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE",
 ];
 
-/** For agents that work with any model provider. A provider's key that is also good for other things is left out. */
-export const PROVIDER_KEYS = [
-  "ANTHROPIC_API_KEY",
-  "OPENAI_API_KEY",
-  "GEMINI_API_KEY",
-  "GOOGLE_GENERATIVE_AI_API_KEY",
-  "OPENROUTER_API_KEY",
-  "AZURE_API_KEY",
-  "AZURE_OPENAI_API_KEY",
-  "CEREBRAS_API_KEY",
-  "COHERE_API_KEY",
-  "DEEPSEEK_API_KEY",
-  "FIREWORKS_API_KEY",
-  "GROQ_API_KEY",
-  "MISTRAL_API_KEY",
-  "MOONSHOT_API_KEY",
-  "TOGETHER_API_KEY",
-  "XAI_API_KEY",
-];
-
 export const PROVIDER_SETTINGS = ["ANTHROPIC_BASE_URL", "OPENAI_BASE_URL", "OPENAI_API_BASE", "AZURE_RESOURCE_NAME"];
 
 /** Whether a value of an agent's settings is just a reference, `$NAME` or `${NAME}`, and if so to what. */
@@ -46,3 +27,48 @@ export const referencedKey = (value: unknown): string[] =>
 export const ANTHROPIC_HOSTS = ["api.anthropic.com", "platform.claude.com", "console.anthropic.com", "claude.ai"];
 export const OPENAI_HOSTS = ["api.openai.com", "chatgpt.com", "auth.openai.com"];
 export const COPILOT_HOSTS = ["*.githubcopilot.com", "api.github.com", "github.com"];
+
+/** For agents that work with any provider: its key, the name of its saved sign-in in OpenCode, and its hosts. */
+const PROVIDERS: readonly (readonly [string, string, readonly string[]])[] = [
+  ["ANTHROPIC_API_KEY", "anthropic", ANTHROPIC_HOSTS],
+  ["OPENAI_API_KEY", "openai", OPENAI_HOSTS],
+  ["GEMINI_API_KEY", "google", ["generativelanguage.googleapis.com"]],
+  ["GOOGLE_GENERATIVE_AI_API_KEY", "google", ["generativelanguage.googleapis.com"]],
+  ["COPILOT_GITHUB_TOKEN", "github-copilot", COPILOT_HOSTS],
+  ["OPENROUTER_API_KEY", "openrouter", ["openrouter.ai"]],
+  ["AZURE_API_KEY", "azure", []],
+  ["AZURE_OPENAI_API_KEY", "azure", []],
+  ["CEREBRAS_API_KEY", "cerebras", ["api.cerebras.ai"]],
+  ["COHERE_API_KEY", "cohere", ["api.cohere.com", "api.cohere.ai"]],
+  ["DEEPSEEK_API_KEY", "deepseek", ["api.deepseek.com"]],
+  ["FIREWORKS_API_KEY", "fireworks-ai", ["api.fireworks.ai"]],
+  ["GROQ_API_KEY", "groq", ["api.groq.com"]],
+  ["MISTRAL_API_KEY", "mistral", ["api.mistral.ai"]],
+  ["MOONSHOT_API_KEY", "moonshotai", ["api.moonshot.ai"]],
+  ["TOGETHER_API_KEY", "togetherai", ["api.together.xyz"]],
+  ["XAI_API_KEY", "xai", ["api.x.ai"]],
+];
+
+/** A provider's key that is also good for other things is left out. */
+export const PROVIDER_KEYS = PROVIDERS.map(([key]) => key).filter((key) => key !== "COPILOT_GITHUB_TOKEN");
+
+export const hostsForKeys = (keys: readonly string[]): string[] =>
+  PROVIDERS.flatMap(([key, , hosts]) => (keys.includes(key) ? hosts : []));
+
+export const hostsForProviders = (names: readonly string[]): string[] =>
+  PROVIDERS.flatMap(([, name, hosts]) => (names.includes(name) ? hosts : []));
+
+export function vertexHosts(region: string | undefined): string[] {
+  const prefix = region && region !== "global" ? `${region}-` : "";
+  return [`${prefix}aiplatform.googleapis.com`, "oauth2.googleapis.com"];
+}
+
+export const bedrockHosts = (region: string | undefined): string[] =>
+  ["bedrock-runtime", "bedrock", "sts"].map((service) => `${service}.${region || "us-east-1"}.amazonaws.com`);
+
+/** With its port unless that is 443. */
+export function hostOf(url: unknown): string[] {
+  if (typeof url !== "string" || !/^https?:/i.test(url) || !URL.canParse(url)) return [];
+  const { protocol, host, port } = new URL(url);
+  return [protocol === "http:" && !port ? `${host}:80` : host];
+}

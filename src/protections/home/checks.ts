@@ -1,4 +1,4 @@
-import { ownSignIn, usesCloud } from "../../agents/shared/own-sign-in";
+import type { Agent, AgentContext, OwnSignIn } from "../../agents/agent";
 import { type Decision, isDroppedByUser, isHandedOver } from "../../policy/decision";
 import { asAdvice, passed, skipped, type Verdict, warned, withRun } from "../../report/check";
 import { statOf } from "../../system/files";
@@ -6,6 +6,10 @@ import type { ProtectionCheck } from "../check";
 import { agentContext, childHost, type LaunchFacts } from "../facts";
 import type { HomePlan } from "./plan";
 import type { HomeSettings } from "./settings";
+
+/** Whether an agent can sign in without any of its key variables. */
+const ownSignIn = (agent: Agent, context: AgentContext, hasKeyring: boolean): OwnSignIn =>
+  agent.ownSignIn?.(context, hasKeyring) ?? (agent.hasSavedSignIn?.(context) ? "found" : "unknown");
 
 function signedOut({ profile }: LaunchFacts<HomeSettings>, id: string, withheld?: Decision, key = "its key"): Verdict {
   const place = profile.home === "real" ? "your home" : `its ${profile.home} home`;
@@ -34,7 +38,7 @@ const signIn: ProtectionCheck<HomeSettings, HomePlan | undefined> = {
     if (key) return passed(`${agent.id} signs in with ${key.name}`);
 
     const context = home ? { ...users, host: { ...childHost(facts.host, launchPlan.env), home: home.path } } : users;
-    if (usesCloud(agent, context)) return skipped(`${agent.id} signs in through a cloud, which no file can confirm`);
+    if (agent.usesCloud?.(context)) return skipped(`${agent.id} signs in through a cloud, which no file can confirm`);
     const found = ownSignIn(agent, context, !home && !facts.profile.traits.isConfined);
     const saved = home && agent.subscription?.(context);
     if (found === "found" || (saved && statOf(saved.file))) return passed(`${agent.id} has a sign-in of its own`);

@@ -1,19 +1,20 @@
-import { asList, parseJson, valueAt } from "../../base/data";
-import { isWithin } from "../../base/host";
-import type { PlannedFile } from "../../base/planned-file";
-import { Secret } from "../../base/secret";
-import type { Agent, AgentContext, AgentSetup, GatedServer, Hook, HookDialect, Upstream } from "../agent";
-import { type CarryRules, carrySettings } from "../shared/carry-settings";
-import { operands } from "../shared/flags";
-import { byReference, serverTable } from "../shared/mcp-format";
-import { mcpInJson } from "../shared/mcp-places";
-import { COPILOT_HOSTS } from "../shared/providers";
-import { JSON_FORMAT } from "../shared/settings-formats";
-import { combineSetups, jsonFile } from "../shared/setup";
-import { joinPath, projectJson, variable } from "../shared/user-files";
-import { copilotBrief } from "./brief";
-import { copilotFile } from "./config";
-import { copilotGuard } from "./guard";
+import { asList, parseJson, valueAt } from "../base/data";
+import { isWithin } from "../base/host";
+import type { PlannedFile } from "../base/planned-file";
+import { Secret } from "../base/secret";
+import type { Agent, AgentContext, AgentSetup, GatedServer, Hook, HookDialect, Upstream } from "./agent";
+import type { BriefRecipe } from "./brief";
+import type { GuardContext, GuardRecipe } from "./guard";
+import { type CarryRules, carrySettings } from "./shared/carry-settings";
+import { hasFlag, operands } from "./shared/flags";
+import { byReference, serverTable } from "./shared/mcp-format";
+import { mcpInJson } from "./shared/mcp-places";
+import { COPILOT_HOSTS } from "./shared/providers";
+import { JSON_FORMAT } from "./shared/settings-formats";
+import { combineSetups, jsonFile } from "./shared/setup";
+import { filesIn, joinPath, projectJson, variable } from "./shared/user-files";
+
+const copilotFile = filesIn("COPILOT_HOME", ".copilot");
 
 const PROVIDER_KEYS = ["COPILOT_PROVIDER_API_KEY", "COPILOT_PROVIDER_BEARER_TOKEN"];
 const HEADERS = "COPILOT_PROVIDER_HEADERS";
@@ -101,6 +102,40 @@ const dialect: HookDialect = {
 function serversSetup(servers: readonly GatedServer[]): AgentSetup {
   const mcpServers = serverTable(servers, (server) => ({ type: "local", tools: ["*"], env: byReference(server) }));
   return { args: [`--additional-mcp-config=${JSON.stringify({ mcpServers })}`] };
+}
+
+const FOLDERS = "COPILOT_CUSTOM_INSTRUCTIONS_DIRS";
+const SWITCH_OFF = "--no-custom-instructions";
+
+const copilotBrief: BriefRecipe = {
+  through: FOLDERS,
+  file: { name: ".github/instructions/envgate.instructions.md", content: (text) => `${text}\n` },
+  setUp(context, { folder, childValue }) {
+    if (hasFlag(context, SWITCH_OFF)) return `${SWITCH_OFF} turns off copilot's only way to take it`;
+    if (folder.includes(",")) return `${FOLDERS} cannot name envgate's cache, whose path has a comma`;
+    return { env: { [FOLDERS]: [childValue(FOLDERS), folder].filter(Boolean).join(",") } };
+  },
+};
+
+function copilotGuard(context: GuardContext): GuardRecipe {
+  const folder = copilotFile(context);
+  const at = (name: string): string => joinPath(context, folder, name);
+  return {
+    folder,
+    hidden: ["*session-state", "session-store.db*", "command-history-state.json", "logs", "ide", "mcp-oauth-config"],
+    trusted: ["pkg"],
+    configuration: ["settings.json", "mcp-config.json", "copilot-instructions.md", "agents", "hooks", "skills"],
+    settingsFiles: [
+      {
+        path: at("config.json"),
+        format: JSON_FORMAT,
+        unredacted: [["copilotTokens"], ["copilot_tokens"]],
+        remembered: () => [["trustedFolders"], ["firstLaunchAt"]],
+        chosenByUser: () => ({}),
+      },
+    ],
+    separate: [at("session-state")],
+  };
 }
 
 export const copilot: Agent = {
