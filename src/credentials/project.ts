@@ -8,8 +8,10 @@ import { type CredentialFile, judge } from "./file";
 import { fileKind, nameSuggestsSecret } from "./file-names";
 import type { Verdicts } from "./verdicts";
 
-/** Other people's code, whose test keys are no secrets, and the stores of version control. */
-const NOT_SEARCHED = /^(node_modules|site-packages|__pycache__|\.git|\.hg|\.svn)$/;
+const NOT_SEARCHED = /^(__pycache__|\.git|\.hg|\.svn)$/;
+
+/** Other people's code, whose test keys are no secrets. */
+const IN_PACKAGES = /[\\/](node_modules|site-packages)([\\/]|$)/;
 
 /** Each must be opened. The walk finds those nearest the root first. */
 const MOST_WITHOUT_ENDING = 300;
@@ -23,6 +25,8 @@ export interface ProjectRequest {
   /** More files to search, such as those that git's configuration includes. */
   readonly more?: readonly string[];
   readonly mostFolders?: number;
+  /** Installing a local package can copy its `.env` file. Finding those means listing every installed package. */
+  readonly findsDotenvInPackages?: boolean;
   /** For a caller that has listed these folders before. */
   readonly list?: typeof entriesOf;
 }
@@ -55,6 +59,10 @@ function findCandidates(request: ProjectRequest): { candidates: Set<string>; isC
   function visit(entry: FolderEntry, folder: string): boolean {
     const { name } = entry;
     const path = pathIn(folder, name);
+    if (IN_PACKAGES.test(path) && !roots.some((root) => IN_PACKAGES.test(root))) {
+      if (isDotenvName(name)) candidates.add(path);
+      return request.findsDotenvInPackages === true && !skippedFolders.has(path);
+    }
     if (name === ".git") candidates.add(join(path, "config"));
     if (entry.isDirectory()) return !NOT_SEARCHED.test(name) && !skippedFolders.has(path) && ++folders < mostFolders;
     if (nameSuggestsSecret(name) || (isInDotFolder(folder) && fileKind(path))) candidates.add(path);

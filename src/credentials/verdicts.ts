@@ -25,7 +25,7 @@ export class Verdicts {
 
   /** `folder` is the home or the project. Each has its own file, so that one project does not evict another. */
   constructor({ cache, dist }: CachePlace, folder: string) {
-    this.#build = statOf(dist)?.mtimeMs;
+    this.#build = statOf(join(dist, "index.cjs"))?.ctimeMs;
     this.#file = join(cache, "verdicts", "v1", `${sha256(folder).slice(0, 16)}.json`);
     const stored = parseJson(tryReadText(this.#file));
     this.#stored = stored.build === this.#build ? asTable(stored.files) : {};

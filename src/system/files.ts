@@ -19,8 +19,6 @@ import { pathBytes, pathFromBytes } from "./path-bytes";
 import { decodeText } from "./text";
 import { entriesOf } from "./walk";
 
-export { decodeText };
-
 export const MIB = 2 ** 20;
 
 export function statOf(path: string): Stats | undefined {

@@ -1,7 +1,8 @@
 import { UserError } from "../../base/errors";
 import { expandPath, type Host } from "../../base/host";
 import { Secret } from "../../base/secret";
-import { decodeText, readBytes } from "../../system/files";
+import { readBytes } from "../../system/files";
+import { decodeText } from "../../system/text";
 import { postJson } from "./post";
 import { MARKER, requireMarker } from "./webcodex-reply";
 

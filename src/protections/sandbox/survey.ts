@@ -131,6 +131,7 @@ export async function surveyLayout(facts: LaunchFacts): Promise<Layout> {
     skipped: hidden,
     more: gitConfigs,
     list,
+    findsDotenvInPackages: true,
     mostFolders: Number.POSITIVE_INFINITY,
   }).files;
   // git answers while the home is searched.

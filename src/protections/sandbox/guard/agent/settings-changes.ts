@@ -6,7 +6,8 @@ import { type Answer, digestOf, type SettingsDigests, settingsChanges } from "..
 import type { Change } from "../../../../agents/shared/settings-formats";
 import { asList, asTable, parseJson, type Table, valueAt } from "../../../../base/data";
 import { errorCode } from "../../../../base/errors";
-import { decodeText, isMissing, realPathOf, statOf, tryReadText, writeAtomically } from "../../../../system/files";
+import { isMissing, realPathOf, statOf, tryReadText, writeAtomically } from "../../../../system/files";
+import { decodeText } from "../../../../system/text";
 import { sha256 } from "../../../../system/hash";
 import { type AgentPlaces, inRealFolder, storeOf } from "./places";
 import type { Written } from "./written";
