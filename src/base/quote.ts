@@ -35,10 +35,17 @@ export function tomlInline(value: TomlValue): string {
 /** A value or a subsection's name in git's configuration. */
 export const gitValue = (text: string): string => `"${text.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
 
-/** One setting with its own section header. */
-export function gitSettingText({ key, value }: { readonly key: string; readonly value: string }): string {
+/** The parts of a key of git's configuration. */
+export function splitKey(key: string): { section: string; subsection: string | undefined; name: string } {
   const firstDot = key.indexOf(".");
   const lastDot = key.lastIndexOf(".");
-  const subsection = firstDot === lastDot ? "" : ` ${gitValue(key.slice(firstDot + 1, lastDot))}`;
-  return `[${key.slice(0, firstDot)}${subsection}]\n\t${key.slice(lastDot + 1)} = ${gitValue(value)}\n`;
+  const subsection = firstDot === lastDot ? undefined : key.slice(firstDot + 1, lastDot);
+  return { section: key.slice(0, firstDot), subsection, name: key.slice(lastDot + 1) };
+}
+
+/** One setting with its own section header. */
+export function gitSettingText({ key, value }: { readonly key: string; readonly value: string }): string {
+  const { section, subsection, name } = splitKey(key);
+  const header = subsection === undefined ? section : `${section} ${gitValue(subsection)}`;
+  return `[${header}]\n\t${name} = ${gitValue(value)}\n`;
 }

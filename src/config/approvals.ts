@@ -3,6 +3,7 @@ import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parseJson } from "../base/data";
 import { type Host, samePath } from "../base/host";
+import { memoized } from "../base/memoized";
 import { listFolder, statOf, tryReadText, writeAtomically } from "../system/files";
 import { sha256 } from "../system/hash";
 import { stateFolder } from "./locations";
@@ -13,16 +14,10 @@ const approvalsFolder = (host: Host): string => join(stateFolder(host), "approva
 const folderFor = (host: Host, file: string): string => join(approvalsFolder(host), sha256(file));
 
 /** The path that each folder of approvals is for. It is read once. */
-const recordedPaths = new Map<string, string>();
-
-function recordedPath(folder: string): string {
-  const known = recordedPaths.get(folder);
-  if (known) return known;
+const recordedPath = memoized((folder) => {
   const record = listFolder(folder).find((name) => name.endsWith(".json"));
-  const path = record ? String(parseJson(tryReadText(join(folder, record))).path) : "";
-  recordedPaths.set(folder, path);
-  return path;
-}
+  return record ? String(parseJson(tryReadText(join(folder, record))).path) : "";
+});
 
 /** Paths that differ in case alone are two places where a folder is case-sensitive, as those of WSL are. */
 function isSameFile(host: Host, a: string, b: string): boolean {

@@ -4,7 +4,7 @@ import { childHost } from "../protections/facts";
 import type { LaunchContext } from "../protections/launch-context";
 import { requireProgram } from "../system/program";
 import type { Invocation } from "../system/spawn";
-import { type Runner, Supervisor } from "../system/supervisor";
+import { type Runner, supervise } from "../system/supervisor";
 import { Launch } from "./context";
 import { gather, type LaunchRequest } from "./gather";
 import { factsForHelpers } from "./helper-facts";
@@ -35,10 +35,9 @@ export async function launch<Result>(
   // 1. Gather the facts.
   const gathered = await gather(request);
   let { facts } = gathered;
-  const supervisor = new Supervisor();
-  const context = new Launch(facts, supervisor);
-  const launchId = context.id;
-  try {
+  return supervise(async (supervisor) => {
+    const context = new Launch(facts, supervisor);
+    const launchId = context.id;
     // 2. Draft the plan, so that nothing runs for a launch that will be refused. init_script can change the draft.
     let draft = planOrRefuse(facts, { launchId });
     const isScriptRun = mustRunScript(gathered);
@@ -74,7 +73,5 @@ export async function launch<Result>(
     context.recorder.attempt(launchEvent(facts, plan, program));
     const runner = await context.runnerFor(facts, plan);
     return await run({ plan, invocation: { program, argv: plan.command, env: plan.env }, runner, context });
-  } finally {
-    await supervisor.close();
-  }
+  });
 }

@@ -1,8 +1,8 @@
 // A file of the user's, as text that turns back into exactly the same bytes.
-import { accessSync, constants } from "node:fs";
+import { constants } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import { ancestors, type Host } from "../base/host";
-import { isMissing, listFolder, MIB, readBytes, realPathOf, statOf, tryReadText } from "../system/files";
+import { canAccess, isMissing, listFolder, MIB, readBytes, realPathOf, statOf, tryReadText } from "../system/files";
 import { decodeVerbatim, encodeVerbatim } from "../system/text";
 
 export interface UserFile {
@@ -27,14 +27,8 @@ export function readUserFile(path: string): UserFile {
 }
 
 /** The mode is checked too, since root may write anything. */
-export function isWritable(path: string): boolean {
-  try {
-    accessSync(path, constants.W_OK);
-    return ((statOf(path)?.mode ?? 0) & 0o222) !== 0;
-  } catch {
-    return false;
-  }
-}
+export const isWritable = (path: string): boolean =>
+  canAccess(path, constants.W_OK) && ((statOf(path)?.mode ?? 0) & 0o222) !== 0;
 
 const CHEZMOI_ATTRIBUTES = /^((encrypted|exact|executable|private|readonly|empty|modify)_)*|(\.tmpl)?(\.age|\.asc)?$/g;
 

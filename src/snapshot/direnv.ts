@@ -1,5 +1,6 @@
 // direnv keeps its own approvals and list of files, and `eval "$(direnv export bash)"` succeeds even when it refuses.
 import { join } from "node:path";
+import { orUndefined } from "../base/errors";
 import type { ProfileContext, ScriptExports } from "../policy/environment";
 import type { Profile } from "../policy/profile";
 
@@ -9,15 +10,13 @@ const usesDirenv = ({ init_script }: Profile): boolean => /^[^#\n]*\bdirenv["']?
 export function direnvFiles({ profile, root }: ProfileContext, { values }: ScriptExports): string[] | undefined {
   const encoded = values.get("DIRENV_WATCHES");
   if (encoded === undefined) return usesDirenv(profile) ? [join(root, ".envrc")] : [];
-  try {
+  return orUndefined(() => {
     const json = process.getBuiltinModule("node:zlib").inflateSync(Buffer.from(encoded, "base64url"));
     // The member's name depends on direnv's version.
     const watches: { Path?: string; path?: string }[] = JSON.parse(json.toString());
     const files = watches.map((it) => it.Path ?? it.path);
     return files.every((file) => typeof file === "string") ? files : undefined;
-  } catch {
-    return undefined;
-  }
+  });
 }
 
 export function direnvWarning(profile: Profile, exports: ScriptExports | undefined): string | undefined {

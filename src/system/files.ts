@@ -1,4 +1,5 @@
 import {
+  accessSync,
   closeSync,
   constants,
   fstatSync,
@@ -14,35 +15,30 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname } from "node:path";
-import { errorCode, UserError } from "../base/errors";
+import { errorCode, orUndefined, toUserError, UserError } from "../base/errors";
 import { pathBytes, pathFromBytes } from "./path-bytes";
 import { decodeText } from "./text";
 import { entriesOf } from "./walk";
 
 export const MIB = 2 ** 20;
 
-export function statOf(path: string): Stats | undefined {
-  try {
-    return statSync(pathBytes(path), { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
+export const statOf = (path: string): Stats | undefined =>
+  orUndefined(() => statSync(pathBytes(path), { throwIfNoEntry: false }));
 
 /** As `statOf`, but of a link itself. */
-export function entryAt(path: string): Stats | undefined {
-  try {
-    return lstatSync(pathBytes(path), { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
+export const entryAt = (path: string): Stats | undefined =>
+  orUndefined(() => lstatSync(pathBytes(path), { throwIfNoEntry: false }));
 
-export function realPathOf(path: string): string | undefined {
+export const realPathOf = (path: string): string | undefined =>
+  orUndefined(() => pathFromBytes(realpathSync.native(pathBytes(path), "buffer")));
+
+/** `mode` is one of `constants`, such as `W_OK`. */
+export function canAccess(path: string, mode: number): boolean {
   try {
-    return pathFromBytes(realpathSync.native(pathBytes(path), "buffer"));
+    accessSync(path, mode);
+    return true;
   } catch {
-    return undefined;
+    return false;
   }
 }
 
@@ -75,11 +71,10 @@ export function readBytes(path: string, { limit = MIB, allowPipe = false } = {})
     if (bytes && bytes.length <= limit) return bytes;
     throw new UserError(`${path} is over the limit of ${limit / MIB} MiB.`, "Check that it is the file you meant.");
   } catch (error) {
-    if (error instanceof UserError) throw error;
     if (errorCode(error) === "ENOENT" && !isMissing(path))
       throw new UserError(`${path} is a link to nothing.`, "Mend it or remove it.");
     if (["ENOENT", "ENOTDIR"].includes(errorCode(error))) return undefined;
-    throw new UserError(`cannot read ${path} (${errorCode(error)}).`, "Check its permissions.");
+    throw toUserError(error, `cannot read ${path}`, "Check its permissions.");
   } finally {
     if (fd !== undefined) closeSync(fd);
   }
@@ -95,26 +90,21 @@ export function isMissing(path: string): boolean {
 }
 
 /** For other programs' files, where one that cannot be read is as good as none. */
-export function tryReadBytes(path: string, limit = 32 * MIB): Buffer | undefined {
-  try {
-    return readBytes(path, { limit });
-  } catch {
-    return undefined;
-  }
-}
+export const tryReadBytes = (path: string, limit = 32 * MIB): Buffer | undefined =>
+  orUndefined(() => readBytes(path, { limit }));
 
 export function tryReadText(path: string, limit?: number): string | undefined {
   const bytes = tryReadBytes(path, limit);
   return bytes && decodeText(bytes);
 }
 
-/** The first bytes of a regular file; none if it cannot be read. */
-export function readHead(path: string, length: number): Buffer {
+/** The first bytes of a regular file, or those at `from`; none if it cannot be read. */
+export function readHead(path: string, length: number, from = 0): Buffer {
   const head = Buffer.alloc(length);
   let fd: number | undefined;
   try {
     fd = openSync(pathBytes(path), constants.O_RDONLY | constants.O_NONBLOCK);
-    return head.subarray(0, readSync(fd, head, 0, length, 0));
+    return head.subarray(0, readSync(fd, head, 0, length, from));
   } catch {
     return head.subarray(0, 0);
   } finally {
@@ -139,9 +129,6 @@ export function writeAtomically(path: string, content: string | Buffer, mode = 0
     renameSync(draft, path);
   } catch (error) {
     if (statOf(draft)) rmSync(draft);
-    throw new UserError(
-      `cannot write ${path} (${errorCode(error)}).`,
-      "Check its folder's permissions and free space.",
-    );
+    throw toUserError(error, `cannot write ${path}`, "Check its folder's permissions and free space.");
   }
 }

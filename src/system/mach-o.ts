@@ -1,5 +1,4 @@
-// The headers of macOS's programs, as <mach-o/loader.h> and <mach-o/fat.h> lay them out.
-import { closeSync, openSync, readSync } from "node:fs";
+import { readHead } from "./files";
 
 const THIN_MAGIC = 0xfeedfacf;
 const UNIVERSAL_MAGIC = 0xcafebabe;
@@ -10,16 +9,6 @@ const SLICE_ENTRY_SIZE = 20;
 
 /** A Java class has the same magic number, and its version, 45 or more, in place of the count. */
 const MOST_SLICES = 20;
-
-function headerAt(path: string, offset: number): Buffer {
-  const header = Buffer.alloc(HEADER_SIZE);
-  const fd = openSync(path, "r");
-  try {
-    return header.subarray(0, readSync(fd, header, 0, HEADER_SIZE, offset));
-  } finally {
-    closeSync(fd);
-  }
-}
 
 const isExecutableFor = (header: Buffer, arch: string): boolean =>
   header.length >= HEADER_SIZE &&
@@ -35,7 +24,7 @@ export function isLoadableMachO(path: string, head: Buffer, arch: string): boole
   if (slices > MOST_SLICES || end > head.length) return false;
   for (let at = 8; at < end; at += SLICE_ENTRY_SIZE) {
     if (head.readUInt32BE(at) !== CPU_TYPES[arch]) continue;
-    return isExecutableFor(headerAt(path, head.readUInt32BE(at + 8)), arch);
+    return isExecutableFor(readHead(path, HEADER_SIZE, head.readUInt32BE(at + 8)), arch);
   }
   return false;
 }

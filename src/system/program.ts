@@ -1,8 +1,8 @@
-import { accessSync, constants } from "node:fs";
+import { constants } from "node:fs";
 import { AGENTS } from "../agents";
 import { UserError } from "../base/errors";
 import { getVariable, type Host, pathsOf } from "../base/host";
-import { readHead, statOf } from "./files";
+import { canAccess, readHead, statOf } from "./files";
 import { isLoadableMachO } from "./mach-o";
 import { isHandMadeShim, isShim } from "./shims";
 import { notFoundAdvice, STARTABLE, scriptAdvice } from "./windows-advice";
@@ -27,15 +27,7 @@ export function candidatesFor(word: string, context: SearchContext): string[] {
   );
 }
 
-function isExecutable(path: string): boolean {
-  if (!statOf(path)?.isFile()) return false;
-  try {
-    accessSync(path, constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
-}
+const isExecutable = (path: string): boolean => statOf(path)?.isFile() === true && canAccess(path, constants.X_OK);
 
 /** The agent's command that a path is named after, if any. */
 function agentCommandOf(path: string, context: SearchContext): string | undefined {

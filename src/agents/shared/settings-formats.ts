@@ -1,6 +1,7 @@
 // The formats of agents' settings files.
 import type { Document } from "yaml";
 import { isTable, merged, type Table, tryJson } from "../../base/data";
+import { orUndefined } from "../../base/errors";
 import { jsonc, toml, yaml } from "../../base/lazy-libraries";
 import { isEqual } from "./tables";
 
@@ -48,12 +49,8 @@ export function updatedText(
 }
 
 function unlessInvalid(read: () => unknown): Table | undefined {
-  try {
-    const value = read();
-    return isTable(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = orUndefined(read);
+  return isTable(value) ? value : undefined;
 }
 
 /** Starts a list, a string, a number or a literal, none of which holds settings. */

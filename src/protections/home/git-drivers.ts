@@ -1,10 +1,9 @@
 // Keeps git's filters and merge drivers working, or failing safely, when their programs lie in the real home.
 
-import { shellWord } from "../../base/quote";
+import { shellWord, splitKey } from "../../base/quote";
 import { isPath } from "../../policy/detect/value-shape";
 import type { GitEntry } from "../../system/git";
 import type { LaunchFacts } from "../facts";
-import { splitKey } from "./git-keys";
 
 const DRIVER_COMMAND = /^(filter\..*\.(clean|smudge|process)|merge\..*\.driver)$/s;
 const HOME_IN_SHELL = /((?<=^|\s)~|\$HOME|\$\{HOME\})(?="?\/)/g;

@@ -1,5 +1,6 @@
 // The git settings that a separate home carries. Any other may hold a credential or name a hook, a pager or a signer.
 import { wordSet } from "../../base/glob";
+import { splitKey } from "../../base/quote";
 
 /** Sections in which every key is a plain choice. */
 const SECTIONS = wordSet(`advice am apply branch checkout clean clone color column feature fetch fsck grep index log
@@ -34,13 +35,6 @@ const KEYS = wordSet(`
 
 /** These sign, go to a server, name other repositories, or are carried from the system's file too. */
 const EXCEPTIONS = wordSet("push.gpgsign push.pushoption maintenance.repo safe.directory");
-
-export function splitKey(key: string): { section: string; subsection: string | undefined; name: string } {
-  const firstDot = key.indexOf(".");
-  const lastDot = key.lastIndexOf(".");
-  const subsection = firstDot === lastDot ? undefined : key.slice(firstDot + 1, lastDot);
-  return { section: key.slice(0, firstDot), subsection, name: key.slice(lastDot + 1) };
-}
 
 export function isCarried(key: string, value: string): boolean {
   const { section, subsection, name } = splitKey(key);

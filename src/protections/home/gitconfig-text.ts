@@ -1,9 +1,8 @@
 // Writes envgate's lines into a separate home's .gitconfig, and keeps every other line.
 
 import { BLOCK_BEGIN, BLOCK_END } from "../../base/planned-file";
-import { gitSettingText } from "../../base/quote";
+import { gitSettingText, splitKey } from "../../base/quote";
 import type { GitEntry } from "../../system/git";
-import { splitKey } from "./git-keys";
 
 /** git adds a key beside the others of its section, so each line is marked. A line that git changes loses the mark. */
 const MARK = " # envgate v1: rewritten at each launch";

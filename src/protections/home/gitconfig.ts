@@ -2,6 +2,7 @@
 
 import { expandPath, isOn, pathsOf } from "../../base/host";
 import { type PlannedFile, withBlock } from "../../base/planned-file";
+import { splitKey } from "../../base/quote";
 import { findUrlSecrets } from "../../policy/detect/embedded";
 import { textWithoutCredentials } from "../../policy/detect/without-credentials";
 import type { EnvView } from "../../policy/env-builder";
@@ -9,7 +10,7 @@ import type { GitEntry, GitSetting } from "../../system/git";
 import { configuredFolder } from "../../system/version-managers";
 import type { LaunchFacts } from "../facts";
 import { mayHoldPassword, requireUnreachableFilters, withRealHome } from "./git-drivers";
-import { isCarried, splitKey } from "./git-keys";
+import { isCarried } from "./git-keys";
 import { hasOwnKey, withGitEntries } from "./gitconfig-text";
 import { carriedValue, isLost } from "./plain-values";
 import type { HomeSettings } from "./settings";

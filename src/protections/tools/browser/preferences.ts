@@ -1,5 +1,6 @@
 // Settings that Chromium takes only from its profile.
 import { join } from "node:path";
+import { withChanges } from "../../../agents/shared/settings-formats";
 import { parseJson } from "../../../base/data";
 import { wordSet } from "../../../base/glob";
 import { tryReadText, writeAtomically } from "../../../system/files";
@@ -28,18 +29,11 @@ const PREFERENCES: Readonly<Record<string, boolean | number>> = {
   ...Object.fromEntries([...PERMISSIONS].map((name) => [`profile.default_content_setting_values.${name}`, BLOCK])),
 };
 
-function withSetting(table: unknown, [key, ...rest]: readonly string[], value: unknown): unknown {
-  if (key === undefined) return value;
-  return { ...Object(table), [key]: withSetting(Object(table)[key], rest, value) };
-}
-
 /** Writes only what differs, so the profile of a browser that another launch is running is left alone. */
 export function writePreferences(profile: string): void {
   const file = join(profile, "Default", "Preferences");
   const present = parseJson(tryReadText(file) ?? "");
-  const wanted = Object.entries(PREFERENCES).reduce<unknown>(
-    (table, [name, value]) => withSetting(table, name.split("."), value),
-    present,
-  );
+  const changes = Object.entries(PREFERENCES).map(([name, value]) => ({ keys: name.split("."), value }));
+  const wanted = withChanges(present, changes);
   if (JSON.stringify(wanted) !== JSON.stringify(present)) writeAtomically(file, JSON.stringify(wanted));
 }
