@@ -4,7 +4,7 @@ import { type CarryRules, carriesSettings } from "./shared/carry-settings";
 import { flagValues } from "./shared/flags";
 import { PROVIDER_KEYS, PROVIDER_SETTINGS } from "./shared/providers";
 import { YAML_FORMAT } from "./shared/settings-formats";
-import { joinPath, variable } from "./shared/user-files";
+import { isRepositoryRoot, joinPath, variable } from "./shared/user-files";
 
 const CONFIG = ".aider.conf.yml";
 const OWN_KEYS = ["AIDER_OPENAI_API_KEY", "AIDER_ANTHROPIC_API_KEY", "TOGETHERAI_API_KEY", "GOOGLE_API_KEY"];
@@ -28,10 +28,8 @@ const CARRIED: CarryRules = {
 
 /** Aider loads `.env` over the environment: the home's, the repository's, the working directory's and a named one. */
 function reloads(context: AgentContext): Reloads {
-  const { host, read } = context;
-  const root = ancestors(host, host.cwd).find((folder) =>
-    [".git/HEAD", ".git"].some((name) => read(joinPath(context, folder, name)) !== undefined),
-  );
+  const { host } = context;
+  const root = ancestors(host, host.cwd).find((folder) => isRepositoryRoot(context, folder));
   const named = flagValues(context, "--env-file").at(-1) ?? variable(context, "AIDER_ENV_FILE");
   const inProject = [root ?? host.cwd, host.cwd].map((folder) => joinPath(context, folder, ".env"));
   const files = new Set(named ? [...inProject, expandPath(host, named, host.cwd)] : inProject);

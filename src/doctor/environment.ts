@@ -27,12 +27,8 @@ const environment = checkOfPlan("leak.environment", ({ plan, facts }, doctor) =>
   const granted = reaching.filter((it) => it.class !== "admin" && isGranted(it));
   const ungranted = reaching.filter((it) => it.class === "admin" || !isGranted(it));
   const leaks = ungranted.filter((it) => !isIgnored(doctor, it.name));
-  const notes =
-    note("granted", granted) +
-    note(
-      "ignored",
-      ungranted.filter((it) => isIgnored(doctor, it.name)),
-    );
+  const ignored = ungranted.filter((it) => !leaks.includes(it));
+  const notes = note("granted", granted) + note("ignored", ignored);
   if (leaks.length === 0) return passed(`no ungranted credential reaches the child${notes}`);
   const remedy = leaks.some((it) => it.class === "admin")
     ? "An admin credential is never fit for an agent: take it out of pass, or use the default profile."
@@ -52,16 +48,14 @@ const ambient = checkOfPlan(
     const pasted = decisions.filter((it) => it.class !== "plain" && isWritten(it));
     const unwanted = present.filter((it) => !reachesChild(it) || it.class === "admin");
     const leaks = unwanted.filter((it) => !isIgnored(doctor, it.name));
+    const ignored = unwanted.filter((it) => !leaks.includes(it));
     const allowed = present.filter((it) => !unwanted.includes(it));
     const inherited = allowed.filter((it) => !isGranted(it));
     const notes =
       note("granted", allowed.filter(isGranted)) +
       note("inherited", inherited) +
       note("a contributor's text that may hold a secret", pasted) +
-      note(
-        "ignored",
-        unwanted.filter((it) => !leaks.includes(it)),
-      );
+      note("ignored", ignored);
     const files = namedFilesOf(facts).filter((it) => !isAccepted(doctor, it));
     const findings = [...leaks.map(describe), ...files.map((it) => describeNamedFile(doctor.host, it))];
     if (findings.length === 0) return passed(`this environment holds nothing that would be withheld${notes}`);

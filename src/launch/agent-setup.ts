@@ -6,12 +6,6 @@ import { agentContext, type LaunchFacts } from "../protections/facts";
 import type { Draft } from "../protections/protection";
 import { agentVersion } from "./agent-version";
 
-export interface SetUpCommand extends Pick<AgentSetup, "files" | "rewrite" | "warnings"> {
-  readonly command: readonly string[];
-  /** Says so if the flags that the filter depends on could not be added. */
-  readonly filterWarnings: readonly string[];
-}
-
 function applyVariables(builder: EnvBuilder, agentId: string, { env = {} }: AgentSetup): void {
   for (const [name, value] of Object.entries(env)) {
     const granted = builder.decision(name);
@@ -40,7 +34,8 @@ function bothRewrites(first: AgentSetup["rewrite"], second: AgentSetup["rewrite"
   return (message) => [first(message), second(message)].includes(true);
 }
 
-export function setUpAgent(builder: EnvBuilder, facts: LaunchFacts, draft: Draft): SetUpCommand {
+/** `filterWarnings` says so if the flags that the filter depends on could not be added. */
+export function setUpAgent(builder: EnvBuilder, facts: LaunchFacts, draft: Draft) {
   const { command, recognition } = facts;
   if (!recognition) return { command, filterWarnings: [] };
   const { agent, launcher, args } = recognition;

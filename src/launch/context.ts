@@ -1,7 +1,7 @@
 // What a launch in progress offers the protections.
 import { join } from "node:path";
 import type { LaunchPlan } from "../protections/contribution";
-import type { AuditEvent, Recorder } from "../protections/events";
+import type { Recorder } from "../protections/events";
 import type { LaunchFacts } from "../protections/facts";
 import type { LaunchContext, SocketHandler } from "../protections/launch-context";
 import { createLaunchFolder } from "../system/launch-folder";
@@ -12,8 +12,8 @@ import type { GatheredFacts } from "./plan";
 export class Launch implements LaunchContext {
   readonly id = randomHex(8);
   readonly ownServers: LaunchContext["ownServers"] = new Map();
-  readonly #recorders: Recorder[] = [];
   readonly #handlers = new Map<string, SocketHandler>();
+  #recorder: Recorder | undefined;
   #folder: string | undefined;
   #socket: string | undefined;
 
@@ -24,16 +24,12 @@ export class Launch implements LaunchContext {
   ) {}
 
   readonly recorder: Recorder = {
-    attempt: (event) => this.#record("attempt", event),
-    note: (event) => this.#record("note", event),
+    attempt: (event) => this.#recorder?.attempt(event),
+    note: (event) => this.#recorder?.note(event),
   };
 
-  #record(method: keyof Recorder, event: AuditEvent): void {
-    for (const recorder of this.#recorders) recorder[method](event);
-  }
-
-  addRecorder(recorder: Recorder): void {
-    this.#recorders.push(recorder);
+  setRecorder(recorder: Recorder): void {
+    this.#recorder = recorder;
   }
 
   folder(): string {

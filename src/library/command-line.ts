@@ -33,6 +33,7 @@ const flagIf = (isGiven: boolean | undefined, flag: string): string[] => (isGive
 
 function launchFlags(options: LaunchOptions): string[] {
   const set = Object.entries(options.set ?? {}).filter(([, value]) => value !== undefined);
+  const assignments = set.map((pair) => pair.join("="));
   return [
     ...valued("profile", options.profile),
     ...valued("config", options.config),
@@ -42,10 +43,7 @@ function launchFlags(options: LaunchOptions): string[] {
     ...valued("home", options.home),
     ...valued("pass", options.pass),
     ...valued("drop", options.drop),
-    ...valued(
-      "set",
-      set.map((pair) => pair.join("=")),
-    ),
+    ...valued("set", assignments),
     ...flagIf(options.mask, "mask"),
     ...flagIf(options.mask === false, "no-mask"),
     ...flagIf(options.guard, "guard"),

@@ -1,20 +1,7 @@
 export type VariableClass = "own" | "admin" | "credential" | "handle" | "plain";
 
-const CREDENTIAL_DETECTORS = [
-  "credential-name",
-  "credential-known",
-  "credential-private-key",
-  "credential-url",
-  "credential-token",
-  "credential-webhook",
-  "credential-embedded",
-  "credential-encoded",
-  "credential-random",
-  "credential-copy",
-  "credential-declared",
-  "credential-sign-in",
-  "credential-exported",
-] as const;
+type CredentialByValue = "private-key" | "url" | "token" | "webhook" | "embedded" | "encoded" | "random" | "copy";
+type CredentialByName = "name" | "known" | "declared" | "sign-in";
 
 /** Why a variable has its class. A variable that is withheld for its class has this as its rule. */
 export type DetectorId =
@@ -22,7 +9,7 @@ export type DetectorId =
   | `${"own" | "admin" | "handle"}-name`
   | "admin-value"
   | `${VariableClass}-exported`
-  | (typeof CREDENTIAL_DETECTORS)[number];
+  | `credential-${CredentialByName | CredentialByValue}`;
 
 type FilterRuleId =
   | `${"pass" | "drop"}-${"exact" | "glob"}`
@@ -78,4 +65,4 @@ export const isDroppedByUser = (match: RuleMatch | undefined): boolean =>
   match?.rule === "drop-exact" || match?.rule === "drop-glob";
 
 /** The rule that decided it is one that recognises an ordinary credential. */
-export const isDecidedAsCredential = ({ rule }: RuleMatch): boolean => CREDENTIAL_DETECTORS.some((id) => id === rule);
+export const isDecidedAsCredential = ({ rule }: RuleMatch): boolean => rule.startsWith("credential-");

@@ -11,12 +11,12 @@ export interface LaunchContext<Own = unknown> {
   /** Behind a boundary, their PATH has no folder that the agent can change, since helpers run outside. */
   readonly facts: LaunchFacts<Own>;
   readonly supervisor: Supervisor;
-  /** Hands each event to the recorders that were added. */
+  /** Hands each event to the recorder, once one is set. */
   readonly recorder: Recorder;
   readonly id: string;
   /** envgate's own servers by their ports. A sandbox hands them its connections directly, which spares a copy. */
   readonly ownServers: Map<number, (socket: Socket) => void>;
-  addRecorder(recorder: Recorder): void;
+  setRecorder(recorder: Recorder): void;
   /** Makes the launch's private folder when first called. */
   folder(): string;
   /** Answers the connections whose first line is `name`. Gives the socket's path. */

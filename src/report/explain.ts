@@ -27,6 +27,8 @@ export function launchLines(explanation: Explanation): string[] {
 }
 
 const ALWAYS_LISTED = ["Withheld", "Credentials passed", "Brokered", "Set"] as const;
+/** Without `--all` these are only counted. */
+const COUNTED = ["Kept", "Dropped", "Redirected", "Set by envgate"] as const;
 const ALL_HEADINGS = [...ALWAYS_LISTED, "Redirected", "Set by envgate", "Dropped", "Kept"] as const;
 
 type Heading = (typeof ALL_HEADINGS)[number];
@@ -72,13 +74,7 @@ function verdict(explanation: Explanation, under: (heading: Heading) => Decision
 }
 
 function foldedLines(under: (heading: Heading) => Decision[]): string[] {
-  const amounts = [
-    [under("Kept").length, "kept"],
-    [under("Dropped").length, "dropped"],
-    [under("Redirected").length, "redirected"],
-    [under("Set by envgate").length, "set by envgate"],
-  ] as const;
-  const parts = amounts.filter(([amount]) => amount > 0).map(([amount, what]) => `${amount} ${what}`);
+  const parts = COUNTED.filter((it) => under(it).length > 0).map((it) => `${under(it).length} ${it.toLowerCase()}`);
   return parts.length > 0 ? [fold(`Other variables: ${listOf(parts)}. --all lists them.`, 0)] : [];
 }
 

@@ -16,15 +16,7 @@ import { daemonSetup } from "./daemon";
 import { claudeGuard, SIGN_IN_FOLDER } from "./guard";
 import { claudeDialect } from "./hook";
 import { settingsFlag } from "./settings-flag";
-import {
-  hasSavedSignIn,
-  ownSignIn,
-  signIn,
-  signInFiles,
-  signInFileVariables,
-  subscription,
-  usesCloud,
-} from "./sign-in";
+import { signInFacts } from "./sign-in";
 import { startsNoSession } from "./subcommands";
 
 function cloudHosts(context: AgentContext): string[] {
@@ -108,15 +100,9 @@ export const claude: Agent = {
     ["settings", "**", ".mcp.json"],
     ["toolchain", "$DATA", "claude"],
   ],
-  signIn,
-  signInFileVariables,
+  ...signInFacts,
   projectSettings: [".claude/settings.json", ".claude/settings.local.json", ".claude/hooks", ".mcp.json"],
   rememberedPermissions: { file: ".claude/settings.local.json", keys: ["allow", "additionalDirectories"] },
-  subscription,
-  hasSavedSignIn,
-  ownSignIn,
-  usesCloud,
-  signInFiles,
   reloads: () => ({ shellStartup: true }),
   homes: { CLAUDE_CONFIG_DIR: ".claude" },
   baseUrlVariables: ["ANTHROPIC_BASE_URL"],

@@ -29,13 +29,13 @@ const usesAws = (context: AgentContext): boolean =>
 const usesGoogle = (context: AgentContext): boolean =>
   cloudsInUse(context).some((name) => /_(VERTEX|GOOGLE_CLOUD)$/.test(name));
 
-export const signIn = (context: AgentContext): string[] => [
+const signIn = (context: AgentContext): string[] => [
   ...SIGN_IN,
   ...(usesAws(context) ? AWS_SIGN_IN : []),
   ...(usesGoogle(context) ? ["GOOGLE_APPLICATION_CREDENTIALS"] : []),
 ];
 
-export const signInFileVariables = (context: AgentContext): string[] => (usesAws(context) ? AWS_SIGN_IN_FILES : []);
+const signInFileVariables = (context: AgentContext): string[] => (usesAws(context) ? AWS_SIGN_IN_FILES : []);
 
 /** The terminal interface asks about an API key once, and remembers a "no" by the key's last 20 characters. */
 export function isDeclined(context: AgentContext, name: string, key = variable(context, name)): boolean {
@@ -46,7 +46,7 @@ export function isDeclined(context: AgentContext, name: string, key = variable(c
 
 const credentialsFile = (context: AgentContext): string => claudeFile(context, ".credentials.json");
 
-export const signInFiles = (context: AgentContext): string[] => [
+const signInFiles = (context: AgentContext): string[] => [
   credentialsFile(context),
   claudeFile(context, "settings.json"),
   statePath(context),
@@ -65,7 +65,7 @@ const holdsKey = (settings: Table | undefined): boolean =>
 
 export const hasKeyInSettings = (context: AgentContext): boolean => holdsKey(userSettings(context));
 
-export const hasSavedSignIn = (context: AgentContext): boolean =>
+const hasSavedSignIn = (context: AgentContext): boolean =>
   hasSubscription(context) || hasKeyInSettings(context) || "primaryApiKey" in userState(context);
 
 /** Whether an organisation may keep settings for this user on Anthropic's servers. */
@@ -75,16 +75,16 @@ export function isManaged(context: AgentContext): boolean {
   return Object.keys(fetched).length > 0 || plan === "team" || plan === "enterprise";
 }
 
-export const subscription = (context: AgentContext): Subscription => ({
+const subscription = (context: AgentContext): Subscription => ({
   file: credentialsFile(context),
   isInKeychain: isInKeychain(context),
   overriddenBy: ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"],
   losesTo: (name) => hasSubscription(context) && cloudsInUse(context).length === 0 && !isDeclined(context, name),
 });
 
-export const usesCloud = (context: AgentContext): boolean => cloudsInUse(context).length > 0;
+const usesCloud = (context: AgentContext): boolean => cloudsInUse(context).length > 0;
 
-export function ownSignIn(context: AgentContext): OwnSignIn {
+function ownSignIn(context: AgentContext): OwnSignIn {
   if (hasSavedSignIn(context)) return "found";
   if (usesCloud(context)) return "unknown";
   const settings = [
@@ -93,3 +93,14 @@ export function ownSignIn(context: AgentContext): OwnSignIn {
   ];
   return settings.some(holdsKey) ? "found" : "none";
 }
+
+/** The members of `Agent` that are about signing in. */
+export const signInFacts = {
+  signIn,
+  signInFileVariables,
+  signInFiles,
+  subscription,
+  hasSavedSignIn,
+  ownSignIn,
+  usesCloud,
+};

@@ -4,7 +4,7 @@ import { maskerFor } from "../../policy/detect/mask";
 import type { AgentContext } from "../agent";
 import { type BriefRecipe, withBrief } from "../brief";
 import { afterLastFlag, flagValues, hasFlag } from "../shared/flags";
-import { joinPath, variable } from "../shared/user-files";
+import { isRepositoryRoot, joinPath, variable } from "../shared/user-files";
 import { codexLayers, codexSetting, overrideFlags, parseToml, subcommandOf } from "./config";
 
 const KEY = "developer_instructions";
@@ -34,9 +34,7 @@ function inHome(context: AgentContext, home: string | undefined): AgentContext {
 function projectLayer(context: AgentContext): { layer: Table; isTrusted: boolean } | undefined {
   const { host, read } = context;
   const folders = ancestors(host, expandPath(host, flagValues(context, "-C", "--cd").at(-1) ?? ".", host.cwd));
-  const rootAt = folders.findIndex((folder) =>
-    [".git/HEAD", ".git"].some((name) => read(joinPath(context, folder, name)) !== undefined),
-  );
+  const rootAt = folders.findIndex((folder) => isRepositoryRoot(context, folder));
   const inProject = folders.slice(0, Math.max(rootAt, 0) + 1).filter((it) => !isWithin(host, it, host.home));
   const answers = codexLayers(context).map((layer) => asTable(layer.projects));
   const trustIn = (folder: string): unknown => valueAt(codexSetting(answers, folder), "trust_level");

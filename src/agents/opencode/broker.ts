@@ -2,7 +2,7 @@
 import { asList, asTable, asText, parseJson, type Table, valueAt } from "../../base/data";
 import type { AgentContext, BrokeredKey, MaskedLaunch, MaskRecipe, Upstream } from "../agent";
 import { flagValues } from "../shared/flags";
-import { PROVIDER_KEYS } from "../shared/providers";
+import { isBorrowed, PROVIDER_KEYS } from "../shared/providers";
 import { projectJson, variable } from "../shared/user-files";
 import { dataFile, providerKeyNames, userConfigs } from "./config";
 
@@ -29,15 +29,8 @@ const baseUrlOf = (context: AgentContext, id: string): string | undefined =>
 export function upstreams(context: AgentContext): Upstream[] | string {
   if (userConfigs(context).includes(undefined))
     return "its configuration is not valid JSON, so its base URL is unknown";
-  // A key that another provider's entry borrows belongs to that gateway, and must not go to the vendor.
-  const isBorrowed = (name: string, id: string): boolean =>
-    userConfigs(context).some((config) =>
-      Object.entries(asTable(config?.provider)).some(
-        ([other, it]) => other !== id && JSON.stringify(it).includes(name),
-      ),
-    );
   return Object.entries(PROVIDERS)
-    .filter(([name, [id]]) => !isBorrowed(name, id))
+    .filter(([name, [id]]) => !userConfigs(context).some((config) => isBorrowed(config?.provider, id, name)))
     .map(([name, [id, api, vendor]]) => {
       const baseUrl = baseUrlOf(context, id) ?? variable(context, `${id.toUpperCase()}_BASE_URL`) ?? vendor;
       return { variable: name, provider: id, api, baseUrl, basePath: api === "gemini" ? "/v1beta" : "/v1" };

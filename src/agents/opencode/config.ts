@@ -3,6 +3,7 @@ import { asTable, asText, isTable, merged, parseJson, type Table, tryJson, value
 import type { AgentContext, AgentSetup } from "../agent";
 import { type CarryRules, carrySettings } from "../shared/carry-settings";
 import { JSON_FORMAT } from "../shared/settings-formats";
+import { tableOf } from "../shared/tables";
 import { filesIn, joinPath, userFile, variable } from "../shared/user-files";
 
 export const CONTENT = "OPENCODE_CONFIG_CONTENT";
@@ -35,12 +36,8 @@ export const providerKeyNames = (context: AgentContext): string[] =>
     .flatMap((config) => Object.values(asTable(config?.provider)))
     .flatMap((provider) => asText(valueAt(provider, "options", "apiKey"))?.match(/^\{env:(\w+)\}$/)?.[1] ?? []);
 
-/** Undefined if no entry is left. */
-function mapTable(table: unknown, change: (value: unknown) => unknown): Table | undefined {
-  const entries = Object.entries(asTable(table)).map(([key, value]) => [key, change(value)]);
-  const kept = entries.filter(([, value]) => value !== undefined);
-  return kept.length > 0 ? Object.fromEntries(kept) : undefined;
-}
+const mapTable = (table: unknown, change: (value: unknown) => unknown): Table | undefined =>
+  tableOf(Object.entries(asTable(table)).map(([key, value]) => [key, change(value)]));
 
 function restrictions(value: unknown): unknown {
   if (isTable(value)) return mapTable(value, restrictions);
@@ -55,7 +52,7 @@ function agentRestrictions(agent: unknown): Table | undefined {
     tools: restrictions(tools),
     disable: disable || undefined,
   };
-  return mapTable(kept, (it) => it);
+  return tableOf(Object.entries(kept));
 }
 
 /** Any other package is code of the user's choosing, as a plugin is. */

@@ -2,31 +2,20 @@
 import { asText, valueAt } from "../../base/data";
 import type { AgentContext, AgentSetup, Integrations, MaskedLaunch, MaskRecipe, Upstream } from "../agent";
 import { flagValues } from "../shared/flags";
+import { isBorrowed } from "../shared/providers";
 import { joinPath } from "../shared/user-files";
 import { ANTHROPIC_TOKENS, piJson, signIn, userProviders } from "./config";
 
-const VENDORS: readonly (Upstream & { readonly provider: string })[] = [
-  {
-    provider: "anthropic",
-    variable: "ANTHROPIC_API_KEY",
-    api: "anthropic",
-    baseUrl: "https://api.anthropic.com",
-    basePath: "",
-  },
-  {
-    provider: "openai",
-    variable: "OPENAI_API_KEY",
-    api: "openai",
-    baseUrl: "https://api.openai.com/v1",
-    basePath: "/v1",
-  },
-  {
-    provider: "google",
-    variable: "GEMINI_API_KEY",
-    api: "gemini",
-    baseUrl: "https://generativelanguage.googleapis.com/v1beta",
-    basePath: "/v1beta",
-  },
+const BASE_PATHS = { anthropic: "", openai: "/v1", gemini: "/v1beta" } as const;
+
+function atVendor(provider: string, variable: string, api: Upstream["api"], baseUrl: string) {
+  return { provider, variable, api, baseUrl, basePath: BASE_PATHS[api] };
+}
+
+const VENDORS = [
+  atVendor("anthropic", "ANTHROPIC_API_KEY", "anthropic", "https://api.anthropic.com"),
+  atVendor("openai", "OPENAI_API_KEY", "openai", "https://api.openai.com/v1"),
+  atVendor("google", "GEMINI_API_KEY", "gemini", "https://generativelanguage.googleapis.com/v1beta"),
 ];
 
 /** Pi knows one only as its first argument, so no flag may go in front. */
@@ -34,10 +23,7 @@ const SUBCOMMANDS = ["auth", "config", "install", "list", "mcp", "remove", "unin
 
 export function upstreams(context: AgentContext): Upstream[] {
   const providers = userProviders(context);
-  // A key that another provider's entry borrows belongs to that gateway, and must not go to the vendor.
-  const isBorrowed = ({ provider, variable }: Upstream): boolean =>
-    Object.entries(providers).some(([id, entry]) => id !== provider && JSON.stringify(entry).includes(variable));
-  return VENDORS.filter((vendor) => !isBorrowed(vendor)).map((vendor) => ({
+  return VENDORS.filter(({ provider, variable }) => !isBorrowed(providers, provider, variable)).map((vendor) => ({
     ...vendor,
     baseUrl: asText(valueAt(providers, vendor.provider, "baseUrl")) ?? vendor.baseUrl,
   }));

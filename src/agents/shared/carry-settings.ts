@@ -89,13 +89,9 @@ function refreshed(existing: Table, carried: Table, earlier: Table, selected: re
   };
   // A choice that was made in the home stays whole: its model must not get the base URL of another.
   const ownChoices = selected.filter(({ how, keys }) => how === "default" && isOwn(keys));
-  const without = (table: Table): Table =>
-    withChanges(
-      table,
-      ownChoices.map(({ keys }) => ({ keys, value: undefined })),
-    );
-  const own = withoutCarried(existing, without(earlier));
-  return merged(layered(without(carried), own), tableOf(selected.filter(({ how }) => how === "replace")));
+  const removals = ownChoices.map(({ keys }) => ({ keys, value: undefined }));
+  const own = withoutCarried(existing, withChanges(earlier, removals));
+  return merged(layered(withChanges(carried, removals), own), tableOf(selected.filter(({ how }) => how === "replace")));
 }
 
 /**

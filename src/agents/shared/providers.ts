@@ -1,4 +1,5 @@
 // The keys of model providers, and their hosts as `network.allow` writes them.
+import { asTable } from "../../base/data";
 
 /** An agent that reaches its model through a cloud signs in with that cloud's credentials. */
 export const AWS_SIGN_IN = [
@@ -51,6 +52,10 @@ const PROVIDERS: readonly (readonly [string, string, readonly string[]])[] = [
 
 /** A provider's key that is also good for other things is left out. */
 export const PROVIDER_KEYS = PROVIDERS.map(([key]) => key).filter((key) => key !== "COPILOT_GITHUB_TOKEN");
+
+/** A key that another provider's entry borrows belongs to that gateway, and must not go to the vendor. */
+export const isBorrowed = (entries: unknown, provider: string, key: string): boolean =>
+  Object.entries(asTable(entries)).some(([id, entry]) => id !== provider && JSON.stringify(entry).includes(key));
 
 export const hostsForKeys = (keys: readonly string[]): string[] =>
   PROVIDERS.flatMap(([key, , hosts]) => (keys.includes(key) ? hosts : []));

@@ -15,6 +15,12 @@ export function pruned(table: Table): Table {
   return Object.fromEntries(entries.filter(([, it]) => it !== undefined && !(isTable(it) && isEmpty(it))));
 }
 
+/** Without undefined values, and undefined if none is left. */
+export function tableOf(entries: [string, unknown][]): Table | undefined {
+  const defined = entries.filter(([, value]) => value !== undefined);
+  return defined.length > 0 ? Object.fromEntries(defined) : undefined;
+}
+
 /** Tables merge, lists are joined, and otherwise `top` wins. */
 export function layered(base: Table, top: Table): Table {
   const entries = Object.entries(top).map(([key, above]) => {

@@ -35,6 +35,9 @@ export const filesIn =
   (context: AgentContext, ...parts: string[]): string =>
     userFile(context, name, fallback, ...folder, ...parts);
 
+export const isRepositoryRoot = (context: AgentContext, folder: string): boolean =>
+  [".git/HEAD", ".git"].some((name) => context.read(joinPath(context, folder, name)) !== undefined);
+
 /** Several agents read skills from here. */
 export const sharedSkillsFolder = (context: AgentContext): string => joinPath(context, context.host.home, ".agents");
 

@@ -12,12 +12,9 @@ import { readHost } from "../../system/host";
 import { say } from "../../system/messages";
 import { isTerminal, write } from "../../system/terminal";
 
-export interface ShowOptions {
+export interface ShowOptions extends Pick<Query, "launch" | "agent" | "variable"> {
   readonly json?: boolean;
   readonly details?: boolean;
-  readonly launch?: string;
-  readonly agent?: string;
-  readonly variable?: string;
   readonly since?: string;
   readonly until?: string;
   readonly last?: string | number;

@@ -28,7 +28,7 @@ export const audit: Protection<AuditSettings, undefined, undefined, undefined> =
   async start(_plan, launch) {
     const { AuditRecorder } = await import("./recorder");
     const { profile, places } = launch.facts;
-    launch.addRecorder(new AuditRecorder(profile, places.state, launch.id));
+    launch.setRecorder(new AuditRecorder(profile, places.state, launch.id));
     return undefined;
   },
 

@@ -27,44 +27,29 @@ export function localTime(time: string): string {
 function details(row: Row): string {
   const field = (name: string): string => text(row[name]);
   const tool = (): string => `${field("server")} ${field("tool")}${row.origin ? ` at ${field("origin")}` : ""}`;
-  switch (row.event) {
-    case "launch":
-      return `${field(row.agent ? "agent" : "program")}, profile ${field("profile")}`;
-    case "exit":
-      return row.signal ? `signal ${field("signal")}` : `code ${field("code")}`;
-    case "scan": {
-      const rules = names(row.rules).join(", ");
-      return `${field("verdict")}, ${row.ran ? "let through" : "stopped"}${rules && `: ${rules}`}`;
-    }
-    case "request":
-      return `#${field("id")} ${field("route")}`;
-    case "response":
-      return `#${field("id")} ${field("route")}: ${field("status")} in ${field("ms")} ms`;
-    case "mask":
-      return `#${field("id")} ${listOf(names(row.names))}`;
-    case "restore":
-      return `${listOf(names(row.names))} in ${field("file")}`;
-    case "host":
-      return `${field("host")}${row.allowed ? "" : ": refused"}`;
-    case "grant":
-      return `${field("name")}: ${field("method")} at ${field("host")}${row.allowed ? "" : ", refused"}`;
-    case "unlogged":
-      return `${field("count")} more records of ${field("what")}`;
-    case "call":
-      return `#${field("id")} ${tool()}`;
-    case "result":
-      return `#${field("id")} ${tool()}: ${field("outcome")} in ${field("ms")} ms`;
-    case "repair":
-      return [row.lock && "freed a dead writer's lock", row.bytes && `dropped a torn line of ${field("bytes")} bytes`]
-        .filter(Boolean)
-        .join(", ");
-    case "prune":
-      return `deleted the records up to ${field("through")}`;
-    case "archive":
-      return `the ${row.intact ? "intact" : "broken"} log went to ${field("folder")}`;
-    default:
-      return "";
-  }
+  const rules = names(row.rules).join(", ");
+  const repairs = [
+    row.lock && "freed a dead writer's lock",
+    row.bytes && `dropped a torn line of ${field("bytes")} bytes`,
+  ];
+  const byEvent: Record<string, () => string> = {
+    launch: () => `${field(row.agent ? "agent" : "program")}, profile ${field("profile")}`,
+    exit: () => (row.signal ? `signal ${field("signal")}` : `code ${field("code")}`),
+    scan: () => `${field("verdict")}, ${row.ran ? "let through" : "stopped"}${rules && `: ${rules}`}`,
+    request: () => `#${field("id")} ${field("route")}`,
+    response: () => `#${field("id")} ${field("route")}: ${field("status")} in ${field("ms")} ms`,
+    mask: () => `#${field("id")} ${listOf(names(row.names))}`,
+    restore: () => `${listOf(names(row.names))} in ${field("file")}`,
+    host: () => `${field("host")}${row.allowed ? "" : ": refused"}`,
+    grant: () => `${field("name")}: ${field("method")} at ${field("host")}${row.allowed ? "" : ", refused"}`,
+    unlogged: () => `${field("count")} more records of ${field("what")}`,
+    call: () => `#${field("id")} ${tool()}`,
+    result: () => `#${field("id")} ${tool()}: ${field("outcome")} in ${field("ms")} ms`,
+    repair: () => repairs.filter(Boolean).join(", "),
+    prune: () => `deleted the records up to ${field("through")}`,
+    archive: () => `the ${row.intact ? "intact" : "broken"} log went to ${field("folder")}`,
+  };
+  return Object.hasOwn(byEvent, row.event) ? (byEvent[row.event]?.() ?? "") : "";
 }
 
 /** Folds at spaces, and cuts a path or a name that is too long for a line. */

@@ -87,24 +87,12 @@ function patternFiles(facts: LaunchFacts, settings: readonly GitSetting[], home:
   });
 }
 
-const LEFT_BEHIND = [
-  {
-    key: "commit.gpgsign",
-    isSet: isOn,
-    warning: "commits are not signed in a separate home, which has no signing key.",
-  },
-  { key: "tag.gpgsign", isSet: isOn, warning: "tags are not signed in a separate home, which has no signing key." },
-  {
-    key: "core.hookspath",
-    isSet: (value: string) => value !== "",
-    warning: "the git hooks of your global core.hooksPath do not run in a separate home.",
-  },
-  {
-    key: "lfs.storage",
-    isSet: (value: string) => value !== "",
-    warning: "Git LFS stores new files in .git/lfs here, not in your global lfs.storage.",
-  },
-];
+const LEFT_BEHIND = {
+  "commit.gpgsign": "commits are not signed in a separate home, which has no signing key.",
+  "tag.gpgsign": "tags are not signed in a separate home, which has no signing key.",
+  "core.hookspath": "the git hooks of your global core.hooksPath do not run in a separate home.",
+  "lfs.storage": "Git LFS stores new files in .git/lfs here, not in your global lfs.storage.",
+};
 
 /** A repository's own setting still holds, and so does one that was made in a persistent home. */
 function leftBehindWarnings(
@@ -114,11 +102,12 @@ function leftBehindWarnings(
 ): string[] {
   const signsWithSsh = settings.findLast(({ key }) => key === "gpg.format")?.value === "ssh";
   const isSigningGranted = signsWithSsh && profile.sources.has("grants.ssh");
-  return LEFT_BEHIND.filter(({ key, isSet }) => {
-    if (isSigningGranted && key.endsWith(".gpgsign")) return false;
+  const isInUse = ({ key, value }: GitEntry): boolean =>
+    key.endsWith(".gpgsign") ? isOn(value) && !isSigningGranted : value !== "";
+  return Object.entries(LEFT_BEHIND).flatMap(([key, warning]) => {
     const setting = settings.findLast((it) => it.key === key);
-    return setting?.scope === "global" && isSet(setting.value) && !hasOwnKey(read(gitconfig) ?? "", key);
-  }).map(({ warning }) => warning);
+    return setting?.scope === "global" && isInUse(setting) && !hasOwnKey(read(gitconfig) ?? "", key) ? warning : [];
+  });
 }
 
 export function planGit(

@@ -1,6 +1,6 @@
 // Carries the user's registries and restrictions into a separate home, with every login taken out.
 
-import { isEmpty } from "../../agents/shared/tables";
+import { isEmpty, tableOf } from "../../agents/shared/tables";
 import { asTable, isTable, merged, parseJson, type Table, valueAt } from "../../base/data";
 import { pathsOf, tilde } from "../../base/host";
 import type { PlannedFile } from "../../base/planned-file";
@@ -19,11 +19,6 @@ const RECORD_VERSION = 1;
 /** TOML has dates. */
 const isSection = (value: unknown): value is Table => isTable(value) && !(value instanceof Date);
 const isSame = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
-
-function tableOf(entries: [string, unknown][]): Table | undefined {
-  const defined = entries.filter(([, value]) => value !== undefined);
-  return defined.length > 0 ? Object.fromEntries(defined) : undefined;
-}
 
 /** Replaces each innermost value. What becomes undefined is left out, and so is whatever that leaves empty. */
 function mapValues(value: unknown, change: (key: string, value: unknown) => unknown, key = ""): unknown {
