@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { errorCode, UserError } from "../base/errors";
 import { expandPath, getVariable, type Host, isWithin, samePath } from "../base/host";
-import type { Definitions, Layer, ProfileChoice } from "../policy/profile";
+import { type Definitions, type Layer, type ProfileChoice, profileNames } from "../policy/profile";
 import type { SettingTable } from "../policy/setting";
 import { isMissing, readBytes } from "../system/files";
 import { type Approval, approvalOf } from "./approvals";
@@ -10,7 +10,7 @@ import type { Binding } from "./bindings";
 import type { ConfigFile } from "./file";
 import { configFolder, userConfigFile } from "./locations";
 import type { LaunchOptions } from "./options";
-import { findProjectFile, repositoryRoot } from "./project";
+import { findProjectFile, PROJECT_FILE, repositoryRoot } from "./project";
 
 export interface ProjectFile extends ConfigFile {
   readonly bytes: Buffer;
@@ -142,4 +142,16 @@ export async function readConfiguration(
     choices: [boundChoice || undefined, project?.choice, user?.choice].filter((it) => it !== undefined),
     root: bound?.path ?? (file ? dirname(file) : (repository ?? host.cwd)),
   };
+}
+
+/** Whether a binding's profile exists, which it may in the bound project's own file. */
+export async function bindingStatus(
+  host: Host,
+  { definitions, settings }: Configuration,
+  { profile, path }: Binding,
+): Promise<"configured" | "missing" | "not configured"> {
+  if (profile === undefined) return "not configured";
+  if (profileNames(definitions).includes(profile)) return "configured";
+  const project = await readProjectFile(host, join(path, PROJECT_FILE), settings).catch(() => undefined);
+  return project?.layers.has(profile) ? "configured" : "missing";
 }

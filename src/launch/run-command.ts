@@ -1,10 +1,32 @@
 // Runs a launch's command with envgate's own terminal and standard streams.
+
+import { basename } from "node:path";
+import type { LaunchFacts } from "../protections/facts";
 import { withheldNotice } from "../report/notice";
+import { direnvWarning } from "../snapshot/direnv";
+import { realPathOf } from "../system/files";
 import { say, warn } from "../system/messages";
-import type { Outcome } from "../system/spawn";
+import type { Invocation, Outcome } from "../system/spawn";
+import { isTerminal } from "../system/terminal";
 import type { ReadyCommand } from "./launch";
 import { pauseForNewNotice } from "./notice-pause";
-import { shellWarnings } from "./shell-warnings";
+
+function isInteractiveDash({ program, argv }: Invocation): boolean {
+  if (basename(realPathOf(program) ?? program) !== "dash" || !isTerminal(0)) return false;
+  const args = argv.slice(1);
+  const firstOperand = args.findIndex((arg) => !arg.startsWith("-"));
+  return firstOperand < 0 || args.slice(0, firstOperand).some((option) => /[im]/.test(option));
+}
+
+/** At its end dash returns the terminal to the process group that it started in, which the sandbox does not show. */
+const DASH_WARNING =
+  "in the sandbox, an interactive dash ends with an error about the tty process group, and exit code 2. Use bash or zsh.";
+
+/** Where a shell does not do what the user expects of it, and envgate cannot make it. */
+function shellWarnings({ profile, exports }: LaunchFacts, invocation: Invocation): string[] {
+  const dash = profile.traits.isConfined && isInteractiveDash(invocation) ? DASH_WARNING : undefined;
+  return [direnvWarning(profile, exports), dash].filter((warning) => warning !== undefined);
+}
 
 export interface TerminalOptions {
   readonly quiet: boolean;

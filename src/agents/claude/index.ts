@@ -1,23 +1,22 @@
-import { asList, asTable, asText, type Table, valueAt } from "../../base/data";
+import { asList, asTable, asText, merged, type Table, valueAt } from "../../base/data";
 import { isOn } from "../../base/host";
 import type { PlannedFile } from "../../base/planned-file";
 import type { Agent, AgentContext, AgentSetup, Integrations } from "../agent";
-import { hasFlag } from "../shared/flags";
+import { afterLastFlag, flagValues, hasFlag } from "../shared/flags";
 import { serverTable } from "../shared/mcp-format";
 import { mcpInJson } from "../shared/mcp-places";
 import { ANTHROPIC_HOSTS, bedrockHosts, vertexHosts } from "../shared/providers";
 import { combineSetups, jsonFile } from "../shared/setup";
 import { joinPath, trustAnswersFor, variable } from "../shared/user-files";
 import { claudeBrief } from "./brief";
-import { brokerDifferences, brokerSetup, maskRecipe, upstreams } from "./broker";
+import { brokerDifferences, brokerSetup, maskPins, maskRecipe, upstreams } from "./broker";
 import { carriedSetup } from "./carried";
-import { statePath, userState } from "./config";
+import { givenSettings, statePath, userState } from "./config";
 import { daemonSetup } from "./daemon";
 import { claudeGuard, SIGN_IN_FOLDER } from "./guard";
-import { claudeDialect } from "./hook";
-import { settingsFlag } from "./settings-flag";
+import { claudeDialect, hookSettings } from "./hook";
 import { signInFacts } from "./sign-in";
-import { startsNoSession } from "./subcommands";
+import { firstFlagAt, startsNoSession } from "./subcommands";
 
 function cloudHosts(context: AgentContext): string[] {
   if (isOn(variable(context, "CLAUDE_CODE_USE_VERTEX"))) return vertexHosts(variable(context, "CLOUD_ML_REGION"));
@@ -49,6 +48,20 @@ export function setUpClaude(context: AgentContext, integrations: Integrations, r
     home !== undefined && { files: [onboarding(context, home, integrations)] },
     home !== undefined && carriedSetup(context, home, integrations),
   );
+}
+
+/** A later `--settings` replaces an earlier one, so the user's own is merged into envgate's, which goes last. */
+function settingsFlag(context: AgentContext, { hook, keys, launchFilesDir }: Integrations): AgentSetup {
+  const pins = maskPins(context, keys);
+  if (!hook && !pins) return {};
+  const given = flagValues(context, "--settings").at(-1);
+  const own = givenSettings(context) ?? {};
+  const settings = merged(merged(own, hook ? hookSettings(context, hook, own) : {}), pins ?? {});
+  const argsAt = given === undefined ? firstFlagAt(context) : afterLastFlag(context, "--settings");
+  if (given === undefined && !pins) return { args: ["--settings", JSON.stringify(settings)], argsAt };
+  // The user's settings may hold a secret, and the broker's address is private. Neither may become an argument.
+  const path = joinPath(context, launchFilesDir, "settings.json");
+  return { args: ["--settings", path], argsAt, files: [jsonFile(path, settings)] };
 }
 
 /** Joined with `=`, or the flag would take the prompt for a second configuration. */

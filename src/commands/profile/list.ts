@@ -1,5 +1,5 @@
 import { tilde } from "../../base/host";
-import { bindingStatus } from "../../config/binding-status";
+import { bindingStatus } from "../../config/load";
 import type { LaunchOptions } from "../../config/options";
 import { choose, loadConfiguration, resolveProfile } from "../../launch/profile";
 import { BUILT_INS } from "../../policy/built-in-profiles";

@@ -4,7 +4,7 @@ import { UserError } from "../../base/errors";
 import { tilde } from "../../base/host";
 import { didYouMean } from "../../base/spelling";
 import { count } from "../../base/text";
-import { bindingStatus } from "../../config/binding-status";
+import { bindingStatus } from "../../config/load";
 import { resolveProfile } from "../../launch/profile";
 import { hasScript, type Profile, profileNames } from "../../policy/profile";
 import { type Finding, failed, passed, skipped, warned } from "../../report/check";

@@ -9,8 +9,7 @@ import { parseRemote, type Remote } from "../../protections/proxy/grants/remotes
 import { passed, type RunChanges, warned, withRun } from "../../report/check";
 import { askGit, readGitConfig } from "../../system/git";
 import type { PlannedLaunch } from "../context";
-import { adviceOnPlan, hasGrant, isFoundInHome, isLost, isReadable } from "./shared";
-import { isUsableKey, reachesSshAgent } from "./ssh";
+import { adviceOnPlan, hasGrant, isFoundInHome, isLost, isReadable, isUsableKey, reachesSshAgent } from "./shared";
 
 /** One way in which git signs in outside the launch. */
 interface Way {

@@ -3,8 +3,7 @@ import { hasOwnHome } from "../../policy/profile";
 import { passed, type Verdict, warned, withRun } from "../../report/check";
 import { type GitSetting, readGitConfig } from "../../system/git";
 import type { PlannedLaunch } from "../context";
-import { adviceOnPlan, hasGrant, isLost } from "./shared";
-import { isUsableKey, reachesSshAgent } from "./ssh";
+import { adviceOnPlan, hasGrant, isLost, isUsableKey, reachesSshAgent } from "./shared";
 
 type Lookup = (key: string) => GitSetting | undefined;
 

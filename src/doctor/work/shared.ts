@@ -4,7 +4,7 @@ import { isGranted } from "../../policy/grant-remedy";
 import { hasOwnHome } from "../../policy/profile";
 import type { GrantName, GrantSettings } from "../../protections/proxy/grants/settings";
 import { asAdvice, type Verdict } from "../../report/check";
-import { realPathOf } from "../../system/files";
+import { readHead, realPathOf } from "../../system/files";
 import type { CheckDefinition, DoctorContext, PlannedLaunch } from "../context";
 
 /** A check that only advises. With `--ambient` no launch follows, so it does not apply. */
@@ -42,3 +42,18 @@ export const isReadable = ({ facts }: PlannedLaunch, path: string): boolean =>
 /** The same, for a file that a program looks for in the home. */
 export const isFoundInHome = (launch: PlannedLaunch, path: string): boolean =>
   !hasOwnHome(launch.facts.profile) && isReadable(launch, path);
+
+/** OpenSSH's format starts by naming its cipher, and this is `none` in base64. */
+const NO_CIPHER = "b3BlbnNzaC1rZXktdjEAAAAABG5vbmU";
+
+/** A private key that needs no passphrase, and so no ssh-agent. */
+export function isUsableKey(launch: PlannedLaunch, path: string): boolean {
+  const head = isReadable(launch, path) ? readHead(path, 128).toString() : "";
+  if (!head.includes("PRIVATE KEY")) return false;
+  return head.includes("OPENSSH") ? head.includes(NO_CIPHER) : !head.includes("ENCRYPTED");
+}
+
+export function reachesSshAgent(launch: PlannedLaunch): boolean {
+  const socket = launch.plan.env.SSH_AUTH_SOCK;
+  return hasGrant(launch, "ssh") || (Boolean(socket) && isReadable(launch, socket ?? ""));
+}
