@@ -68,6 +68,8 @@ export class OutgoingClient {
     const pool = this.#pools.get(key) ?? newPool(url, proxy, tlsOptions);
     this.#pools.set(key, pool);
     const connection = proxy ? expecting(url) : { lookup };
+    // http-proxy-agent resolves the path as a URL, and would take the start of //a/b for another host.
+    if (proxy && !isSecure(url)) options.path = url.origin + url.pathname + url.search;
     return moduleFor(url).request(url, { ...tlsOptions, ...connection, ...options, agent: await pool });
   }
 
