@@ -26,8 +26,8 @@ export interface CredentialFile {
 export const LARGEST_FILE = 16 * MIB;
 export const LARGEST_OTHER_FILE = MIB;
 
-/** Compiled programs and libraries, images and fonts. */
-const HOLDS_NO_TEXT = /^(.ELF|!<arch>|.PNG|GIF8|\xff\xd8\xff|wOF[F2]|OTTO)/s;
+/** How compiled programs and libraries, images and fonts start. */
+const HOLDS_NO_TEXT = /^(\x7fELF|!<arch>|\x89PNG|GIF8[79]a|\xff\xd8\xff|wOF[F2]|OTTO\0)/;
 
 export function judge(real: string, readAs = real, stats = statOf(real)): Verdict {
   if (!stats?.isFile()) return "unsearchable";
