@@ -79,6 +79,26 @@ describe("the guard", () => {
     expect([`${HOME}/.kube/config`, linked.path, linked.real].map(at)).toEqual(["read", "redact", "redact"]);
   });
 
+  it.each([
+    ["read", "/home"],
+    ["write", "/home"],
+    ["read", HOME],
+    ["write", HOME],
+  ])("keeps the home's secrets covered with sandbox.%s on %s", (key, folder) => {
+    const files = [file(`${HOME}/.aws/credentials`, "secret"), file(`${HOME}/.npmrc`, "mixed")];
+    const at = viewOf({ settings: { [key]: [folder] }, files });
+    expect([...files.map(({ path }) => path), `${HOME}/.gnupg/key`].map(at)).toEqual(["hide", "redact", "hide"]);
+  });
+
+  it("leaves no copy and no name in a hidden folder, but covers what a folder named inside it shows", () => {
+    const files = [file(`${HOME}/.aws/credentials`, "secret"), file(`${HOME}/.aws/config`, "mixed")];
+    const { rules } = viewOf({ settings: { hide: [`${HOME}/.aws`] }, files });
+    expect(rules.filter(({ path }) => path.includes(".aws"))).toMatchObject([{ path: `${HOME}/.aws`, action: "hide" }]);
+    const inner = file(`${HOME}/dotfiles/out/.npmrc`, "mixed");
+    const settings = { hide: [`${HOME}/dotfiles`], write: [`${HOME}/dotfiles/out`] };
+    expect(viewOf({ settings, files: [inner] })(inner.path)).toBe("redact");
+  });
+
   it("replaces a link into a hidden folder by a copy, unless the user hides its target", () => {
     const link = file(`${HOME}/.vimrc`, "clean", { real: `${HOME}/dotfiles/vimrc` });
     expect([link.path, link.real].map(viewOf({ files: [link] }))).toEqual(["copy", "hide"]);
@@ -121,6 +141,12 @@ it("gives the sandbox nothing of the home but what programs need, and no .env fi
     files: [file(`${PROJECT}/.env`, "clean", { source: "project" })],
   });
   expect([`${HOME}/.bashrc`, `${HOME}/.nvm/node`, `${PROJECT}/.env`].map(at)).toEqual([undefined, "read", "hide"]);
+});
+
+it("hides the home from the sandbox when a folder above it is shown, but not when it is named itself", () => {
+  const paths = [`${HOME}/.aws/credentials`, "/home/shared/a", `${PROJECT}/a`];
+  expect(paths.map(viewOf({ isGuard: false, settings: { read: ["/home"] } }))).toEqual(["hide", "read", "write"]);
+  expect(viewOf({ isGuard: false, settings: { read: [HOME] } })(`${HOME}/a`)).toBe("read");
 });
 
 it("pins each folder above a read-only file, and locks a hidden folder of the project", () => {

@@ -4,7 +4,7 @@ import { UserError } from "../../base/errors";
 import { expandPath, type Host } from "../../base/host";
 import { pathMatcher } from "../../base/path-pattern";
 import { realPathOf } from "../../system/files";
-import { pathIn, walk } from "../../system/walk";
+import { type FolderEntry, pathIn, walk } from "../../system/walk";
 
 const MOST_ENTRIES = 500_000;
 
@@ -21,17 +21,21 @@ export function pathsToHide(host: Host, root: string, entry: string): string[] {
   const folder = realPathOf(expandPath(host, [...parts.slice(0, firstWildcard), "."].join("/"), root));
   if (!folder) return paths;
   const deepest = glob.includes("**") ? Number.POSITIVE_INFINITY : glob.split("/").length;
+  // As in a shell, links to folders are followed until the first `**`.
+  const deepestLink = glob.replace(/\*\*.*/s, "").split("/").length;
   let entries = 0;
-  walk(folder, ({ name }, parent) => {
+  walk(folder, function visit(found: FolderEntry, parent): boolean {
     if (++entries > MOST_ENTRIES)
       throw new UserError(
         `sandbox.hide: ${entry} has more than ${MOST_ENTRIES} files to look through.`,
         "Start the pattern with a folder's name.",
       );
-    const inner = join(relative(folder, parent), name);
-    const real = matches(inner) ? realPathOf(pathIn(parent, name)) : undefined;
+    const inner = join(relative(folder, parent), found.name);
+    const real = matches(inner) ? realPathOf(pathIn(parent, found.name)) : undefined;
     if (real) paths.push(real);
-    return !real && name !== ".git" && inner.split("/").length < deepest;
+    const depth = inner.split("/").length;
+    if (!real && found.isSymbolicLink() && depth < deepestLink) walk(pathIn(parent, found.name), visit);
+    return !real && found.name !== ".git" && depth < deepest;
   });
   return paths;
 }

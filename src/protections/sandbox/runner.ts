@@ -1,5 +1,4 @@
 // Runs processes inside the sandbox.
-
 import { openSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../../base/errors";
@@ -58,9 +57,8 @@ export function sandboxRunner(layout: Layout, plan: SandboxPlan | undefined, lau
     { program, argv, env, cwd = facts.host.cwd }: Invocation,
     moreOptions: string[] = [],
   ): Promise<Invocation> {
-    if (program.includes("=")) {
+    if (program.includes("="))
       throw new UserError("the sandbox cannot start a program with = in its path.", "Rename its folder.");
-    }
     // init_script runs before the proxy does, so under an allowlist it has no network at all.
     const offline = facts.profile.traits.hasAllowlist && !plan?.network ? ["--unshare-net"] : [];
     const options = [...userOptions(facts), ...offline, ...moreOptions];

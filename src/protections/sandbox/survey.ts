@@ -48,11 +48,7 @@ async function surveyHome(
     );
   const { surveyAgentHome } = await import("./guard/agent-home");
   const { agent, handled, settings } = surveyAgentHome(facts, roots, hidden);
-  const mounted = [
-    ...roots.writable,
-    ...reals(roots.toRead),
-    ...reals(roots.system).filter((it) => !isUnder(it, home)),
-  ];
+  const mounted = [...roots.writable, ...reals([...roots.toRead, ...roots.system])].filter((it) => !isUnder(it, home));
   const found = inventory.home({
     // Not what init_script exported: the agent may have written that.
     launchHost: { ...facts.host, env: settingsEnv({ ...facts, exports: undefined }) },

@@ -72,8 +72,14 @@ class ViewBuilder extends View {
     this.#named = [...settings.read, ...settings.write];
     this.#private = new Set(pathsOf("private"));
     const unrelated = pathsOf("unrelated");
-    this.#shownAsTheyAre = this.#named.filter((path) => !isUnderAny(unrelated, path));
+    this.#shownAsTheyAre = this.#named.filter((path) => !isUnderAny(unrelated, path) && !this.#holdsHome(path));
   }
+
+  #holdsHome = (path: string): boolean => this.input.homes.some((home) => isUnder(path, home));
+
+  /** A rule for such a path would outlast the folder's, and show its name or its copy. */
+  #isInFolderToHide = (path: string): boolean =>
+    this.#hidden.some((it) => isUnder(it, dirname(path)) && isUnder(this.ruleAt(path)?.path ?? it, it));
 
   #isPrivate = (path: string): boolean =>
     isUnderAny(this.#hidden, path) || pathAndFoldersAbove(path).some((it) => this.#private.has(it));
@@ -88,32 +94,29 @@ class ViewBuilder extends View {
 
   #hide(rule: Omit<Rule, "action">): void {
     const current = this.ruleAt(rule.path);
-    if (!current || !(this.canRead(rule.path) || isCopy(current) || current.isMissing) || current.action === "hide")
-      return;
+    const isShown = current && (this.canRead(rule.path) || isCopy(current) || current.isMissing);
+    if (!isShown || current.action === "hide" || this.#isInFolderToHide(rule.path)) return;
     // What is moved beside the project would otherwise be lost at exit.
     const holdsProject = this.input.roots.some((root) => isUnder(rule.path, root));
     this.add({ ...rule, action: "hide", ...(holdsProject && { refuses: "writes" }) });
   }
 
-  showSystem(): void {
-    const { system, homes, guard } = this.input;
+  showSystemAndChosen(): void {
+    const { system, homes, guard, roots, settings } = this.input;
     this.#set(["/tmp", "/var/tmp"], "scratch", "a private temporary folder");
     this.#show(system, "part of the system");
-    // A home can lie in a system folder, such as /opt or /usr/home.
-    for (const path of homes) this.#hide({ path, reason: "your home" });
     if (guard) this.add({ path: guard.home, action: "overlay", reason: "your home" });
-  }
-
-  showChosen(): void {
-    const { roots, settings } = this.input;
     const toRead = settings.read.filter((path) => !isUnderAny(this.#hidden, path));
     this.#set(toRead, "read", "under sandbox.read, or a passed variable names it");
     this.#set(settings.write, "write", "under sandbox.write");
     this.#set(roots, "write", "the project");
+    // A home can lie in a folder that is shown, such as /opt.
+    for (const path of homes) if (this.ruleAt(path)?.path !== path) this.#hide({ path, reason: "your home" });
   }
 
   arrangeHome({ paths, agent }: NonNullable<ViewInput["guard"]>): void {
     const { roots, settings } = this.input;
+    const chosen = [...roots, ...settings.write.filter((it) => !this.#holdsHome(it)), ...this.#shownAsTheyAre];
     const ofAgent = (agent?.inOverlay ?? []).filter(({ action }) => action === "hide");
     for (const entry of [...paths, ...ofAgent].sort((a, b) => a.path.length - b.path.length)) {
       const { path } = entry;
@@ -124,8 +127,7 @@ class ViewBuilder extends View {
         if (!this.canRead(path) && !this.#isPrivate(path))
           this.add({ path, action: "overlay", reason: "tools use it" });
       } else {
-        const isChosen =
-          isUnderAny([...roots, ...settings.write, ...this.#shownAsTheyAre], path) || this.#named.includes(path);
+        const isChosen = isUnderAny(chosen, path) || this.#named.includes(path);
         if (isInOverlay || (entry.kind === "private" && !isChosen))
           this.#hide({ path, reason: REASONS[entry.kind], isMissing: entry.kind === "missing" });
       }
@@ -144,9 +146,8 @@ class ViewBuilder extends View {
   }
 
   showNeeded(): void {
-    const { programs, startupFiles, homes } = this.input;
-    const isAllowed = (path: string): boolean =>
-      !homes.some((home) => isUnder(path, home)) && !isUnderAny(this.#hidden, path);
+    const { programs, startupFiles } = this.input;
+    const isAllowed = (path: string): boolean => !this.#holdsHome(path) && !isUnderAny(this.#hidden, path);
     // What the inventory has hidden or replaced by its own name stays so.
     const isOpen = (path: string): boolean => !this.#private.has(path) && this.ruleAt(path)?.action !== "redact";
     this.#show(programs.filter(isAllowed).filter(isOpen), "a program needs it");
@@ -160,7 +161,7 @@ class ViewBuilder extends View {
     const copy = this.input.copyOf(file);
     const reason = REASONS[file.verdict];
     if (!copy) this.#hide({ path, reason });
-    else if (this.canRead(path)) this.add({ path, reason, ...copy });
+    else if (this.canRead(path) && !this.#isInFolderToHide(path)) this.add({ path, reason, ...copy });
   }
 
   coverCredentials(): void {
@@ -236,8 +237,7 @@ class ViewBuilder extends View {
 
 export function decideView(input: ViewInput): Rule[] {
   const view = new ViewBuilder(input);
-  view.showSystem();
-  view.showChosen();
+  view.showSystemAndChosen();
   if (input.guard) view.arrangeHome(input.guard);
   view.showNeeded();
   view.coverCredentials();
