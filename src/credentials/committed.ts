@@ -1,14 +1,15 @@
 // A file that is exactly as committed is no secret of this machine's: every clone has it.
-import { dirname, join, relative } from "node:path";
-import { ancestors, type Host } from "../base/host";
+import { dirname, relative } from "node:path";
+import type { Host } from "../base/host";
 import { memoized } from "../base/memoized";
-import { entryAt, tryReadBytes } from "../system/files";
+import { tryReadBytes } from "../system/files";
 import { committedIds, isBlob } from "../system/git";
 import type { CredentialFile } from "./file";
+import { worktreeAround } from "./git-view";
 
 /** `host` has the PATH on which git is looked for. */
 export async function withoutCommitted(host: Host, files: readonly CredentialFile[]): Promise<CredentialFile[]> {
-  const worktreeOf = memoized((folder) => ancestors(host, folder).find((it) => entryAt(join(it, ".git"))));
+  const worktreeOf = memoized((folder) => worktreeAround(host, folder));
   const byWorktree = new Map<string, string[]>();
   for (const { real } of files) {
     const worktree = worktreeOf(dirname(real));

@@ -91,6 +91,17 @@ export function nameSuggestsSecret(name: string): boolean {
   );
 }
 
+/** Stricter than `nameSuggestsSecret`, which also takes `config.json`: nobody would commit such a file unawares. */
+export function isCredentialName(path: string): boolean {
+  const name = baseName(normalPath(path));
+  if (isDotenvName(name) || fileKind(path) === "secret" || KEY_ENDING.test(name)) return true;
+  return (
+    /secret|credential|\.local\.|^\.(npmrc|pypirc)$/.test(name) &&
+    !/example|sample|template/.test(name) &&
+    nameSuggestsSecret(name)
+  );
+}
+
 const HISTORY =
   /(^|[._-])[rz]?history($|[._-])|^\.(histfile|lesshst|viminfo|z|xsession-errors)$|^recently-used|\.sw[op]$/i;
 

@@ -8,9 +8,12 @@ import { listFolder, realPathOf, statOf } from "../system/files";
 import { pathIn } from "../system/walk";
 import { type CredentialFile, holdsSecrets } from "./file";
 import { type HomeInventory, type HomeRequest, searchHome } from "./home";
-import { type ProjectInventory, type ProjectRequest, searchProject } from "./project";
+import { type ProjectInventory, type ProjectRequest, ProjectSearch } from "./project";
 import { isInToolchain } from "./toolchains";
 import { Verdicts } from "./verdicts";
+
+export { isInDependencies } from "./file-roles";
+export { mayKeepSecrets } from "./git-view";
 
 /** The facts of a launch that the inventory needs. */
 export interface InventoryFacts {
@@ -21,6 +24,7 @@ export interface InventoryFacts {
 
 export class Inventory {
   readonly #used: Verdicts[] = [];
+  readonly #searches = new Map<string, ProjectSearch>();
   readonly #home: string;
 
   constructor(readonly facts: InventoryFacts) {
@@ -33,9 +37,15 @@ export class Inventory {
     return verdicts;
   });
 
-  project(request: ProjectRequest): ProjectInventory {
+  /** Cheap to repeat while the project is unchanged. */
+  project(request: ProjectRequest): Promise<ProjectInventory> {
     const roots = request.roots.map((root) => realPathOf(root) ?? root);
-    return searchProject({ ...request, roots }, this.#verdictsOf(roots[0] ?? ""));
+    const key = JSON.stringify({ ...request, roots, gitHost: undefined });
+    const gitHost = request.gitHost ?? this.facts.host;
+    const search =
+      this.#searches.get(key) ?? new ProjectSearch({ ...request, roots, gitHost }, this.#verdictsOf(roots[0] ?? ""));
+    this.#searches.set(key, search);
+    return search.run();
   }
 
   home(request: Omit<HomeRequest, "home">): HomeInventory {

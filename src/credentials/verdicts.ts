@@ -19,6 +19,7 @@ export class Verdicts {
   readonly #build: number | undefined;
   readonly #stored: Table;
   readonly #used: Record<string, string> = {};
+  readonly #hadSecrets = new Set<string>();
   #hasNew = false;
   /** How much was read, since no verdict was remembered. */
   bytesSearched = 0;
@@ -29,10 +30,20 @@ export class Verdicts {
     this.#file = join(cache, "verdicts", "v1", `${sha256(folder).slice(0, 16)}.json`);
     const stored = parseJson(tryReadText(this.#file));
     this.#stored = stored.build === this.#build ? asTable(stored.files) : {};
+    for (const [key, entry] of Object.entries(asTable(stored.files)))
+      if (/ (mixed|secret)$/.test(String(entry))) this.#hadSecrets.add(key);
   }
 
-  of(real: string, readAs = real): Verdict {
-    const stats = statOf(real);
+  /** Whether an earlier search found a secret in this file, whatever has become of it since. */
+  hadSecrets = (real: string): boolean => this.#hadSecrets.has(real);
+
+  forget(real: string): void {
+    this.#hasNew ||= this.#hadSecrets.has(real);
+    this.#hadSecrets.delete(real);
+    delete this.#used[real];
+  }
+
+  of(real: string, readAs = real, stats = statOf(real)): Verdict {
     if (!stats?.isFile()) return "unsearchable";
     const stamp = `${stats.ino} ${stats.size} ${stats.ctimeMs}`;
     const key = readAs === real ? real : `${readAs}\0${real}`;
@@ -44,6 +55,7 @@ export class Verdicts {
       this.bytesSearched += Math.min(stats.size, LARGEST_OTHER_FILE);
     }
     this.#used[key] = `${stamp} ${verdict}`;
+    if (verdict === "mixed" || verdict === "secret") this.#hadSecrets.add(key);
     return verdict;
   }
 

@@ -2,8 +2,7 @@
 import { relative } from "node:path";
 import { dotenv } from "../base/lazy-libraries";
 import { secretsInFile } from "../credentials/content";
-import { Inventory } from "../credentials/inventory";
-import { isDotenvFile } from "../credentials/project";
+import { dotenvFilesIn } from "../credentials/project";
 import { WITHHELD_FILLER } from "../policy/detect/value-shape";
 import { emptyEnv } from "../policy/env-builder";
 import { textsToMask } from "../protections/proxy/mask/texts";
@@ -26,8 +25,8 @@ const projectOf = ({ repository, root }: GatheredFacts): string => realPathOf(re
 
 /** Nearest the project's root first. */
 export function readDotenvFiles(facts: GatheredFacts): DotenvFile[] {
-  const { files } = new Inventory(facts).project({ roots: [projectOf(facts)] });
-  return files.filter(isDotenvFile).map(({ path }) => {
+  const { files } = dotenvFilesIn(projectOf(facts));
+  return files.map(({ path }) => {
     const text = tryReadText(path) ?? "";
     return { path, text, variables: variablesIn(text) };
   });

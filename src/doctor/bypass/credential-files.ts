@@ -1,7 +1,6 @@
 // Credentials that a job holds in files: those that variables point at, and those left in the project.
 import { basename, dirname } from "node:path";
 import { type Host, tilde } from "../../base/host";
-import { withoutCommitted } from "../../credentials/committed";
 import type { CredentialFile } from "../../credentials/file";
 import { Inventory } from "../../credentials/inventory";
 import { isDotenvFile } from "../../credentials/project";
@@ -26,11 +25,10 @@ export const isAccepted = (doctor: DoctorContext, { variable, isGranted }: Named
 async function projectFiles(facts: LaunchFacts): Promise<CredentialFile[]> {
   // bypass.home, bypass.dotenv and bypass.git report the others.
   if (facts.root === facts.host.home) return [];
-  const { files } = new Inventory(facts).project({ roots: [facts.root] });
-  const others = files.filter(
-    (it) => !isDotenvFile(it) && basename(dirname(it.path)) !== ".git" && statOf(it.real)?.size,
+  const { files } = await new Inventory(facts).project({ roots: [facts.root] });
+  return files.filter(
+    (it) => !it.isCommitted && !isDotenvFile(it) && basename(dirname(it.path)) !== ".git" && statOf(it.real)?.size,
   );
-  return withoutCommitted(facts.host, others);
 }
 
 export const credentialFiles = checkOfPlan("bypass.files", async ({ facts }, doctor) => {

@@ -1,8 +1,8 @@
 // Files that set credentials as variables.
 import { tilde, type Variables } from "../../base/host";
 import { listOf } from "../../base/text";
-import { Inventory } from "../../credentials/inventory";
-import { isDotenvFile, MOST_FOLDERS } from "../../credentials/project";
+import { dotenvFilesIn } from "../../credentials/project";
+import { MOST_FOLDERS } from "../../credentials/project-walk";
 import { readShellStartup } from "../../credentials/shell/startup";
 import { readDotenv } from "../../launch/reloads";
 import { classifyAll, holdsSecret } from "../../policy/detect/classify";
@@ -33,10 +33,9 @@ export const shell = checkOfPlan("bypass.shell", (_, doctor) =>
 );
 
 export const dotenv = checkOfPlan("bypass.dotenv", ({ facts }, doctor) => {
-  const { files, isCutShort } = new Inventory(facts).project({ roots: [facts.root] });
+  const { files, isCutShort } = dotenvFilesIn(facts.root);
   const findings: Finding[] = [];
-  for (const { path } of files.filter(isDotenvFile))
-    findings.push(...credentialsIn(doctor, path, readDotenv(path) ?? new Map()));
+  for (const { path } of files) findings.push(...credentialsIn(doctor, path, readDotenv(path) ?? new Map()));
   const scope = isCutShort ? `in the project's first ${MOST_FOLDERS} folders` : "in the project";
   const verdict = verdictOf(
     findings,

@@ -122,24 +122,27 @@ export async function surveyLayout(facts: LaunchFacts): Promise<Layout> {
   const project = await surveyProject(roots.roots, hidden, gitEnv, list);
   const inventory = new Inventory(facts);
   const gitConfigs = Object.keys(project.watched).filter((it) => project.watched[it] === "git-config");
-  const inProject = inventory.project({
+  const gitHost = new Git(gitEnv).host;
+  // git answers while the home is searched.
+  const searching = inventory.project({
+    gitHost,
     roots: roots.roots,
     skipped: hidden,
     more: gitConfigs,
     list,
     findsDotenvInPackages: true,
     mostFolders: Number.POSITIVE_INFINITY,
-  }).files;
-  // git answers while the home is searched.
-  const uncommitted = withoutCommitted(new Git(gitEnv).host, [...inProject, ...named]);
+  });
   const guard = hasOwnHome(facts.profile) ? undefined : await surveyHome(facts, inventory, roots, project, hidden);
+  const inProject = await searching;
+  const uncommitted = [...inProject.files.filter((it) => !it.isCommitted), ...(await withoutCommitted(gitHost, named))];
 
   const programs = surveyNeeds(facts, roots, project.venvs);
   const resolver = resolverPaths();
   const resolved = (paths: readonly string[]): Resolved[] => paths.flatMap((it) => resolveLinks(it) ?? []);
   const needed = [...programs.shown, ...resolver.shown, ...resolved(project.neededByGit)];
   const startupFiles = guard ? resolved([...project.gitFiles.all, ...guard.sourced]) : [];
-  const found = [...(guard?.files ?? []), ...inventory.scripts(programs.scripts), ...(await uncommitted)];
+  const found = [...(guard?.files ?? []), ...inventory.scripts(programs.scripts), ...uncommitted];
   const [cache, state] = [resolveAhead(places.cache), resolveAhead(places.state)];
   const entered = usualLinks(host, [...roots.writable, ...reals(roots.toRead)]);
   const reached = [roots.system, needed, startupFiles, roots.toRead, roots.toWrite, entered].flat();
@@ -174,7 +177,7 @@ export async function surveyLayout(facts: LaunchFacts): Promise<Layout> {
     view: new View(rules),
     project,
     inventory,
-    dotenvFiles: inProject.filter(isDotenvFile).map(({ real }) => real),
+    dotenvFiles: inProject.files.filter(isDotenvFile).map(({ real }) => real),
     unmatched: roots.unmatched,
     guard: guard && { agent: guard.agent, tooLarge },
     realFolders: { [places.cache]: cache.real, [places.state]: state.real },

@@ -6,11 +6,10 @@ import { listOf } from "../../../base/text";
 import { LARGEST_FILE } from "../../../credentials/file";
 import { Inventory } from "../../../credentials/inventory";
 import { knownFiles } from "../../../credentials/known-files";
-import { MOST_FOLDERS } from "../../../credentials/project";
+import { MOST_FOLDERS } from "../../../credentials/project-walk";
 import { isDotenvName } from "../../../policy/detect/dotenv-names";
 import { realPathOf, statOf } from "../../../system/files";
 import { say } from "../../../system/messages";
-import { rememberingListings } from "../../../system/walk";
 import type { Recorder } from "../../events";
 import { decodeBody } from "./body";
 import { maskRequest } from "./json-body";
@@ -24,7 +23,6 @@ const namesIn = (labels: Iterable<string>): string[] => [...new Set([...labels].
 export class Mask {
   readonly #registry = new MaskRegistry();
   readonly #inventory: Inventory;
-  readonly #list = rememberingListings();
   /** The home is searched once. Later only its known files are looked for again. */
   #inHome: readonly string[] | undefined;
   /** By real path. */
@@ -44,7 +42,7 @@ export class Mask {
   /** The masked body, not compressed, or undefined if the body holds no secret. `id` is the request's. */
   async apply(body: Buffer, contentEncoding: string | undefined, id: number): Promise<Buffer | undefined> {
     const json = await decodeBody(body, contentEncoding);
-    this.#refresh();
+    await this.#refresh();
     const masked = maskRequest(json, this.#registry.matcher);
     // Each request repeats the conversation, so a name is logged only the first time.
     const names = namesIn(masked?.labels ?? []).filter((name) => !this.#logged.has(name));
@@ -53,9 +51,9 @@ export class Mask {
     return masked?.body;
   }
 
-  close(): void {
+  async close(): Promise<void> {
     // The agent's last act may have been to write a new one.
-    if (this.#variables) for (const path of this.#projectFiles()) this.#watch(path);
+    if (this.#variables) for (const path of await this.#projectFiles()) this.#watch(path);
     for (const file of this.#files.values()) {
       file.reread();
       // Otherwise a confined agent could have a hidden file's secret written where it can read it.
@@ -69,8 +67,8 @@ export class Mask {
     for (const message of this.#messages) say(message);
   }
 
-  #projectFiles(): string[] {
-    const { files, isCutShort } = this.#inventory.project({ roots: [this.plan.project], list: this.#list });
+  async #projectFiles(): Promise<string[]> {
+    const { files, isCutShort } = await this.#inventory.project({ roots: [this.plan.project] });
     if (isCutShort) this.#messages.add(`warning: the mask searched only the project's first ${MOST_FOLDERS} folders.`);
     return files.map(({ path }) => path);
   }
@@ -96,11 +94,11 @@ export class Mask {
     return file;
   }
 
-  #refresh(): void {
+  async #refresh(): Promise<void> {
     const { plan } = this;
     const watchAll = (paths: readonly string[]): SecretFile[] => paths.flatMap((path) => this.#watch(path) ?? []);
     const named = watchAll(plan.secretFiles);
-    const inProject = watchAll(this.#projectFiles());
+    const inProject = watchAll(await this.#projectFiles());
     this.#inHome ??= this.#inventory.homeFiles(plan.project).map(({ path }) => path);
     const others = [...named, ...watchAll([...plan.files, ...this.#inHome, ...knownFiles(plan.host)])];
     const changed = [...this.#files.values()].filter((file) => file.reread());
