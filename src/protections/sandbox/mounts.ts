@@ -15,6 +15,7 @@ export interface Mount {
   readonly path: string;
   /** What is mounted there, or what a link says. */
   readonly source: string;
+  readonly editable?: Rule["editable"];
 }
 
 export function tooManyMounts(view: View): UserError | undefined {
@@ -54,13 +55,13 @@ export function mountsFor(view: View, env: ChildEnv, parent: string, overlays: R
   }
 
   function mountFor(rule: Rule, index: number): Mount[] {
-    const { path, action, source = path } = rule;
+    const { path, action, source = path, editable } = rule;
     if (action === "hide") return cover(rule);
     if (action === "overlay") return [{ kind: "write", path, source: overlays.get(path) ?? "" }];
     if (action === "pin") return [{ kind: "write", path, source }];
     if (action === "redact" || action === "copy") {
       const copy = join(folder, String(index));
-      return writeCopy(rule, copy, env) ? [{ kind: "read", path, source: copy }] : cover(rule);
+      return writeCopy(rule, copy, env) ? [{ kind: "read", path, source: copy, editable }] : cover(rule);
     }
     return [{ kind: action, path, source }];
   }

@@ -11,7 +11,7 @@ import type { LaunchContext } from "../launch-context";
 import { cannotStart, requireSystemProgram } from "./bubblewrap";
 import { type BubblewrapOptions, bubblewrapCommand } from "./bubblewrap-command";
 import type { Layout } from "./layout";
-import { mountsFor } from "./mounts";
+import { type Mount, mountsFor } from "./mounts";
 import type { SandboxPlan } from "./plan";
 import { terminalFilter } from "./seccomp";
 import { SandboxStatus } from "./status";
@@ -47,6 +47,14 @@ export function sandboxRunner(layout: Layout, plan: SandboxPlan | undefined, lau
     return { mounts, overlays: { ...overlays, mountProgram: find("mount") } };
   }
 
+  /** Only the command may edit the copies. A helper reads them. */
+  async function allowEdits(mounts: readonly Mount[]): Promise<readonly Mount[]> {
+    if (!mounts.some(({ editable }) => editable)) return mounts;
+    const { applyEdits } = await import("./edits");
+    applyEdits(layout, mounts, launch);
+    return mounts.map((mount) => (mount.editable ? { ...mount, kind: "write" } : mount));
+  }
+
   function saveScript(text: string): string {
     const file = join(launch.folder(), "sandbox.sh");
     writeFileSync(file, pathBytes(text));
@@ -56,13 +64,15 @@ export function sandboxRunner(layout: Layout, plan: SandboxPlan | undefined, lau
   async function wrap(
     { program, argv, env, cwd = facts.host.cwd }: Invocation,
     moreOptions: string[] = [],
+    adjustMounts = async (mounts: readonly Mount[]) => mounts,
   ): Promise<Invocation> {
     if (program.includes("="))
       throw new UserError("the sandbox cannot start a program with = in its path.", "Rename its folder.");
     // init_script runs before the proxy does, so under an allowlist it has no network at all.
     const offline = facts.profile.traits.hasAllowlist && !plan?.network ? ["--unshare-net"] : [];
     const options = [...userOptions(facts), ...offline, ...moreOptions];
-    const [networkWrapper, mounts] = await Promise.all([prepareNetwork(), prepareMounts(env)]);
+    const [networkWrapper, prepared] = await Promise.all([prepareNetwork(), prepareMounts(env)]);
+    const mounts = { ...prepared, mounts: await adjustMounts(prepared.mounts) };
     const sandbox = { bubblewrap: layout.bubblewrap, ...mounts, networkWrapper, cwd, options, saveScript };
     const command = bubblewrapCommand(sandbox, [program, ...argv.slice(1)], env);
     return { ...command, program: command.argv[0] ?? "", cwd: "/" };
@@ -75,7 +85,8 @@ export function sandboxRunner(layout: Layout, plan: SandboxPlan | undefined, lau
       const filterFd = openSync(filterFile, "r");
       const status = new SandboxStatus(join(launch.folder(), "status"));
       const statusFd = openSync(status.file, "w");
-      const wrapped = await wrap(invocation, ["--seccomp", `${filterFd}`, "--json-status-fd", `${statusFd}`]);
+      const descriptorOptions = ["--seccomp", `${filterFd}`, "--json-status-fd", `${statusFd}`];
+      const wrapped = await wrap(invocation, descriptorOptions, allowEdits);
       supervisor.defer(() => status.untilEmpty());
       const descriptors = [...options.descriptors, filterFd, statusFd];
       const outcome = await supervisor.run(wrapped, { ...options, descriptors, inner: () => status.commandPid() });

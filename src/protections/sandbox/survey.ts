@@ -80,7 +80,8 @@ function copyOf(facts: LaunchFacts, file: CredentialFile): ReturnType<ViewInput[
   }
   const content = verdict === "mixed" && source !== "variable" && redactedCopy(file, passedNames(facts.profile));
   if (!content) return undefined;
-  return { action: tryReadBytes(real)?.equals(content) ? "copy" : "redact", content: () => content };
+  const editable = source === "project" ? { readAs: file.readAs, keep: passedNames(facts.profile) } : undefined;
+  return { action: tryReadBytes(real)?.equals(content) ? "copy" : "redact", content: () => content, editable };
 }
 
 /** Under the guard git can record branches and remotes, and remove a nested repository. The check at exit remains. */
@@ -167,6 +168,7 @@ export async function surveyLayout(facts: LaunchFacts): Promise<Layout> {
       ...readOnlyInProject(roots, project, guard !== undefined),
       ...realPaths([...envgateItself(facts), places.config, places.configFile]),
     ],
+    watched: Object.keys(project.watched),
     links: [...reached, cache, state, resolveAhead(host.home)].flatMap(({ links }) => links),
   });
   const tooLarge = guard?.paths.filter(({ kind }) => kind === "too-large").map((it) => it.path) ?? [];

@@ -30,7 +30,7 @@ export interface ViewInput {
   readonly guard?: { readonly home: string; readonly paths: readonly HomePath[]; readonly agent?: AgentRules };
   readonly files: readonly CredentialFile[];
   /** What can stand in for a file. Undefined if nothing can. */
-  copyOf(file: CredentialFile): Pick<Rule, "action" | "content"> | undefined;
+  copyOf(file: CredentialFile): Pick<Rule, "action" | "content" | "editable"> | undefined;
   /** What programs need from outside the system and the project. */
   readonly programs: readonly string[];
   /** The files that git and the shell read at their start. */
@@ -39,6 +39,8 @@ export interface ViewInput {
   readonly moreHidden: readonly (readonly [path: string, reason: string])[];
   /** What would run outside if the command changed it. */
   readonly readOnly: readonly string[];
+  /** What could run outside, and is checked at exit. */
+  readonly watched?: readonly string[];
   /** The links by which programs reach these paths. */
   readonly links: readonly { readonly path: string; readonly target: string }[];
 }
@@ -160,8 +162,11 @@ class ViewBuilder extends View {
   #cover(path: string, file: CredentialFile): void {
     const copy = this.input.copyOf(file);
     const reason = REASONS[file.verdict];
+    const { readOnly, watched = [] } = this.input;
+    const mayEdit = this.canWrite(path) && !isUnderAny(readOnly, path) && !isUnderAny(watched, path);
     if (!copy) this.#hide({ path, reason });
-    else if (this.canRead(path) && !this.#isInFolderToHide(path)) this.add({ path, reason, ...copy });
+    else if (this.canRead(path) && !this.#isInFolderToHide(path))
+      this.add({ path, reason, ...copy, editable: mayEdit ? copy.editable : undefined });
   }
 
   coverCredentials(): void {
@@ -185,7 +190,7 @@ class ViewBuilder extends View {
 
   #copyLinkedFile(file: CredentialFile): void {
     const copy = this.input.copyOf(file);
-    if (copy) this.add({ path: file.path, reason: "it is a link into a hidden folder", ...copy });
+    if (copy) this.add({ path: file.path, reason: "it is a link into a hidden folder", ...copy, editable: undefined });
   }
 
   hideTheRest(): void {

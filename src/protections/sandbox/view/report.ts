@@ -26,6 +26,8 @@ export function reportView(
 ): Pick<Contribution<never>, "json" | "sections"> {
   const rules = view.rules.filter(({ action, isMissing }) => HEADINGS[action] && !isMissing);
   const withAction = (...actions: Action[]): Rule[] => rules.filter(({ action }) => actions.includes(action));
+  const withEditing = (action: Action, isEditable: boolean): Rule[] =>
+    withAction(action).filter(({ editable }) => (editable !== undefined) === isEditable);
   const pathsOf = (...actions: Action[]): string[] => withAction(...actions).map(({ path }) => path);
   const list = (paths: readonly string[], most?: number): string =>
     listOf(
@@ -38,9 +40,13 @@ export function reportView(
   );
 
   function rowsFor(action: Action, heading: string): string[][] {
-    const byReason = new Map<string, string[]>();
-    for (const { reason, path } of withAction(action)) byReason.set(reason, [...(byReason.get(reason) ?? []), path]);
-    return [...byReason].map(([reason, paths]) => [heading, `${list(paths.sort())} (${reason})`]);
+    return [false, true].flatMap((isEditable) => {
+      const byReason = new Map<string, string[]>();
+      for (const { reason, path } of withEditing(action, isEditable))
+        byReason.set(reason, [...(byReason.get(reason) ?? []), path]);
+      const label = isEditable ? `${heading}, writable` : heading;
+      return [...byReason].map(([reason, paths]) => [label, `${list(paths.sort())} (${reason})`]);
+    });
   }
 
   const allRows = (): string[][] => [
@@ -49,12 +55,14 @@ export function reportView(
   ];
 
   function foldedRows(): string[][] {
+    const redacted = (isEditable: boolean): string[] => withEditing("redact", isEditable).map(({ path }) => path);
     const usersOwn = withAction("write")
       .filter(({ path, source }) => !source && !isUnder(places.cache, path) && !isUnder(places.state, path))
       .map(({ path }) => path);
     return [
       ["writable", list(usersOwn, MOST_PATHS_SHOWN)],
-      ["redacted", list(pathsOf("redact"), MOST_PATHS_SHOWN)],
+      ["redacted, writable", list(redacted(true), MOST_PATHS_SHOWN)],
+      ["redacted", list(redacted(false), MOST_PATHS_SHOWN)],
       ["the rest", `${count(readable.length, "path")} readable, and all else hidden. --all lists them.`],
     ];
   }

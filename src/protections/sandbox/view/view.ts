@@ -2,6 +2,7 @@
 import { dirname } from "node:path";
 import { pathAndFoldersAbove } from "../../../base/paths";
 import type { ChildEnv } from "../../../policy/env-builder";
+import type { Redaction } from "../edits/withheld";
 
 /**
  * - `write`, `read`: the real file or folder.
@@ -23,6 +24,8 @@ export interface Rule {
   readonly source?: string;
   /** A copy's bytes. If there are none, the file is absent. */
   readonly content?: (env: ChildEnv) => Buffer | string | undefined;
+  /** The copy is writable, and its edits are merged into the real file. */
+  readonly editable?: Redaction | undefined;
   /** Nothing is at the real path. The rule keeps it so if something appears there. */
   readonly isMissing?: boolean;
   /** For a hidden folder, what fails in it. Otherwise writes there may seem to succeed. */

@@ -5,7 +5,16 @@ import { basename, dirname, join } from "node:path";
 import type { MixedConversations } from "../../../../agents/guard";
 import { asTable, parseJson } from "../../../../base/data";
 import { isUnderAny } from "../../../../base/paths";
-import { entryAt, listFolder, makePrivateFolder, readHead, realPathOf, statOf, tryReadText, writeAtomically } from "../../../../system/files";
+import {
+  entryAt,
+  listFolder,
+  makePrivateFolder,
+  readHead,
+  realPathOf,
+  statOf,
+  tryReadText,
+  writeAtomically,
+} from "../../../../system/files";
 import { randomHex } from "../../../../system/random";
 import { removeTree } from "../../../../system/remove";
 import { walk } from "../../../../system/walk";

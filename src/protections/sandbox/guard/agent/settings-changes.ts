@@ -7,8 +7,8 @@ import type { Change } from "../../../../agents/shared/settings-formats";
 import { asList, asTable, parseJson, type Table, valueAt } from "../../../../base/data";
 import { errorCode } from "../../../../base/errors";
 import { isMissing, realPathOf, statOf, tryReadText, writeAtomically } from "../../../../system/files";
-import { decodeText } from "../../../../system/text";
 import { sha256 } from "../../../../system/hash";
+import { decodeText } from "../../../../system/text";
 import { type AgentPlaces, inRealFolder, storeOf } from "./places";
 import type { Written } from "./written";
 

@@ -5,9 +5,17 @@ import { basename, dirname, join, relative } from "node:path";
 import type { GuardRecipe, KeyPath } from "../../../../agents/guard";
 import { asText, type Table, tryJson, valueAt } from "../../../../base/data";
 import { isUnder } from "../../../../base/paths";
-import { entryAt, listFolder, realPathOf, statOf, tryReadBytes, tryReadText, writeAtomically } from "../../../../system/files";
-import { decodeText } from "../../../../system/text";
+import {
+  entryAt,
+  listFolder,
+  realPathOf,
+  statOf,
+  tryReadBytes,
+  tryReadText,
+  writeAtomically,
+} from "../../../../system/files";
 import { sha256 } from "../../../../system/hash";
+import { decodeText } from "../../../../system/text";
 import type { Rule } from "../../view/view";
 import { inRealFolder, matchesAny } from "./places";
 import type { Written } from "./written";

@@ -1,0 +1,80 @@
+// Carries the edits of writable copies to the real files while the command runs, and at its end.
+import { type FSWatcher, watch } from "node:fs";
+import { orUndefined } from "../../../base/errors";
+import { expandPath, tilde } from "../../../base/host";
+import { shellWord } from "../../../base/quote";
+import { listOf } from "../../../base/text";
+import { entryAt, MIB, tryReadText } from "../../../system/files";
+import { warn } from "../../../system/messages";
+import { pathBytes } from "../../../system/path-bytes";
+import { pathIn, walk } from "../../../system/walk";
+import type { LaunchContext } from "../../launch-context";
+import type { Layout } from "../layout";
+import { realPaths } from "../links";
+import type { Mount } from "../mounts";
+import { EditableCopy } from "./editable-copy";
+import { hasPlaceholder } from "./withheld";
+
+/** A save is several writes. */
+const SETTLE_MS = 50;
+const MOST_PATHS_LISTED = 8;
+const NOT_SEARCHED = /^(\.git|node_modules|site-packages|__pycache__)$/;
+
+/** Gives the function that stops it. Where the system has no watches left, the merge at exit remains. */
+function syncOnChange(copy: EditableCopy): () => void {
+  let timer: NodeJS.Timeout | undefined;
+  function schedule(): void {
+    clearTimeout(timer);
+    timer = setTimeout(() => copy.sync(), SETTLE_MS);
+  }
+  const start = (path: string): FSWatcher | undefined =>
+    orUndefined(() => watch(pathBytes(path), schedule).on("error", schedule));
+  const watchers = [copy.file.copy, copy.file.path].map(start);
+  return () => {
+    clearTimeout(timer);
+    for (const watcher of watchers) watcher?.close();
+  };
+}
+
+function filesWithPlaceholders({ roots, view }: Layout, { facts }: LaunchContext, since: number): string[] {
+  const named = realPaths(facts.profile.traits.paths.write.map((path) => expandPath(facts.host, path, facts.root)));
+  const found = new Set<string>();
+  for (const root of [...roots, ...named]) {
+    walk(root, (entry, folder) => {
+      const path = pathIn(folder, entry.name);
+      const isChanged = entry.isFile() && (entryAt(path)?.ctimeMs ?? 0) >= since;
+      if (isChanged && view.canWrite(path) && hasPlaceholder(tryReadText(path, MIB) ?? "")) found.add(path);
+      return entry.isDirectory() && !NOT_SEARCHED.test(entry.name) && view.canWrite(path);
+    });
+  }
+  return [...found];
+}
+
+export function applyEdits(layout: Layout, mounts: readonly Mount[], launch: LaunchContext): void {
+  const { host, places } = launch.facts;
+  const copies = mounts.flatMap(({ path, source, editable }) =>
+    editable ? new EditableCopy({ ...editable, path, copy: source }, places.state, launch.id) : [],
+  );
+  // By the file system's clock, which lags behind the process's.
+  const startedAt = entryAt(copies[0]?.file.copy ?? "")?.ctimeMs ?? Date.now();
+  function nameBackups(copy: EditableCopy): void {
+    const { path } = copy.file;
+    for (const backup of copy.backups())
+      warn(
+        `a write to ${tilde(host, path)} was cut short. Compare it with its backup, then remove that: diff ${shellWord(backup)} ${shellWord(path)}`,
+      );
+  }
+  copies.forEach(nameBackups);
+  const stops = copies.map(syncOnChange);
+  launch.supervisor.defer(() => {
+    for (const stop of stops) stop();
+    for (const copy of copies) {
+      const reports = copy.finish();
+      for (const report of reports) warn(`${tilde(host, copy.file.path)}: ${report}`);
+      if (reports.length > 0) nameBackups(copy);
+    }
+    const copied = filesWithPlaceholders(layout, launch, startedAt).map((path) => tilde(host, path));
+    if (copied.length === 0) return;
+    warn(`placeholders, not your secrets, were copied into ${listOf(copied, MOST_PATHS_LISTED)}. Fill in the values.`);
+  });
+}
