@@ -2,7 +2,7 @@ import { defineConfig } from "vitest/config";
 import { SkipReporter } from "./test/support/skip-reporter.mts";
 
 /** The tests of pure code, which start few processes. */
-const QUICK = ["test/{agents,plan,policy,credentials,report}/**/*.test.ts", "test/{generated,library}.test.ts"];
+const QUICK = ["test/{agents,mask,plan,policy,credentials,report}/**/*.test.ts", "test/{generated,library}.test.ts"];
 
 export default defineConfig({
   test: {

@@ -66,8 +66,8 @@ export async function run(command: string[], options: LaunchOptions & { quiet?: 
     );
   }
   const host = readHost();
-  const quiet = options.quiet === true || isOn(getVariable(host, "ENVGATE_QUIET"));
+  const isQuiet = options.quiet === true || isOn(getVariable(host, "ENVGATE_QUIET"));
   const configuration = await approvedConfiguration(host, options);
-  const request = withoutGuardForMaintenance({ host, options, command, configuration });
-  exitAs(await launch(request, (ready) => runCommand(ready, { quiet, profile: options.profile, descriptors })));
+  const request = withoutGuardForMaintenance({ host, options, command, configuration, isQuiet });
+  exitAs(await launch(request, (ready) => runCommand(ready, { profile: options.profile, descriptors })));
 }

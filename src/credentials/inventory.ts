@@ -12,9 +12,6 @@ import { type ProjectInventory, type ProjectRequest, ProjectSearch } from "./pro
 import { isInToolchain } from "./toolchains";
 import { Verdicts } from "./verdicts";
 
-export { isInDependencies } from "./file-roles";
-export { mayKeepSecrets } from "./git-view";
-
 /** The facts of a launch that the inventory needs. */
 export interface InventoryFacts {
   readonly host: Host;

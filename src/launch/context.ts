@@ -21,6 +21,7 @@ export class Launch implements LaunchContext {
   constructor(
     public facts: LaunchFacts,
     readonly supervisor: Supervisor,
+    readonly isQuiet = false,
   ) {}
 
   readonly recorder: Recorder = {

@@ -29,6 +29,8 @@ export interface LaunchRequest {
   readonly configuration?: Configuration;
   /** The doctor's probe, which prompts for nothing, stores nothing and logs nothing. */
   readonly isProbe?: boolean;
+  /** Only warnings and errors are printed. */
+  readonly isQuiet?: boolean;
 }
 
 export interface Gathered extends Selection {

@@ -36,7 +36,7 @@ export async function launch<Result>(
   const gathered = await gather(request);
   let { facts } = gathered;
   return supervise(async (supervisor) => {
-    const context = new Launch(facts, supervisor);
+    const context = new Launch(facts, supervisor, request.isQuiet);
     const launchId = context.id;
     // 2. Draft the plan, so that nothing runs for a launch that will be refused. init_script can change the draft.
     let draft = planOrRefuse(facts, { launchId });
@@ -66,7 +66,7 @@ export async function launch<Result>(
     await supervisor.stopIfInterrupted();
     writePlannedFiles(plan, [facts.places.cache, facts.places.state]);
     for (const protection of facts.protections.filter(({ id }) => running.has(id))) {
-      protection.activate?.(plan.contributions.get(protection.id)?.plan, running.get(protection.id), context);
+      await protection.activate?.(plan.contributions.get(protection.id)?.plan, running.get(protection.id), context);
     }
 
     // 6. Run the command.

@@ -29,7 +29,6 @@ function shellWarnings({ profile, exports }: LaunchFacts, invocation: Invocation
 }
 
 export interface TerminalOptions {
-  readonly quiet: boolean;
   /** The value of `--profile`, which a later `explain` would need too. */
   readonly profile?: string;
   /** The descriptors above 2 that envgate was given. */
@@ -39,13 +38,13 @@ export interface TerminalOptions {
 /** If envgate can replace itself with the command, this never returns. */
 export async function runCommand(
   { plan, invocation, runner, context }: ReadyCommand,
-  { quiet, profile, descriptors }: TerminalOptions,
+  { profile, descriptors }: TerminalOptions,
 ): Promise<Outcome> {
-  const { facts, supervisor, recorder } = context;
+  const { facts, supervisor, recorder, isQuiet } = context;
   const notice = withheldNotice(plan.decisions, profile);
-  if (notice && !quiet) say(notice);
+  if (notice && !isQuiet) say(notice);
   for (const warning of [...plan.warnings, ...shellWarnings(facts, invocation)]) warn(warning);
-  if (notice && !quiet) await pauseForNewNotice(facts, notice);
+  if (notice && !isQuiet) await pauseForNewNotice(facts, notice);
 
   if (!facts.profile.traits.isConfined) {
     if (descriptors.length === 0) supervisor.replaceWithCommand(invocation);

@@ -14,6 +14,8 @@ export interface LaunchContext<Own = unknown> {
   /** Hands each event to the recorder, once one is set. */
   readonly recorder: Recorder;
   readonly id: string;
+  /** Only warnings and errors are printed. */
+  readonly isQuiet: boolean;
   /** envgate's own servers by their ports. A sandbox hands them its connections directly, which spares a copy. */
   readonly ownServers: Map<number, (socket: Socket) => void>;
   setRecorder(recorder: Recorder): void;

@@ -66,7 +66,7 @@ export interface Protection<Own = unknown, Plan = unknown, Running = unknown, Fo
   /** Makes what the first draft has placeholders for, or gives undefined if there is nothing to make. */
   start?(plan: Plan, launch: LaunchContext<Own>): Promise<Running | undefined>;
   /** Hands the final plan to what `start` made, just before the command starts. */
-  activate?(plan: Plan, running: Running, launch: LaunchContext<Own>): void;
+  activate?(plan: Plan, running: Running, launch: LaunchContext<Own>): void | Promise<void>;
   /** Starts processes behind the boundary that `gather` found. `plan` is absent for `init_script`. */
   confine?(found: Found, plan: Plan | undefined, launch: LaunchContext<Own>): Promise<Runner>;
 

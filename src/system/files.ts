@@ -29,6 +29,9 @@ export const statOf = (path: string): Stats | undefined =>
 export const entryAt = (path: string): Stats | undefined =>
   orUndefined(() => lstatSync(pathBytes(path), { throwIfNoEntry: false }));
 
+/** Differs whenever the file has been written or replaced. */
+export const stampOf = (stats: Stats | undefined): string => `${stats?.ino} ${stats?.size} ${stats?.ctimeMs}`;
+
 export const realPathOf = (path: string): string | undefined =>
   orUndefined(() => pathFromBytes(realpathSync.native(pathBytes(path), "buffer")));
 

@@ -24,11 +24,16 @@ export const SAFE_OPTIONS = ["-c", "core.fsmonitor=false", "--no-optional-locks"
 export const NO_FETCH = { GIT_ALLOW_PROTOCOL: "none", GIT_NO_LAZY_FETCH: "1" };
 
 /** What git prints, or undefined if it fails or is not installed. */
-export async function askGit(host: Host, cwd: string, args: readonly string[]): Promise<string | undefined> {
+export async function askGit(
+  host: Host,
+  cwd: string,
+  args: readonly string[],
+  input?: string,
+): Promise<string | undefined> {
   const program = findProgram("git", host);
   if (!program) return undefined;
   const env = helperEnv(host, "allowlist", NO_FETCH);
-  const { exitCode, stdout } = await query({ program, argv: ["git", ...SAFE_OPTIONS, ...args], env, cwd });
+  const { exitCode, stdout } = await query({ program, argv: ["git", ...SAFE_OPTIONS, ...args], env, cwd }, input);
   return exitCode === 0 ? stdout : undefined;
 }
 

@@ -92,9 +92,10 @@ export async function runHelper(
 const QUERY_TIMEOUT_MS = 10_000;
 
 /** For a quick question that is on every isolated launch's path, where loading execa would cost a quarter of it. */
-export function query(invocation: Invocation): Promise<{ exitCode: number | null; stdout: string }> {
+export function query(invocation: Invocation, input?: string): Promise<{ exitCode: number | null; stdout: string }> {
   return new Promise((resolve) => {
-    const child = startProcess(invocation, ["ignore", "pipe", "ignore"]);
+    const child = startProcess(invocation, [input === undefined ? "ignore" : "pipe", "pipe", "ignore"]);
+    child.stdin?.on("error", () => {}).end(input);
     const timer = setTimeout(() => child.kill("SIGKILL"), QUERY_TIMEOUT_MS);
     const chunks: Buffer[] = [];
     child.stdout?.on("data", (chunk: Buffer) => chunks.push(chunk));

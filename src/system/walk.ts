@@ -1,5 +1,5 @@
 // The one way in which envgate goes through folders.
-import { type Dirent, readdirSync, statSync } from "node:fs";
+import { type Dirent, readdirSync } from "node:fs";
 import { sep } from "node:path";
 import { pathBytes, pathFromBytes } from "./path-bytes";
 
@@ -37,27 +37,3 @@ export function walk(root: string, visit: (entry: FolderEntry, folder: string) =
 /** Much quicker than `join`, which counts in a folder of thousands. */
 export const pathIn = (folder: string, name: string): string =>
   folder.endsWith(sep) ? folder + name : folder + sep + name;
-
-/** A folder that changed this recently could change again with the same time stamp. */
-const SETTLED_MS = 2000;
-
-/** An `entriesOf` for repeated walks, which lists a folder again only if it has changed. */
-export function rememberingListings(): typeof entriesOf {
-  const listings = new Map<string, { changedAt: number; entries: FolderEntry[] | undefined }>();
-  return (folder) => {
-    const changedAt = changeTimeOf(folder);
-    const known = listings.get(folder);
-    if (known?.changedAt === changedAt) return known.entries;
-    const entries = entriesOf(folder);
-    if (Date.now() - changedAt > SETTLED_MS) listings.set(folder, { changedAt, entries });
-    return entries;
-  };
-}
-
-function changeTimeOf(folder: string): number {
-  try {
-    return statSync(pathBytes(folder)).ctimeMs;
-  } catch {
-    return Number.NaN;
-  }
-}

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { generateKeyPairSync } from "node:crypto";
 import fs from "node:fs";
 import { buffer } from "node:stream/consumers";
@@ -8,6 +9,8 @@ import { itWith, SANDBOX } from "../support/extras";
 import { fake, makeWorld } from "../support/world";
 
 const KEY = fake("sk-");
+
+const untagged = (text) => String(text).replace(/#[a-z\d]{8}\]/g, "]");
 
 /** A stand-in Claude under the mask. `send` gives the text that reached the upstream. */
 async function masked(world = makeWorld(), { env = {}, flags = ["--mask"], reply = "ok" } = {}) {
@@ -25,12 +28,28 @@ async function masked(world = makeWorld(), { env = {}, flags = ["--mask"], reply
       body,
       headers: { "x-api-key": agent.env.ANTHROPIC_API_KEY ?? "", ...headers },
     });
-  async function send(text) {
+  /** With the masks' tags, which are different for each user. */
+  async function sendExactly(text) {
     const response = await post(JSON.stringify({ text }));
     expect(response.status, await response.text()).toBe(200);
     return JSON.parse(received.at(-1).body).text;
   }
-  return { ...agent, received, post, send };
+  const send = async (text) => untagged(await sendExactly(text));
+  return { ...agent, received, post, send, sendExactly };
+}
+
+function commitAll(world) {
+  const git = (...args) =>
+    execFileSync("git", ["-c", "user.name=a", "-c", "user.email=a@example.test", ...args], {
+      cwd: world.project,
+      env: { PATH: process.env.PATH, HOME: world.home },
+    });
+  for (const args of [
+    ["init", "-q"],
+    ["add", "-A"],
+    ["commit", "-qm", "start"],
+  ])
+    git(...args);
 }
 
 /** A frame with one block that is not compressed, which needs no zstd encoder. */
@@ -118,10 +137,10 @@ init_script = "export SCRIPT_TOKEN=$(cat ~/exported)"`);
     };
     const agent = await masked(makeWorld(), { env });
     expect(await agent.send(env.DATABASE_URL)).toBe("postgres://app:[envgate:DATABASE_URL]@db.test/app");
-    expect(await agent.send(env.SHORT_URL)).toBe("[envgate:SHORT_URL]");
+    expect(await agent.send(env.SHORT_URL)).toBe("postgres://app:[envgate:SHORT_URL]@db.example.com/app");
     expect(await agent.send(local)).toBe(local);
     for (const spelt of [password, JSON.stringify({ password }), btoa(`app:${password}`)]) {
-      expect(await agent.send(spelt)).toMatch(/^[^[]{0,13}\[envgate:DATABASE_URL(#2)?\].{0,4}$/);
+      expect(await agent.send(spelt)).toMatch(/^[^[]{0,13}\[envgate:DATABASE_URL\].{0,4}$/);
     }
   });
 
@@ -141,10 +160,39 @@ init_script = "export SCRIPT_TOKEN=$(cat ~/exported)"`);
     expect(await agent.send(`${old} ${added}`)).toBe(`[envgate:A_TOKEN] ${added}`);
     world.write("project/.env", `A_TOKEN=${rotated}\n`);
     world.write("project/new/deep/.env", `B_TOKEN=${added}\n`);
-    expect(await agent.send(`${old} ${rotated} ${added}`)).toBe(
-      "[envgate:A_TOKEN] [envgate:A_TOKEN] [envgate:B_TOKEN]",
-    );
-    expect(await (await masked(world)).send(`${rotated} ${added}`)).toBe("[envgate:A_TOKEN] [envgate:B_TOKEN]");
+    const masks = (await agent.sendExactly(`${old} ${rotated} ${added}`)).split(" ");
+    expect(masks.map(untagged)).toEqual(["[envgate:A_TOKEN]", "[envgate:A_TOKEN]", "[envgate:B_TOKEN]"]);
+    expect(masks[0]).not.toBe(masks[1]);
+    expect(await (await masked(world)).sendExactly(`${rotated} ${added}`)).toBe(`${masks[1]} ${masks[2]}`);
+
+    const otherUser = makeWorld();
+    otherUser.write("project/.env", `B_TOKEN=${added}\n`);
+    expect(await (await masked(otherUser)).sendExactly(added)).not.toBe(masks[2]);
+  });
+
+  it("finds a secret by its content, masks it wherever it appears later, and says so at exit", async () => {
+    const agent = await masked();
+    const [password, token] = [fake(), fake("ghp_", 36)];
+    const seen = await agent.send(`     1\tproduction:\n     2\t  password: ${password}\n`);
+    expect(seen).toBe("     1\tproduction:\n     2\t  password: [envgate:password]\n");
+    expect(await agent.send(`${token}\n`)).toMatch(/^\[envgate:github[\w-]*\]\n$/);
+    expect(await agent.send(`login failed for ${password}.`)).toBe("login failed for [envgate:password].");
+    expect((await agent.end()).stderr).toMatch(/kept 2 secrets from the model: github[\w-]*, password\n/);
+  });
+
+  it("leaves a committed fixture and the model's own text, but not a committed copy of a stored secret", async () => {
+    const world = makeWorld();
+    const [fixture, stored, own, inSettings] = [fake("ghp_", 36), fake(), fake(), fake()];
+    world.write("project/test/login.test.js", `const token = "${fixture}"; const other = "${stored}";\n`);
+    world.write("project/deploy.yml", `db_password: ${inSettings}\n`);
+    commitAll(world);
+    const agent = await masked(world, { env: { A_TOKEN: stored } });
+    const source = world.read("project/test/login.test.js");
+    expect(await agent.send(source)).toBe(source.replace(stored, "[envgate:A_TOKEN]"));
+    expect(await agent.send(world.read("project/deploy.yml"))).toBe("db_password: [envgate:db_password]\n");
+    const turns = ["assistant", "user"].map((role) => ({ content: `password: ${own}`, role }));
+    await agent.post(JSON.stringify({ messages: turns }));
+    expect(JSON.parse(agent.received.at(-1).body).messages).toEqual(turns);
   });
 });
 
@@ -157,7 +205,7 @@ describe("what is left alone", () => {
     const agent = await withSecret({ reply: "[envgate:A_TOKEN]" });
     await agent.post(odd("plain"));
     expect(await (await agent.post(odd(secret))).text()).toBe("[envgate:A_TOKEN]");
-    expect(agent.received.map(({ body }) => String(body))).toEqual([odd("plain"), odd("[envgate:A_TOKEN]")]);
+    expect(agent.received.map(({ body }) => untagged(body))).toEqual([odd("plain"), odd("[envgate:A_TOKEN]")]);
   });
 
   it("masks every copy in a long body, wherever it lies", async () => {
@@ -167,7 +215,7 @@ describe("what is left alone", () => {
       `${"long ".repeat(500_000)}${text}`,
     ];
     await agent.post(JSON.stringify(body(secret)));
-    expect(String(agent.received[0].body) === JSON.stringify(body("[envgate:A_TOKEN]"))).toBe(true);
+    expect(untagged(agent.received[0].body) === JSON.stringify(body("[envgate:A_TOKEN]"))).toBe(true);
   });
 
   it("leaves signed parts, but not a tool's data that is named like one", async () => {
@@ -179,10 +227,9 @@ describe("what is left alone", () => {
       { thoughtSignature: secret, text },
       { type: "thinking", thinking: `unsigned ${text}` },
       { functionResponse: { response: { encrypted_content: `tool ${text}` } } },
-      { inlineData: { data: btoa(`attached ${text}`) } },
     ];
     await agent.post(JSON.stringify(body(secret)));
-    expect(JSON.parse(agent.received[0].body)).toEqual(body("[envgate:A_TOKEN]"));
+    expect(JSON.parse(untagged(agent.received[0].body))).toEqual(body("[envgate:A_TOKEN]"));
   });
 
   it("reads each coding, and forwards a clean body still compressed", async () => {
@@ -192,9 +239,11 @@ describe("what is left alone", () => {
       const clean = compress(Buffer.from(odd("plain")));
       for (const body of [clean, compress(Buffer.from(odd(secret)))])
         await agent.post(body, { "content-encoding": coding });
-      expect(agent.received.splice(0).map(({ headers, body }) => [headers["content-encoding"], body])).toEqual([
-        [coding, clean],
-        [undefined, Buffer.from(odd("[envgate:A_TOKEN]"))],
+      expect(
+        agent.received.splice(0).map(({ headers, body }) => [headers["content-encoding"], untagged(body)]),
+      ).toEqual([
+        [coding, String(clean)],
+        [undefined, odd("[envgate:A_TOKEN]")],
       ]);
     }
   });
@@ -207,6 +256,8 @@ describe("what is left alone", () => {
       ["{}", "compress", 415, "compress, is not"],
       ["{}", "gzip", 400, "not valid gzip"],
       ["not a zstd frame, though long enough", "zstd", 400, "not valid zstd"],
+      [JSON.stringify("a ".repeat(5e6)), "identity", 413, "8 MiB"],
+      [`[${"[],".repeat(1e6)}1]`, "identity", 413, "JSON values"],
       [huge, "identity", 413, "64 MiB"],
       [gzipSync(huge, { level: 1 }), "gzip", 413, "64 MiB"],
     ]) {
@@ -228,11 +279,11 @@ describe("a mask that is written back", () => {
     fs.symlinkSync(path, `${world.project}/.env`);
     world.write(".aws/credentials", aws);
     const agent = await masked(world);
-    const [seenDotenv, seenAws] = [await agent.send(dotenv), await agent.send(aws)];
+    const [seenDotenv, seenAws] = [await agent.sendExactly(dotenv), await agent.sendExactly(aws)];
     expect(seenDotenv + seenAws).not.toMatch(new RegExp(`${first}|${second}|${password}`));
 
     world.write("project/.env", seenDotenv.replace("PORT=1", "PORT=2"));
-    await agent.send("the next turn");
+    await agent.sendExactly("the next turn");
     expect(world.read("project/.env")).toBe(dotenv.replace("PORT=1", "PORT=2"));
     expect(fs.lstatSync(`${world.project}/.env`).isSymbolicLink()).toBe(true);
     if (process.platform !== "win32") expect(fs.statSync(path).mode & 0o777).toBe(0o640);
@@ -240,33 +291,75 @@ describe("a mask that is written back", () => {
     world.write(".aws/credentials", seenAws.slice(seenAws.indexOf("[b]")));
     const { stderr } = await agent.end();
     expect(world.read(".aws/credentials")).toBe(aws.slice(aws.indexOf("[b]")));
-    expect(stderr).toContain("restored DATABASE_URL in .env");
+    expect(stderr).toContain("restored DATABASE_URL in ~/shared/app.env");
     expect(stderr).toContain("in ~/.aws/credentials");
   });
 
-  it("is not restored in any other file", async () => {
+  it("stays in a tracked or an ordinary file, which is named", async () => {
     const world = makeWorld();
-    const secret = fake();
-    world.write("project/.env", `A_TOKEN=${secret}\n`);
-    world.write("project/.env.test", `B_TOKEN=${fake()}\n`);
+    world.write("project/.env.example", "A_TOKEN=\n");
+    world.write("project/.env.test", "PORT=1\n");
+    commitAll(world);
+    world.write("project/.env", `A_TOKEN=${fake()}\n`);
     const agent = await masked(world);
-    const seen = await agent.send(world.read("project/.env"));
-    expect(seen).toBe("A_TOKEN=[envgate:A_TOKEN]\n");
-    for (const name of [".env.test", "notes.md"]) world.write(`project/${name}`, seen);
+    const seen = await agent.sendExactly(world.read("project/.env"));
+    const names = [".env.example", ".env.test", "notes.md"];
+    for (const name of names) world.write(`project/${name}`, seen);
     await agent.send("the next turn");
     const { stderr } = await agent.end();
-    expect([world.read("project/.env.test"), world.read("project/notes.md")]).toEqual([seen, seen]);
-    expect(stderr).toContain("warning: .env.test has [envgate:A_TOKEN]");
+    for (const name of names) {
+      expect(world.read(`project/${name}`)).toBe(seen);
+      expect(stderr).toContain(`warning: ${name} has [envgate:A_TOKEN#`);
+    }
   });
 
-  it.each([true, false])("is reported in a new credential file (another request follows: %s)", async (isFollowed) => {
+  it("is restored in a credential file and an ignored file, as each needs it", async () => {
     const world = makeWorld();
-    const path = world.write("project/.env", `A_TOKEN=${fake()}\n`);
+    const password = `${fake()}#"/x`;
+    world.write("project/.gitignore", "local.json\n");
+    commitAll(world);
+    const path = world.write("project/.env", `A_PASSWORD='${password}'\n`);
     const agent = await masked(world);
-    world.write("project/.env.local", await agent.send(world.read("project/.env")));
+    const mask = await agent.sendExactly(password);
+    world.write("project/.env.local", `A_PASSWORD=${mask}\nDB=postgres://a:${mask}@db.test\n`);
+    world.write("project/local.json", `{ "password": "${mask}" }`);
     fs.rmSync(path);
-    if (isFollowed) await agent.send("the next turn");
-    expect((await agent.end()).stderr).toContain("warning: .env.local has [envgate:A_TOKEN]");
+    const { stderr } = await agent.end();
+    const inUrl = encodeURIComponent(password);
+    expect(world.read("project/.env.local")).toBe(`A_PASSWORD='${password}'\nDB=postgres://a:${inUrl}@db.test\n`);
+    expect(JSON.parse(world.read("project/local.json"))).toEqual({ password });
+    expect(stderr).not.toContain("warning");
+  });
+
+  it("has its value saved if no file holds that any more", async () => {
+    const world = makeWorld();
+    const secret = fake();
+    const path = world.write("project/.env", `A_TOKEN=${secret}\n`);
+    const agent = await masked(world);
+    world.write("project/app.js", `call("${await agent.sendExactly(secret)}");\n`);
+    fs.rmSync(path);
+    const { stderr } = await agent.end();
+    expect(stderr).toContain("app.js has [envgate:A_TOKEN#");
+    expect(stderr).not.toContain(secret);
+    expect(world.read(/saved it in ~\/(\S+)\. /.exec(stderr)[1])).toContain(secret);
+  });
+
+  it("is restored by the next launch after kill -9, and no value is stored as text meanwhile", async () => {
+    const world = makeWorld();
+    const dotenv = `A_TOKEN=${fake()}\n`;
+    world.write("project/.env", dotenv);
+    const agent = await masked(world);
+    const seen = await agent.sendExactly(dotenv);
+    for (const name of [".env", "notes.md"]) world.write(`project/${name}`, seen);
+    agent.child.kill("SIGKILL");
+    await agent.end();
+    const files = fs.readdirSync(world.home, { recursive: true, withFileTypes: true }).filter((it) => it.isFile());
+    for (const { parentPath, name } of files)
+      expect(fs.readFileSync(`${parentPath}/${name}`, "latin1")).not.toContain(dotenv.slice(8, -1));
+    const next = await masked(world);
+    expect(world.read("project/.env")).toBe(dotenv);
+    expect((await next.end()).stderr).toContain("notes.md has [envgate:A_TOKEN#");
+    expect((await (await masked(world)).end()).stderr).not.toContain("notes.md");
   });
 
   it("is restored in each of the spellings that one line had", async () => {
@@ -275,7 +368,7 @@ describe("a mask that is written back", () => {
     const line = `{"password":"${password}","a":"postgres://a:${encodeURIComponent(password)}@db.test","b":"${password}"}`;
     world.write("project/secrets.json", line);
     const agent = await masked(world);
-    const seen = await agent.send(line);
+    const seen = await agent.sendExactly(line);
     expect(seen).not.toContain(password.slice(0, -2));
     world.write("project/secrets.json", seen);
     await agent.end();
@@ -287,58 +380,32 @@ describe("a mask that is written back", () => {
     const text = `\uFEFFPORT=1\r\n# é\nA_TOKEN=${fake()}\r\n`;
     const path = world.write("project/.env", Buffer.from(text, "utf16le"));
     const agent = await masked(world);
-    const seen = await agent.send(text);
-    expect(seen).toContain("[envgate:A_TOKEN]");
+    const seen = await agent.sendExactly(text);
+    expect(seen).toContain("[envgate:A_TOKEN#");
     fs.writeFileSync(path, seen, "utf16le");
     await agent.end();
     expect(fs.readFileSync(path, "utf16le")).toBe(text);
   });
 
-  const SWAPS = {
-    link: (own, hidden) => {
-      fs.rmSync(`${own}/.env`);
-      fs.symlinkSync(`${hidden}/.env`, `${own}/.env`);
-      return () => fs.rmSync(`${own}/.env`);
-    },
-    folder: (own, hidden) => {
-      fs.renameSync(own, `${own}-aside`);
-      fs.renameSync(hidden, own);
-      return () => {
-        fs.renameSync(own, hidden);
-        fs.renameSync(`${own}-aside`, own);
-      };
-    },
-  };
-  for (const [kind, swap] of Object.entries(SWAPS)) {
-    itWith(SANDBOX)(`is not restored from a hidden file that a ${kind} put in its place for a while`, async () => {
+  itWith(SANDBOX)(
+    "is restored under the guard only for a value that the agent has sent, and never through a link",
+    async () => {
       const world = makeWorld();
       const [hidden, own] = [fake(), fake()];
-      world.write("project/api/.env", `A_TOKEN=${hidden}\n`);
-      const agent = await masked(world, { flags: ["--guard"] });
-      world.write("project/own/.env", `B_TOKEN=${own}\n`);
-      await agent.send("the first turn");
-      const undo = swap(`${world.project}/own`, `${world.project}/api`);
-      expect(await agent.send(hidden)).toBe("[envgate:A_TOKEN]");
-      undo();
-      world.write("project/own/.env", "# [envgate:A_TOKEN]\nB_TOKEN=[envgate:B_TOKEN]\n");
+      world.write("project/.env", `A_TOKEN=${hidden}\n`);
+      const earlier = await masked(world);
+      const hiddenMask = await earlier.sendExactly(hidden);
+      await earlier.end();
+      const agent = await masked(world, { flags: ["--guard", "--pass", "B_TOKEN"], env: { B_TOKEN: own } });
+      const ownMask = await agent.sendExactly(own);
+      world.write("project/new/.env", `# ${hiddenMask}\nB_TOKEN=${ownMask}\n`);
+      fs.symlinkSync(world.write("outside/.env", ownMask), `${world.project}/.env.link`);
+      await agent.send("the next turn");
       await agent.end();
-      expect(world.read("project/own/.env")).toBe(`# [envgate:A_TOKEN]\nB_TOKEN=${own}\n`);
-    });
-  }
-
-  itWith(SANDBOX)("is not restored into a folder that took the place of a hidden file's", async () => {
-    const world = makeWorld();
-    const secret = fake();
-    world.write("project/api/.env", `A_TOKEN=${secret}\n`);
-    const agent = await masked(world, { flags: ["-p", "sandboxed", "--mask"] });
-    const seen = await agent.send(`A_TOKEN=${secret}\n`);
-    expect(seen).toBe("A_TOKEN=[envgate:A_TOKEN]\n");
-    fs.renameSync(`${world.project}/api`, `${world.project}/moved`);
-    world.write("project/api/.env", seen);
-    await agent.send("the next turn");
-    await agent.end();
-    expect(world.read("project/api/.env")).toBe(seen);
-  });
+      expect(world.read("project/new/.env")).toBe(`# ${hiddenMask}\nB_TOKEN=${own}\n`);
+      expect(world.read("outside/.env")).toBe(ownMask);
+    },
+  );
 });
 
 it("passes a subscription through as it is, and only for whoever knows this launch's address", async () => {
@@ -358,5 +425,5 @@ it("passes a subscription through as it is, and only for whoever knows this laun
   expect(await statusAt(`${pathname.slice(0, -1)}x/v1/messages`)).toBe(401);
   expect(await statusAt(`${pathname}/v1/files`)).toBe(403);
   expect(agent.received).toHaveLength(1);
-  expect((await agent.end()).stderr).toBe("");
+  expect((await agent.end()).stderr).not.toContain("warning");
 });

@@ -67,7 +67,7 @@ describe("the text", () => {
     const text = textOf(launch);
     expect(textOf({ ...launch, env: { ...launch.env, CLAUDE_CODE_USE_BEDROCK: "1" } })).not.toContain("masked");
     expect(text).toContain("masked for you: GH_TOKEN.");
-    expect(text).toContain("`[envgate:…]`");
+    expect(text).toContain("`[envgate:NAME#tag]`");
     expect(textOf({})).not.toContain("[envgate:");
   });
 

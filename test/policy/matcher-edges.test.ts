@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { SecretMatcher } from "../../src/policy/matcher/matcher";
 import { authenticate } from "../../src/protections/proxy/broker/headers";
-import { maskRequest } from "../../src/protections/proxy/mask/json-body";
+import { maskerOf, untagged } from "../mask/support";
 
 const SECRET = "Zq7kXw9-Kp3z";
 const matcherFor = (text) => new SecretMatcher([{ owner: "A", texts: [text] }]);
@@ -28,14 +28,13 @@ it.each([
   ["100%", `ab\\${SECRET}`],
   ["\\", `né${SECRET}`],
 ])("masks a request in which %j and the start of %j look like an escape", (before, secret) => {
-  const masked = maskRequest(Buffer.from(JSON.stringify([before + secret])), matcherFor(secret));
-  expect(JSON.parse(String(masked?.body))).toEqual([`${before}[envgate:A]`]);
+  expect(untagged(maskerOf({ A: secret }).text(before + secret))).toBe(`${before}[envgate:A]`);
 });
 
 it("leaves signed text that is not ASCII alone", () => {
   const thought = { type: "thinking", thinking: `é ${SECRET}`, signature: "s" };
-  const masked = maskRequest(Buffer.from(JSON.stringify([thought, `é ${SECRET}`])), matcherFor(SECRET));
-  expect(JSON.parse(String(masked?.body))).toEqual([thought, "é [envgate:A]"]);
+  const masked = maskerOf({ A: SECRET }).request([thought, `é ${SECRET}`]);
+  expect([masked[0], untagged(masked[1])]).toEqual([thought, "é [envgate:A]"]);
 });
 
 it("tells the eleventh route from the second", () => {

@@ -104,7 +104,7 @@ describe.each(LEVELS)("under %s", (level) => {
         expect(run.exit, run.output).toBe(0);
         const bodies = turnsOf(run).map(({ body }) => JSON.stringify(body));
         expect(bodies.find((body) => body.includes("PORT=4321"))).toContain(watch.stripe);
-        expect(bodies.at(-1)).toMatch(/BEGAN_OUTSIDE.*PORT=4321.*\[envgate:STRIPE_KEY\].*RESUMED_INSIDE/);
+        expect(bodies.at(-1)).toMatch(/BEGAN_OUTSIDE.*PORT=4321.*\[envgate:STRIPE_KEY#\w+\].*RESUMED_INSIDE/);
         for (const secret of Object.values(watch)) expect(bodies.at(-1)).not.toContain(secret);
       },
       TIMEOUT,

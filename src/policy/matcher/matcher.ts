@@ -21,7 +21,7 @@ const asWritten = (text: string): Spellings => ({ raw: [Buffer.from(text)], norm
 const SPELLERS = { all: spellingsOf, "all-and-hex": spellingsWithHex, exact: asWritten };
 
 /** Matches that overlap become one, which belongs to the first and longest. */
-function merged<Owner>(matches: Match<Owner>[]): Match<Owner>[] {
+export function merged<Owner>(matches: Match<Owner>[]): Match<Owner>[] {
   const result: Match<Owner>[] = [];
   for (const match of matches.sort((a, b) => a.start - b.start || b.end - a.end)) {
     const last = result.at(-1);
@@ -60,7 +60,8 @@ export class SecretMatcher<Owner> {
     this.normalized = needles("normalized");
   }
 
-  #allMatches(bytes: Buffer): Match<Owner>[] {
+  /** In no order, and they may overlap. */
+  allMatches(bytes: Buffer): Match<Owner>[] {
     const matches: Match<Owner>[] = [];
     this.raw.search(bytes, (owner, start, end) => matches.push({ owner, start, end }));
     if (this.normalized.longest === 0) return matches;
@@ -73,11 +74,11 @@ export class SecretMatcher<Owner> {
 
   /** In order, and none overlaps another. */
   find(bytes: Buffer): Match<Owner>[] {
-    return merged(this.#allMatches(bytes));
+    return merged(this.allMatches(bytes));
   }
 
   ownersIn(text: string): Set<Owner> {
-    return new Set(this.#allMatches(Buffer.from(text)).map(({ owner }) => owner));
+    return new Set(this.allMatches(Buffer.from(text)).map(({ owner }) => owner));
   }
 
   /** A text with no secret comes back as it is. */

@@ -1,5 +1,6 @@
+import { GramIndex, NO_ENTRY, slotOf } from "./gram-index";
+
 const GRAM = 4;
-const SLOTS = 2 ** 20;
 const LONGEST_STRIDE = 16;
 /** A shorter needle would shorten the stride for all the others, so it gets a search of its own. */
 const SHORTEST_INDEXED = 6;
@@ -8,9 +9,6 @@ export interface Needle<Owner> {
   readonly bytes: Buffer;
   readonly owner: Owner;
 }
-
-/** The top 20 bits of a multiplicative hash. */
-const slotOf = (gram: number): number => Math.imul(gram, 0x9e3779b1) >>> 12;
 
 /**
  * Finds any of many byte strings. Each is indexed by its last few runs of four bytes, so that sampling the text at
@@ -21,9 +19,9 @@ export class NeedleSet<Owner> {
   readonly #needles: readonly Needle<Owner>[];
   readonly #short: readonly Needle<Owner>[];
   readonly #stride: number;
-  /** A bit for each slot, so that it stays in the processor's cache. */
-  readonly #isUsed = new Int32Array(SLOTS / 32);
-  readonly #byGram = new Map<number, { needle: Needle<Owner>; offset: number }[]>();
+  readonly #indexed: readonly Needle<Owner>[];
+  /** An entry is a needle's number times the stride, plus how far from the needle's end the run is. */
+  readonly #index: GramIndex;
 
   constructor(needles: readonly Needle<Owner>[]) {
     const indexed = needles.filter(({ bytes }) => bytes.length >= SHORTEST_INDEXED);
@@ -31,34 +29,27 @@ export class NeedleSet<Owner> {
     this.#short = needles.filter(({ bytes }) => bytes.length > 0 && bytes.length < SHORTEST_INDEXED);
     this.longest = needles.reduce((most, { bytes }) => Math.max(most, bytes.length), 0);
     this.#stride = indexed.reduce((least, { bytes }) => Math.min(least, bytes.length - GRAM + 1), LONGEST_STRIDE);
-    for (const needle of indexed) this.#index(needle);
-  }
-
-  #index(needle: Needle<Owner>): void {
-    for (let back = 0; back < this.#stride; back++) {
-      const offset = needle.bytes.length - GRAM - back;
-      const gram = needle.bytes.readInt32LE(offset);
-      const sharing = this.#byGram.get(gram) ?? [];
-      sharing.push({ needle, offset });
-      this.#byGram.set(gram, sharing);
-      const slot = slotOf(gram);
-      this.#isUsed[slot >> 5] = (this.#isUsed[slot >> 5] ?? 0) | (1 << slot);
-    }
+    this.#indexed = indexed;
+    this.#index = new GramIndex(indexed.length * this.#stride);
+    indexed.forEach(({ bytes }, number) => {
+      for (let back = 0; back < this.#stride; back++)
+        this.#index.add(slotOf(bytes.readInt32LE(bytes.length - GRAM - back)), number * this.#stride + back);
+    });
   }
 
   search(text: Buffer, found: (owner: Owner, start: number, end: number) => void): void {
     const { length } = text;
     const view = new DataView(text.buffer, text.byteOffset, length);
     const stride = this.#stride;
-    const isUsed = this.#isUsed;
+    const index = this.#index;
+    const { isUsed } = index;
     for (let at = 0; at + GRAM <= length; at += stride) {
-      const gram = view.getInt32(at, true);
-      const slot = slotOf(gram);
+      const slot = slotOf(view.getInt32(at, true));
       if (((isUsed[slot >> 5] as number) & (1 << slot)) === 0) continue;
-      for (const { needle, offset } of this.#byGram.get(gram) ?? []) {
-        const { bytes, owner } = needle;
-        const start = at - offset;
-        const end = start + bytes.length;
+      for (let entry = index.first(slot); entry !== NO_ENTRY; entry = index.next(entry)) {
+        const { bytes, owner } = this.#indexed[Math.floor(entry / stride)] as Needle<Owner>;
+        const end = at + GRAM + (entry % stride);
+        const start = end - bytes.length;
         if (start < 0 || end > length || text[start] !== bytes[0] || text[end - 1] !== bytes.at(-1)) continue;
         if (bytes.compare(text, start, end) === 0) found(owner, start, end);
       }

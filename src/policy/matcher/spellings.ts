@@ -26,6 +26,10 @@ function distinct(forms: readonly Buffer[]): Buffer[] {
   return [...byContent.values()].filter((bytes) => bytes.length >= SHORTEST_ENCODED);
 }
 
+/** Between single quotes: in YAML and SQL, and in a shell. */
+export const singleQuoted = (text: string): string[] =>
+  text.includes("'") ? [text.replaceAll("'", "''"), text.replaceAll("'", "'\\''")] : [];
+
 export interface Spellings {
   /** Searched for in the text as it is, since normalising can join a secret's edge to what lies beside it. */
   readonly raw: readonly Buffer[];
@@ -38,7 +42,11 @@ export function spellingsOf(secret: string): Spellings {
   const inUrl = Buffer.from(encodeURIComponent(bytes.toString()));
   // In JSON too, what comes before a secret can join with its start, as a backslash does with `t`.
   const inJson = Buffer.from(JSON.stringify(secret).slice(1, -1));
-  const raw = [bytes, ...distinct([inUrl, inJson, ...base64Forms(bytes)]).filter((form) => !form.equals(bytes))];
+  const quoted = singleQuoted(secret).map((form) => Buffer.from(form));
+  const raw = [
+    bytes,
+    ...distinct([inUrl, inJson, ...quoted, ...base64Forms(bytes)]).filter((form) => !form.equals(bytes)),
+  ];
   // An escaped form of plain ASCII normalises to the same bytes, so most secrets need no more.
   const escaped = /^[\w.-]*$/.test(secret) ? [] : escapedForms(secret);
   return { raw, normalized: distinct([...raw, ...escaped].map(normalizeValue)) };

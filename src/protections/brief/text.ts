@@ -48,12 +48,15 @@ function fileLines(profile: Profile): string[] {
 }
 
 function markerLines({ traits }: Profile): string[] {
-  const mask =
-    "`[envgate:…]` stands for a secret that was masked on its way to you. Commands still see the real value.";
+  const mask = [
+    "`[envgate:NAME#tag]` stands for a secret that was masked on its way to you. The file and commands have the real value.",
+    "An edit whose old text quotes a mask fails. Match only the text before or after the mask, or rewrite the whole file.",
+    "When you rewrite or move such a line, copy its mask exactly. envgate puts the value back in the file that had it, and in a .env or ignored file.",
+    "Anywhere else a mask stays as it is, so in code and commands use the variable or the file instead.",
+  ];
   return [
-    ...(traits.isMasked ? [mask] : []),
-    `\`${WITHHELD_FILLER}\` stands for a secret that was taken out of a file or a variable.`,
-    "Never write such a placeholder into a file or a command, and leave the lines that hold one as they are.",
+    ...(traits.isMasked ? mask : []),
+    `\`${WITHHELD_FILLER}\` stands for a secret that was taken out of a file or a variable. Leave it where it is, and never copy it.`,
   ];
 }
 

@@ -46,10 +46,11 @@ export const proxy: Protection<ProxySettings, ProxyPlan | undefined, RunningBrok
     return { server, Mask, origin: await server.listen(), nonce: randomHex(24) };
   },
 
-  activate(plan, { server, Mask }, { recorder, supervisor }) {
+  async activate(plan, { server, Mask }, context) {
     if (!plan) return;
-    const mask = plan.mask && Mask && new Mask(plan.mask, recorder);
-    if (mask) supervisor.defer(() => mask.close());
-    server.serve(plan, recorder, mask);
+    const mask = plan.mask && Mask && new Mask(plan.mask, context);
+    if (mask) context.supervisor.defer(() => mask.close());
+    await mask?.start();
+    server.serve(plan, context.recorder, mask);
   },
 };

@@ -1,130 +1,198 @@
-// The mask of a running launch. It reads nothing until the first request, so that it costs the start nothing.
-import { basename, relative } from "node:path";
-import { errorCode, UserError } from "../../../base/errors";
-import { isWithin, tilde } from "../../../base/host";
-import { listOf } from "../../../base/text";
-import { LARGEST_FILE } from "../../../credentials/file";
-import { Inventory } from "../../../credentials/inventory";
-import { knownFiles } from "../../../credentials/known-files";
-import { MOST_FOLDERS } from "../../../credentials/project-walk";
-import { isDotenvName } from "../../../policy/detect/dotenv-names";
-import { realPathOf, statOf } from "../../../system/files";
-import { say } from "../../../system/messages";
-import type { Recorder } from "../../events";
+// The mask of a running launch: the steps for each request, and at exit.
+import { join, relative } from "node:path";
+import { UserError } from "../../../base/errors";
+import { tilde } from "../../../base/host";
+import { count, listOf } from "../../../base/text";
+import { say, warn } from "../../../system/messages";
+import type { LaunchContext } from "../../launch-context";
 import { decodeBody } from "./body";
-import { maskRequest } from "./json-body";
+import { filesChangedSince, namedFiles, searchRepository } from "./find-files";
+import { isHarmless } from "./harmless";
+import { abandonedJournals, type Journal, ownJournalPath, removeJournal, saveJournal } from "./journal";
+import { MASK_START, maskFolder, newKey, storedKey } from "./labels";
 import type { MaskPlan } from "./plan";
-import { MaskRegistry, type NamedSecret, nameIn } from "./registry";
-import { SecretFile } from "./secret-file";
-import { textsToMask } from "./texts";
+import { type KnownSecret, Registry } from "./registry";
+import { type MaskedRequest, RequestMasker } from "./request";
+import type { MaskedValue } from "./restore";
+import { Restorer } from "./restorer";
+import { StoredSecrets } from "./stored-secrets";
+import { openText } from "./text-file";
 
-const namesIn = (labels: Iterable<string>): string[] => [...new Set([...labels].map(nameIn))].sort();
+const asValue = ({ name, tag, text, origin }: KnownSecret): MaskedValue => ({
+  name,
+  tag,
+  text,
+  isExcerpt: origin === "excerpt",
+});
+
+const namesOf = (secrets: Iterable<KnownSecret>): string[] => [...new Set([...secrets].map(({ name }) => name))].sort();
 
 export class Mask {
-  readonly #registry = new MaskRegistry();
-  readonly #inventory: Inventory;
-  /** The home is searched once. Later only its known files are looked for again. */
-  #inHome: readonly string[] | undefined;
-  /** By real path. */
-  readonly #files = new Map<string, SecretFile>();
-  readonly #logged = new Set<string>();
+  readonly #folder: string;
+  readonly #registry: Registry;
+  readonly #stored: StoredSecrets;
+  readonly #requests: RequestMasker;
+  readonly #restorer: Restorer;
+  /** Those that have been judged harmless or not. */
+  readonly #judged = new Set<KnownSecret>();
+  readonly #masked = new Set<KnownSecret>();
+  /** The credential files, and the files that the model named while it wrote a mask. */
+  readonly #watched = new Set<string>();
   /** Said at exit, since the agent may have the screen until then. */
-  readonly #messages = new Set<string>();
-  #variables: NamedSecret[] | undefined;
+  readonly #warnings = new Set<string>();
+  #queue: Promise<unknown> = Promise.resolve();
 
   constructor(
     readonly plan: MaskPlan,
-    readonly recorder: Recorder,
+    readonly context: Pick<LaunchContext, "facts" | "recorder" | "isQuiet">,
   ) {
-    this.#inventory = new Inventory(plan);
+    this.#folder = maskFolder(plan.places.state);
+    const key = storedKey(this.#folder);
+    if (!key) this.#warnings.add(`cannot write ${tilde(plan.host, this.#folder)}, so masks differ in each launch.`);
+    this.#registry = new Registry(key ?? newKey());
+    this.#registry.searchFor(this.#registry.add(this.#registry.key, "envgate-key", "stored"));
+    this.#stored = new StoredSecrets(plan, this.#registry, (message) => this.#warnings.add(message));
+    this.#requests = new RequestMasker(this.#registry);
+    const { project, isConfined } = plan;
+    this.#restorer = this.#restorerFor({ project, isConfined, startedAt: Date.now(), values: {}, files: {} });
+  }
+
+  #restorerFor(journal: Journal): Restorer {
+    const otherValue = (tag: string): MaskedValue | undefined => {
+      const secret = this.#registry.byTag(tag);
+      return secret && asValue(secret);
+    };
+    const { facts, recorder } = this.context;
+    return new Restorer(journal, { host: facts.host, recorder, savedFolder: join(this.#folder, "saved"), otherValue });
+  }
+
+  /** One step at a time, since each waits for git and all share the registry. */
+  #inTurn<Result>(step: () => Promise<Result>): Promise<Result> {
+    const result = this.#queue.then(step);
+    this.#queue = result.catch(() => {});
+    return result;
+  }
+
+  /** Call it before the agent starts. A confined launch's view is already fixed, so there a restore waits for the exit. */
+  async start(): Promise<void> {
+    if (!this.plan.isConfined) await this.#finishKilledLaunches();
   }
 
   /** The masked body, not compressed, or undefined if the body holds no secret. `id` is the request's. */
   async apply(body: Buffer, contentEncoding: string | undefined, id: number): Promise<Buffer | undefined> {
     const json = await decodeBody(body, contentEncoding);
-    await this.#refresh();
-    const masked = maskRequest(json, this.#registry.matcher);
-    // Each request repeats the conversation, so a name is logged only the first time.
-    const names = namesIn(masked?.labels ?? []).filter((name) => !this.#logged.has(name));
-    if (names.length > 0) this.recorder.attempt({ event: "mask", id, names });
-    for (const name of names) this.#logged.add(name);
-    return masked?.body;
+    return this.#inTurn(() => this.#maskJson(json, id));
   }
 
-  async close(): Promise<void> {
-    // The agent's last act may have been to write a new one.
-    if (this.#variables) for (const path of await this.#projectFiles()) this.#watch(path);
-    for (const file of this.#files.values()) {
-      file.reread();
-      // Otherwise a confined agent could have a hidden file's secret written where it can read it.
-      const isSameFile = realPathOf(file.path) === file.path && file.isInSameFolder;
-      if (isSameFile || !this.plan.isConfined) this.#restore(file);
-      const left = listOf(file.newMasks);
-      if (left)
-        this.#messages.add(`warning: ${this.#shown(file.foundAs)} has ${left} in place of a value. Put the value in.`);
-    }
-    this.#inventory.saveVerdicts();
-    for (const message of this.#messages) say(message);
-  }
+  async #maskJson(json: Buffer, id: number): Promise<Buffer | undefined> {
+    const { project, isConfined } = this.plan;
+    const changed = await this.#refresh();
+    const request = this.#requests.search(json);
+    let masked = request.mask();
+    const hasWrittenMask = request.newModelTexts.some((text) => text.includes(MASK_START));
+    const isInvolved = masked.secrets.size > 0 || this.#restorer.hasValues || hasWrittenMask;
+    const named = isInvolved ? namedFiles(this.context.facts.host, project, request.newModelTexts) : [];
 
-  async #projectFiles(): Promise<string[]> {
-    const { files, isCutShort } = await this.#inventory.project({ roots: [this.plan.project] });
-    if (isCutShort) this.#messages.add(`warning: the mask searched only the project's first ${MOST_FOLDERS} folders.`);
-    return files.map(({ path }) => path);
-  }
+    const { version } = this.#registry;
+    const holding = await this.#judge(masked, named);
+    if (this.#registry.version !== version) masked = request.mask();
+    this.#record([...masked.secrets.keys()], id);
+    this.#restorer.noteFiles([...changed, ...named, ...holding]);
 
-  #shown(path: string): string {
-    const { host, project } = this.plan;
-    return isWithin(host, project, path) && project !== host.home ? relative(project, path) : tilde(host, path);
-  }
-
-  #watch(path: string): SecretFile | undefined {
-    const stats = statOf(path);
-    const real = stats?.isFile() ? realPathOf(path) : undefined;
-    if (!stats || real === undefined) return undefined;
-    const shown = (): string => this.#shown(path);
-    if (stats.size > LARGEST_FILE) this.#messages.add(`warning: ${shown()} is too large for the mask to search.`);
-    // A variable has the same mask whether it comes from the environment or from a .env file.
-    const nameOf = (key: string | undefined): string =>
-      key && isDotenvName(basename(path)) ? key : [shown(), ...(key ? [key] : [])].join(":");
-    const isOneSecret = this.plan.secretFiles.includes(path);
-    const isNew = this.#variables !== undefined;
-    const file = this.#files.get(real) ?? new SecretFile(real, path, { nameOf, isOneSecret, isNew });
-    this.#files.set(real, file);
-    return file;
-  }
-
-  async #refresh(): Promise<void> {
-    const { plan } = this;
-    const watchAll = (paths: readonly string[]): SecretFile[] => paths.flatMap((path) => this.#watch(path) ?? []);
-    const named = watchAll(plan.secretFiles);
-    const inProject = watchAll(await this.#projectFiles());
-    this.#inHome ??= this.#inventory.homeFiles(plan.project).map(({ path }) => path);
-    const others = [...named, ...watchAll([...plan.files, ...this.#inHome, ...knownFiles(plan.host)])];
-    const changed = [...this.#files.values()].filter((file) => file.reread());
-    if (changed.length === 0 && this.#variables) return;
+    if (hasWrittenMask) for (const path of named) this.#watched.add(path);
     // A confined agent could swap a folder between the check and the write, so there it waits for the exit.
-    if (!plan.isConfined) for (const file of changed) this.#restore(file);
-
-    this.#variables ??= plan.variables.map(([name, value]) => ({ name, texts: textsToMask(value.reveal()) }));
-    const secretsOf = (files: SecretFile[]): NamedSecret[] => files.flatMap((file) => file.secrets);
-    this.#registry.update([...secretsOf(inProject), ...this.#variables, ...secretsOf(others)]);
-    // A confined agent could put a hidden file at a path of its own for one request, and have it restored there.
-    for (const file of changed) if (!plan.isConfined || file.wasReadInPlace) file.rememberOriginals(this.#registry);
+    if (!isConfined) {
+      const written = hasWrittenMask ? filesChangedSince(project, this.#restorer.journal.startedAt) : [];
+      await this.#restorer.restore([...changed, ...named, ...written]);
+    }
+    this.#saveJournal();
+    return masked.body;
   }
 
-  #restore(file: SecretFile): void {
-    if (!file.hasMask) return;
-    const shown = this.#shown(file.foundAs);
-    try {
-      const names = namesIn(file.restore());
-      if (names.length === 0) return;
-      file.reread();
-      this.recorder.note({ event: "restore", file: file.path, names });
-      this.#messages.add(`restored ${listOf(names)} in ${shown}, where the agent had written the mask.`);
-    } catch (error) {
-      const cause = error instanceof UserError ? error.message : `${errorCode(error)}.`;
-      this.#messages.add(`warning: ${shown} has a mask in place of a secret, which could not be restored: ${cause}`);
+  async #refresh(): Promise<string[]> {
+    const changed = await this.#stored.refresh();
+    for (const path of changed) this.#watched.add(path);
+    return changed;
+  }
+
+  /** Marks the harmless ones among the secrets that appear for the first time. Gives the files that hold any. */
+  async #judge({ secrets }: MaskedRequest, named: readonly string[]): Promise<string[]> {
+    const unjudged = [...secrets].filter(([secret]) => !this.#judged.has(secret));
+    if (unjudged.length === 0) return [];
+    const texts = unjudged.map(([{ text }]) => text);
+    const repository = await searchRepository(this.context.facts.host, this.plan.project, texts);
+    const contents = named.map((path) => ({
+      path: relative(this.plan.project, path),
+      text: openText(path)?.text ?? "",
+    }));
+    for (const [secret, { isByModel }] of unjudged) {
+      this.#judged.add(secret);
+      const files = contents.filter(({ text }) => text.includes(secret.text)).map(({ path }) => path);
+      const committedIn = repository.committed.get(secret.text) ?? [];
+      this.#registry.setHarmless(secret, isHarmless(secret, { isByModel, files, committedIn }));
     }
+    return [...repository.files, ...unjudged.flatMap(([secret]) => this.#stored.filesOf(secret))];
+  }
+
+  /** Each request repeats the conversation, so a name is logged only the first time. */
+  #record(secrets: readonly KnownSecret[], id: number): void {
+    const unrecorded = secrets.filter((secret) => !this.#masked.has(secret));
+    if (unrecorded.length === 0) return;
+    const logged = new Set(namesOf(this.#masked));
+    const names = namesOf(unrecorded).filter((name) => !logged.has(name));
+    if (names.length > 0) this.context.recorder.attempt({ event: "mask", id, names });
+    for (const secret of unrecorded) {
+      this.#masked.add(secret);
+      this.#restorer.addValue(asValue(secret));
+    }
+  }
+
+  #saveJournal(): void {
+    if (!this.#restorer.hasUnsavedChanges) return;
+    this.#restorer.hasUnsavedChanges = false;
+    try {
+      saveJournal(ownJournalPath(this.#folder), this.#restorer.journal, this.#registry.key);
+    } catch {
+      this.#warnings.add(
+        `cannot write ${tilde(this.plan.host, this.#folder)}, so a killed launch could not restore a mask.`,
+      );
+    }
+  }
+
+  async #finish(restorer: Restorer, journalPath: string, paths: readonly string[]): Promise<void> {
+    try {
+      for (const message of await restorer.finish(paths)) say(message);
+      removeJournal(journalPath);
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      warn(`a masked value is in no file, and could not be saved: ${error.message} The next launch tries again.`);
+    }
+  }
+
+  async #finishKilledLaunches(): Promise<void> {
+    for (const { path, journal } of abandonedJournals(this.#folder, this.#registry.key)) {
+      if (journal) await this.#finish(this.#restorerFor(journal), path, []);
+      else {
+        warn(
+          `an earlier launch was killed, and may have left masks in files. To find them: git grep -F "${MASK_START}"`,
+        );
+        removeJournal(path);
+      }
+    }
+  }
+
+  close(): Promise<void> {
+    return this.#inTurn(async () => {
+      const secrets = [...this.#masked].filter(({ origin }) => origin !== "excerpt");
+      const amount = count(new Set(secrets.map(({ source }) => source)).size, "secret");
+      if (secrets.length > 0 && !this.context.isQuiet)
+        say(`kept ${amount} from the model: ${listOf(namesOf(secrets), 10)}`);
+      // The agent's last act may have been to write a credential file.
+      if (this.#watched.size > 0 || secrets.length > 0) await this.#refresh();
+      await this.#finish(this.#restorer, ownJournalPath(this.#folder), [...this.#watched]);
+      if (this.plan.isConfined) await this.#finishKilledLaunches();
+      this.#stored.saveVerdicts();
+      for (const warning of this.#warnings) warn(warning);
+    });
   }
 }

@@ -88,7 +88,7 @@ export function planMask(facts: LaunchFacts, { env, boundSecrets }: Draft): Mask
 /** Starts the reason of a rating for an agent whose requests are not all masked. */
 export const IN_PART = "in part";
 
-const PROMISE = "the model is sent no known secret, but a command can transform one";
+const PROMISE = "secrets that envgate knows or recognises are masked; it misses some, and a command can transform one";
 
 export function describeMask(
   facts: LaunchFacts<ProxySettings>,

@@ -1,53 +1,89 @@
-// What stood in one file where each mask stands. Text is handled as Latin-1, which keeps every byte.
-import { type MaskRegistry, maskOf } from "./registry";
+// Puts values in the place of their masks in one file's text. It is pure.
+import { fileType } from "../../../credentials/content/format";
+import { SecretMatcher } from "../../../policy/matcher/matcher";
+import { MASK } from "./labels";
+import { isSpellingOf, type Place, placeBetween, spell } from "./spelling";
 
-export const MASK = /\[envgate:([\w.~/@:#-]+)\]/g;
-const LONGEST_CONTEXT = 200;
-
-/** The start of the line that `offset` is in, which tells two spellings of one secret apart. */
-function contextAt(text: string, offset: number): string {
-  const before = text.slice(Math.max(0, offset - LONGEST_CONTEXT), offset);
-  return before.slice(before.lastIndexOf("\n") + 1);
+/** A value that the model was sent a mask for. */
+export interface MaskedValue {
+  readonly name: string;
+  readonly tag: string;
+  readonly text: string;
+  /** It is a part or an encoding of a secret, and is written as it is. */
+  readonly isExcerpt: boolean;
 }
 
-export class Originals {
-  /** By label, and then by context. */
-  readonly #spellings = new Map<string, Map<string, string>>();
-  /** Masks that the file had before it ever had their secrets, as in a comment. They are the user's own text. */
-  #ownMasks: Set<string> | undefined;
+/** How a file wrote a value. The start of the line tells two spellings in one kind of place apart. */
+export interface Occurrence {
+  readonly before: string;
+  readonly place: Place;
+  readonly written: string;
+}
 
-  /** `texts` are the secrets that were found in `bytes`. A secret that has left the file is still remembered. */
-  remember(bytes: Buffer, texts: readonly string[], registry: MaskRegistry): void {
-    const content = bytes.toString("latin1");
-    this.#ownMasks ??= new Set([...content.matchAll(MASK)].map((it) => contextAt(content, it.index) + it[0]));
-    const found = new Map<string, Map<string, string>>();
-    for (const { owner, start, end } of registry.matcher.find(bytes)) {
-      const spellings = found.get(owner) ?? new Map<string, string>();
-      found.set(owner, spellings.set(contextAt(content, start), content.slice(start, end)));
-    }
-    // A line of a key is masked by itself when the model is sent only a part of the file.
-    for (const text of texts) {
-      const label = registry.labelOf(text);
-      if (label && !found.has(label)) found.set(label, new Map([["", Buffer.from(text).toString("latin1")]]));
-    }
-    for (const [label, spellings] of found) this.#spellings.set(label, spellings);
-  }
+/** By tag. A value is listed even if none of its spellings could be noted. */
+export type Occurrences = Record<string, Occurrence[]>;
 
-  restore(bytes: Buffer): { bytes: Buffer; labels: string[] } {
-    const content = bytes.toString("latin1");
-    const labels = new Set<string>();
-    // The contexts were noted with the secrets in place, so each is taken from what has been restored so far.
-    let [before, done] = ["", 0];
-    const restored = content.replace(MASK, (mask, label: string, offset: number) => {
-      const spellings = this.#spellings.get(label);
-      before += content.slice(done, offset);
-      const context = contextAt(before, before.length);
-      const isRestored = spellings && !this.#ownMasks?.has(context + maskOf(label));
-      const text = isRestored ? (spellings.get(context) ?? [...spellings.values()][0] ?? mask) : mask;
-      if (isRestored) labels.add(label);
-      [before, done] = [context + text, offset + mask.length];
-      return text;
-    });
-    return { bytes: Buffer.from(restored, "latin1"), labels: [...labels] };
+const LONGEST_CONTEXT = 300;
+const MOST_OCCURRENCES = 20;
+
+const lastLine = (text: string): string => text.slice(-LONGEST_CONTEXT).split("\n").at(-1) ?? "";
+const firstLine = (text: string): string => text.split(/\r?\n/, 1)[0] ?? "";
+
+export const matcherOf = (values: readonly MaskedValue[]): SecretMatcher<MaskedValue> =>
+  new SecretMatcher(values.map((owner) => ({ owner, texts: [owner.text] })));
+
+export function occurrencesIn(text: string, matcher: SecretMatcher<MaskedValue>): Occurrences {
+  const bytes = Buffer.from(text);
+  const found: Occurrences = {};
+  for (const { owner, start, end } of matcher.allMatches(bytes)) {
+    const occurrences = found[owner.tag] ?? [];
+    found[owner.tag] = occurrences;
+    const written = bytes.toString("utf8", start, end);
+    if (occurrences.length >= MOST_OCCURRENCES || !isSpellingOf(written, owner.text)) continue;
+    const before = lastLine(bytes.toString("utf8", Math.max(0, start - 4 * LONGEST_CONTEXT), start));
+    const place = placeBetween(before, firstLine(bytes.toString("utf8", end, end + LONGEST_CONTEXT)));
+    if (!occurrences.some((it) => it.before === before && it.written === written))
+      occurrences.push({ before, place, written });
   }
+  return found;
+}
+
+export interface Restored {
+  readonly text: string;
+  readonly restored: readonly MaskedValue[];
+  /** The masks that are still in it, with their tags. */
+  readonly left: readonly { readonly mask: string; readonly tag: string | undefined }[];
+}
+
+/** `valueOfTag` gives the value for a tag, if this file may have it. `earlier` is how the file wrote its values before. */
+export function restoreText(
+  path: string,
+  text: string,
+  valueOfTag: (tag: string) => MaskedValue | undefined,
+  earlier: Occurrences,
+): Restored {
+  const { format } = fileType(path, text);
+  const restored = new Set<MaskedValue>();
+  const left: { mask: string; tag: string | undefined }[] = [];
+  const pieces: string[] = [];
+  let [before, done] = ["", 0];
+  for (const { 0: mask, 2: tag, index } of text.matchAll(MASK)) {
+    const value = tag === undefined ? undefined : valueOfTag(tag);
+    const between = text.slice(done, index);
+    const end = index + mask.length;
+    // The lines were noted with their secrets in place, so each is compared with what has been restored so far.
+    before = lastLine(before + between);
+    const after = firstLine(text.slice(end, end + LONGEST_CONTEXT));
+    const place = placeBetween(before, after);
+    const alike = (value && earlier[value.tag]?.filter((it) => it.place === place)) || [];
+    const known = value?.isExcerpt ? value.text : (alike.find((it) => it.before === before) ?? alike[0])?.written;
+    const spelling = known ? { text: known, replacesQuotes: false } : value && spell(value.text, before, after, format);
+    if (value && spelling) restored.add(value);
+    else left.push({ mask, tag });
+    const quotes = spelling?.replacesQuotes ? 1 : 0;
+    pieces.push(between.slice(0, between.length - quotes), spelling?.text ?? mask);
+    before = before.slice(0, before.length - quotes) + pieces.at(-1);
+    done = end + quotes;
+  }
+  return { text: pieces.join("") + text.slice(done), restored: [...restored], left };
 }

@@ -1,0 +1,78 @@
+// The files that may hold a value or its mask.
+import { join } from "node:path";
+import { expandPath, type Host } from "../../../base/host";
+import { isInDependencies } from "../../../credentials/file-roles";
+import { entryAt, realPathOf, statOf } from "../../../system/files";
+import { askGit, READ_OPTIONS } from "../../../system/git";
+import { pathIn, walk } from "../../../system/walk";
+
+const MOST_WORDS_IN_A_TEXT = 40;
+const MOST_NAMED = 400;
+
+/** The real paths of the files that these commands and tool calls name. */
+export function namedFiles(host: Host, project: string, texts: readonly string[]): string[] {
+  const words = texts.slice(-MOST_NAMED).flatMap((text) => {
+    const head = text.slice(0, 2000).replaceAll("\\n", "\n").replaceAll('\\"', '"');
+    const quoted = head.match(/(?<=")[^"\n]+(?=")|^.+$/g) ?? [];
+    return [...(head.match(/[^\s"'`;|&<>(),=]+/g) ?? []).slice(0, MOST_WORDS_IN_A_TEXT), ...quoted];
+  });
+  const paths = [...new Set(words.filter((word) => word.length < 300))]
+    .slice(-MOST_NAMED)
+    // Looking up a network share's path would send the user's Windows login to that host.
+    .filter((word) => !/^[\\/]{2}/.test(word))
+    .flatMap((word) => [host.cwd, project].map((folder) => expandPath(host, word, folder)));
+  return [...new Set(paths)].flatMap((path) => (statOf(path)?.isFile() && realPathOf(path)) || []);
+}
+
+/** git searches for each text in turn. */
+const MOST_SEARCHED = 100;
+const MOST_COMMITTED_FILES = 200;
+
+export interface RepositoryMatches {
+  /** The tracked and untracked files that hold any of the texts now. */
+  readonly files: readonly string[];
+  /** For each text, those of them that hold it in the last commit too, relative to the project. */
+  readonly committed: ReadonlyMap<string, readonly string[]>;
+}
+
+/** The texts reach git on its standard input, so no other process sees them. */
+export async function searchRepository(
+  host: Host,
+  project: string,
+  texts: readonly string[],
+): Promise<RepositoryMatches> {
+  const firstLines = texts.map((text) => text.split(/\r?\n/).find((line) => !line.startsWith("-----")) ?? "");
+  const patterns = [...new Set(firstLines.filter((line) => line.length >= 4))].slice(-MOST_SEARCHED);
+  const grep = async (...args: string[]): Promise<string> => {
+    const options = ["-z", "-I", "--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules"];
+    const command = [...READ_OPTIONS, "grep", ...options, "-F", "-f", "-", ...args];
+    return (await askGit(host, project, command, patterns.join("\n"))) ?? "";
+  };
+  const isWorthAsking = patterns.length > 0 && entryAt(join(project, ".git"));
+  const files = isWorthAsking ? (await grep("-l", "--untracked")).split("\0").filter(Boolean) : [];
+  const inHead = files.length > 0 ? await grep("-o", "HEAD", "--", ...files.slice(0, MOST_COMMITTED_FILES)) : "";
+  const byLine = new Map<string, Set<string>>();
+  for (const [, path = "", line = ""] of inHead.matchAll(/HEAD:([^\0]*)\0(.*)\n/g))
+    byLine.set(line, (byLine.get(line) ?? new Set<string>()).add(path));
+  return {
+    files: files.map((path) => join(project, path)),
+    committed: new Map(texts.map((text, index) => [text, [...(byLine.get(firstLines[index] ?? "") ?? [])]])),
+  };
+}
+
+/** Some file systems keep times to two seconds. */
+const CLOCK_SLACK_MS = 2000;
+const MOST_ENTRIES = 200_000;
+
+/** The project's own files that were written or renamed since then. In a huge tree, only those nearest its root. */
+export function filesChangedSince(project: string, time: number): string[] {
+  const changed: string[] = [];
+  let entries = 0;
+  walk(project, (entry, folder) => {
+    const path = pathIn(folder, entry.name);
+    if (++entries > MOST_ENTRIES) return false;
+    if (entry.isFile() && (entryAt(path)?.ctimeMs ?? 0) >= time - CLOCK_SLACK_MS) changed.push(path);
+    return entry.isDirectory() && entry.name !== ".git" && !isInDependencies(path.slice(project.length));
+  });
+  return changed;
+}
