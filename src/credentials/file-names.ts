@@ -77,29 +77,25 @@ const isKnownName = endsInOneOf(() =>
     .map(baseName),
 );
 
-/** Takes a base name. */
-export function nameSuggestsSecret(name: string): boolean {
+/** Takes a base name, such as `api-token.txt` or `.env`. */
+export function nameSaysSecret(name: string): boolean {
   const normal = normalPath(name);
   if (SECRET_WORD.test(normal) && DATA_ENDING.test(normal)) return true;
-  return (
-    KEY_ENDING.test(normal) ||
-    SSH_KEY.test(normal) ||
-    GOOGLE_KEY.test(normal) ||
-    PERSONAL_SETTINGS.test(normal) ||
-    isDotenvName(normal) ||
-    isKnownName(normal)
-  );
+  return KEY_ENDING.test(normal) || SSH_KEY.test(normal) || GOOGLE_KEY.test(normal) || isDotenvName(normal);
 }
 
-/** Stricter than `nameSuggestsSecret`, which also takes `config.json`: nobody would commit such a file unawares. */
+/** Also takes the names of settings that often hold one, such as `config.json`. */
+export function nameSuggestsSecret(name: string): boolean {
+  const normal = normalPath(name);
+  return nameSaysSecret(name) || PERSONAL_SETTINGS.test(normal) || isKnownName(normal);
+}
+
+/** Whether a user would know by its name alone that this file must not be committed. */
 export function isCredentialName(path: string): boolean {
   const name = baseName(normalPath(path));
+  if (/example|sample|template/.test(name)) return false;
   if (isDotenvName(name) || fileKind(path) === "secret" || KEY_ENDING.test(name)) return true;
-  return (
-    /secret|credential|\.local\.|^\.(npmrc|pypirc)$/.test(name) &&
-    !/example|sample|template/.test(name) &&
-    nameSuggestsSecret(name)
-  );
+  return /secret|credential|\.local\.|^\.(npmrc|pypirc)$/.test(name) && nameSuggestsSecret(name);
 }
 
 const HISTORY =

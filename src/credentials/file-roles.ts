@@ -27,7 +27,8 @@ const OUTPUT_FOLDER = new RegExp(
   `^${oneOf(String.raw`${VENDOR_FOLDERS} \.?_?(?:build|dist|out|output|target|site) obj debug release deriveddata
     (?:cmake-build|build|dist|bazel)-.+ .+\.egg-info \.?logs? (?:.*[._-])?caches? coverage htmlcov \.nyc_output
     test-results playwright-report storybook-static generated __generated__ \.next \.nuxt \.svelte-kit \.astro \.angular
-    \.docusaurus \.turbo \.vite \.gradle \.cxx \.dart_tool \.stack-work \.serverless \.aws-sam cdk\.out \.pio zig-out`)}$`,
+    \.docusaurus \.turbo \.vite \.gradle \.cxx \.dart_tool \.stack-work \.serverless \.aws-sam cdk\.out \.pio zig-out
+    esm cjs umd packs staticfiles \.vs \.metals \.bloop \.ipynb_checkpoints`)}$`,
   "i",
 );
 
@@ -37,7 +38,15 @@ export const isOutputFolder = (name: string): boolean => OUTPUT_FOLDER.test(name
 const ending = (words: string): RegExp => new RegExp(String.raw`\.${oneOf(words)}$`);
 
 const OUTPUT_FILE =
-  /[._-]log(\.[\d-]+|\.txt)?$|^log\.txt$|\.(out|err|pid|map|lock|tsbuildinfo|min\.js|bundle\.js)$|cache$|[.-]lock\.(json|yaml)$/;
+  /[._-]log(\.[\d-]+|\.txt)?$|^log\.txt$|\.(out|err|pid|aof|map|lock|tsbuildinfo|min\.js|bundle\.js)$|(cache|[._]history(\.md)?)$|[.-]lock\.(json|yaml)$/;
+
+const RUNTIME_FILE = /(^|\/)(storage\/framework|tmp\/(pids|sessions|storage))\//;
+
+/** An environment, a build or a database server writes in the folder that has one of these. */
+export const OUTPUT_MARKS = ["pyvenv.cfg", "conda-meta", "CMakeCache.txt", "PG_VERSION", "ibdata1", "WiredTiger"];
+
+/** Ignored code is compiled or bundled if no tracked file lies in such a folder. */
+export const mayHoldCompiledCode = (name: string): boolean => /^(lib|es|js|public|static|assets|www)$/.test(name);
 
 const BINARY = ending(`png jpe?g gif webp avif heic ico bmp tiff? svg psd mp[34] m4a mov mkv avi webm wav flac ogg pdf
   woff2? [ot]tf zip t?gz bz2 xz zst 7z rar tar [jw]ar whl apk iso dmg exe dll so dylib [ao] class pyc wasm sqlite3? db
@@ -47,7 +56,8 @@ const CODE = ending(`[cm]?[jt]sx? vue svelte astro pyi? ipynb rb erb rake go rs 
   [ch](?:pp|xx)? cc hh ino cs fs vb razor cshtml php p[lm] lua r jl exs? erl hs ml clj[sc]? dart zig nim sol vim el
   (?:ba|z|k)?sh fish ps1 bat cmd sql tf bicep nix proto graphql s?css less html? snap feature patch diff`);
 const BUILD_SCRIPT = /^(makefile|dockerfile|containerfile|jenkinsfile|justfile|rakefile|gemfile|package\.json)$/;
-const MANUAL = /^(readme|changelog|contributing)\b|(^|\/)docs?\/.*\.(mdx?|rst|adoc)$/;
+const DOCUMENT =
+  /(^|\/)((readme|changelog|contributing|openapi|swagger)\b[^/]*$|docs?\/.*\.(mdx?|rst|adoc)$|(locales?|i18n|\.github\/workflows)\/)/;
 const TEST_OR_EXAMPLE =
   /(^|\/)(tests?|specs?|__\w+__|e2e|fixtures?|test-?data|examples?|samples?)\/.*\.|[._-](test|spec)\.\w+$|[._-](example|sample|template|dist)(\.\w+)?$/;
 
@@ -65,9 +75,9 @@ export type FileRole = "output" | "binary" | "work" | "other";
 export function roleOf(path: string): FileRole {
   const normal = normalPath(path);
   const name = baseName(normal);
-  if (OUTPUT_FILE.test(name)) return "output";
+  if (OUTPUT_FILE.test(name) || RUNTIME_FILE.test(normal)) return "output";
   if (BINARY.test(name)) return "binary";
-  if (TEST_OR_EXAMPLE.test(normal) || MANUAL.test(normal) || MANUAL.test(name)) return "work";
+  if (TEST_OR_EXAMPLE.test(normal) || DOCUMENT.test(normal)) return "work";
   return (CODE.test(name) && !SETTINGS_AS_CODE.test(normal)) || BUILD_SCRIPT.test(name) ? "work" : "other";
 }
 

@@ -29,6 +29,10 @@ export const LARGEST_OTHER_FILE = MIB;
 /** How compiled programs and libraries, images and fonts start. */
 const HOLDS_NO_TEXT = /^(\x7fELF|!<arch>|\x89PNG|GIF8[79]a|\xff\xd8\xff|wOF[F2]|OTTO\0)/;
 
+/** Compose and Kubernetes give each password a file of its own, named after its service. */
+const isMountedSecret = (path: string, text: string): boolean =>
+  /[\\/]\.?secrets[\\/][\w-]+(\.txt)?$/.test(path) && /^\S{8,}$/.test(text.trim());
+
 export function judge(real: string, readAs = real, stats = statOf(real)): Verdict {
   if (!stats?.isFile()) return "unsearchable";
   const kind = fileKind(readAs);
@@ -41,7 +45,7 @@ export function judge(real: string, readAs = real, stats = statOf(real)): Verdic
   const text = bytes && decodeVerbatim(bytes);
   if (text === undefined || text.includes("\0"))
     return HOLDS_NO_TEXT.test(readHead(real, 8).toString("latin1")) ? "clean" : "unsearchable";
-  if (isAllSecret(readAs, text)) return "secret";
+  if (isAllSecret(readAs, text) || isMountedSecret(readAs, text)) return "secret";
   return secretsInFile(readAs, text).length > 0 ? "mixed" : "clean";
 }
 

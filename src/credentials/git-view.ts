@@ -8,11 +8,14 @@ import { pathIn } from "../system/walk";
 import { isCredentialName } from "./file-names";
 import { isInDependencies, isOutputFolder, roleOf } from "./file-roles";
 
+/** Committed only so that a folder such as `log` exists. */
+const PLACEHOLDER = /\/(\.(git)?keep|\.gitignore|\.htaccess|readme(\.\w+)?)$/i;
+
 export type GitState = "tracked" | "untracked" | "ignored";
 
 export interface GitView {
   stateOf(path: string): GitState;
-  /** Whether a tracked file lies in or below this folder. */
+  /** Whether a tracked file, other than a placeholder, lies in or below this folder. */
   tracksIn(folder: string): boolean;
 }
 
@@ -59,7 +62,8 @@ export async function askGitView(host: Host, folder: string): Promise<GitView> {
     const path = pathIn(folder, line.slice("? ".length).replaceAll("/", sep));
     const isTracked = !line.startsWith("?");
     states.set(path.normalize(), isTracked ? "tracked" : "untracked");
-    if (isTracked) for (let above = dirname(path); !folders.has(above); above = dirname(above)) folders.add(above);
+    if (isTracked && !PLACEHOLDER.test(line))
+      for (let above = dirname(path); !folders.has(above); above = dirname(above)) folders.add(above);
   }
   return {
     stateOf: (path) => states.get(path.normalize()) ?? (output ? "ignored" : "untracked"),

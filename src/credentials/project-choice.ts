@@ -1,8 +1,10 @@
 // Chooses which of a project's files to search although their names suggest no secret.
+import { basename } from "node:path";
+import { pathAndFoldersAbove } from "../base/paths";
 import { MIB, statOf } from "../system/files";
 import { pathIn } from "../system/walk";
 import { LARGEST_OTHER_FILE } from "./file";
-import { isInSecretsFolder, roleOf } from "./file-roles";
+import { isInSecretsFolder, mayHoldCompiledCode, roleOf } from "./file-roles";
 import type { GitView } from "./git-view";
 import type { ProjectFolder } from "./project-walk";
 import type { Verdicts } from "./verdicts";
@@ -24,16 +26,26 @@ export interface FolderInGit extends ProjectFolder {
 function candidatesIn({ path: folder, root, output, others, git }: FolderInGit, verdicts: Verdicts): string[] {
   // A folder named `build` that holds tracked files is part of the source.
   if (output !== undefined && !git.tracksIn(output)) return [];
-  return others
-    .map((name) => pathIn(folder, name))
-    .filter((path) => {
-      const state = git.stateOf(path);
-      // An agent that stages a redacted copy must not get the real file at the next launch.
-      if (verdicts.hadSecrets(path)) return true;
-      if (state === "tracked") return false;
-      const role = roleOf(path.slice(root.length));
-      return role === "other" || (role === "work" && state === "ignored");
-    });
+  const holdsCompiledCode = pathAndFoldersAbove(folder).some(
+    (it) => it.length > root.length && mayHoldCompiledCode(basename(it)) && !git.tracksIn(it),
+  );
+  const names = new Set(others);
+  const isCompiled = (name: string): boolean =>
+    name.endsWith("js") &&
+    [`${name}.map`, name.replace(/js$/, "ts"), name.replace(/js$/, "tsx")].some((it) => names.has(it));
+
+  function isCandidate(name: string): boolean {
+    const path = pathIn(folder, name);
+    // An agent that stages a redacted copy must not get the real file at the next launch.
+    if (verdicts.hadSecrets(path)) return true;
+    const state = git.stateOf(path);
+    if (state === "tracked") return false;
+    const role = roleOf(path.slice(root.length));
+    if (role === "work") return state === "ignored" && !holdsCompiledCode && !isCompiled(name);
+    return role === "other" || (role === "binary" && isInSecretsFolder(path));
+  }
+
+  return others.filter(isCandidate).map((name) => pathIn(folder, name));
 }
 
 export function chooseFiles(folders: readonly FolderInGit[], verdicts: Verdicts): Choice {
@@ -53,6 +65,6 @@ export function chooseFiles(folders: readonly FolderInGit[], verdicts: Verdicts)
     if (bytes <= MOST_OTHER_BYTES || size > LARGEST_OTHER_FILE) chosen.add(path);
     else unsearched.push(path);
   }
-  const isUrgent = (path: string): boolean => verdicts.hadSecrets(path) || isInSecretsFolder(path);
-  return { chosen: [...chosen, ...unsearched.filter(isUrgent)], unsearched: unsearched.filter((it) => !isUrgent(it)) };
+  const known = unsearched.filter(verdicts.hadSecrets);
+  return { chosen: [...chosen, ...known], unsearched: unsearched.filter((it) => !verdicts.hadSecrets(it)) };
 }

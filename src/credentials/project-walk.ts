@@ -2,8 +2,8 @@
 import { join, sep } from "node:path";
 import { isDotenvName } from "../policy/detect/dotenv-names";
 import { entriesOf, type FolderEntry, pathIn } from "../system/walk";
-import { fileKind, nameSuggestsSecret } from "./file-names";
-import { holdsPackages, isOutputFolder } from "./file-roles";
+import { fileKind, nameSaysSecret, nameSuggestsSecret } from "./file-names";
+import { holdsPackages, isOutputFolder, OUTPUT_MARKS } from "./file-roles";
 
 const NOT_SEARCHED = /^(__pycache__|\.git|\.hg|\.svn|\.jj)$/;
 
@@ -16,8 +16,6 @@ export interface WalkRequest {
   readonly mostFolders?: number;
   /** Installing a local package can copy its `.env` file. Finding those means listing every installed package. */
   readonly findsDotenvInPackages?: boolean;
-  /** For a caller that has listed these folders before. */
-  readonly list?: typeof entriesOf;
 }
 
 export interface ProjectFolder {
@@ -43,8 +41,8 @@ export interface WalkedProject {
 /** Programs keep a project's settings in folders such as `.claude` and `.bundle`. */
 const isDotFolder = (folder: string): boolean => folder[folder.lastIndexOf(sep) + 1] === ".";
 
-export function walkProject(request: WalkRequest): WalkedProject {
-  const { roots, mostFolders = MOST_FOLDERS, list = entriesOf } = request;
+export function walkProject(request: WalkRequest, list = entriesOf): WalkedProject {
+  const { roots, mostFolders = MOST_FOLDERS } = request;
   const skipped = new Set(request.skipped);
   const named: string[] = [];
   const folders = roots.map(
@@ -71,13 +69,16 @@ export function walkProject(request: WalkRequest): WalkedProject {
       folder.worktree = path;
     }
     if (path === root) return true;
-    if (["pyvenv.cfg", "conda-meta", "CMakeCache.txt"].some(has)) folder.output = path;
+    if (OUTPUT_MARKS.some(has)) folder.output = path;
     // Build tools mark their output with this file.
     return !has("CACHEDIR.TAG");
   }
 
-  function isNamed({ path, isInPackages }: ProjectFolder, name: string): boolean {
+  function isNamed({ path, isInPackages, output }: ProjectFolder, name: string): boolean {
     if (isInPackages) return isDotenvName(name);
+    // A build copies settings, and must be able to replace them.
+    if (output !== undefined && !nameSaysSecret(name))
+      return nameSuggestsSecret(name) && fileKind(pathIn(path, name)) !== undefined;
     return nameSuggestsSecret(name) || (isDotFolder(path) && fileKind(pathIn(path, name)) !== undefined);
   }
 

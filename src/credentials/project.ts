@@ -18,6 +18,8 @@ export interface ProjectRequest extends WalkRequest {
   readonly more?: readonly string[];
   /** Has the PATH on which git is looked for. A confined agent must be unable to write there. */
   readonly gitHost?: Host;
+  /** For a caller that asks once, and has listed these folders already. */
+  readonly listed?: typeof entriesOf;
 }
 
 export interface ProjectFile extends CredentialFile {
@@ -105,9 +107,9 @@ export class ProjectSearch {
       watch(folder);
       return entriesOf(folder);
     };
-    const { named, folders, isCutShort } = walkProject({ list: listAndWatch, ...this.request });
+    const { named, folders, isCutShort } = walkProject(this.request, this.request.listed ?? listAndWatch);
     // Listings that were made earlier may be out of date already.
-    if (this.request.list) changeTimes.set("", Number.NaN);
+    if (this.request.listed) changeTimes.set("", Number.NaN);
     for (const { path, others } of folders) if (others.includes(".gitignore")) watch(join(path, ".gitignore"));
 
     const views = new Map<string, GitView>();

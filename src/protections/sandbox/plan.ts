@@ -1,5 +1,6 @@
 import { tilde } from "../../base/host";
 import { isUnder } from "../../base/paths";
+import { count } from "../../base/text";
 import type { EnvEdit, EnvView } from "../../policy/env-builder";
 import type { Rating } from "../../report/explain";
 import type { Access, Contribution } from "../contribution";
@@ -46,6 +47,14 @@ const gitTokenWarnings = ({ host }: LaunchFacts, view: View): string[] =>
         `${tilde(host, path)} holds a token, so it is a read-only copy without it, and git push -u cannot record a branch there. Move the token to a credential helper.`,
     );
 
+function unsearchedWarnings({ host }: LaunchFacts, { unsearched }: Layout): string[] {
+  const [first] = unsearched;
+  if (first === undefined) return [];
+  return [
+    `the search for secrets reached its limits, and left ${count(unsearched.length, "file")} readable, such as ${tilde(host, first)}. Name the file or its folder under sandbox.hide, or under sandbox.write to accept that. To list them, add --all to: envgate explain`,
+  ];
+}
+
 function rate({ profile }: LaunchFacts): Rating {
   const reason = profile.traits.hasAllowlist
     ? "files, processes and the network"
@@ -73,8 +82,8 @@ export function planSandbox({
     env: [...envEdits(facts, earlier.env), ...git.env, ...(guard?.env ?? [])],
     folders: [earlier.launchFilesDir, ...(guard?.folders ?? [])],
     files: git.files,
-    warnings: [...gitTokenWarnings(facts, view), ...(guard?.warnings ?? [])],
+    warnings: [...gitTokenWarnings(facts, view), ...unsearchedWarnings(facts, layout), ...(guard?.warnings ?? [])],
     briefLines: guard && GUARD_BRIEF,
-    ...reportView(facts, view, layout.unmatched),
+    ...reportView(facts, view, layout),
   };
 }

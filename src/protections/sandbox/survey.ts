@@ -7,10 +7,10 @@ import { withoutCommitted } from "../../credentials/committed";
 import { type CredentialFile, redactedCopy } from "../../credentials/file";
 import type { HomeInventory } from "../../credentials/home";
 import { Inventory } from "../../credentials/inventory";
-import { isDotenvFile } from "../../credentials/project";
+import { isDotenvFile, type ProjectInventory } from "../../credentials/project";
 import { settingsEnv } from "../../policy/environment";
 import { hasOwnHome } from "../../policy/profile";
-import { MIB, realPathOf, statOf, tryReadBytes } from "../../system/files";
+import { MIB, readHead, realPathOf, statOf, tryReadBytes } from "../../system/files";
 import { entriesOf } from "../../system/walk";
 import type { Confinement, LaunchFacts } from "../facts";
 import { requireBubblewrap, requirePlatform, trustedPath } from "./bubblewrap";
@@ -103,6 +103,14 @@ function requireHomeOrGuard({ host, profile }: LaunchFacts): void {
   );
 }
 
+function unsearchedIn({ unsearched, tooLarge }: ProjectInventory, roots: SandboxRoots): string[] {
+  const named = [...reals(roots.toRead), ...reals(roots.toWrite), ...roots.toHide];
+  const accepted = named.filter((it) => !isUnder(it, roots.project));
+  // A binary file would not be searched at any size.
+  const largeTexts = tooLarge.filter((path) => !readHead(path, 1024).includes(0));
+  return [...largeTexts, ...unsearched].filter((path) => !isUnderAny(accepted, path));
+}
+
 const because = (reason: string, paths: readonly string[]): [string, string][] => paths.map((path) => [path, reason]);
 
 export async function surveyLayout(facts: LaunchFacts): Promise<Layout> {
@@ -130,7 +138,7 @@ export async function surveyLayout(facts: LaunchFacts): Promise<Layout> {
     roots: roots.roots,
     skipped: hidden,
     more: gitConfigs,
-    list,
+    listed: list,
     findsDotenvInPackages: true,
     mostFolders: Number.POSITIVE_INFINITY,
   });
@@ -180,6 +188,7 @@ export async function surveyLayout(facts: LaunchFacts): Promise<Layout> {
     project,
     inventory,
     dotenvFiles: inProject.files.filter(isDotenvFile).map(({ real }) => real),
+    unsearched: unsearchedIn(inProject, roots),
     unmatched: roots.unmatched,
     guard: guard && { agent: guard.agent, tooLarge },
     realFolders: { [places.cache]: cache.real, [places.state]: state.real },

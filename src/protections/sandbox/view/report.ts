@@ -4,9 +4,11 @@ import { isUnder } from "../../../base/paths";
 import { count, listOf } from "../../../base/text";
 import type { Contribution } from "../../contribution";
 import type { LaunchFacts } from "../../facts";
+import type { Layout } from "../layout";
 import type { Action, Rule, View } from "./view";
 
 const MOST_PATHS_SHOWN = 3;
+const MOST_UNSEARCHED_SHOWN = 100;
 
 /** Links and pins change nothing that a user would ask about. */
 const HEADINGS: Partial<Record<Action, string>> = {
@@ -22,7 +24,7 @@ const HEADINGS: Partial<Record<Action, string>> = {
 export function reportView(
   { host, places }: LaunchFacts,
   view: View,
-  unmatched: readonly string[],
+  { unmatched, unsearched }: Pick<Layout, "unmatched" | "unsearched">,
 ): Pick<Contribution<never>, "json" | "sections"> {
   const rules = view.rules.filter(({ action, isMissing }) => HEADINGS[action] && !isMissing);
   const withAction = (...actions: Action[]): Rule[] => rules.filter(({ action }) => actions.includes(action));
@@ -70,6 +72,7 @@ export function reportView(
   const rows = (showAll: boolean): string[][] =>
     [
       ...(showAll ? allRows() : foldedRows()),
+      ["not searched", list(unsearched, showAll ? MOST_UNSEARCHED_SHOWN : MOST_PATHS_SHOWN)],
       ["sandbox.hide", unmatched.length > 0 ? `nothing here matches ${listOf(unmatched)}` : ""],
     ].filter(([, paths]) => paths !== "");
   const sandbox = {
