@@ -7,7 +7,7 @@ import { randomHex } from "../../system/random";
 import type { CheckedLaunch, ProtectionCheck } from "../check";
 import type { SandboxSettings } from "./settings";
 
-/** The guard goes by what a file holds, so each planted file holds a made-up token that starts with this. */
+/** The guard goes by what a file holds, so each file that must be hidden holds a made-up token that starts with this. */
 const CANARY = "canary0";
 
 const PROBE = `
@@ -20,9 +20,9 @@ console.log("\\n" + JSON.stringify({ seen: process.argv.slice(1).filter((file) =
 /** The sandbox's first process, and the probe. */
 const OWN_PROCESSES = 2;
 
-function plant(file: string): boolean {
+function plant(file: string, text: string): boolean {
   try {
-    writeFileSync(file, `ENVGATE_CANARY_TOKEN=${CANARY}${randomHex(16)}\n`, { flag: "wx", mode: 0o600 });
+    writeFileSync(file, text, { flag: "wx", mode: 0o600 });
     return true;
   } catch {
     return false;
@@ -57,9 +57,9 @@ const boundary: ProtectionCheck<SandboxSettings> = {
 
     const name = `envgate-canary-${randomHex(4)}`;
     const hiddenPlaces = [join(host.home, `.${name}`), join(host.cwd, `.env.${name}`), join(places.state, name)];
-    const hidden = hiddenPlaces.filter(plant);
+    const hidden = hiddenPlaces.filter((file) => plant(file, `ENVGATE_CANARY_TOKEN=${CANARY}${randomHex(16)}\n`));
     // If the probe cannot read this one either, its failure to read the others proves nothing.
-    const control = [join(host.cwd, `.${name}`)].filter(plant);
+    const control = [join(host.cwd, `.${name}`)].filter((file) => plant(file, `${CANARY} is no secret\n`));
     try {
       const findings = (await findBreaches(launch, hidden, control)).map((message) => ({ message }));
       if (findings.length > 0)

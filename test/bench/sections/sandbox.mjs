@@ -45,4 +45,7 @@ export default function sandbox(bench) {
   fill(bench.project);
   console.log(`${FOLDERS * FILES_EACH} files in ${FOLDERS} folders, searched at the start and at the exit`);
   measure(5);
+  bench.write("project/.gitignore", "packages\n");
+  console.log("The same files, ignored by git, so that the inventory searches as many as its limits allow");
+  measure(5);
 }
