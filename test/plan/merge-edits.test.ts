@@ -38,6 +38,8 @@ it.each([
   ["reordered list items", "secrets.yml", LIST, reversed("\n\n")],
   ["a new list item", "secrets.yml", LIST, (text) => `- name: new\n  port: 1\n${text}`],
   ["sections", "a.ini", `[one]\npassword = ${A}\n\n[two]\npassword = ${B}`, reversed("\n\n")],
+  ["a table's anchor", "database.yml", YAML, swap("dev:", "dev: &shared")],
+  ["an element's attribute", "secrets.xml", `<db pool="1">\n <password>${A}</password>\n</db>`, swap('"1"', '"2"')],
   ["JSON with a number", "secrets.json", JSON_FILE, swap(/("password": .*)/g, '$1,\n    "port": 1')],
   ["JSON on one line", "secrets.json", `{"a":{"token":"${A}"},"b":{"token":"${B}"},"n":1}`, swap(":1}", ":2}")],
 ])("applies %s", (_, name, real, edit) => {

@@ -1,6 +1,6 @@
 // Replacing a file by a rename would drop the mount that covers it, so it is written in place.
 import { fstatSync, fsyncSync, ftruncateSync, rmSync, writeSync } from "node:fs";
-import { writeAtomically } from "../../../system/files";
+import { tryReadBytes, writeAtomically } from "../../../system/files";
 
 function writeAt(fd: number, bytes: Buffer, position: number): void {
   for (let done = 0; done < bytes.length; ) done += writeSync(fd, bytes, done, bytes.length - done, position + done);
@@ -24,7 +24,12 @@ export function overwrite(fd: number, content: Buffer): void {
 /** A write of several pages can be cut short, so `earlier` is at `backup` until the write is complete. */
 export function overwriteWithBackup(fd: number, content: Buffer, earlier: Buffer, backup: string): void {
   writeAtomically(backup, earlier);
-  overwrite(fd, content);
+  try {
+    overwrite(fd, content);
+  } catch (error) {
+    if (tryReadBytes(`/proc/self/fd/${fd}`)?.equals(earlier)) rmSync(backup);
+    throw error;
+  }
   fsyncSync(fd);
   rmSync(backup);
 }

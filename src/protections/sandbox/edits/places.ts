@@ -43,6 +43,13 @@ function keyBefore(before: string): string {
   return text.match(KEY)?.at(-1) ?? text.match(/[\w.-]+/g)?.at(-1) ?? "";
 }
 
+/** Without what can change while it stays the same block: a comment, an anchor or an element's other attributes. */
+const blockName = (line: string): string =>
+  line
+    .slice(0, NEARBY)
+    .replace(/\s[#&].*|\s(?!(name|key|id)=)[\w:.-]+="[^"]*"/gi, "")
+    .replace(/[\s"']/g, "");
+
 interface Block {
   readonly indent: number;
   readonly path: string;
@@ -74,7 +81,7 @@ export function blocksOf(lines: readonly string[], format: Format): Block[] {
     const block = dash ? enter(indent, "-") : (open.at(-1) ?? top);
     const text = plain(line.slice(dash?.length));
     if (block !== top || top.path) block.lines.push(text);
-    enter(dash?.length ?? indent, text.slice(0, NEARBY).replace(/\s#.*|[\s"']/g, ""));
+    enter(dash?.length ?? indent, blockName(text)).lines.push(text);
     return block;
   });
 }
