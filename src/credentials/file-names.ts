@@ -78,8 +78,9 @@ const isKnownName = endsInOneOf(() =>
 );
 
 /** Takes a base name, such as `api-token.txt` or `.env`. */
-export function nameSaysSecret(name: string): boolean {
-  const normal = normalPath(name);
+export const nameSaysSecret = (name: string): boolean => saysSecret(normalPath(name));
+
+function saysSecret(normal: string): boolean {
   if (SECRET_WORD.test(normal) && DATA_ENDING.test(normal)) return true;
   return KEY_ENDING.test(normal) || SSH_KEY.test(normal) || GOOGLE_KEY.test(normal) || isDotenvName(normal);
 }
@@ -87,7 +88,7 @@ export function nameSaysSecret(name: string): boolean {
 /** Also takes the names of settings that often hold one, such as `config.json`. */
 export function nameSuggestsSecret(name: string): boolean {
   const normal = normalPath(name);
-  return nameSaysSecret(name) || PERSONAL_SETTINGS.test(normal) || isKnownName(normal);
+  return saysSecret(normal) || PERSONAL_SETTINGS.test(normal) || isKnownName(normal);
 }
 
 /** Whether a user would know by its name alone that this file must not be committed. */

@@ -9,12 +9,13 @@ import { isCredentialName } from "./file-names";
 import { isInDependencies, isOutputFolder, roleOf } from "./file-roles";
 
 /** Committed only so that a folder such as `log` exists. */
-const PLACEHOLDER = /\/(\.(git)?keep|\.gitignore|\.htaccess|readme(\.\w+)?)$/i;
+const PLACEHOLDER = /^(\.(git)?keep|\.gitignore|\.htaccess|readme(\.\w+)?)$/i;
 
 export type GitState = "tracked" | "untracked" | "ignored";
 
 export interface GitView {
-  stateOf(path: string): GitState;
+  /** Gives the state of each name in a folder. */
+  statesIn(folder: string): (name: string) => GitState;
   /** Whether a tracked file, other than a placeholder, lies in or below this folder. */
   tracksIn(folder: string): boolean;
 }
@@ -56,18 +57,26 @@ const listFiles = (host: Host, folder: string, ...names: string[]): Promise<stri
 /** Without git's answer every file is untracked. So it is in a project that an outer repository ignores as a whole. */
 export async function askGitView(host: Host, folder: string): Promise<GitView> {
   const output = worktreeAround(host, folder) && (await listFiles(host, folder));
-  const states = new Map<string, GitState>();
-  const folders = new Set<string>();
-  for (const line of output ? output.slice(0, -1).split("\0") : []) {
-    const path = pathIn(folder, line.slice("? ".length).replaceAll("/", sep));
+  const byFolder = new Map<string, Map<string, GitState>>();
+  const withTracked = new Set<string>();
+  for (const line of output ? output.normalize().slice(0, -1).split("\0") : []) {
+    const nameStart = Math.max(line.lastIndexOf("/") + 1, "? ".length);
+    const [parent, name] = [line.slice("? ".length, nameStart), line.slice(nameStart)];
     const isTracked = !line.startsWith("?");
-    states.set(path.normalize(), isTracked ? "tracked" : "untracked");
-    if (isTracked && !PLACEHOLDER.test(line))
-      for (let above = dirname(path); !folders.has(above); above = dirname(above)) folders.add(above);
+    const states = byFolder.get(parent) ?? new Map<string, GitState>();
+    byFolder.set(parent, states.set(name, isTracked ? "tracked" : "untracked"));
+    if (!isTracked || PLACEHOLDER.test(name)) continue;
+    for (let above = parent; !withTracked.has(above); above = above.replace(/[^/]*\/$/, "")) withTracked.add(above);
   }
+  /** As git spells it, with a slash at the end. */
+  const asListed = (path: string): string =>
+    pathIn(path, "").slice(pathIn(folder, "").length).replaceAll(sep, "/").normalize();
   return {
-    stateOf: (path) => states.get(path.normalize()) ?? (output ? "ignored" : "untracked"),
-    tracksIn: (path) => folders.has(path),
+    statesIn(path) {
+      const states = byFolder.get(asListed(path));
+      return (name) => states?.get(name.normalize()) ?? (output ? "ignored" : "untracked");
+    },
+    tracksIn: (path) => withTracked.has(asListed(path)),
   };
 }
 

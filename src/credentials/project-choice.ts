@@ -1,5 +1,5 @@
 // Chooses which of a project's files to search although their names suggest no secret.
-import { basename } from "node:path";
+import { basename, dirname } from "node:path";
 import { pathAndFoldersAbove } from "../base/paths";
 import { MIB, statOf } from "../system/files";
 import { pathIn } from "../system/walk";
@@ -15,7 +15,7 @@ export const MOST_OTHER_BYTES = 8 * MIB;
 
 export interface Choice {
   readonly chosen: readonly string[];
-  /** The files that the limits on their number and total size left out. */
+  /** What the limits left out: files, and folders with such files. */
   readonly unsearched: readonly string[];
 }
 
@@ -23,9 +23,10 @@ export interface FolderInGit extends ProjectFolder {
   readonly git: GitView;
 }
 
-function candidatesIn({ path: folder, root, output, others, git }: FolderInGit, verdicts: Verdicts): string[] {
-  // A folder named `build` that holds tracked files is part of the source.
-  if (output !== undefined && !git.tracksIn(output)) return [];
+/** Tests the names of a folder's files. */
+function candidateTest({ path: folder, root, others, git }: FolderInGit): (name: string) => boolean {
+  const stateOf = git.statesIn(folder);
+  const inProject = pathIn(folder.slice(root.length), "");
   const holdsCompiledCode = pathAndFoldersAbove(folder).some(
     (it) => it.length > root.length && mayHoldCompiledCode(basename(it)) && !git.tracksIn(it),
   );
@@ -33,38 +34,53 @@ function candidatesIn({ path: folder, root, output, others, git }: FolderInGit, 
   const isCompiled = (name: string): boolean =>
     name.endsWith("js") &&
     [`${name}.map`, name.replace(/js$/, "ts"), name.replace(/js$/, "tsx")].some((it) => names.has(it));
-
-  function isCandidate(name: string): boolean {
-    const path = pathIn(folder, name);
-    // An agent that stages a redacted copy must not get the real file at the next launch.
-    if (verdicts.hadSecrets(path)) return true;
-    const state = git.stateOf(path);
+  return (name) => {
+    const state = stateOf(name);
     if (state === "tracked") return false;
-    const role = roleOf(path.slice(root.length));
+    const role = roleOf(inProject + name);
     if (role === "work") return state === "ignored" && !holdsCompiledCode && !isCompiled(name);
-    return role === "other" || (role === "binary" && isInSecretsFolder(path));
-  }
+    return role === "other" || (role === "binary" && isInSecretsFolder(inProject + name));
+  };
+}
 
-  return others.filter(isCandidate).map((name) => pathIn(folder, name));
+/** Settings lie beside tracked files or in small folders, and data in crowded ones. */
+function inOrderOfSearch(folders: readonly FolderInGit[]): FolderInGit[] {
+  // A folder named `build` that holds tracked files is part of the source.
+  const searched = folders.filter(({ output, git }) => output === undefined || git.tracksIn(output));
+  return searched
+    .map((folder) => ({ folder, rank: folder.others.length / (folder.git.tracksIn(folder.path) ? 100 : 1) }))
+    .sort((a, b) => a.rank - b.rank)
+    .map(({ folder }) => folder);
+}
+
+/** An agent that stages a redacted copy must not get the real file at the next launch. */
+function knownFiles(folders: readonly FolderInGit[], { hadSecrets }: Verdicts): string[] {
+  const byPath = new Map(folders.map(({ path, others }) => [path, others]));
+  return [...hadSecrets].filter((path) => byPath.get(dirname(path))?.includes(basename(path)));
 }
 
 export function chooseFiles(folders: readonly FolderInGit[], verdicts: Verdicts): Choice {
-  // Settings lie beside tracked files or in small folders, and data in crowded ones.
-  const ranked = folders
-    .map((folder) => ({ paths: candidatesIn(folder, verdicts), isOwn: folder.git.tracksIn(folder.path) }))
-    .map(({ paths, isOwn }) => ({ paths, rank: isOwn ? paths.length / 100 : paths.length }))
-    .sort((a, b) => a.rank - b.rank)
-    .flatMap(({ paths }) => paths);
-  const sized = ranked.slice(0, MOST_OTHER_FILES).map((path) => ({ path, size: statOf(path)?.size ?? 0 }));
-  const chosen = new Set<string>();
-  const unsearched = ranked.slice(MOST_OTHER_FILES);
+  const candidates: string[] = [];
+  const unsearched: string[] = [];
+  for (const folder of inOrderOfSearch(folders)) {
+    const isCandidate = candidateTest(folder);
+    for (const name of folder.others) {
+      if (!isCandidate(name)) continue;
+      if (candidates.length === MOST_OTHER_FILES) {
+        unsearched.push(folder.path);
+        break;
+      }
+      candidates.push(pathIn(folder.path, name));
+    }
+  }
+  const sized = candidates.map((path) => ({ path, size: statOf(path)?.size ?? 0 }));
+  const chosen = new Set(knownFiles(folders, verdicts));
   let bytes = 0;
   for (const { path, size } of sized.sort((a, b) => a.size - b.size)) {
     bytes += size;
     // A file that is too large is never read, so it costs nothing.
     if (bytes <= MOST_OTHER_BYTES || size > LARGEST_OTHER_FILE) chosen.add(path);
-    else unsearched.push(path);
+    else if (!chosen.has(path)) unsearched.push(path);
   }
-  const known = unsearched.filter(verdicts.hadSecrets);
-  return { chosen: [...chosen, ...known], unsearched: unsearched.filter((it) => !verdicts.hadSecrets(it)) };
+  return { chosen: [...chosen], unsearched };
 }

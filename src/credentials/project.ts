@@ -32,7 +32,7 @@ export interface ProjectInventory {
   readonly files: readonly ProjectFile[];
   /** There are more folders than `mostFolders`. */
   readonly isCutShort: boolean;
-  /** The untracked and ignored files that the limits on their number and total size left out. */
+  /** What the limits on the number and total size of files left out: files, and folders with such files. */
   readonly unsearched: readonly string[];
   /** Those that are each over the limit for a file whose name suggests no secret. */
   readonly tooLarge: readonly string[];
@@ -83,7 +83,7 @@ export class ProjectSearch {
       const stats = statOf(path);
       if (!stats) continue;
       const verdict = this.verdicts.of(path, path, stats);
-      const isOrdinary = verdict === "unsearchable" && !isInSecretsFolder(path) && !this.verdicts.hadSecrets(path);
+      const isOrdinary = verdict === "unsearchable" && !isInSecretsFolder(path) && !this.verdicts.hadSecrets.has(path);
       if (isOrdinary && stats.size > LARGEST_OTHER_FILE) tooLarge.push(path);
       if (verdict !== "clean" && !isOrdinary)
         files.push({ path, real: path, readAs: path, verdict, source: "project" });
@@ -129,7 +129,8 @@ export class ProjectSearch {
       isCutShort,
       changeTimes,
       isCommitted: new Map(),
-      mayBeTracked: (path) => (viewsByFolder.get(dirname(path))?.stateOf(path) ?? "tracked") === "tracked",
+      mayBeTracked: (path) =>
+        (viewsByFolder.get(dirname(path))?.statesIn(dirname(path))(basename(path)) ?? "tracked") === "tracked",
     };
   }
 

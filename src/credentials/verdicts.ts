@@ -34,8 +34,10 @@ export class Verdicts {
       if (/ (mixed|secret)$/.test(String(entry))) this.#hadSecrets.add(key);
   }
 
-  /** Whether an earlier search found a secret in this file, whatever has become of it since. */
-  hadSecrets = (real: string): boolean => this.#hadSecrets.has(real);
+  /** The files in which an earlier search found a secret, whatever has become of them since. */
+  get hadSecrets(): ReadonlySet<string> {
+    return this.#hadSecrets;
+  }
 
   forget(real: string): void {
     this.#hasNew ||= this.#hadSecrets.has(real);

@@ -77,14 +77,14 @@ it("counts an unsearchable file as secret only by its name or place", async () =
 });
 
 it("finds settings behind a data set, and names what it left out", async () => {
-  const { write, found, search } = makeProject();
+  const { write, found, search, root } = makeProject();
   write(
     Array.from({ length: MOST_OTHER_FILES + 9 }, (_, index) => `a/${index}.json`),
     "{}",
   );
   write(["z/deep/down/db.yml"]);
   expect(await found()).toEqual(["z/deep/down/db.yml"]);
-  expect((await search()).unsearched).toHaveLength(10);
+  expect((await search()).unsearched).toEqual([`${root}/a`]);
 });
 
 it("starts git again only after a change, notices each change, and runs no git from the project", async () => {
@@ -148,7 +148,7 @@ itWith(SANDBOX)("redacts them under the guard, leaves the rest writable, and war
   const run = () => world.envgate(["run", "--guard", "--", "sh", "-c", script]);
   const { stdout, stderr } = run();
   expect(stdout).toBe(TEXT.replace(SECRET, "withheld-by-envgate"));
-  expect(stderr).toContain("left 1 file readable, such as ~/project/data/set.csv");
+  expect(stderr).toContain("a secret may be readable in ~/project/data/set.csv");
   world.config('[profiles.default.sandbox]\nwrite = ["~/project/data"]');
   expect(run().stderr).not.toContain("readable");
 });

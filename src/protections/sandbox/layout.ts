@@ -21,7 +21,7 @@ export interface Layout {
   readonly inventory: Inventory;
   /** The real paths of the project's `.env` files. */
   readonly dotenvFiles: readonly string[];
-  /** The project's files that the inventory's limits left out, and that the settings do not name. */
+  /** The project's files and folders that the inventory's limits left out, and that the settings do not name. */
   readonly unsearched: readonly string[];
   /** The entries of `sandbox.hide` that match nothing. */
   readonly unmatched: readonly string[];

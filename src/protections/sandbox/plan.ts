@@ -1,6 +1,6 @@
 import { tilde } from "../../base/host";
 import { isUnder } from "../../base/paths";
-import { count } from "../../base/text";
+import { listOf } from "../../base/text";
 import type { EnvEdit, EnvView } from "../../policy/env-builder";
 import type { Rating } from "../../report/explain";
 import type { Access, Contribution } from "../contribution";
@@ -48,10 +48,13 @@ const gitTokenWarnings = ({ host }: LaunchFacts, view: View): string[] =>
     );
 
 function unsearchedWarnings({ host }: LaunchFacts, { unsearched }: Layout): string[] {
-  const [first] = unsearched;
-  if (first === undefined) return [];
+  if (unsearched.length === 0) return [];
+  const shown = listOf(
+    unsearched.map((path) => tilde(host, path)),
+    2,
+  );
   return [
-    `the search for secrets reached its limits, and left ${count(unsearched.length, "file")} readable, such as ${tilde(host, first)}. Name the file or its folder under sandbox.hide, or under sandbox.write to accept that. To list them, add --all to: envgate explain`,
+    `a secret may be readable in ${shown}, past the limits of the search. Name a path under sandbox.hide, or under sandbox.write to accept that. To list them, add --all to: envgate explain`,
   ];
 }
 
