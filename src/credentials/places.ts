@@ -9,6 +9,8 @@ export const PLACES: readonly Place[] = [
   ["secret", "~", ".git-credentials .gitcookies .netrc _netrc .authinfo .pgpass .mylogin.cnf .vault-token"],
   ["secret", "~", ".smbcredentials .passwd-s3fs .dockercfg .pause .clasprc.json .rclone.conf"],
   ["secret", "~", ".vault_pass .vault_pass.txt .vault-password .terraform.d/credentials.tfrc.json"],
+  ["secret", "~", ".fetchmailrc .esmtprc .rediscli_auth .davfs2/secrets .aspnet/DataProtection-Keys/*.xml"],
+  ["secret", "~", ".dotnet/corefx/cryptography/x509stores/my/*.pfx"],
   ["secret", "~/.aws", "credentials sso/cache/* cli/cache/* login/cache/*"],
   ["secret", "~/.azure", "msal_token_cache.json msal_token_cache.bin accessTokens.json"],
   ["secret", "~/.azure", "service_principal_entries.json service_principal_entries.bin"],
