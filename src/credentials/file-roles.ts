@@ -12,10 +12,10 @@ const PACKAGE_FOLDERS = oneOf(String.raw`node_modules bower_components jspm_pack
 const VENDOR_FOLDERS = oneOf(String.raw`vendor deps third[_-]?party \.?venv \.tox \.nox`);
 
 const PACKAGES = new RegExp(String.raw`[\\/]${PACKAGE_FOLDERS}$`);
-const IN_DEPENDENCIES = new RegExp(String.raw`(?:^|[\\/])(?:${PACKAGE_FOLDERS}|${VENDOR_FOLDERS})[\\/]`);
+const IN_DEPENDENCIES = new RegExp(String.raw`(?:^|[\\/])(?:${PACKAGE_FOLDERS}|${VENDOR_FOLDERS})(?:[\\/]|$)`);
 const VENDORING_MANIFEST = /^(composer\.json|go\.mod|Gemfile|Cargo\.toml|mix\.exs)$/;
 
-/** Whether a file is other people's code. Give its path from the project's root, which may itself lie in such a folder. */
+/** Whether a file or folder is other people's code. Give its path from the project's root, which may itself lie in such a folder. */
 export const isInDependencies = (path: string): boolean => IN_DEPENDENCIES.test(path);
 
 /** Whether a package manager fills this folder. `siblings` are the entries beside it. */
