@@ -16,8 +16,8 @@ const PUBLIC = String(keys.publicKey.export({ type: "spki", format: "pem" })).tr
 
 /** Each secret is marked «so». The rest must stay as it is. */
 const MIXED = [
-  [".env", `PORT=3000\nDB_USER=postgres\nDB_PASSWORD=«postgres» # local\nEMPTY_TOKEN=\nHOST=db\n`],
-  [".env", `DATABASE_URL="postgres://postgres:«postgres»@db:5432/postgres"\n# OLD_TOKEN=«hunter2»\n`],
+  [".env", `PORT=3000\nDB_USER=postgres\nDB_PASSWORD=«postgres» # shared\nEMPTY_TOKEN=\nDB_HOST=db.h.test\n`],
+  [".env", `DATABASE_URL="postgres://postgres:«postgres»@db.h.test:5432/postgres"\n# OLD_TOKEN=«hunter2»\n`],
   [".env.local", `export A_SECRET='«two words#1»'\nB_PASSWORD=«a#b»\nC_PASSWORD=«{x<1$»\nD_TOKEN=\${OTHER}\n`],
   [".env", `KEY="«${PEM}»"\nPUBLIC_KEY="${PUBLIC}"\nPORT=1\n`],
   [".env", `SIGNER=«${PEM}»\nPORT=1\n`],
@@ -95,7 +95,7 @@ const MIXED = [
     ".kube/config",
     `users:\n- user:\n    token: «${HEX}»\n    exec:\n      env:\n      - name: A_SECRET\n        value: «abc»\n`,
   ],
-  [".env", `URL=postgres://myapp_dev:«myapp_dev»@db/myapp_dev\nDB_PASSWORD=«PASSWORD»\n`],
+  [".env", `URL=postgres://myapp_dev:«myapp_dev»@h.test/myapp_dev\nAPP_PASSWORD=«PASSWORD»\n`],
   [".curlrc", `silent\nuser = "«me:pw»"\n`],
   [".hex/hex.config", `{username,<<"me">>}.\n{api_key,<<"«${HEX}»">>}.\n`],
   [".lein/profiles.clj", `{:auth {:repository-auth {#"r" {:username "me" :password "«me»"}}}}\n`],
@@ -116,7 +116,7 @@ const MIXED = [
     `[install.scopes]\n"@a" = { token = "«abc»", url = "https://r.test/" }\nb = { token = "$npm_token" }\n`,
   ],
   [".npmrc", `@a:registry=https://r.test/\n//r.test/api/v4/projects/1/~x/:_authToken=«abc»\n_authToken = "«def»"\n`],
-  [".env", `A_TOKEN=«${HEX}»\nB_TOKEN=$A_TOKEN\nREDIS_URL=redis://:«redis»@redis:6379\nA_PASSWORD=«$2b$10$abc»\n`],
+  [".env", `A_TOKEN=«${HEX}»\nB_TOKEN=$A_TOKEN\nREDIS_URL=redis://:«redis»@h.test:6379\nA_PASSWORD=«$2b$10$abc»\n`],
   [".env", `GOOGLE_CREDENTIALS='«{\n  "private_key": ${JSON.stringify(PEM)}\n}»'\nPORT=1\n`],
   [
     ".bashrc",

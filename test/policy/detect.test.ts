@@ -116,7 +116,7 @@ const EXAMPLES = {
     `X=key-${UUID}`,
     `X=${UUID}:${HEX.slice(32)}`,
     `X=ak_${RANDOM.slice(20)}-${RANDOM.slice(20)}`,
-    `X=${HEX.slice(32)}-us12`,
+    `X=${HEX.slice(32)}-eu12`,
     `VAULT_TOKEN_ID=${RANDOM}`,
   ],
   "handle-name": ["SSH_AUTH_SOCK=/tmp/agent", "GPG_AGENT_INFO=/tmp/g:1:1", "SUDO_ASKPASS=/bin/ask"],

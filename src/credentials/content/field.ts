@@ -25,7 +25,17 @@ export interface Finding extends Span {
   readonly name: string | undefined;
   readonly value: string;
   readonly standIn?: string | undefined;
+  /** What its own shape shows it to be, such as `github-token`. */
+  readonly shape?: string | undefined;
 }
+
+/** A secret that is written as it is. */
+export const found = (value: string, start: number, name?: string): Finding => ({
+  name,
+  value,
+  start,
+  end: start + value.length,
+});
 
 export const shifted = <Item extends Span>(item: Item, by: number): Item => ({
   ...item,
@@ -67,4 +77,20 @@ export function rawOffsets(raw: string, escapes: Escapes): number[] {
 export function fieldAt(name: string, written: string, at: number, quotes = 0, escapes?: Escapes): Field {
   const raw = written.slice(quotes, written.length - quotes);
   return { name, value: unescaped(raw, escapes), start: at + quotes, end: at + quotes + raw.length, escapes };
+}
+
+/** The matches of a sticky pattern that start at some of the offsets, and do not overlap. */
+export function* matchesAt(pattern: RegExp, text: string, offsets: readonly number[]): Generator<RegExpExecArray> {
+  let readUpTo = 0;
+  for (const at of offsets) {
+    const match = at >= readUpTo && matchAt(pattern, text, at);
+    if (!match) continue;
+    readUpTo = at + match[0].length;
+    yield match;
+  }
+}
+
+export function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
+  pattern.lastIndex = at;
+  return pattern.exec(text);
 }

@@ -1,6 +1,7 @@
 import { isDotenvName, isDotenvTemplate } from "../../policy/detect/dotenv-names";
 
 import { baseName, type FileKind, fileKind, isShellStartup, normalPath } from "../file-names";
+import type { Genre } from "./plausible";
 
 /** `properties` also stands for ini files whose values run to the end of the line, and `source` for documentation. */
 export type Format =
@@ -22,6 +23,7 @@ export type Format =
 export interface FileType {
   readonly format: Format;
   readonly kind: FileKind | undefined;
+  readonly genre: Genre;
   /** Its keys become variables. */
   readonly isEnvironment: boolean;
 }
@@ -56,8 +58,31 @@ function formatOf(path: string, text: string): Format {
   return /^(apiVersion:|---\r?$)/m.test(text.slice(0, 200)) ? "yaml" : "text";
 }
 
+const SETTINGS_NAME =
+  /conf(ig|iguration)?(?![a-z])|settings|secret|cred|passw|(?<![a-z])(auth|(api_?)?keys?|tokens?|env|local|private|database|db|values|vars|application|parameters|prod(uction)?)(?![a-z])/;
+const SETTINGS_AS_CODE = /(^|[/._-])(config|settings|secrets?)([._-]\w+){1,2}$|(^|\/)(config|settings)\/[^/]+$/;
+const SAMPLES =
+  /(^|\/)(tests?|specs?|__tests__|fixtures?|locales?|i18n|lang|translations?)\/([^/]+\/){0,2}[^/]+$|(^|[/._-])(test|spec|example|sample)[._-][^/]*$/;
+
+function genreOf(path: string, format: Format): Genre {
+  const isSample = SAMPLES.test(path);
+  const isNamedSettings = SETTINGS_NAME.test(path.split("/").slice(-2).join("/"));
+  if (format === "source") return isSample ? "code" : SETTINGS_AS_CODE.test(path) ? "settings" : "text";
+  if (isSample || format === "shell" || /\.(log|csv|tsv|sql|jsonl|lock)$/.test(path)) return "text";
+  return isNamedSettings || /(^|\/)\.[^/]+(\/[^/]+){0,2}$/.test(path) || !/json|xml|text/.test(format)
+    ? "settings"
+    : "text";
+}
+
 export function fileType(path: string, text: string): FileType {
-  const format = formatOf(normalPath(path), text);
+  const normal = normalPath(path);
+  const format = formatOf(normal, text);
   const kind = fileKind(path);
-  return { format, kind, isEnvironment: format === "dotenv" || (format === "shell" && kind !== undefined) };
+  const isEnvironment = format === "dotenv" || (format === "shell" && kind !== undefined);
+  return {
+    format,
+    kind,
+    isEnvironment,
+    genre: kind !== undefined || isEnvironment ? "credentials" : genreOf(normal, format),
+  };
 }

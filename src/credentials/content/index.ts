@@ -2,13 +2,14 @@
 
 import { WITHHELD } from "../../policy/detect/redact";
 import { revealingTexts } from "../../policy/detect/secret-parts";
-import { findTokens, hasPrivateKey } from "../../policy/detect/tokens";
+import { hasPrivateKey } from "../../policy/detect/tokens";
 import { SecretMatcher } from "../../policy/matcher/matcher";
 import { byPosition, type Finding, type Span } from "./field";
 import { fileType } from "./format";
-import { outside } from "./read";
+import { printableName } from "./plausible";
+import { findKeyBlocks } from "./private-keys";
+import { outside, readFields } from "./read";
 import { bareSecret, scan } from "./scan";
-import { findKeyBlocks } from "./shapes";
 
 export interface FileSecret {
   /** The key or variable that holds it. */
@@ -41,9 +42,7 @@ export function secretsInFile(path: string, text: string): FileSecret[] {
   const { findings, unplaced } = scan(text, file);
   const secrets = new Map<string, FileSecret>();
   for (const { name, value } of [...findings, ...unplaced]) {
-    // Names are printed and logged, so one that is itself a secret is left out.
-    const isSafe = name !== undefined && /^[\w./ -]{1,100}$/.test(name) && findTokens(name).length === 0;
-    secrets.set(`${name}\0${value}`, { name: isSafe ? name : undefined, value });
+    secrets.set(`${name}\0${value}`, { name: printableName(name), value });
   }
   return [...secrets.values()];
 }
@@ -87,5 +86,5 @@ export function redactFile(path: string, text: string, keep: readonly string[]):
 
   const after = scan(result, file);
   const isClean = [...after.findings, ...after.unplaced].every(isKept);
-  return isClean && (after.isValid || !before.isValid) ? result : undefined;
+  return isClean && (!before.isValid || readFields(result, file.format).isValid) ? result : undefined;
 }

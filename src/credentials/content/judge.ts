@@ -3,10 +3,12 @@ import { classify, holdsSecret } from "../../policy/detect/classify";
 import { decodings } from "../../policy/detect/embedded";
 import { isStrongName, wordsOf } from "../../policy/detect/name";
 import { WITHHELD } from "../../policy/detect/redact";
-import { isDistinctive, isGenerated, isPath, isSwitch, isUrl, isVersion } from "../../policy/detect/value-shape";
+import { isDistinctive, isGenerated, isPath, isSwitch, isUrl } from "../../policy/detect/value-shape";
 import { type Field, type Finding, rawOffsets, shifted, unescaped } from "./field";
+import { findSecrets } from "./find";
 import type { FileType } from "./format";
-import { findLabelled, findShapes, pathStart } from "./shapes";
+import { isLogin, isSecretValue } from "./plausible";
+import { pathStart } from "./shapes";
 import { ENCODED, ENCODED_LOGIN, isStandIn, pointsElsewhere } from "./stand-ins";
 
 /** Keys of particular programs whose words do not say that they hold a secret. */
@@ -22,12 +24,6 @@ const VAGUE_NAME =
 
 const PUBLIC_KEY =
   /^(ssh-(rsa|dss|ed25519) |ecdsa-sha2-|age1|-----BEGIN (CERTIFICATE|[A-Z ]*PUBLIC KEY))|^[\w.-]+-\d:[\w+/]{43}=/;
-const CODE = /^[\w$.]+[([]|^[A-Za-z_]+(\.[A-Za-z_]+)+[,;]?$|^[[{(|>&*!]|^\$[A-Za-z_]+$/;
-const PLACEHOLDER =
-  /^(pass(word|wd)?|pwd|secret|token|string|read|write|inherit|required|optional|x+|\*+|\.+|(your|my)[_ -]?[a-z_ -]+)$/i;
-
-/** For files that are not known to hold secrets, which are far more often code or an example. */
-export const isCodeOrExample = (value: string): boolean => CODE.test(value) || PLACEHOLDER.test(value);
 
 const namesVariable = (value: string): boolean => /^[A-Z]+(_[A-Z]+)*_(KEY|TOKEN|SECRET|PASSWORD)$/.test(value);
 
@@ -43,21 +39,20 @@ function labelOf({ name, parent = "", value }: Field, file: FileType): string {
 }
 
 function isMistakenByName(field: Field, label: string, value: string, file: FileType): boolean {
+  if (file.genre !== "credentials")
+    return !isSecretValue(
+      label,
+      value,
+      field.isDoubtful || field.isNumber || file.format === "text" ? "bare" : "quoted",
+      file.genre,
+    );
   if (file.isEnvironment) return field.isDoubtful === true && !isDistinctive(value);
   const words = wordsOf(label);
   if (isSwitch(value) || namesVariable(value) || (field.isNumber && !/pass|pin$/i.test(label))) return true;
   const looksMade =
     isGenerated(value) || /^(?=.*\d)\S{16,}$|^[\w.@-]+:[^\s/]{4,}$/.test(value) || decodings(value).length > 0;
-  if (!isStrongName(words) && VAGUE_NAME.test(words.join("_")) && label !== "_auth")
-    return !looksMade && !isLogin(value);
-  if (file.kind !== undefined) return false;
-  if (isVersion(value)) return true;
-  if (field.isDoubtful && !/\d/.test(value) && !isDistinctive(value)) return true;
-  return isCodeOrExample(value) || (/\s/.test(value) && !/PHRASE|MNEMONIC/.test(words.join("")));
+  return !isStrongName(words) && VAGUE_NAME.test(words.join("_")) && label !== "_auth" && !looksMade && !isLogin(value);
 }
-
-const isLogin = (value: string): boolean =>
-  /^[A-Za-z\d+/]+=*$/.test(value) && /^[\w.@$-]+:[\s -~]+$/.test(Buffer.from(value, "base64").toString("latin1"));
 
 function isWholeSecret(field: Field, value: string, file: FileType): boolean {
   if (value === "" || isStandIn(value) || value.endsWith(`/${WITHHELD}`) || pointsElsewhere(value)) return false;
@@ -69,6 +64,8 @@ function isWholeSecret(field: Field, value: string, file: FileType): boolean {
     return file.kind === "secret" && isGenerated(value) && !/(id|hash|name|print)$/i.test(label);
   if (/-(name|known)$/.test(verdict.rule)) return !isMistakenByName(field, label, value, file);
   if (/-(url|embedded)$/.test(verdict.rule)) return false;
+  // Elsewhere the search of the text finds these, and knows an example from a token.
+  if (file.genre !== "credentials") return false;
   if (verdict.rule === "credential-random") return !value.includes(WITHHELD) && !isPath(value);
   if (verdict.rule === "credential-encoded")
     return !value.includes(WITHHELD) && !value.includes(ENCODED_LOGIN) && !/\s/.test(value);
@@ -88,20 +85,17 @@ function margins(value: string): [number, number] {
   return variable ? [variable.length, 1] : [/^(Bearer|Basic|Token) +(?=\S+$)/i.exec(value)?.[0].length ?? 0, 0];
 }
 
-function partsIn(text: string): Finding[] {
-  return [...findShapes(text), ...findLabelled(text)];
-}
-
-function partsOf(field: Field, raw: string): Finding[] {
+/** The secrets that only show once the value's escapes, folds and quotes are undone. */
+function partsOf(field: Field, raw: string, { genre }: FileType): Finding[] {
   const plain = unescaped(raw, field.escapes);
-  let parts = partsIn(plain);
+  let parts = findSecrets(plain, genre);
   if (field.escapes && plain !== raw && parts.length > 0) {
     const offsets = rawOffsets(raw, field.escapes);
     parts = parts.map((part) => ({ ...part, start: offsets[part.start] ?? 0, end: offsets[part.end] ?? raw.length }));
   }
   if (plain === field.value) return parts;
   // A secret that is folded over lines, or put together from quoted pieces, has no place of its own.
-  const read = partsIn(field.value);
+  const read = findSecrets(field.value, genre);
   const located = new Set(parts.map(({ value }) => value));
   return read.every(({ value }) => located.has(value))
     ? parts
@@ -114,9 +108,7 @@ export function secretsInField(field: Field, raw: string, file: FileType): Findi
   const value = field.value.slice(before, field.value.length - after);
   const name = field.name || undefined;
   if (!isWholeSecret(field, value, file)) {
-    const parts = partsOf(field, raw).filter(
-      (part) => file.kind !== undefined || file.isEnvironment || !isCodeOrExample(part.value),
-    );
+    const parts = raw === field.value ? [] : partsOf(field, raw, file);
     return parts.map((part) => ({ ...shifted(part, field.start), name: name ?? part.name }));
   }
   // What is left of a URL must still be one.

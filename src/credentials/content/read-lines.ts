@@ -1,5 +1,5 @@
 // Finds where the values are in formats of one setting a line. Their parsers give no offsets, and skip comments.
-import { type Field, fieldAt } from "./field";
+import { type Field, fieldAt, matchAt } from "./field";
 import type { Format } from "./format";
 
 const ASSIGNMENT =
@@ -10,22 +10,17 @@ const AFTER_QUOTED = /[ \t]*(?:[,;#]|\/\/|$)/my;
 const LINE = /.*/y;
 const CONTINUED_LINE = /(?:[^\\\r\n]+|\\\r?\n|\\.?)*/y;
 
-function matchAt(pattern: RegExp, text: string, at: number): string | undefined {
-  pattern.lastIndex = at;
-  return pattern.exec(text)?.[0];
-}
-
 function quotedValue(name: string, text: string, at: number, mayWrap: boolean): Field | undefined {
-  const written = matchAt(QUOTED, text, at);
+  const written = matchAt(QUOTED, text, at)?.[0];
   if (!written || (!mayWrap && written.includes("\n"))) return undefined;
-  if (matchAt(AFTER_QUOTED, text, at + written.length) === undefined) return undefined;
+  if (!matchAt(AFTER_QUOTED, text, at + written.length)) return undefined;
   return fieldAt(name, written, at, 1, written.startsWith('"') ? "backslash" : undefined);
 }
 
 function bareValue(name: string, text: string, at: number, format: Format): Field {
   if (format === "properties")
-    return fieldAt(name, (matchAt(CONTINUED_LINE, text, at) ?? "").trimEnd(), at, 0, "backslash");
-  const line = matchAt(LINE, text, at) ?? "";
+    return fieldAt(name, (matchAt(CONTINUED_LINE, text, at)?.[0] ?? "").trimEnd(), at, 0, "backslash");
+  const line = matchAt(LINE, text, at)?.[0] ?? "";
   const comment = text.slice(at - 1, at + line.length).search(format === "dotenv" ? /\s#/ : /\s[#;]/);
   return fieldAt(name, (comment < 0 ? line : line.slice(0, comment)).trimEnd(), at);
 }

@@ -1,13 +1,15 @@
 // Every secret in a file's text, with its place.
 import { classify, holdsSecret } from "../../policy/detect/classify";
 import { findTokens } from "../../policy/detect/tokens";
-import { isDistinctive, isGenerated } from "../../policy/detect/value-shape";
 import { baseName, normalPath } from "../file-names";
-import { byPosition, type Field, type Finding, shifted } from "./field";
+import { byPosition, type Field, type Finding } from "./field";
+import { findSecrets } from "./find";
 import type { FileType } from "./format";
-import { isCodeOrExample, secretsInField } from "./judge";
+import { secretsInField } from "./judge";
+import { headOf } from "./lines";
+import { isHarmlessStock, looksRandom } from "./plausible";
 import { type Reading, readFields } from "./read";
-import { findLabelled, findShapes } from "./shapes";
+import { isOftenPublic } from "./shapes";
 import { isStandIn, pointsElsewhere } from "./stand-ins";
 
 export interface Scan extends Reading {
@@ -19,10 +21,7 @@ export interface Scan extends Reading {
 
 const NOTHING: Scan = { fields: [], parsed: [], isValid: false, findings: [], unplaced: [] };
 
-const SECRET_WORD =
-  /key|pass|ps?wd?\b|secret|token|auth|cred|cookie|sig|bearer|basic|jwt|psk|salt|pepper|hmac|mnemonic|phrase|hook|(?<![a-z])(pat|pin|t?otp|sas)\b|_code|--?u(ser)?\b|mysql|:\S{0,200}@|[a-z\d]{16}/i;
-
-const mayHaveSecret = (text: string): boolean => SECRET_WORD.test(text) || findTokens(text).length > 0;
+const SECRET_WORD = /key|pass|ps?wd?\b|secret|token|auth|cred|psk|phrase/i;
 
 /** The content of a file that is one token or password and nothing else. */
 export function bareSecret(path: string, text: string, file: FileType): string | undefined {
@@ -32,56 +31,76 @@ export function bareSecret(path: string, text: string, file: FileType): string |
     ? text.trim().replace(/^[\w.@-]+\r?\n(?=\S+$)/, "")
     : text.trim();
   if (word === "" || /\s/.test(word) || (file.format !== "text" && findTokens(word)[0] !== word)) return undefined;
-  if (file.kind === "settings" || /^[\w.-]+=[^=]|:\/\/|^[[{]/.test(word) || isStandIn(word) || pointsElsewhere(word))
+  if (
+    file.kind === "settings" ||
+    name.endsWith(".enc") ||
+    /^[\w.-]+=[^=]|:\/\/|^[[{]/.test(word) ||
+    isStandIn(word) ||
+    pointsElsewhere(word)
+  )
     return undefined;
   return file.kind === "secret" || holdsSecret(classify(name, word)) ? word : undefined;
 }
 
-function isCredible({ value }: Finding, file: FileType): boolean {
-  // YAML puts a block's header, a tag or an anchor between a key and its value.
-  if (/^[|>!&*]/.test(value)) return false;
-  if (file.kind !== undefined) return true;
-  return isGenerated(value) || (file.format !== "source" && /\d/.test(value) && !isCodeOrExample(value));
+/** A constant or a setting at the start of its line, or a string that holds a whole connection. */
+const SETTING_IN_CODE =
+  /^\s*(?:(?:export|const|let|var|val|final|static|public|private|readonly|char\s?\*?|[sS]tring|my|our|#\s*define|define\s*\()\s*)*[$@"']?[\w.$>"'[\]-]+\s*(?:=>|:?=|[:,]|\s)[^(]*$|(?:env|environ|ENV|[cC]onnect\w*|PDO|mysqli)\b/;
+
+/** In source code a secret is in a string or a comment, and one that a person chose must stand as a setting. */
+function isWrittenAsSetting({ start, value, shape, name }: Finding, text: string, file: FileType): boolean {
+  const head = headOf(text, start);
+  // A web app's own source holds its Google key, and a test's holds its JWT.
+  if (isOftenPublic(shape)) return file.genre === "settings";
+  if (shape !== undefined || name === undefined) return true;
+  const isText = /["'`#]|\/[/*]|^\s*\*/.test(head) || /[^\w.]|^\d+[a-z]/.test(value) || head.endsWith(`${name}=`);
+  return (
+    isText &&
+    (file.genre === "settings" ||
+      looksRandom(value) ||
+      SETTING_IN_CODE.test(head) ||
+      /[{,]\s*["']?\w+["']?\s*(:|=>)\s*["']$/.test(head))
+  );
 }
 
-/** Labelled secrets in comments, commands and whatever else is no field. */
-function betweenFields(text: string, fields: readonly Field[], file: FileType): Finding[] {
-  const starts = [0, ...fields.map(({ end }) => end)];
-  return starts
-    .flatMap((start, index) =>
-      findLabelled(text.slice(start, fields[index]?.start)).map((item) => shifted(item, start)),
-    )
-    .filter((item) => isCredible(item, file));
-}
-
-/** As the password in `https://user:password@host`, or any short word there in source code. */
-function isExample({ value }: Finding, file: FileType): boolean {
-  if (file.kind !== undefined || findTokens(value).length > 0) return false;
-  return isCodeOrExample(value) || (file.format === "source" && !isDistinctive(value));
-}
-
-/** Shapes that no one field holds whole, such as a token in a key or a private key without quotes. */
-function acrossFields(text: string, fields: readonly Field[], file: FileType): Finding[] {
+/** What the search of the whole text adds to the fields' own findings, named after the field that it is in. */
+function besideFields(inText: readonly Finding[], fields: readonly Field[], file: FileType): Finding[] {
   let next = 0;
-  return findShapes(text)
-    .sort(byPosition)
-    .flatMap((shape) => {
-      while ((fields[next]?.end ?? Number.POSITIVE_INFINITY) <= shape.start) next++;
-      const field = fields[next];
-      if (!field || field.start > shape.start) return isExample(shape, file) ? [] : [shape];
-      return shape.end <= field.end ? [] : [{ ...shape, name: field.name || undefined }];
-    });
+  return inText.flatMap((finding) => {
+    while ((fields[next]?.end ?? Number.POSITIVE_INFINITY) <= finding.start) next++;
+    const field = fields[next];
+    if (!field || field.start > finding.start) return [finding];
+    // The format's reader knows better than the search what a value is.
+    const isJudged = file.genre === "credentials" && !finding.shape && field.start === finding.start;
+    return isJudged && finding.name?.endsWith(field.name) ? [] : [{ ...finding, name: field.name || finding.name }];
+  });
 }
 
 export function scan(text: string, file: FileType): Scan {
-  if (file.kind === undefined && !mayHaveSecret(text)) return NOTHING;
+  const isCode = file.format === "source";
+  const inText = findSecrets(text, file.genre).filter((it) => !isCode || isWrittenAsSetting(it, text, file));
+  const hasSettings = file.genre === "credentials" || (file.genre === "settings" && !isCode && SECRET_WORD.test(text));
+  if (!hasSettings && inText.length === 0) return NOTHING;
   const reading = readFields(text, file.format);
   const { fields, parsed } = reading;
-  const findings = [
-    ...fields.flatMap((field) => secretsInField(field, text.slice(field.start, field.end), file)),
-    ...betweenFields(text, fields, file),
-    ...acrossFields(text, fields, file),
-  ];
-  const unplaced = parsed.flatMap((field) => secretsInField(field, field.value, file));
-  return { ...reading, findings: findings.sort(byPosition), unplaced };
+  const inFields = (hasSettings ? fields : [])
+    .flatMap((field) => secretsInField(field, text.slice(field.start, field.end), file))
+    .sort(byPosition);
+  const others = notWithin(besideFields(inText, fields, file), inFields);
+  const findings = [...inFields, ...others].filter((it) => !isHarmlessStock(it, text, file.genre));
+  const placed = new Set([...inFields, ...others].map(({ value }) => value));
+  const unplaced = (hasSettings ? parsed : []).flatMap((field) => secretsInField(field, field.value, file));
+  return {
+    ...reading,
+    findings: findings.sort(byPosition),
+    unplaced: unplaced.filter(({ value }) => !placed.has(value)),
+  };
+}
+
+/** Both are in order. */
+function notWithin(items: readonly Finding[], covers: readonly Finding[]): Finding[] {
+  let next = 0;
+  return items.filter(({ start, end }) => {
+    while ((covers[next]?.end ?? Number.POSITIVE_INFINITY) < end) next++;
+    return (covers[next]?.start ?? Number.POSITIVE_INFINITY) > start;
+  });
 }

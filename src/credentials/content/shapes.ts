@@ -1,138 +1,101 @@
-// Where the secrets are that show by their shape, or by a label inside a longer text.
-import { findPairedSecrets, findUrlSecrets, isWebhook } from "../../policy/detect/embedded";
-import { findTokens } from "../../policy/detect/tokens";
-import { isGenerated } from "../../policy/detect/value-shape";
-import { type Finding, shifted } from "./field";
-import { ENCODED_LOGIN, isStandIn, pointsElsewhere } from "./stand-ins";
+// Secrets that show by their own shape or by their place in a URL.
+import { isWebhook, percentDecoded } from "../../policy/detect/embedded";
+import { locateTokens } from "../../policy/detect/tokens";
+import { changeRate } from "../../policy/detect/value-shape";
+import { type Finding, found, matchAt, matchesAt, unescaped } from "./field";
+import { type Genre, isLocalHost, isPlaceholder, isStock, isWordy, looksRandom } from "./plausible";
+import { isStandIn, pointsElsewhere } from "./stand-ins";
 
-const found = (value: string, start: number): Finding => ({ name: undefined, value, start, end: start + value.length });
+/** Its body is words, one character over and over, or a run through the alphabet. */
+const isExampleToken = (token: string): boolean =>
+  /EXAMPLE|example|x{8}|X{8}|0{12}|[_-](your|YOUR)[_-]|1234567890?$|^[a-z_-]+$/.test(token) ||
+  (isWordy(token) && !/\d/.test(token) && changeRate(token) < 0.2);
 
-/** The finders give values in order but no offsets. `fits` tells a password from a user of the same name. */
-function locate(line: string, values: readonly string[], fits: (start: number, end: number) => boolean): Finding[] {
-  let cursor = 0;
-  // Searching again for a value that fits nowhere would take quadratic time.
-  const misfits = new Set<string>();
-  const search = (value: string, from: number): number => {
-    let at = line.indexOf(value, from);
-    while (at >= 0 && !fits(at, at + value.length)) at = line.indexOf(value, at + 1);
-    return at;
-  };
-  return values.map((value) => {
-    let at = misfits.has(value) ? -1 : search(value, cursor);
-    if (at < 0 && !misfits.has(value)) at = search(value, 0);
-    if (at < 0) {
-      misfits.add(value);
-      at = line.indexOf(value);
-    }
-    cursor = at + value.length;
-    return found(value, at);
-  });
+/** AWS prints a key's secret half near its id, often with no name. */
+function secretHalf(text: string, at: number): Finding[] {
+  const match = /(?<![\w+/])[A-Za-z\d+/]{40}(?![\w+/=-])/.exec(text.slice(at, at + 160));
+  return match && changeRate(match[0]) >= 0.2 && looksRandom(match[0]) && !isPlaceholder(match[0])
+    ? [found(match[0], at + match.index, "aws_secret_access_key")]
+    : [];
 }
 
-function byLine(text: string, find: (line: string) => Finding[]): Finding[] {
-  return [...text.matchAll(/.{6,}/g)]
-    .flatMap(({ 0: line, index }) => find(line).map((item) => shifted(item, index)))
-    .filter(({ value }) => value !== "" && !isStandIn(value) && !pointsElsewhere(value));
-}
+/** A long run of base64, such as an image, has every prefix somewhere after a `+` or a `/`. */
+const INSIDE_BASE64 = /(?<=[A-Za-z\d+/]{40}[+/])/y;
 
-const KEY_BLOCK =
-  /-----BEGIN [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)?-----((?:[^-]+|-(?!----))*)(-----END [A-Z\d ]{0,50}-----)?/g;
+export const findVendorTokens = (text: string, offsets: readonly number[], genre: Genre): Finding[] =>
+  locateTokens(text, offsets)
+    .filter(
+      ({ value, start }) => (genre === "credentials" || !isExampleToken(value)) && !matchAt(INSIDE_BASE64, text, start),
+    )
+    .flatMap(({ vendor, value, start, end }) => [
+      { ...found(value, start), shape: vendor === "jwt" ? vendor : `${vendor}-token` },
+      ...(vendor === "aws" ? secretHalf(text, end) : []),
+    ]);
 
-/** A header alone, as in a program that reads keys, is no key. */
-export function findKeyBlocks(text: string): Finding[] {
-  if (!text.includes("PRIVATE KEY")) return [];
-  return [...text.matchAll(KEY_BLOCK)].flatMap(({ 0: block, 1: body = "", 2: footer, index }) => {
-    const hasKeyLine = /[A-Za-z\d+/]{40}/.test(body.slice(0, 400));
-    if (footer) return hasKeyLine || /^\s+\w[\w\s+/=]*$/.test(body) ? [found(block, index)] : [];
-    const cutShort = /^.{11,}?-----(?:(?:\s|\\n)+[A-Za-z\d+/=]{16,})*/.exec(block)?.[0] ?? block;
-    return hasKeyLine ? [found(cutShort, index)] : [];
-  });
-}
+export const isOftenPublic = (shape: string | undefined): boolean => shape === "google-token" || shape === "jwt";
 
 /** The secret of a URL that is one: all after the host. */
 export const pathStart = (url: string): number => /^https?:\/\/[^/]+\//.exec(url)?.[0].length ?? 0;
 
-/** Conda's channels carry their token in the path. */
-const findChannelTokens = (text: string): Finding[] =>
-  [...text.matchAll(/\/t\/(\w\w-[\da-f-]{36})/g)].map(({ 1: token = "", index }) => found(token, index + "/t/".length));
+const EXAMPLE_PASSWORD =
+  /^(my|the|some|db)?[_-]?(pass(word|wd)?|pwd?|secret|token|(api|access)?[_-]?key|bar|baz|p|b|y|abc|xyz|123\d*)\d?$/i;
 
-function findWebhooks(line: string): Finding[] {
-  if (!line.includes("hook")) return [];
-  return [...line.matchAll(/https:\/\/[^\s"'<>)\\]+/g)]
-    .filter(([url]) => isWebhook([], url) && /[\w-]{20}/.test(url))
-    .map(({ 0: url, index }) => found(url.slice(pathStart(url)), index + pathStart(url)));
+/** For the password in a login whose form leaves no doubt of what it is. */
+export function isRealPassword(password: string, user: string, host: string, genre: Genre): boolean {
+  if (password === "" || isStandIn(password) || pointsElsewhere(password) || password.includes("[envgate:"))
+    return false;
+  if (isLocalHost(host) && (isStock(password) || (password === user && /^[a-z_-]+$/.test(user)))) return false;
+  if (genre === "credentials") return !/^\\?\$[\w{(]+$/.test(password);
+  if (isPlaceholder(password) || /^[$%:#]\(?\w+\)?s?$|[{}<>[\]]|^[A-Z_]+$/.test(password)) return false;
+  if (looksRandom(password)) return true;
+  if (genre === "code" || password.length < 5 || EXAMPLE_PASSWORD.test(password)) return false;
+  const isExampleHost =
+    /(^|\.)(example|foo|bar|host|domain|server|proxy|site)\.(com|org|net)$|^(host(name)?|server)$/.test(host);
+  const isWords = /^[A-Za-z_-]+$/.test(password);
+  return isWords
+    ? !isExampleHost && !/pass|secret|token/i.test(password)
+    : !isExampleHost || !/^user(name)?$|^foo$/.test(user);
 }
 
-/** Private keys, tokens, webhooks and the passwords in URLs. */
-export function findShapes(text: string): Finding[] {
-  const tokens = locate(text, findTokens(text), () => true);
-  const inUrls = (line: string): Finding[] => [
-    ...locate(
-      line,
-      findUrlSecrets(line),
-      (start, end) => /[:/]/.test(line[start - 1] ?? "") && /^(@|:@|:x-oauth)/.test(line.slice(end, end + 8)),
-    ),
-    ...findWebhooks(line),
-  ];
-  return [
-    ...findKeyBlocks(text),
-    ...tokens,
-    ...findChannelTokens(text),
-    ...lastGroups(text, [COOKIE_LINE]).filter(({ value }) => !isStandIn(value)),
-    ...(/@|hook/.test(text) ? byLine(text, inUrls) : []),
-  ];
+/** A password may hold an unescaped `@`, `#` or `/`, but `host:8080/a@b` holds no password. */
+const LOGIN =
+  /([^\s:/"'<>?#\\]{0,200})(?::(?!\d{0,5}[/?])((?:[^\s"'<>/:]|:(?!\/)){0,2000}|[^\s"'<>@:]{1,200}))?@([\w.-]{1,200}|\[[\da-f:]{2,40}\]|(?=[/$%{]))/y;
+const URL_REST = /[^\s"'<>)\\]{1,400}/y;
+
+function inLogin(text: string, at: number, genre: Genre): Finding[] {
+  const [, user = "", written, host = ""] = matchAt(LOGIN, text, at) ?? [];
+  if (written === undefined || /^(x-oauth-basic)?$/.test(written))
+    // A Sentry key in a URL is made to be published.
+    return looksRandom(user) && !/[.${]/.test(user) && !isPlaceholder(user) && !host.includes("sentry")
+      ? [found(user, at)]
+      : [];
+  const password = unescaped(written, "backslash");
+  if (!isRealPassword(percentDecoded(password), user, host, genre)) return [];
+  return [{ ...found(written, at + user.length + 1), value: password }];
 }
 
-const HINT = /key|pass|pwd|secret|token|auth|cred|cookie|sig|bearer|basic|jwt|code|pat\b|-u\b|-user|mysql|mariadb/i;
-const LABEL = /(?<![\w.-])([\w.-]+)\\?["']?\s*[:= ]\s*\\?["']?(?:(?:Bearer|Basic|Token|Bot) )?$/i;
-const LOGIN_OR_SCHEME = /-(u|user)[ =]["']?[^\s:]+:$|(Bearer|Basic) $/;
-
-/** Forms that are no pair of a key and a value. The secret ends each match. */
-const OTHER_FORMS = [
-  /\b(?:(?:mysql\w*|mariadb)\s[^|;&]{0,200}?(?<=\s)-p|sshpass -p ?)["']?([^\s"'$][^\s"']*)/g,
-  // Groovy and Clojure, then Erlang.
-  /(?:password|passphrase|token|secret) ["']([^\s"']+)(?=["'])/gi,
-  /(?:_key|token|secret)(?:, ?| => )<<"([^\s"]+)/g,
-];
-
-/** As `OTHER_FORMS`, but so loose that only a generated value counts. */
-const LOOSE_FORMS = [
-  // `(setq api-key "…")`, `setenv TOKEN …`, `ENV["TOKEN"] = "…"` and `put("token", "…")`.
-  /(?:(?:api|access|secret|license)[_-]?key|token|secret|passw(?:or)?d)["'\]]{0,2}[\s,=]{1,20}["']?([\w+/~-][\w+/=.~-]{15,})/gi,
-  // The last argument, as in sbt's `Credentials(realm, host, user, password)`.
-  /(?:credentials?|auth|login)\((?:\s*["'][^"']{0,200}["']\s*,){1,4}\s*["']([^\s"']+)/gi,
-];
-
-/** A line of a cookie jar, as curl, wget and git write it. */
-const COOKIE_LINE = /\t(?:TRUE|FALSE)\t\d+\t[^\t\n]+\t(\S{8,})/g;
-
-const lastGroups = (text: string, forms: readonly RegExp[]): Finding[] =>
-  forms
-    .flatMap((form) => [...text.matchAll(form)])
-    .map(({ 0: all, 1: value = "", index }) => found(value, index + all.length - value.length));
-
-/** Of a longer value, `findPairedSecrets` gives about this much. */
-const CUT_LENGTH = 240;
-
-function labelledInLine(line: string): Finding[] {
-  if (!HINT.test(line)) return [];
-  const before = (start: number): string => line.slice(Math.max(0, start - 100), start);
-  const labelAt = (start: number): string | undefined => {
-    const label = LABEL.exec(before(start))?.[1];
-    return label && HINT.test(label) ? label.replace(/^-+/, "") : undefined;
-  };
-  const fits = (start: number): boolean => LOGIN_OR_SCHEME.test(before(start)) || labelAt(start) !== undefined;
-  const pairs = locate(line, findPairedSecrets(line), fits).map(({ value, start, end }) => {
-    const rest = value.length < CUT_LENGTH ? "" : (/^[^\s;&,"'})\\]*/.exec(line.slice(end))?.[0] ?? "");
-    const standIn = /Basic $/i.test(before(start)) ? ENCODED_LOGIN : undefined;
-    return { ...found(value + rest, start), name: labelAt(start), standIn };
-  });
-  const others = [
-    ...lastGroups(line, OTHER_FORMS),
-    ...lastGroups(line, LOOSE_FORMS).filter(({ value }) => isGenerated(value)),
-  ];
-  return [...pairs, ...others].filter(({ value }) => !/^\\?\$[\w{(]+$/.test(value));
+function inPath(text: string, at: number): Finding[] {
+  const rest = matchAt(URL_REST, text, at)?.[0] ?? "";
+  // Conda's channels carry their token in the path, and a signed URL carries its signature in the query.
+  const [all, part] =
+    /\/t\/(?=\w\w-[\da-f-]{36})([\w-]{39})/.exec(rest) ??
+    /[?&;](?:sig|X-\w+-Signature|code)=([\w%+/=-]{30,})/.exec(rest) ??
+    [];
+  if (all && part && !isPlaceholder(part)) return [found(part, at + rest.indexOf(all) + all.length - part.length)];
+  if (!rest.includes("hook") || !isWebhook([], `https://${rest}`)) return [];
+  const path = rest.slice(rest.indexOf("/") + 1);
+  const hasKey = path.split(/[/?=&]/).some((segment) => segment.length >= 20 && looksRandom(segment));
+  const isSource = /^(www\.)?git(hub|lab)/.test(rest);
+  return hasKey && !isSource && !isPlaceholder(path)
+    ? [{ ...found(path, at + rest.length - path.length), shape: "webhook" }]
+    : [];
 }
 
-/** Secrets in headers, flags, queries and connection strings. */
-export const findLabelled = (text: string): Finding[] => (HINT.test(text) ? byLine(text, labelledInLine) : []);
+export const URL_MARKS = ["://", ":\\/"];
+
+export function findInUrls(text: string, offsets: readonly number[], genre: Genre): Finding[] {
+  return [...matchesAt(/:\/\/|:\\\/\\\//y, text, offsets)].flatMap(({ 0: mark, index }) => [
+    ...inLogin(text, index + mark.length, genre),
+    ...inPath(text, index + mark.length),
+  ]);
+}

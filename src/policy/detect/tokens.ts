@@ -1,31 +1,75 @@
-// Each alternative starts with a literal and repeats a bounded number of times or once for each word, which keeps the
-// search linear. doctor/remote/probe.ts has the commonest of these as shell patterns: add a widely used one there too.
-const SHAPES = [
-  /sk-(?:ant|proj|admin|svcacct|or|live|test)[\w-]{12}/,
-  /sk-(?=[\w-]{0,40}\d)[\w-]{0,12}[A-Za-z\d]{16}/,
-  /[sr]k_(?:live|test)_\w{10}/,
-  /(?:gh[pousr]|hf|npm|gsk|r8|whsec|lin_api|ntn|sbp|shp(?:at|ss|ca|pa)|do[opr]_v1|dckr_pat|rubygems)_[A-Za-z\d]{20}/,
-  /(?:bk(?:ua|ct|ar|aa|aj)|sq[apu]|CCI(?:PAT|PRJ)|nf[pcoub]|lsv2_(?:pt|sk)|sb_secret|fm2)_[A-Za-z\d+/]{20}/,
-  /(?:ory_(?:at|rt|pat)|packagist_[a-z]{3})_[\w-]{24}/,
-  /github_pat_\w{20}/,
-  /gl(?:pat|dt|rtr?|cbt|ptt|oas|soat|ft|imt|agent|ffct|wt)-[\w-]{16}/,
-  /(?:glsa|glc|sntry[su]|ops|pul|tskey|nvapi|pplx|xai|tvly|pscale_(?:tkn|pw))[_-][\w-]{0,20}[A-Za-z\d]{24}/,
-  /(?:xox[abeoprs]|xapp)-[A-Za-z\d-]{10}/,
-  /(?:AKIA|ASIA)[A-Z\d]{16}(?![A-Za-z\d])/,
-  /AIza[\w-]{30}/,
-  /(?:ya29|hv[sbr]|dp\.(?:st|pt|sa|ct))\.[\w.-]{20}/,
-  /GOCSPX-[\w-]{20}/,
-  /SG\.[\w-]{16,32}\.[\w-]{16}/,
-  /pypi-[\w-]{0,8}[A-Za-z\d]{24}/,
-  /(?:dapi[\da-f]{32}|PMAK-[\da-f]{24}|ATATT[\w-]{20})/,
-  /AGE-SECRET-KEY-1[A-Z\d]{20}/,
-  /\d{8,10}:AA[\w-]{33}/,
-  /(?<![_-])eyJ[\w-]{10,}\.eyJ[\w-]{8}/,
-];
+// Finds vendors' tokens and private keys by their shape.
+import { markFinder } from "./marks";
+import { MARKED_SHAPES, SHAPES } from "./vendors";
 
-const TOKEN = new RegExp(`(?<![A-Za-z\\d])(?:${SHAPES.map((shape) => shape.source).join("|")})[\\w.+/=-]*`, "g");
+export interface Token {
+  readonly vendor: string;
+  readonly value: string;
+  readonly start: number;
+  readonly end: number;
+}
 
-export const findTokens = (text: string): string[] => (text.length < 15 ? [] : (text.match(TOKEN) ?? []));
+const SHORTEST = 15;
+
+/** A pattern is compiled only once a text has its prefix, so a launch with no token compiles none. */
+const compiled = new Map<string, RegExp>();
+
+function matchAt(source: string, text: string, at: number): RegExpExecArray | null {
+  const pattern = compiled.get(source) ?? new RegExp(source, "y");
+  compiled.set(source, pattern);
+  pattern.lastIndex = at;
+  return pattern.exec(text);
+}
+
+interface Row {
+  readonly vendor: string;
+  readonly mark: string;
+  /** Undefined if the mark is the token's prefix. */
+  readonly before?: string;
+  readonly after: string;
+}
+
+function indexRows(): { rows: Map<string, Row[]>; marksIn: (text: string) => number[][] } {
+  const rows = new Map<string, Row[]>();
+  const add = (row: Row): void => void rows.set(row.mark.slice(0, 3), [...(rows.get(row.mark.slice(0, 3)) ?? []), row]);
+  for (const [vendor, prefixes, after] of SHAPES) for (const mark of prefixes.split(" ")) add({ vendor, mark, after });
+  for (const [vendor, marks, before, after] of MARKED_SHAPES)
+    for (const mark of marks.split(" ")) add({ vendor, mark, before, after });
+  return { rows, marksIn: markFinder([[...rows.keys()]]) };
+}
+
+let index: ReturnType<typeof indexRows> | undefined;
+
+/** A word may follow an escape directly, as in `\n` and `%3D`. */
+const WORD_START = String.raw`(?<![A-Za-z0-9])|(?<=\\[nrt]|%[0-3][0-9A-F])`;
+
+function tokenAt(text: string, at: number, { vendor, mark, before, after }: Row): Token | undefined {
+  const head = before === undefined ? matchAt(WORD_START, text, at) : matchAt(`(?<=(${before}))`, text, at);
+  const tail = head && matchAt(after, text, at + mark.length);
+  if (!head || !tail) return undefined;
+  const [start, end] = [at - (head[1]?.length ?? 0), tail.index + tail[0].length];
+  return { vendor, value: text.slice(start, end), start, end };
+}
+
+export const tokenMarks = (): string[] => [...indexRows().rows.keys()];
+
+/** In order, and none overlaps another. A caller that has already searched for `tokenMarks` gives their offsets. */
+export function locateTokens(text: string, offsets?: readonly number[]): Token[] {
+  if (text.length < SHORTEST) return [];
+  index ??= indexRows();
+  const tokens: Token[] = [];
+  let readUpTo = 0;
+  for (const at of offsets ?? index.marksIn(text)[0] ?? [])
+    for (const row of index.rows.get(text.slice(at, at + 3)) ?? []) {
+      const token = at >= readUpTo && text.startsWith(row.mark, at) ? tokenAt(text, at, row) : undefined;
+      if (!token || token.start < readUpTo) continue;
+      tokens.push(token);
+      readUpTo = token.end;
+    }
+  return tokens;
+}
+
+export const findTokens = (text: string): string[] => locateTokens(text).map(({ value }) => value);
 
 export const hasAdminToken = (text: string): boolean => /(?<![A-Za-z\d])sk-(admin-|ant-admin)[\w-]/.test(text);
 
