@@ -7,13 +7,20 @@ export type FileKind = "secret" | "settings";
 
 const BACKUP = /(~|\.(bak|backup|old|orig|save))$/;
 
+/** What file managers and editors add to a copy's name: `a copy 2`, `a (1).json`, `Copy of a`, `#a#` and `.a.swp`. */
+const COPY = /( - copy| copy( \d+)?| ?\((\d+|(\w+ )?copy)\))(?=(\.\w+)?$)|(?<=^|\/)copy of (?=[^/]*$)/g;
+const UNSAVED = /(?<=^|\/)(?:#([^/]+)#|\.([^/]+)\.sw[a-p])$/;
+
 const SSH_KEY = /^id_(rsa|dsa|ecdsa|ed25519)([_-][\w-]*)?$/;
 
 /** These have a keystore's ending, but are the same for everyone or hold only certificates. */
 const PUBLIC_STORE = /^debug\.keystore$|truststore|cacerts/;
 
 /** One spelling for every platform, and for a backup as for its original. */
-export const normalPath = (path: string): string => path.replaceAll("\\", "/").toLowerCase().replace(BACKUP, "");
+export function normalPath(path: string): string {
+  const normal = path.replaceAll("\\", "/").toLowerCase().replace(BACKUP, "");
+  return /[ (#]|\.sw.$/.test(normal) ? normal.replace(UNSAVED, "$1$2").replace(COPY, "") : normal;
+}
 
 export const baseName = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
 

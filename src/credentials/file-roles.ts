@@ -43,7 +43,15 @@ const OUTPUT_FILE =
 const RUNTIME_FILE = /(^|\/)(storage\/framework|tmp\/(pids|sessions|storage))\//;
 
 /** An environment, a build or a database server writes in the folder that has one of these. */
-export const OUTPUT_MARKS = ["pyvenv.cfg", "conda-meta", "CMakeCache.txt", "PG_VERSION", "ibdata1", "WiredTiger"];
+export const OUTPUT_MARKS = [
+  "CACHEDIR.TAG",
+  "pyvenv.cfg",
+  "conda-meta",
+  "CMakeCache.txt",
+  "PG_VERSION",
+  "ibdata1",
+  "WiredTiger",
+];
 
 /** Ignored code is compiled or bundled if no tracked file lies in such a folder. */
 export const mayHoldCompiledCode = (name: string): boolean => /^(lib|es|js|public|static|assets|www)$/.test(name);

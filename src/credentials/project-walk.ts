@@ -59,7 +59,7 @@ export function walkProject(request: WalkRequest, list = entriesOf): WalkedProje
     folders.push({ path, root: parent.root, worktree: parent.worktree, output, isInPackages, others: [] });
   }
 
-  /** False if nothing in the folder is to be searched. */
+  /** False if the folders in it are not to be searched. */
   function readMarks(folder: ProjectFolder, entries: readonly FolderEntry[]): boolean {
     const { path, root } = folder;
     const has = (wanted: string): boolean => entries.some(({ name }) => name === wanted);
@@ -70,8 +70,8 @@ export function walkProject(request: WalkRequest, list = entriesOf): WalkedProje
     }
     if (path === root) return true;
     if (OUTPUT_MARKS.some(has)) folder.output = path;
-    // Build tools mark their output with this file.
-    return !has("CACHEDIR.TAG");
+    // Build tools mark their output with this file. So could an agent, and a boundary must not depend on it.
+    return request.findsDotenvInPackages === true || !has("CACHEDIR.TAG");
   }
 
   function isNamed({ path, isInPackages, output }: ProjectFolder, name: string): boolean {
@@ -84,8 +84,8 @@ export function walkProject(request: WalkRequest, list = entriesOf): WalkedProje
 
   for (const folder of folders) {
     const entries = list(folder.path) ?? [];
-    if (!folder.isInPackages && !readMarks(folder, entries)) continue;
-    for (const entry of entries) {
+    const goesDeeper = folder.isInPackages || readMarks(folder, entries);
+    for (const entry of goesDeeper ? entries : entries.filter((it) => !it.isDirectory())) {
       if (entry.isDirectory()) enter(folder, entry.name, entries);
       else if (isNamed(folder, entry.name)) named.push(pathIn(folder.path, entry.name));
       else if (!folder.isInPackages && entry.isFile() && entry.name !== ".git") folder.others.push(entry.name);

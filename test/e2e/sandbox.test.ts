@@ -165,7 +165,9 @@ it("is explained, and proved by the doctor", () => {
       .map(({ id }) => id);
   expect(troubles()).toEqual([]);
   world.config('profiles.sandboxed.sandbox.read = ["~"]');
-  expect(troubles()).toEqual(["bypass.home", "sandbox.boundary"]);
+  expect(troubles()).toEqual([]);
+  world.config('profiles.sandboxed.sandbox.read = ["~/.netrc"]');
+  expect(troubles()).toEqual(["bypass.home"]);
 });
 
 describe("launches nothing", () => {

@@ -21,6 +21,7 @@ function viewOf({ settings = {}, paths = HOME_PATHS, agent, isGuard = true, ...i
     homes: [HOME],
     roots: [PROJECT],
     settings: { read: [], write: [], hide: [], ...settings },
+    searched: [`${HOME}/work`, `${HOME}/dotfiles`],
     alwaysHidden: [`${HOME}/.cache/envgate`],
     guard: isGuard ? { home: HOME, paths, agent } : undefined,
     files: [],
@@ -96,7 +97,7 @@ describe("the guard", () => {
     expect(rules.filter(({ path }) => path.includes(".aws"))).toMatchObject([{ path: `${HOME}/.aws`, action: "hide" }]);
     const inner = file(`${HOME}/dotfiles/out/.npmrc`, "mixed");
     const settings = { hide: [`${HOME}/dotfiles`], write: [`${HOME}/dotfiles/out`] };
-    expect(viewOf({ settings, files: [inner] })(inner.path)).toBe("redact");
+    expect(viewOf({ settings, searched: settings.write, files: [inner] })(inner.path)).toBe("redact");
   });
 
   it("replaces a link into a hidden folder by a copy, unless the user hides its target", () => {

@@ -1,16 +1,21 @@
 // Reads the start-up files of the usual shells, and follows their `source` lines. Nothing is run, so a path that only
-// a command can give is not followed.
-import { isAbsolute, join } from "node:path";
+// a command can give is not followed, apart from the usual ways to find the file's own folder.
+import { dirname, isAbsolute, join } from "node:path";
 import { getVariable, type Host, type Variables } from "../../base/host";
 import type { ReloadedFile } from "../../policy/reloads";
 import { listFolder, MIB, realPathOf, statOf, tryReadText } from "../../system/files";
 import { readPowershellProfiles } from "./powershell";
 import { expandWord, wordsOf } from "./words";
 
-const ASSIGNMENT = /(?:^|[\s;&|(])([A-Za-z_]\w*)=("[^"]*"|'[^']*'|[^\s;]*)|^\s*set\s+(?:-\w+\s+)+(\w+)\s+(.*)/g;
-const SOURCED = /(?:^|[\s;&])(?:source|\\?\.)\s+((?:"[^"]*"|'[^']*'|[^\s"';&|)])+)/g;
+const ASSIGNMENT = /(?:^|[\s;&|(])([A-Za-z_]\w*)=("[^"]*"|'[^']*'|(?:\\.|[^\s;])*)|^\s*set\s+(?:-\w+\s+)+(\w+)\s+(.*)/g;
+const SOURCED = /(?:^|[\s;&])(?:source|\\?\.)\s+((?:"[^"]*"|'[^']*'|\\.|[^\s"';&|)])+)/g;
 const LOOP = /(?:^|[\s;])for\s+(\w+)\s+in\s([^;]*)/;
 const MOST_FILES = 200;
+
+/** How bash and zsh name the file that they are reading, and the modifiers that follow. */
+const OWN_PATH = /\$BASH_SOURCE\b|\$\{(?:BASH_SOURCE(?:\[0\])?|\(%\):-%[Nx]|0(?=:))(:[AP])?(:h|%\/\*)?\}/g;
+/** A command that gives a path, with no other command inside it. */
+const PATH_COMMAND = /\$\(\s?(dirname|realpath|readlink|cd)((?: -[\w-]*)*) ("[^"()]*"|[^\s"();&]+)([^()]{0,60})\)/;
 
 export const codeLines = (script: string): string[] =>
   script.split(/\r?\n/).filter((line) => !/^\s*(#|alias\s|local\s)/.test(line));
@@ -99,7 +104,32 @@ function readStartup(host: Host, { isInteractive, mayFollow }: Reading): Map<str
   const valuesOf = (name: string): string[] => assigned.get(name) ?? [getVariable(host, name) ?? ""].filter(Boolean);
   const expand = (word: string): string[] => expandWord(word, valuesOf);
 
-  function follow(line: string): void {
+  /** Gives a variable that stands for these values. */
+  function variableFor(values: string[]): string {
+    const name = `_path${assigned.size}`;
+    assigned.set(name, values);
+    return `\${${name}}`;
+  }
+
+  function withPathsResolved(line: string, file: string): string {
+    const real = (path: string): string => realPathOf(path) ?? path;
+    let resolved = line.replace(OWN_PATH, (_, resolves, takesFolder) => {
+      const path = resolves ? real(file) : file;
+      return variableFor([takesFolder ? dirname(path) : path]);
+    });
+    for (let depth = 0; depth < 8; depth++)
+      resolved = resolved.replace(PATH_COMMAND, (_, command: string, options: string, word: string, rest: string) => {
+        const paths = expand(word).filter(isAbsolute);
+        if (command === "dirname") return variableFor(paths.map(dirname));
+        return variableFor(command === "cd" && !(options + rest).includes("-P") ? paths : paths.map(real));
+      });
+    return resolved;
+  }
+
+  function follow(written: string, file: string): void {
+    const line = written.includes("$") ? withPathsResolved(written, file) : written;
+    // The file asks where it really lies, so it must be there.
+    if (line !== written && written.search(OWN_PATH) >= 0) mayFollow(file);
     for (const [name, value] of assignmentsIn([line])) assigned.set(name, expand(value));
     const [, loopVariable, list = ""] = LOOP.exec(line) ?? [];
     if (loopVariable) assigned.set(loopVariable, wordsOf(list).flatMap(expand));
@@ -113,7 +143,7 @@ function readStartup(host: Host, { isInteractive, mayFollow }: Reading): Map<str
     const { lines, returnsEarly } = isInteractive ? { lines: all, returnsEarly: false } : nonInteractivePart(all);
     if (returnsEarly) returningEarly.add(path);
     files.set(path, lines);
-    lines.forEach(follow);
+    for (const line of lines) follow(line, path);
   }
 
   const inHome = (name: string): string => join(host.home, name);

@@ -6,12 +6,14 @@ const LONGEST_WORD = 1024;
 const MOST_STEPS = 16;
 
 const VARIABLE = /\$(\w+)|\$\{(\w+)(?::?[-=]([^{}]*))?\}/;
+/** Any other backslash may be part of a Windows path. */
+const QUOTING = /\\([\s"'()&;|<>#!])|["']/g;
 const BRACES = /\{([^{}]*)\}/;
 
 type Lookup = (name: string) => string[];
 
 /** Parentheses separate words too, which finds the pattern in `$(ls ~/env/*)` and in zsh's `*.zsh(N)`. */
-export const wordsOf = (list: string): string[] => list.match(/(?:"[^"]*"|'[^']*'|[^\s"'()`])+/g) ?? [];
+export const wordsOf = (list: string): string[] => list.match(/(?:"[^"]*"|'[^']*'|\\.|[^\s"'()`])+/g) ?? [];
 
 /** Replaces the first variable, or else the first braces. A word with an unknown variable has no result. */
 function expandOnce(word: string, valuesOf: Lookup): string[] {
@@ -27,7 +29,7 @@ function expandOnce(word: string, valuesOf: Lookup): string[] {
 
 export function expandWord(word: string, valuesOf: Lookup): string[] {
   const isShort = (text: string): boolean => text.length <= LONGEST_WORD;
-  let words = [word.replace(/["']/g, "")].filter(isShort);
+  let words = [word.replace(QUOTING, "$1")].filter(isShort);
   for (let step = 0; step < MOST_STEPS && words.some((it) => /[${]/.test(it)); step++) {
     words = words
       .flatMap((it) => expandOnce(it, valuesOf))

@@ -1,6 +1,6 @@
 const TEMPLATE = /(^|[._-])(example|sample|template|tmpl|tpl|dist|schema)(\.env)?$/;
 
-const DOTENV = /^\.(env(rc)?|dev\.vars|flaskenv)($|[.~_-])|\.env(\.(local|bak|old|orig))?~?$/;
+const DOTENV = /^\.(env(rc)?|dev\.vars|flaskenv)($|[.~_ (\d-])|\.env(\.(local|bak|old|orig))?~?$/;
 
 export const isDotenvTemplate = (name: string): boolean => DOTENV.test(name) && TEMPLATE.test(name);
 

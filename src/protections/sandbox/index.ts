@@ -26,8 +26,19 @@ export const sandbox: Protection<SandboxSettings, SandboxPlan | undefined, undef
 
   isOn: ({ profile }) => profile.traits.isConfined,
   planOff({ facts }) {
-    const reason = sandboxAdvice(facts.host, "--guard or -p sandboxed turns it on", "it needs Linux; use");
-    return { plan: undefined, ratings: [{ id: "sandbox", strength: "off", reason }], json: { sandbox: null } };
+    const { host, profile } = facts;
+    const advice = sandboxAdvice(host, "--guard or -p sandboxed turns it on", "it needs Linux; use");
+    const ignored =
+      profile.traits.paths.hide.length > 0 ? "sandbox.hide hides nothing without the guard or the sandbox" : "";
+    // Whoever types --no-guard knows that, so only `explain` repeats it.
+    const isKnown = profile.sources.get("guard") === "--no-guard";
+    const remedy = sandboxAdvice(host, "Add --guard", "They need Linux; use");
+    return {
+      plan: undefined,
+      ratings: [{ id: "sandbox", strength: "off", reason: ignored && isKnown ? ignored : advice }],
+      warnings: ignored && !isKnown ? [`${ignored}. ${remedy}.`] : [],
+      json: { sandbox: null },
+    };
   },
   loadPlanner: async () => (await import("./plan")).planSandbox,
 

@@ -23,6 +23,10 @@ export interface Layout {
   readonly dotenvFiles: readonly string[];
   /** The project's files and folders that the inventory's limits left out, and that the settings do not name. */
   readonly unsearched: readonly string[];
+  /** The repositories under `sandbox.write` that hold a credential. */
+  readonly otherWorktrees: readonly string[];
+  /** The folders under `sandbox.read` and `sandbox.write` whose search reached a limit. */
+  readonly partlySearched: readonly string[];
   /** The entries of `sandbox.hide` that match nothing. */
   readonly unmatched: readonly string[];
   /** Undefined in a sandbox with a home of its own. */

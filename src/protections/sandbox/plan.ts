@@ -58,6 +58,12 @@ function unsearchedWarnings({ host }: LaunchFacts, { unsearched }: Layout): stri
   ];
 }
 
+const searchWarnings = ({ host }: LaunchFacts, { partlySearched }: Layout): string[] =>
+  partlySearched.map(
+    (path) =>
+      `too large to search in full, so a credential there may be readable: ${tilde(host, path)}. List smaller folders under sandbox.read or sandbox.write.`,
+  );
+
 function rate({ profile }: LaunchFacts): Rating {
   const reason = profile.traits.hasAllowlist
     ? "files, processes and the network"
@@ -85,7 +91,12 @@ export function planSandbox({
     env: [...envEdits(facts, earlier.env), ...git.env, ...(guard?.env ?? [])],
     folders: [earlier.launchFilesDir, ...(guard?.folders ?? [])],
     files: git.files,
-    warnings: [...gitTokenWarnings(facts, view), ...unsearchedWarnings(facts, layout), ...(guard?.warnings ?? [])],
+    warnings: [
+      ...searchWarnings(facts, layout),
+      ...gitTokenWarnings(facts, view),
+      ...unsearchedWarnings(facts, layout),
+      ...(guard?.warnings ?? []),
+    ],
     briefLines: guard && GUARD_BRIEF,
     ...reportView(facts, view, layout),
   };

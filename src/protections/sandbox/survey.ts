@@ -5,6 +5,7 @@ import { memoized } from "../../base/memoized";
 import { isUnder, isUnderAny } from "../../base/paths";
 import { withoutCommitted } from "../../credentials/committed";
 import { type CredentialFile, redactedCopy } from "../../credentials/file";
+import { worktreeAround } from "../../credentials/git-view";
 import type { HomeInventory } from "../../credentials/home";
 import { Inventory } from "../../credentials/inventory";
 import { isDotenvFile, type ProjectInventory } from "../../credentials/project";
@@ -24,6 +25,7 @@ import { Git, gitEnvOf } from "./project/git";
 import { passedKeysOf, passedNames } from "./project/passed-keys";
 import { type Project, surveyProject } from "./project/project";
 import { findRoots, type SandboxRoots } from "./roots";
+import { foldersToSearch, searchFolders } from "./shown-folders";
 import { resolverPaths, usualLinks } from "./system-paths";
 import { decideView, type ViewInput } from "./view/decide";
 import { View } from "./view/view";
@@ -31,6 +33,8 @@ import { View } from "./view/view";
 interface GuardedHome extends HomeInventory {
   readonly home: string;
   readonly agent: OwnAgent | undefined;
+  /** The agent's own paths, which have rules of their own. */
+  readonly handled: readonly string[];
 }
 
 async function surveyHome(
@@ -39,6 +43,7 @@ async function surveyHome(
   roots: SandboxRoots,
   project: Project,
   hidden: readonly string[],
+  whole: readonly string[],
 ): Promise<GuardedHome> {
   const home = realPathOf(facts.host.home);
   if (!home || !roots.homes.includes(home))
@@ -48,7 +53,7 @@ async function surveyHome(
     );
   const { surveyAgentHome } = await import("./guard/agent-home");
   const { agent, handled, settings } = surveyAgentHome(facts, roots, hidden);
-  const mounted = [...roots.writable, ...reals([...roots.toRead, ...roots.system])].filter((it) => !isUnder(it, home));
+  const mounted = [...roots.roots, ...whole, ...reals(roots.system)].filter((it) => !isUnder(it, home));
   const found = inventory.home({
     // Not what init_script exported: the agent may have written that.
     launchHost: { ...facts.host, env: settingsEnv({ ...facts, exports: undefined }) },
@@ -56,7 +61,17 @@ async function surveyHome(
     handled,
     settings: [...settings, ...realPaths(project.gitFiles.all)],
   });
-  return { ...found, home, agent };
+  return { ...found, home, agent, handled };
+}
+
+/** What a sandbox with a home of its own would show of the real home's credentials, through these folders. */
+function credentialsIn(folders: readonly string[], inventory: Inventory, skipped: readonly string[]): HomeInventory {
+  if (folders.length === 0) return { files: [], paths: [], sourced: [] };
+  const { files, paths, sourced } = inventory.home({ launchHost: inventory.facts.host, skipped });
+  const closed = paths.filter(({ path, kind }) => kind === "private" && !folders.includes(path));
+  const shown = closed.filter(({ path }) => isUnderAny(folders, path));
+  const isShown = (real: string): boolean => isUnderAny(folders, real) && !shown.some((it) => isUnder(it.path, real));
+  return { files: files.filter(({ real }) => isShown(real)), paths: shown, sourced };
 }
 
 /** Shows the granted files as `sandbox.read` would. A link that the agent could have made opens nothing. */
@@ -67,7 +82,7 @@ function withGrantedFiles(roots: SandboxRoots, named: readonly NamedFile[], hidd
   return { ...roots, toRead: [...roots.toRead, ...granted] };
 }
 
-function copyOf(facts: LaunchFacts, file: CredentialFile): ReturnType<ViewInput["copyOf"]> {
+function copyOf(facts: LaunchFacts, file: CredentialFile, keepsNoKey = false): ReturnType<ViewInput["copyOf"]> {
   const { real, verdict, source } = file;
   if (hasOwnHome(facts.profile) && isDotenvFile(file)) {
     const text = passedKeysOf(facts, real);
@@ -78,7 +93,8 @@ function copyOf(facts: LaunchFacts, file: CredentialFile): ReturnType<ViewInput[
     const isProgram = ((statOf(real)?.mode ?? 0) & 0o111) !== 0;
     return isProgram ? undefined : { action: "copy", content: () => tryReadBytes(real, MIB) };
   }
-  const content = verdict === "mixed" && source !== "variable" && redactedCopy(file, passedNames(facts.profile));
+  const content =
+    verdict === "mixed" && source !== "variable" && redactedCopy(file, keepsNoKey ? [] : passedNames(facts.profile));
   if (!content) return undefined;
   const editable = source === "project" ? { readAs: file.readAs, keep: passedNames(facts.profile) } : undefined;
   return { action: tryReadBytes(real)?.equals(content) ? "copy" : "redact", content: () => content, editable };
@@ -142,7 +158,19 @@ export async function surveyLayout(facts: LaunchFacts): Promise<Layout> {
     findsDotenvInPackages: true,
     mostFolders: Number.POSITIVE_INFINITY,
   });
-  const guard = hasOwnHome(facts.profile) ? undefined : await surveyHome(facts, inventory, roots, project, hidden);
+  const searched = foldersToSearch(facts, roots).filter((it) => !isUnderAny(hidden, it));
+  const whole = reals([...roots.toRead, ...roots.toWrite]).filter((it) => !searched.includes(it));
+  const guard = hasOwnHome(facts.profile)
+    ? undefined
+    : await surveyHome(facts, inventory, roots, project, hidden, whole);
+  const skipped = [...roots.roots, ...hidden, ...whole];
+  const inHome = guard ?? credentialsIn(searched, inventory, skipped);
+  const closed = inHome.paths.filter(({ kind }) => kind === "private").map((it) => it.path);
+  const inFolders = await searchFolders(inventory, gitHost, searched, [
+    ...skipped,
+    ...closed,
+    ...(guard?.handled ?? []),
+  ]);
   const inProject = await searching;
   const uncommitted = [...inProject.files.filter((it) => !it.isCommitted), ...(await withoutCommitted(gitHost, named))];
 
@@ -151,23 +179,29 @@ export async function surveyLayout(facts: LaunchFacts): Promise<Layout> {
   const resolved = (paths: readonly string[]): Resolved[] => paths.flatMap((it) => resolveLinks(it) ?? []);
   const needed = [...programs.shown, ...resolver.shown, ...resolved(project.neededByGit)];
   const startupFiles = guard ? resolved([...project.gitFiles.all, ...guard.sourced]) : [];
-  const found = [...(guard?.files ?? []), ...inventory.scripts(programs.scripts), ...uncommitted];
+  const ofHome = [...inHome.files, ...inventory.scripts(programs.scripts)];
+  const elsewhere = inFolders.files.filter(({ real }) => !ofHome.some((it) => it.real === real));
+  const found = [...ofHome, ...uncommitted, ...elsewhere];
+  const keptLinks = found.filter((it) => it.path !== it.real && (isDotenvFile(it) || guard?.sourced.includes(it.real)));
+  const linked = guard ? resolved(keptLinks.map((it) => it.path)) : [];
   const [cache, state] = [resolveAhead(places.cache), resolveAhead(places.state)];
   const entered = usualLinks(host, [...roots.writable, ...reals(roots.toRead)]);
-  const reached = [roots.system, needed, startupFiles, roots.toRead, roots.toWrite, entered].flat();
+  const reached = [roots.system, needed, startupFiles, linked, roots.toRead, roots.toWrite, entered].flat();
 
   const rules = decideView({
     system: reals(roots.system),
     homes: roots.homes,
     roots: roots.roots,
     settings: { read: reals(roots.toRead), write: reals(roots.toWrite), hide: roots.toHide },
+    searched,
     alwaysHidden,
     guard: guard && { ...guard, agent: guard.agent?.rules },
     files: found.filter((file) => file.source !== "variable" || found.find((it) => it.real === file.real) === file),
-    copyOf: (file) => copyOf(facts, file),
+    copyOf: (file, keepsNoKey) => copyOf(facts, file, keepsNoKey),
     programs: reals(needed),
     startupFiles: reals(startupFiles),
     moreHidden: [
+      ...because("it is private, or lies beside a secret", guard ? [] : closed),
       ...because("it lies beside a program, and its name suggests a secret", programs.hidden),
       ...because("a socket leads out of the sandbox", [...resolver.hidden, ...runtimeSockets(host)]),
       ...because("it cannot be searched for secrets", project.unreadableFolders),
@@ -189,6 +223,10 @@ export async function surveyLayout(facts: LaunchFacts): Promise<Layout> {
     inventory,
     dotenvFiles: inProject.files.filter(isDotenvFile).map(({ real }) => real),
     unsearched: unsearchedIn(inProject, roots),
+    otherWorktrees: found
+      .filter(({ real }) => isUnderAny(reals(roots.toWrite), real) && !isUnderAny(roots.roots, real))
+      .flatMap(({ real }) => worktreeAround(host, dirname(real)) ?? []),
+    partlySearched: inFolders.unfinished,
     unmatched: roots.unmatched,
     guard: guard && { agent: guard.agent, tooLarge },
     realFolders: { [places.cache]: cache.real, [places.state]: state.real },

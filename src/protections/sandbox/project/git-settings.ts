@@ -14,19 +14,24 @@ import { isCopy } from "../view/view";
 import { worktreeOf } from "./git";
 
 /** For a stand-in, git takes what its index has, and fails if that has nothing. Any other content goes in as it is. */
-const CLEAN_FILTER = `if test -s %f && ! grep -q ${WITHHELD} %f; then cat; else git cat-file blob :./%f; fi`;
+const CLEAN_FILTER = `if test -s "./$1" && ! grep -q ${WITHHELD} "./$1"; then exec cat; fi
+git cat-file blob ":./$1" 2>/dev/null && exit
+printf 'envgate: %s is hidden or redacted here, so git cannot add or stash it. Leave it out, as in: git stash -u -- . ":!%s"\\n' "$1" "$1" >&2
+exit 1
+`;
 
 /** White space, and a byte of a name that is not UTF-8, are matched by `?`. */
 const literalPattern = (text: string): string =>
   text.replace(/[\\*?[!#"]/g, "\\$&").replace(/[\s\udc80-\udcff]/gu, "?");
 
-/** The project's hidden and redacted files, each as a pattern that starts at its worktree. */
-function standInPatterns({ view, project, roots }: Layout): string[] {
+/** The hidden and redacted files that git could commit, each as a pattern that starts at its worktree. */
+function standInPatterns({ view, project, roots, otherWorktrees }: Layout): string[] {
+  const tops = [...roots, ...otherWorktrees];
   const paths = view.rules
     .filter((rule) => isCopy(rule) || (rule.action === "hide" && !rule.refuses))
     .map(({ path }) => path);
-  const inWorktree = (path: string): string => path.slice(worktreeOf([...project.worktrees, ...roots], path)?.length);
-  const inProject = paths.filter((path) => isUnderAny(roots, path) && !path.includes("/.git/"));
+  const inWorktree = (path: string): string => path.slice(worktreeOf([...project.worktrees, ...tops], path)?.length);
+  const inProject = paths.filter((path) => isUnderAny(tops, path) && !path.includes("/.git/"));
   return [...new Set(inProject.map(inWorktree).map(literalPattern))];
 }
 
@@ -45,7 +50,7 @@ export function planGitSettings(
   const settings = [
     { key: "core.excludesFile", value: pathOf("ignore") },
     { key: "core.attributesFile", value: pathOf("attributes") },
-    { key: "filter.envgate-hidden.clean", value: CLEAN_FILTER },
+    { key: "filter.envgate-hidden.clean", value: `/bin/sh ${shellWord(pathOf("clean")).replaceAll("%", "%%")} %f` },
     { key: "filter.envgate-hidden.smudge", value: "cat" },
     { key: "filter.envgate-hidden.required", value: "true" },
     ...more,
@@ -53,6 +58,7 @@ export function planGitSettings(
   const files = {
     ignore: extended(layout.project.gitFiles.ignore, ""),
     attributes: extended(layout.project.gitFiles.attributes, " filter=envgate-hidden"),
+    clean: CLEAN_FILTER,
     config: settings.map(gitSettingText).join(""),
   };
   // Not GIT_CONFIG_COUNT: Codex removes variables with KEY in their names, and git then refuses to start.

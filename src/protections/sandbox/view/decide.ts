@@ -1,10 +1,11 @@
 // Turns the inventory and the settings into the view's rules. It is pure. Each step adds only what changes the outcome
 // of the steps before it. The sandbox is the same as the guard, with no inventory of a home.
-import { dirname } from "node:path";
+import { basename, dirname } from "node:path";
 import { isUnder, isUnderAny, pathAndFoldersAbove } from "../../../base/paths";
 import type { CredentialFile } from "../../../credentials/file";
 import type { HomePath } from "../../../credentials/home";
 import { isDotenvFile } from "../../../credentials/project";
+import { isDotenvName } from "../../../policy/detect/dotenv-names";
 import { type Action, isCopy, type Rule, View } from "./view";
 
 /** The launched agent's own files. */
@@ -24,13 +25,15 @@ export interface ViewInput {
   /** The project, and then the repository of a linked worktree. */
   readonly roots: readonly string[];
   readonly settings: Readonly<Record<"read" | "write" | "hide", readonly string[]>>;
+  /** The folders under `read` and `write` that are no program's own. Their credentials stay covered. */
+  readonly searched: readonly string[];
   /** envgate's own folders, the profile's secret files and the system's secrets. */
   readonly alwaysHidden: readonly string[];
   /** Undefined for a sandbox with a home of its own. */
   readonly guard?: { readonly home: string; readonly paths: readonly HomePath[]; readonly agent?: AgentRules };
   readonly files: readonly CredentialFile[];
-  /** What can stand in for a file. Undefined if nothing can. */
-  copyOf(file: CredentialFile): Pick<Rule, "action" | "content" | "editable"> | undefined;
+  /** What can stand in for a file. Undefined if nothing can. It keeps the passed keys, unless `keepsNoKey`. */
+  copyOf(file: CredentialFile, keepsNoKey?: boolean): Pick<Rule, "action" | "content" | "editable"> | undefined;
   /** What programs need from outside the system and the project. */
   readonly programs: readonly string[];
   /** The files that git and the shell read at their start. */
@@ -62,7 +65,7 @@ class ViewBuilder extends View {
   readonly #hidden: readonly string[];
   readonly #named: readonly string[];
   readonly #private: ReadonlySet<string>;
-  /** A folder that the guard would show or keep private anyway can be named for one purpose only: to get its secrets. */
+  /** The named files, and programs' own folders. */
   readonly #shownAsTheyAre: readonly string[];
 
   constructor(readonly input: ViewInput) {
@@ -73,8 +76,7 @@ class ViewBuilder extends View {
     this.#hidden = [...alwaysHidden, ...settings.hide];
     this.#named = [...settings.read, ...settings.write];
     this.#private = new Set(pathsOf("private"));
-    const unrelated = pathsOf("unrelated");
-    this.#shownAsTheyAre = this.#named.filter((path) => !isUnderAny(unrelated, path) && !this.#holdsHome(path));
+    this.#shownAsTheyAre = this.#named.filter((path) => !input.searched.includes(path) && !this.#holdsHome(path));
   }
 
   #holdsHome = (path: string): boolean => this.input.homes.some((home) => isUnder(path, home));
@@ -117,8 +119,7 @@ class ViewBuilder extends View {
   }
 
   arrangeHome({ paths, agent }: NonNullable<ViewInput["guard"]>): void {
-    const { roots, settings } = this.input;
-    const chosen = [...roots, ...settings.write.filter((it) => !this.#holdsHome(it)), ...this.#shownAsTheyAre];
+    const chosen = [...this.input.roots, ...this.#shownAsTheyAre];
     const ofAgent = (agent?.inOverlay ?? []).filter(({ action }) => action === "hide");
     for (const entry of [...paths, ...ofAgent].sort((a, b) => a.path.length - b.path.length)) {
       const { path } = entry;
@@ -170,22 +171,36 @@ class ViewBuilder extends View {
   }
 
   coverCredentials(): void {
-    const { files, guard, roots } = this.input;
-    for (const file of files) {
+    const { files, guard, roots, startupFiles } = this.input;
+    // A link's name tells the format better than its target's, and the first copy stays.
+    const isLink = (file: CredentialFile): number => Number(file.source === "home" && file.path !== file.real);
+    for (const file of [...files].sort((a, b) => isLink(b) - isLink(a))) {
       const { path, real, source, verdict } = file;
-      const isChosen = source === "home" && guard && isUnderAny(this.#shownAsTheyAre, real) && !isUnderAny(roots, real);
+      const isChosen = source === "home" && isUnderAny(this.#shownAsTheyAre, real) && !isUnderAny(roots, real);
       if (isChosen || this.#named.includes(real)) continue;
       const isSecret = verdict !== "clean" || (!guard && isDotenvFile(file));
       // A link in the home can lead to any binary file of the system's.
       const isLinkOnly = source === "home" && verdict === "unsearchable" && path !== real;
       const isTargetShown = this.canRead(real) || this.ruleAt(real)?.path === real;
       if (isSecret && !isLinkOnly && isTargetShown) this.#cover(real, file);
+      if (guard && path !== real && isDotenvFile(file) && isUnderAny(roots, path)) this.#copyLinkedDotenv(file);
       if (path === real || source !== "home" || !this.isInOverlay(path)) continue;
+      // A start-up file may look for others beside its real path, so its link stays.
+      if (startupFiles.includes(real) && this.ruleAt(real)?.action === "redact") continue;
       // A dotfile manager links to files in a repository, which stays hidden. The link is replaced by a copy.
       if (this.#isPrivate(real)) this.#hide({ path, reason: REASONS.private });
       else if (isSecret) this.#cover(path, file);
       else if (!this.canRead(real) && this.canRead(path)) this.#copyLinkedFile(file);
     }
+  }
+
+  /** The agent could have made the link, so it opens only another `.env` file, and none of its secrets. */
+  #copyLinkedDotenv(file: CredentialFile): void {
+    const { real } = file;
+    const isShown = this.canRead(real) || this.ruleAt(real)?.action === "redact";
+    if (isShown || isUnderAny(this.#hidden, real) || !isDotenvName(basename(real))) return;
+    const copy = this.input.copyOf(file, true);
+    if (copy) this.add({ path: real, reason: "a .env file of the project links to it", ...copy, editable: undefined });
   }
 
   #copyLinkedFile(file: CredentialFile): void {
