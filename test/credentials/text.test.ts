@@ -65,6 +65,15 @@ it("leaves a test's own password in source code, and a remote database's stock p
   expect(secretsInFile("config/database.yml", remote)).toEqual([{ name: "password", value: "postgres" }]);
 });
 
+it.each([
+  "Exit code: 0\nWall time: 0.1 seconds\nOutput:\n«PASSWORD»\n",
+  "Output: «PASSWORD»\nProcess Group PGID: 12",
+  '{"output":"«PASSWORD»\\n","metadata":{"exit_code":0}}',
+  "<content>\n1: «HUMAN»\n\n(End of file - total 1 lines)\n</content>",
+])("finds a lone token inside an agent's report of a command: %j", (place) => {
+  expect(marked(unmarked(filled(place, 1)))).toBe(filled(place, 1));
+});
+
 it("describes each secret", () => {
   const google = `${"AIza"}${some(35)}`;
   const text = `é😀 {"db_password": "a\\"${PASSWORD}", "GH": "${GITHUB}", "apiKey": "${google}"}`;
@@ -143,4 +152,8 @@ it.each([
   const run = unit.repeat(/pass|key/.test(unit) ? 10_000 : 300_000 / unit.length);
   for (const before of ["", "password=", `-----BEGIN PRIVATE KEY-----\n1\t${some(64)}\n`, "a,token\n"])
     expect(secretsInText(`${before}${run}\n${GITHUB}\n`).at(-1)?.value).toContain(GITHUB);
+});
+
+it.each(["eyJ", "hf_", "hvs.", "token=", '"kty","d":"'])("searches one word of 10 MB after %s", (start) => {
+  expect(secretsInText(`${start}${"aB3d".repeat(2_500_000)}\n${GITHUB}`).at(-1)?.value).toBe(GITHUB);
 });

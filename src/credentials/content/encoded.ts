@@ -11,7 +11,7 @@ type HasSecret = (decoded: string) => boolean;
 const STARTS = "LS0tLS1CRUdJT eyJ ewo YXBpVmVyc2lvb cG9zdGdyZX bXlzcW bW9uZ29kY cmVkaX YW1xc aHR0c";
 export const BASE64_MARKS = [...STARTS.split(" "), "MII", "MIJ"];
 const TELLING_BASE64 = new RegExp(
-  String.raw`\b(?:${STARTS.replaceAll(" ", "|")}|MI[IJ]...IBA[ADz])[A-Za-z\d+/]{24,}={0,2}`,
+  String.raw`\b(?:${STARTS.replaceAll(" ", "|")}|MI[IJ]...IBA[ADz])[A-Za-z\d+/]{24}[A-Za-z\d+/]*={0,2}`,
   "y",
 );
 

@@ -1,16 +1,17 @@
 // Every secret that a text shows by itself, whatever its format.
-import { markFinder } from "../../policy/detect/marks";
+
 import { tokenMarks } from "../../policy/detect/tokens";
 import { BASE64_MARKS, findEncoded, findInKubernetesSecrets } from "./encoded";
 import { byPosition, type Finding } from "./field";
 import { FORM_MARKS, findForms } from "./forms";
 import { findLabelled, NAME_MARKS } from "./labelled";
+import { markFinder } from "./marks";
 import type { Genre } from "./plausible";
-import { findPemKeys, findPuttyKeys, findWebKeys } from "./private-keys";
+import { findOpenVpnKeys, findPemKeys, findPuttyKeys, findWebKeys } from "./private-keys";
 import { findInUrls, findVendorTokens, URL_MARKS } from "./shapes";
 
 /** A text with none of these needs no search for what they belong to. */
-const RARE_MARKS = ["VATE KEY", "Private-Lines", "kty", "kind"];
+const RARE_MARKS = ["VATE KEY", "Private-Lines", "kty", "VPN Static", "kind"];
 
 const marksIn = markFinder([NAME_MARKS, URL_MARKS, BASE64_MARKS, FORM_MARKS, tokenMarks(), RARE_MARKS]);
 
@@ -42,6 +43,7 @@ export function findSecrets(text: string, genre: Genre, depth = 2): Finding[] {
   const findings = [
     ...(has("VATE KEY") ? findPemKeys(text) : []),
     ...(has("Private-Lines") ? findPuttyKeys(text) : []),
+    ...(has("VPN Static") ? findOpenVpnKeys(text) : []),
     ...(has("kty") ? findWebKeys(text) : []),
     ...findVendorTokens(text, tokens, genre),
     ...findInUrls(text, urls, genre),

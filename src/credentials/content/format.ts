@@ -24,6 +24,8 @@ export interface FileType {
   readonly format: Format;
   readonly kind: FileKind | undefined;
   readonly genre: Genre;
+  /** It is named as a list of secrets, so a generated value counts under any key. */
+  readonly listsSecrets: boolean;
   /** Its keys become variables. */
   readonly isEnvironment: boolean;
 }
@@ -83,6 +85,7 @@ export function fileType(path: string, text: string): FileType {
     format,
     kind,
     isEnvironment,
+    listsSecrets: kind === "secret" || /(^|[/._-])(secrets?|credentials|creds)\.\w+$/.test(normal),
     genre: kind !== undefined || isEnvironment ? "credentials" : genreOf(normal, format),
   };
 }

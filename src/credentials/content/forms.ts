@@ -4,7 +4,7 @@ import { type Finding, found, matchAt, unescaped } from "./field";
 import { entryValue } from "./labelled";
 import { type Genre, isHarmless, isSecretValue, looksRandom } from "./plausible";
 import { isRealPassword } from "./shapes";
-import { secretsInInsert } from "./tables";
+import { secretsInCopy, secretsInInsert } from "./tables";
 
 const WORD = String.raw`(?<quote>["']?)(?<secret>(?<=["'])[^"'\n]{1,200}|[^\s"'\\;)\x60]{1,200})`;
 const STRING = String.raw`["'](?<secret>[^\s"']{1,200})["']`;
@@ -47,6 +47,16 @@ const FORMS: readonly (readonly [marks: string, form: string])[] = [
     String.raw`(?:redentials?|[Aa]uth(?: ?= ?)?|login)\((?:${ARGUMENT}){1,4}\s{0,40}${STRING}\s{0,40}\)`,
   ],
   ["PDO(|mysqli|getConnection(", String.raw`\w{1,14}\((?:${ARGUMENT}){2}\s{0,40}${STRING}`],
+  // A browser's saved session, SonarQube's token, Terraform's generated password and Redis's CONFIG GET.
+  [
+    "sess|Sess|SESS|.sid",
+    String.raw`(?<="name": ?"[\w.-]{0,40})[\w.-]{4,40}",\s{0,40}"value": ?"(?<secret>[^\s"]{16,4096})"`,
+  ],
+  ["sonar.login", `sonar\\.login ?= ?${WORD}`],
+  ['random_password"', String.raw`random_password"[\s\S]{0,1500}?"result": ?"(?<secret>[^\s"]{1,200})"`],
+  ['requirepass"', String.raw`requirepass"\r?\n[^\n"]{0,40}${STRING}`],
+  // A line of Postfix's sasl_passwd.
+  [":587|:465", String.raw`:(?:587|465)[ \t]{1,40}(?<user>[\w.@+-]{1,80}):(?<secret>\S{6,200})(?=\r?\n|$)`],
   // Erlang.
   ['<<"', String.raw`(?<=(?:_key|token|secret), ?)<<"(?<secret>[^\s"]{1,200})`],
 ];
@@ -55,11 +65,12 @@ const FORMS: readonly (readonly [marks: string, form: string])[] = [
 const SECRET_ENTRIES = ['sensitive": true', 'SecureString"', 'CONCEALED"'];
 const KEY_VAULT = "vault.azure.net/secrets/";
 const INSERTS = ["INSERT INTO ", "insert into "];
+const COPY = "COPY ";
 
 const PATTERNS = FORMS.flatMap(([marks, form]) =>
   marks.split("|").map((mark) => [mark, new RegExp(form, "dy")] as const),
 );
-export const FORM_MARKS = [...PATTERNS.map(([mark]) => mark), ...SECRET_ENTRIES, KEY_VAULT, ...INSERTS];
+export const FORM_MARKS = [...PATTERNS.map(([mark]) => mark), ...SECRET_ENTRIES, KEY_VAULT, COPY, ...INSERTS];
 const MARK = new RegExp(FORM_MARKS.map((mark) => mark.replace(/[(*.]/g, "\\$&")).join("|"), "y");
 
 /** A variable whose name says nothing, and whose value may be a key all the same. */
@@ -86,6 +97,7 @@ function inVariable({ 1: name = "", 2: quote = "", 3: value = "", index }: RegEx
 }
 
 function afterMark(text: string, mark: string, at: number, genre: Genre): Finding[] {
+  if (mark === COPY) return secretsInCopy(text, at, genre);
   if (INSERTS.includes(mark)) return secretsInInsert(text, at, genre);
   if (SECRET_ENTRIES.includes(mark)) return entryValue("secret", text, at, genre);
   if (mark !== KEY_VAULT) return inForms(text, at, genre);

@@ -60,8 +60,8 @@ function isWholeSecret(field: Field, value: string, file: FileType): boolean {
   if (HARMLESS_KEYS.test(field.name) || (PUBLIC_KEY.test(value) && !value.includes("PRIVATE KEY"))) return false;
   const label = labelOf(field, file);
   const verdict = classify(label, value);
-  if (!holdsSecret(verdict))
-    return file.kind === "secret" && isGenerated(value) && !/(id|hash|name|print)$/i.test(label);
+  if (!holdsSecret(verdict) || (verdict.rule === "credential-random" && file.genre !== "credentials"))
+    return file.listsSecrets && isGenerated(value) && !/(id|hash|name|print)$/i.test(label);
   if (/-(name|known)$/.test(verdict.rule)) return !isMistakenByName(field, label, value, file);
   if (/-(url|embedded)$/.test(verdict.rule)) return false;
   // Elsewhere the search of the text finds these, and knows an example from a token.

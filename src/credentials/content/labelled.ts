@@ -24,8 +24,8 @@ const LONGEST_NAME = 100;
 
 /** What may close a name: a quote, which JSON inside JSON escapes, and a bracket. */
 const CLOSE = String.raw`(?<close>\\{0,7}["'\`]|\*\*)?\]{0,2}`;
-const TYPE = String.raw`(?:\[\d{0,4}\]| \d(?=:)| ?: ?&?(?:'static )?[A-Za-z][\w.[\]]{1,20}\??(?= =)| string(?= =))?`;
-const SIGN = String.raw`[ \t]{0,80}(?<sign>=>|:=|\?=|\|\|=?|\?\?|:-|<-|=(?![=~])|:(?!:|//)(?:\*\*)?|[|│,>]|\((?=["']))[ \t]{0,80}`;
+const TYPE = String.raw`(?:\[\d{0,4}\]| \d(?=:)| ?: ?&?(?:'static )?[A-Za-z][\w.[\]]{1,20}\??(?= =)| string(?= =)|(?: [\w:-]{1,30}="[^"<]{0,60}"){1,4}(?=>))?`;
+const SIGN = String.raw`[ \t]{0,80}(?<sign>=>|:=|(?<= )->?(?= )|\?=|\|\|=?|\?\?|:-|<-|=(?![=~])|:(?!:|//)(?:\*\*)?|[|│,>]|\((?=["']))[ \t]{0,80}`;
 const SEPARATOR = new RegExp(String.raw`${CLOSE}${TYPE}(?:${SIGN}|(?<gap> (?:is:?|to|as|or) |[ \t]{1,80}))`, "y");
 
 /** A string's opening quote, after any prefix of its language. */
@@ -195,7 +195,9 @@ function secretsAfter(text: string, start: number, end: number, genre: Genre): F
     // A call's arguments or a tuple, unless it is a list of names.
     const isPair = close ? value.isQuoted && (isFlag || /[([{]\s*@?["']$/.test(head.slice(-9))) : isAlone;
     const isName = roleOf(value.value.slice(0, LONGEST_NAME)) !== undefined && !/\d/.test(value.value);
-    return isName ? [] : judged(text, value, "bare", isPair ? genre : "code");
+    return isName || (!close && !isAlone && !value.isQuoted)
+      ? []
+      : judged(text, value, "bare", isPair ? genre : "code");
   }
   if (gap !== undefined) {
     const isDirective = isFlag || SPACED_HEAD.test(head.slice(-80)) || (isAlone && !/[a-z]/.test(gap));

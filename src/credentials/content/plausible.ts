@@ -22,7 +22,7 @@ const TRAILING =
 const PASSWORD =
   /(PASS_?(WORD|WD|PHRASE|CODE)|(^|_)(DB|PG|SSH|KEY|STORE|SMTP|ROOT|USER|ADMIN|BIND|REQUIRE|WIFI)?(PASS|PWD?|PSWD?)|PSK|MASTERAUTH|MNEMONIC)$/;
 const SECRET =
-  /(SECRET|CREDENTIALS?|CREDS|AUTHORIZATION|(API|ACCESS|SECRET|PRIVATE|AUTH|APP|MASTER|LICEN[CS]E|ACCOUNT|SIGNING|ENCRYPTION|SHARED|ADMIN)_?KEY|(API|ACCESS|AUTH|REFRESH|BEARER|SECRET|PRIVATE|BOT|ADMIN|SESSION)_?TOKEN|CLI_AUTH)$/;
+  /(SECRET|CREDENTIALS?|CREDS|AUTHORIZATION|(API|ACCESS|SECRET|PRIVATE|AUTH|APP|MASTER|LICEN[CS]E|ACCOUNT|SIGNING|ENCRYPTION|SHARED|ADMIN|JWT|SESSION|HMAC)_?KEY|(API|ACCESS|AUTH|REFRESH|BEARER|SECRET|PRIVATE|BOT|ADMIN|SESSION)_?TOKEN|CLI_AUTH)$/;
 const VAGUE =
   /(KEYS?|TOKENS?|SECRETS|AUTH|AUTH_IDENT|COOKIE|BEARER|JWT|SALT|PEPPER|SECRET_ID|_PAT)$|(^|_)(PASSWORD|SECRET|TOKEN|API_?KEY)_/;
 /** Cursors, public halves, digests and the ids of keys. */
@@ -72,7 +72,7 @@ const DIGEST =
 const PUBLIC_KEY =
   /^(ssh-(rsa|dss|ed25519) |ecdsa-sha2-|AAAA[BCE]\w{3}|age1|-----BEGIN|LS0tLS1CRUdJTi|MI[GI]\w{40}|MFkwEw|pk[_.]|arn:|0x[\da-fA-F]{1,40}$)/;
 const FORMAT =
-  /^%[\w(.-]{1,20}\)?[a-z]?$|%[sdvq](?![\w])|[#$]\{|\{\w*\}|^\$[A-Za-z_]+$|^\$[a-z_]\w*(->|[.[])|\\[dwsb][+*{]|\[[^\]]*\w-\w|^\^|\(\?|\.[*+]/;
+  /\\u[\da-fA-F]{4}|\\f[BIRP]|^%[\w(.-]{1,20}\)?[a-z]?$|%[sdvq](?![\w])|[#$]\{|\{\w*\}|^\$[A-Za-z_]+$|^\$[a-z_]\w*(->|[.[])|\\[dwsb][+*{]|\[[^\]]*\w-\w|^\^|\(\?|\.[*+]/;
 const EXPRESSION =
   /^(null|void|true|false|this)\b|^[!&*@$:~-]{0,2}[A-Za-z_][\w$]*(\??\.[A-Za-z_$]|->|::[A-Za-z_]|[([<{]|\?\?|\|\||&&)|^[[{(<|>/\\=]|^[!&*@$:+-]{1,2}[A-Za-z_]\w*$/;
 const TECHNICAL =
@@ -93,7 +93,7 @@ export function looksRandom(value: string): boolean {
   if (/^(0x)?[\da-f-]+$/i.test(value)) return /[a-f]/i.test(value) && /\d/.test(value);
   const letters = value.replace(/[^\w+/=-]/g, "");
   if (isWordy(value) || /sha-?(256|384|512)(?!~)/i.test(value) || letters.length < value.length * 0.6) return false;
-  const leastChange = shareOf(value, /[aeiou]/gi) < 0.25 ? 0.1 : 0.25;
+  const leastChange = shareOf(value, /[aeiou]/gi) < 0.25 && !/^[a-z]{4,}[_-]/.test(value) ? 0.1 : 0.25;
   return isGenerated(letters) || changeRate(value) >= leastChange || (/\d/.test(value) && /[a-z\d]{20}/.test(value));
 }
 
@@ -157,7 +157,9 @@ export function isSecretValue(name: string, value: string, writing: Writing, gen
   if (isPath(value) && !(isRandom && /^\/[A-Za-z\d+/]+=*$/.test(value))) return false;
   // Random punctuation can look like anything, but has no words around it.
   const isNoise =
-    isRandom && /[^\w.]/.test(value) && !/[a-z]{4}[.([]|\.[a-z]{4}|[(,][\w$]{1,3}[,)]|\(\)|[#$]\{\w+\}/.test(value);
+    isRandom &&
+    /[^\w.]/.test(value) &&
+    !/[a-z]{4}[.([]|\.[a-z]{4}|[(,][\w$]{1,3}[,)]|\(\)|[#$]\{\w+\}|\\[uf]/.test(value);
   const isCode = FORMAT.test(value) || (writing !== "quoted" && EXPRESSION.test(value));
   if (isCode && !isNoise && !(isRandom && /^[\w-]+(\.[\w-]+)*\.[\w-]{16,}$/.test(value))) return false;
   if (role === "vague") {

@@ -1,4 +1,4 @@
-// Private keys in PEM, OpenSSH, PGP, PuTTY and JWK form.
+// Private keys in PEM, OpenSSH, PGP, PuTTY, OpenVPN and JWK form.
 import { type Finding, found, shifted, unescaped } from "./field";
 import { headOf } from "./lines";
 
@@ -64,8 +64,18 @@ export function findPuttyKeys(text: string): Finding[] {
   });
 }
 
+export function findOpenVpnKeys(text: string): Finding[] {
+  return [...text.matchAll(/BEGIN OpenVPN Static key V1-----((?:[^-]|-(?!-)){0,4096})/g)].flatMap(
+    ({ 0: block, index }) =>
+      [...block.matchAll(/[\da-f]{32}(?=\r?$)/gm)].map((line) => ({
+        ...found(line[0], index + line.index),
+        shape: SHAPE,
+      })),
+  );
+}
+
 export const findWebKeys = (text: string): Finding[] =>
-  [...text.matchAll(/"(?:[dkpq]|d[pq]|qi)\\?" ?: ?\\?"([\w-]{22,})/g)].map(({ 0: all, 1: value = "", index }) => ({
+  [...text.matchAll(/"(?:[dkpq]|d[pq]|qi)\\?" ?: ?\\?"([\w-]{22}[\w-]*)/g)].map(({ 0: all, 1: value = "", index }) => ({
     ...shifted(found(value, all.length - value.length), index),
     shape: SHAPE,
   }));

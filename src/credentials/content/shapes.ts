@@ -9,7 +9,7 @@ import { isStandIn, pointsElsewhere } from "./stand-ins";
 /** Its body is words, one character over and over, or a run through the alphabet. */
 const isExampleToken = (token: string): boolean =>
   /EXAMPLE|example|x{8}|X{8}|0{12}|[_-](your|YOUR)[_-]|1234567890?$|^[a-z_-]+$/.test(token) ||
-  (isWordy(token) && !/\d/.test(token) && changeRate(token) < 0.2);
+  (/[_.-]/.test(token) && isWordy(token) && !/\d/.test(token) && changeRate(token) < 0.2);
 
 /** AWS prints a key's secret half near its id, often with no name. */
 function secretHalf(text: string, at: number): Finding[] {

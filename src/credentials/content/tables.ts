@@ -29,28 +29,46 @@ function cellsOf({ content, start }: Line, delimiter: RegExp): Finding[] {
   return cells;
 }
 
+interface Table {
+  readonly findings: Finding[];
+  readonly end: number;
+}
+
+const secretColumns = (names: readonly string[]): number[] =>
+  names.flatMap((name, index) => (roleOf(name) && name !== "Key" ? [index] : []));
+
 /** The table whose heading is the line at an offset, and where it ends. Any other line is a table with no rows. */
-export function secretsInTable(text: string, at: number, genre: Genre): { findings: Finding[]; end: number } {
+export function secretsInTable(text: string, at: number, genre: Genre): Table {
   const heading = lineFrom(text, at - headOf(text, at).length);
   const findings: Finding[] = [];
-  let end = heading.next;
+  const end = heading.next;
   const delimiter = HEADING.test(heading.content) && DELIMITERS.find((it) => heading.content.search(it) >= 0);
   if (!delimiter) return { findings, end };
   const names = cellsOf(heading, delimiter).map(({ value }) => value);
   if (!names.every((name) => /^([A-Za-z][A-Za-z\d_ .-]{0,40})?$/.test(name))) return { findings, end };
   // Azure lists a storage account's keys under KeyName and Value.
   const labels = names.map((name) => (name === "Value" && names.includes("KeyName") ? "key" : name));
-  const columns = labels.flatMap((name, index) => (roleOf(name) && name !== "Key" ? [index] : []));
+  const columns = secretColumns(labels);
   if (columns.length === 0 || names.filter(Boolean).length < 2) return { findings, end };
   // Aligned settings have the same look as a table whose first column holds secrets.
   if (/^\s*\S+\s+\S+\s*$/.test(heading.content) && columns[0] === 0) return { findings, end };
-  for (const row of linesFrom(text, heading.next)) {
+  return secretsInRows(text, heading.next, labels, delimiter, genre);
+}
+
+function secretsInRows(text: string, at: number, names: readonly string[], delimiter: RegExp, genre: Genre): Table {
+  const findings: Finding[] = [];
+  const columns = secretColumns(names);
+  let end = at;
+  for (const row of linesFrom(text, at)) {
     if (row.content !== "" && RULE.test(row.content)) continue;
-    const cells = cellsOf(row, delimiter);
-    if (cells.length !== names.length) break;
+    const whole = cellsOf(row, delimiter);
+    // In rows with tabs, a first column of ids looks like line numbers.
+    const hasId = whole.length === names.length - 1 && text[row.start - 1] === "\t";
+    const cells = hasId ? [found("", row.start), ...whole] : whole;
+    if (cells.length !== names.length || row.content.includes("FROM stdin")) break;
     end = row.next;
     for (const column of columns) {
-      const [name = "", cell] = [labels[column], cells[column]];
+      const [name = "", cell] = [names[column], cells[column]];
       if (cell && isSecretValue(name, cell.value, "bare", genre === "code" ? genre : "text"))
         findings.push({ ...cell, name });
     }
@@ -78,4 +96,12 @@ export function secretsInInsert(text: string, at: number, genre: Genre): Finding
     }
   }
   return findings;
+}
+
+const COPY = /COPY [\w."]{1,80} \(([\w ,"]{1,1000})\) FROM stdin;\r?\n/y;
+
+/** The rows of a table in PostgreSQL's dump. */
+export function secretsInCopy(text: string, at: number, genre: Genre): Finding[] {
+  const names = matchAt(COPY, text, at)?.[1]?.match(/\w+/g) ?? [];
+  return names.some(roleOf) ? secretsInRows(text, COPY.lastIndex, names, /\t/g, genre).findings : [];
 }

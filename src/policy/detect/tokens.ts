@@ -1,5 +1,4 @@
 // Finds vendors' tokens and private keys by their shape.
-import { markFinder } from "./marks";
 import { MARKED_SHAPES, SHAPES } from "./vendors";
 
 export interface Token {
@@ -14,8 +13,11 @@ const SHORTEST = 15;
 /** A pattern is compiled only once a text has its prefix, so a launch with no token compiles none. */
 const compiled = new Map<string, RegExp>();
 
+/** `x{9,}` overflows the engine's stack on a run of megabytes, and `x{9}x*` does not. */
+const withStars = (source: string): string => source.replace(/(\[[^\]]+\]|\\w)\{(\d+),\}/g, "$1{$2}$1*");
+
 function matchAt(source: string, text: string, at: number): RegExpExecArray | null {
-  const pattern = compiled.get(source) ?? new RegExp(source, "y");
+  const pattern = compiled.get(source) ?? new RegExp(withStars(source), "y");
   compiled.set(source, pattern);
   pattern.lastIndex = at;
   return pattern.exec(text);
@@ -29,16 +31,27 @@ interface Row {
   readonly after: string;
 }
 
-function indexRows(): { rows: Map<string, Row[]>; marksIn: (text: string) => number[][] } {
-  const rows = new Map<string, Row[]>();
-  const add = (row: Row): void => void rows.set(row.mark.slice(0, 3), [...(rows.get(row.mark.slice(0, 3)) ?? []), row]);
-  for (const [vendor, prefixes, after] of SHAPES) for (const mark of prefixes.split(" ")) add({ vendor, mark, after });
-  for (const [vendor, marks, before, after] of MARKED_SHAPES)
-    for (const mark of marks.split(" ")) add({ vendor, mark, before, after });
-  return { rows, marksIn: markFinder([[...rows.keys()]]) };
-}
+const ALL_SHAPES = [...SHAPES, ...MARKED_SHAPES];
+const ALL_MARKS = ` ${ALL_SHAPES.map((shape) => shape[1]).join(" ")}`;
 
-let index: ReturnType<typeof indexRows> | undefined;
+export const tokenMarks = (): string[] => ALL_MARKS.trim().split(" ");
+
+const rowsByHead = new Map<string, Row[]>();
+
+/** The rows whose mark starts with three characters. They are picked on first use, since a launch needs few or none. */
+function rowsFor(head: string): Row[] {
+  const known = rowsByHead.get(head);
+  if (known) return known;
+  if (rowsByHead.size > 10_000) rowsByHead.clear();
+  const rows = (ALL_MARKS.includes(` ${head}`) ? ALL_SHAPES : [])
+    .filter((shape) => shape[1].includes(head))
+    .flatMap(([vendor, marks, first, second]) => {
+      const patterns = second === undefined ? { after: first } : { before: first, after: second };
+      return marks.split(" ").map((mark) => ({ vendor, mark, ...patterns }));
+    });
+  rowsByHead.set(head, rows);
+  return rows;
+}
 
 /** A word may follow an escape directly, as in `\n` and `%3D`. */
 const WORD_START = String.raw`(?<![A-Za-z0-9])|(?<=\\[nrt]|%[0-3][0-9A-F])`;
@@ -51,16 +64,21 @@ function tokenAt(text: string, at: number, { vendor, mark, before, after }: Row)
   return { vendor, value: text.slice(start, end), start, end };
 }
 
-export const tokenMarks = (): string[] => [...indexRows().rows.keys()];
+/** A word that is long enough for a token, or a mark that lies further in. */
+const CANDIDATE = new RegExp(
+  `(?:${WORD_START})(?=[A-Za-z0-9][!-~]{${SHORTEST - 1}})|(?=${MARKED_SHAPES.map((shape) => shape[1].replace(/[.+]/g, "\\$&").replaceAll(" ", "|")).join("|")})`,
+  "g",
+);
+
+const candidatesIn = (text: string): number[] => Array.from(text.matchAll(CANDIDATE), ({ index }) => index);
 
 /** In order, and none overlaps another. A caller that has already searched for `tokenMarks` gives their offsets. */
 export function locateTokens(text: string, offsets?: readonly number[]): Token[] {
   if (text.length < SHORTEST) return [];
-  index ??= indexRows();
   const tokens: Token[] = [];
   let readUpTo = 0;
-  for (const at of offsets ?? index.marksIn(text)[0] ?? [])
-    for (const row of index.rows.get(text.slice(at, at + 3)) ?? []) {
+  for (const at of offsets ?? candidatesIn(text))
+    for (const row of rowsFor(text.slice(at, at + 3))) {
       const token = at >= readUpTo && text.startsWith(row.mark, at) ? tokenAt(text, at, row) : undefined;
       if (!token || token.start < readUpTo) continue;
       tokens.push(token);
