@@ -35,7 +35,7 @@ const envgate = (root, subcommand, config, more) => [
   join(root, "bin/envgate.js"),
   subcommand,
   `--config=${config}`,
-  ...(level === "filter" ? [] : [`--${level}`]),
+  level === "filter" ? "--no-mask" : `--${level}`,
   ...(agent ? [`--agent=${agent}`] : []),
   ...(profile ? [`--profile=${profile}`] : []),
   ...commandFiles.map((name) => `--drop=${name}`),

@@ -63,6 +63,14 @@ export interface MaskRecipe {
   readonly gaps?: readonly string[];
 }
 
+/** How an agent reaches its host, where its own settings say more than its variables do. */
+export interface Connection {
+  /** The variables for a proxy or an authority, as the agent sees them. An empty value unsets one. */
+  readonly variables?: Readonly<Record<string, string>>;
+  /** Paths of PEM files. */
+  readonly clientCertificate?: { readonly cert: string; readonly key: string; readonly passphrase?: Secret };
+}
+
 export interface Hook {
   /** For a POSIX shell. */
   readonly command: string;
@@ -202,6 +210,9 @@ export interface Agent {
   readonly projectDotenvFiles?: readonly string[];
   /** Its own sandbox makes a user namespace. */
   readonly needsUserNamespace?: boolean;
+  /** Why nobody can tell where its requests go, such as a settings file that does not parse. It names the file. */
+  unknownDestination?(context: AgentContext): string | undefined;
+  connection?(context: AgentContext): Connection;
   /** The broker's recipe. A string says why there is none here. */
   upstreams?(context: AgentContext): readonly Upstream[] | string;
   /** What it does differently behind the broker. `explain` lists these, and `run` warns only of what the user would miss. */

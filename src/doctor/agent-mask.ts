@@ -17,5 +17,5 @@ export const agentMaskCheck = checkOfPlan(
     if (strength === "off") return (profile.traits.isGuarded ? warned : failed)(`nothing is masked: ${reason}`, remedy);
     return reason.startsWith(IN_PART) ? warned(`the agent is masked only ${reason}`, remedy) : passed(reason);
   },
-  ({ launch }) => launch?.facts.profile.traits.isMasked === true && hasCommand(launch.facts),
+  ({ launch }) => launch?.facts.profile.traits.isMaskAskedFor === true && hasCommand(launch.facts),
 );

@@ -17,8 +17,10 @@ export interface Traits {
   readonly isConfined: boolean;
   /** The guard is on. With the real home, the command then sees that home without its credentials. */
   readonly isGuarded: boolean;
-  /** Known secrets are to be taken out of what the model is sent. */
+  /** Secrets are to be taken out of what an agent's model is sent. */
   readonly isMasked: boolean;
+  /** The user turned the mask on, by itself or with the guard. Otherwise it is only the default for a known agent. */
+  readonly isMaskAskedFor: boolean;
   /** A confined command gets a network of its own, and reaches only the ports that the plan names. */
   readonly hasAllowlist: boolean;
   /** The paths that the user opens to the command or keeps from it, as the user wrote them. */
@@ -32,6 +34,7 @@ const NO_TRAITS: Traits = {
   isConfined: false,
   isGuarded: false,
   isMasked: false,
+  isMaskAskedFor: false,
   hasAllowlist: false,
   paths: { read: [], write: [], hide: [] },
   helperSecrets: [],
@@ -72,6 +75,8 @@ export const secretSources = ({ secrets, traits }: Profile): SecretSource[] => [
 ];
 
 export const sourceOf = (profile: Profile, key: string): string => profile.sources.get(key) ?? BUILT_IN;
+
+export const isSetByUser = (profile: Profile, key: string): boolean => sourceOf(profile, key) !== BUILT_IN;
 
 /** Only what a configuration file could say. */
 export function settingsOf({ name: _name, sources: _sources, traits: _traits, ...settings }: Profile): CoreSettings {

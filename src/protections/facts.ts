@@ -1,5 +1,6 @@
 // Everything that a plan depends on. It is gathered once, so that planning twice gives the same answer.
 import type { AgentContext, Recognition } from "../agents/agent";
+import { maintenanceCommand, versionOrHelpCommand } from "../agents/shared/maintenance";
 import type { Host } from "../base/host";
 import { type ProfileContext, settingsEnv } from "../policy/environment";
 import type { Profile } from "../policy/profile";
@@ -53,3 +54,15 @@ export const childHost = (host: Host, env: Readonly<Record<string, string>>): Ho
 /** `explain` and `doctor` can be asked about a profile alone. */
 export const hasCommand = ({ command, recognition }: LaunchFacts): boolean =>
   command.length > 0 || recognition !== undefined;
+
+/** By default only a known agent is masked, and only when it may talk to its model. */
+export function wantsMask(facts: LaunchFacts): boolean {
+  const { profile, recognition, command } = facts;
+  if (profile.traits.isMaskAskedFor || !hasCommand(facts)) return profile.traits.isMasked;
+  return (
+    profile.traits.isMasked &&
+    recognition !== undefined &&
+    !maintenanceCommand(command) &&
+    !versionOrHelpCommand(command)
+  );
+}

@@ -1,7 +1,7 @@
 import { UserError } from "../base/errors";
 import type { Host } from "../base/host";
 import { hasSandbox, wslAdvice } from "../base/platform-advice";
-import { hasOwnHome, type Profile } from "../policy/profile";
+import { hasOwnHome, isSetByUser, type Profile } from "../policy/profile";
 import { LEVELS, type Level, levelOf } from "./levels";
 import { obstacleTo } from "./probe";
 
@@ -17,7 +17,7 @@ function candidates({ asked, profile, isRepeat }: LevelRequest): Level[] {
   const present = levelOf(profile);
   if (asked || isRepeat) return [asked ?? present];
   const stronger = LEVELS.slice(LEVELS.indexOf(present) + 1);
-  const refused = stronger.findIndex((level) => profile.sources.has(level));
+  const refused = stronger.findIndex((level) => isSetByUser(profile, level));
   // A separate home is a choice of its own, which the guard would change.
   const offered = stronger
     .slice(0, refused < 0 ? undefined : refused)

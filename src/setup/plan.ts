@@ -3,7 +3,7 @@ import { UserError } from "../base/errors";
 import { ancestors, type Host, pathsOf } from "../base/host";
 import { tomlKey } from "../base/quote";
 import { applySplice, spliceToSet, switchValue } from "../config/grant";
-import type { Profile } from "../policy/profile";
+import { isSetByUser, type Profile } from "../policy/profile";
 import { SHELLS } from "../report/completions/shells";
 import type { Row } from "../report/completions/table";
 import { isMissing, realPathOf, tryReadText } from "../system/files";
@@ -110,11 +110,11 @@ function noteAliases(draft: Draft, { agents, startupFiles, host }: SetupFacts): 
 function wantedSwitches({ profile, level }: SetupFacts): [key: "guard" | "mask" | "brief", value: boolean][] {
   const wanted: ReturnType<typeof wantedSwitches> = [];
   if (!profile.sources.has("brief")) wanted.push(["brief", true]);
+  if (level === "filter" && profile.traits.isMasked) wanted.push(["mask", false]);
   if (level === levelOf(profile)) return wanted;
   if (level !== "filter") wanted.push([level, true]);
   if (level !== "guard" && profile.traits.isGuarded) wanted.push(["guard", false]);
-  const isMaskNamed = profile.sources.has("mask");
-  if (level !== "mask" && isMaskNamed) wanted.push(["mask", level === "guard"]);
+  if (level === "guard" && isSetByUser(profile, "mask")) wanted.push(["mask", true]);
   return wanted;
 }
 

@@ -39,5 +39,5 @@ it("leaves signed text that is not ASCII alone", () => {
 
 it("tells the eleventh route from the second", () => {
   const routes = Array.from({ length: 12 }, (_, index) => ({ prefix: `/nonce${index}` }));
-  expect(authenticate("/nonce10/v1/messages", {}, routes)).toBe(routes[10]);
+  expect(authenticate("/nonce10/v1/messages", routes)).toBe(routes[10]);
 });

@@ -15,8 +15,12 @@ const VENDOR = "https://api.anthropic.com";
 const BASE_URL = "ANTHROPIC_BASE_URL";
 const SOCKET = "ANTHROPIC_UNIX_SOCKET";
 
+export function unknownDestination(context: AgentContext): string | undefined {
+  if (!userSettings(context)) return "its settings.json is not valid JSON";
+  return givenSettings(context) ? undefined : "your --settings cannot be read";
+}
+
 export function upstreams(context: AgentContext): Upstream[] | string {
-  if (!userSettings(context)) return "its settings.json is not valid JSON, so its base URL is unknown";
   const [cloud] = cloudsInUse(context);
   if (cloud) return `the broker has no recipe for ${cloud}`;
   const legacy = () => asText(valueAt(userState(context), "env", BASE_URL));
@@ -31,7 +35,6 @@ export function maskRecipe(context: AgentContext, launch: MaskedLaunch): MaskRec
     return "Remote Control does not work behind a base URL";
   }
   if (setting(context, SOCKET)) return `the broker has no recipe for ${SOCKET}`;
-  if (!givenSettings(context)) return "your --settings cannot be read";
   const gaps = launch.takesFlags ? [] : ["this command takes no --settings, so a settings file can send it elsewhere"];
   const passThrough = launch.upstreams.slice(0, 1);
   if (launch.hasOwnHome) return { passThrough, gaps };

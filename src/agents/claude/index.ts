@@ -9,7 +9,7 @@ import { ANTHROPIC_HOSTS, bedrockHosts, vertexHosts } from "../shared/providers"
 import { combineSetups, jsonFile } from "../shared/setup";
 import { joinPath, trustAnswersFor, variable } from "../shared/user-files";
 import { claudeBrief } from "./brief";
-import { brokerDifferences, brokerSetup, maskPins, maskRecipe, upstreams } from "./broker";
+import { brokerDifferences, brokerSetup, maskPins, maskRecipe, unknownDestination, upstreams } from "./broker";
 import { carriedSetup } from "./carried";
 import { givenSettings, statePath, userState } from "./config";
 import { daemonSetup } from "./daemon";
@@ -119,6 +119,7 @@ export const claude: Agent = {
   reloads: () => ({ shellStartup: true }),
   homes: { CLAUDE_CONFIG_DIR: ".claude" },
   baseUrlVariables: ["ANTHROPIC_BASE_URL"],
+  unknownDestination,
   upstreams,
   brokerDifferences,
   maskRecipe,

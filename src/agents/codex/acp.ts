@@ -4,7 +4,7 @@ import type { Agent, AgentContext, AgentSetup, BrokeredKey, MaskedLaunch, MaskRe
 import type { GuardContext, GuardRecipe } from "../guard";
 import { combineSetups } from "../shared/setup";
 import { variable } from "../shared/user-files";
-import { upstreams as codexUpstreams, providerOverrides } from "./broker";
+import { upstreams as codexUpstreams, providerOverrides, unknownDestination } from "./broker";
 import { carriedSetup } from "./carried";
 import { codexProvider, hasSavedSignIn } from "./config";
 import { codexGuard } from "./guard";
@@ -61,6 +61,7 @@ export const codexAcp: Agent = {
   mcpPlaces: codex.mcpPlaces,
   needsUserNamespace: true,
   usesLoginShell: true,
+  unknownDestination,
   upstreams,
   maskRecipe,
   setUp(context, integrations) {

@@ -30,8 +30,10 @@ const OPENAI_PROVIDER = {
 /** Codex knows Azure by its host or by the provider's name, and behind the broker it sees only the name. */
 export const AZURE_HOST = /openai\.azure\.|cognitiveservices\.azure\.|aoai\.azure\.|azure-api\.|azurefd\./i;
 
+export const unknownDestination = (context: AgentContext): string | undefined =>
+  userConfig(context) ? undefined : "its config.toml is not valid";
+
 export function upstreams(context: AgentContext): Upstream[] | string {
-  if (!userConfig(context)) return "its config.toml is not valid, so its base URL is unknown";
   const provider = codexProvider(context);
   const baseUrl = provider
     ? asText(provider.base_url)

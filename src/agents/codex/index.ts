@@ -5,7 +5,7 @@ import { OPENAI_HOSTS } from "../shared/providers";
 import { TOML_FORMAT } from "../shared/settings-formats";
 import { combineSetups } from "../shared/setup";
 import { codexBrief } from "./brief";
-import { brokerDifferences, brokerWarnings, providerOverrides, upstreams } from "./broker";
+import { brokerDifferences, brokerWarnings, providerOverrides, unknownDestination, upstreams } from "./broker";
 import { carriedSetup } from "./carried";
 import { codexFile, hasSavedSignIn, hasSubscription, isNonInteractive, overrideFlags, subcommandOf } from "./config";
 import { daemonFlags, daemonWarnings } from "./daemon";
@@ -82,6 +82,7 @@ export const codex: Agent = {
   homes: { CODEX_HOME: ".codex" },
   certificateVariables: ["CODEX_CA_CERTIFICATE"],
   needsUserNamespace: true,
+  unknownDestination,
   upstreams,
   brokerDifferences,
   maskRecipe,

@@ -26,9 +26,10 @@ const baseUrlOf = (context: AgentContext, id: string): string | undefined =>
     (_, name: string) => variable(context, name) ?? "",
   );
 
-export function upstreams(context: AgentContext): Upstream[] | string {
-  if (userConfigs(context).includes(undefined))
-    return "its configuration is not valid JSON, so its base URL is unknown";
+export const unknownDestination = (context: AgentContext): string | undefined =>
+  userConfigs(context).includes(undefined) ? "its configuration is not valid JSON" : undefined;
+
+export function upstreams(context: AgentContext): Upstream[] {
   return Object.entries(PROVIDERS)
     .filter(([name, [id]]) => !userConfigs(context).some((config) => isBorrowed(config?.provider, id, name)))
     .map(([name, [id, api, vendor]]) => {

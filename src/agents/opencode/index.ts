@@ -6,7 +6,15 @@ import { hostOf, hostsForProviders, PROVIDER_KEYS, PROVIDER_SETTINGS } from "../
 import { combineSetups } from "../shared/setup";
 import { joinPath, variable } from "../shared/user-files";
 import { opencodeBrief } from "./brief";
-import { disabledProviders, maskRecipe, projectProviders, savedSignIns, signInFile, upstreams } from "./broker";
+import {
+  disabledProviders,
+  maskRecipe,
+  projectProviders,
+  savedSignIns,
+  signInFile,
+  unknownDestination,
+  upstreams,
+} from "./broker";
 import { CONTENT, carryConfig, contentWithoutKeys, providerKeyNames, userConfigs, usualConfigFiles } from "./config";
 import { opencodeGuard } from "./guard";
 import { opencodeDialect, pluginSource } from "./hook";
@@ -72,6 +80,7 @@ export const opencode: Agent = {
   settingsVariables: ["OPENCODE_CONFIG"],
   hasSavedSignIn: (context) => Object.keys(savedSignIns(context)).length > 0,
   signInFiles: (context) => [signInFile(context)],
+  unknownDestination,
   upstreams,
   maskRecipe,
   hook: opencodeDialect,

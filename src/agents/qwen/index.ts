@@ -18,6 +18,7 @@ import {
   SYSTEM_SETTINGS,
   signIn,
   systemSettingsOf,
+  unknownDestination,
   upstreams,
   usableAuthType,
 } from "./models";
@@ -129,6 +130,7 @@ export const qwen: Agent = {
   homes: { QWEN_HOME: ".qwen" },
   baseUrlVariables: ["OPENAI_BASE_URL"],
   projectDotenvFiles: [".env", ".qwen/.env"],
+  unknownDestination,
   upstreams,
   maskRecipe,
   hook: {

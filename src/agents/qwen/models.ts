@@ -88,11 +88,11 @@ function upstreamOf({ protocol, key, baseUrl }: Model): Upstream[] {
   return api && key && baseUrl ? [{ variable: key, api, baseUrl, basePath: api === "openai" ? "/v1" : "" }] : [];
 }
 
+export const unknownDestination = (context: AgentContext): string | undefined =>
+  tryJson(context.read(ownFile(context, "settings.json"))) ? undefined : "its settings.json is not valid JSON";
+
 /** The first is the one that Qwen starts with. A key has one upstream. */
 export function upstreams(context: AgentContext): Upstream[] | string {
-  if (!tryJson(context.read(ownFile(context, "settings.json")))) {
-    return "its settings.json is not valid JSON, so its base URL is unknown";
-  }
   const settings = settingsOf(context);
   const models = modelsOf(settings);
   const chosen = chosenModel(context, models);

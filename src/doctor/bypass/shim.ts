@@ -25,7 +25,7 @@ export const shim: CheckDefinition = {
       return asAdvice(warned(summary, `Open a new shell, or put ${tilde(host, folder)} first on PATH.`));
     }
     const isGuarded = profile.traits.isGuarded && hasSandbox(host);
-    const level = isGuarded ? " --level guard" : profile.traits.isMasked ? " --level mask" : "";
+    const level = isGuarded ? " --level guard" : profile.traits.isMaskAskedFor ? " --level mask" : "";
     // setup leaves out a program that may only share the agent's name, unless it is asked for.
     const isKnown = identify(recognition.agent, name, realPathOf(program) ?? program) === "agent";
     const command = `envgate setup${level}${isKnown ? "" : ` --shim ${name}`}`;

@@ -1,13 +1,16 @@
 // Tells the model what is withheld and what to ask the user for. It has two places in the list of protections, since
 // the sandbox must know of its folder, and its text must know of the sandbox.
 import { hasOwnHome } from "../../policy/profile";
-import { agentContext, type LaunchFacts } from "../facts";
+import { agentContext, type LaunchFacts, wantsMask } from "../facts";
 import type { Protection } from "../protection";
 import { BRIEF_SETTINGS, type BriefSettings } from "./settings";
 
 function isWanted(facts: LaunchFacts<BriefSettings>): boolean {
   const agent = facts.recognition?.agent;
-  return facts.profile.brief && agent !== undefined && !agent.brief?.startsNoSession?.(agentContext(facts));
+  const { profile } = facts;
+  const isOnlyForMask = !profile.sources.has("brief") && !profile.traits.isGuarded && !hasOwnHome(profile);
+  if (isOnlyForMask && !wantsMask(facts)) return false;
+  return profile.brief && agent !== undefined && !agent.brief?.startsNoSession?.(agentContext(facts));
 }
 
 /** Decides whether there is a brief, and opens its folder to the command. */

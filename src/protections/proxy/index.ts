@@ -1,6 +1,7 @@
 // What stands between the agent and the network. The broker holds the agent's key, and gives it a placeholder.
-// The mask takes known secrets out of the requests that go through the broker.
+// The mask takes secrets out of the requests that go through the broker.
 import { randomHex } from "../../system/random";
+import { wantsMask } from "../facts";
 import type { Protection } from "../protection";
 import type { BrokerAddress } from "./broker/plan";
 import type { Broker } from "./broker/server";
@@ -27,7 +28,7 @@ export const proxy: Protection<ProxySettings, ProxyPlan | undefined, RunningBrok
   rules: { "broker-no-proxy": { toChange: "--agent-key pass" }, "mask-sign-in": { toChange: "--agent-key pass" } },
   completeProfile: withMaskTrait,
 
-  isOn: ({ profile }) => profile.traits.isMasked || profile.agent_key === "broker",
+  isOn: (facts) => wantsMask(facts) || facts.profile.agent_key === "broker",
   planOff: ({ facts }) => ({
     plan: undefined,
     ratings: [
@@ -43,7 +44,7 @@ export const proxy: Protection<ProxySettings, ProxyPlan | undefined, RunningBrok
     const server = new Broker();
     supervisor.defer(() => server.close());
     const Mask = plan.mask && (await import("./mask/mask")).Mask;
-    return { server, Mask, origin: await server.listen(), nonce: randomHex(24) };
+    return { server, Mask, origin: await server.listen(), nonce: randomHex(24), pathNonce: randomHex(16) };
   },
 
   async activate(plan, { server, Mask }, context) {

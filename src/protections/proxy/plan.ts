@@ -1,7 +1,7 @@
 import type { Contribution } from "../contribution";
 import type { PlanInput } from "../protection";
 import { type BrokerAddress, type BrokerPlan, planBroker } from "./broker/plan";
-import { describeMask, type MaskPlan, maskRecipeFor, planMask } from "./mask/plan";
+import { describeMask, type MaskPlan, maskRecipeFor, maskRefusals, planMask } from "./mask/plan";
 import type { ProxySettings } from "./settings";
 
 export interface ProxyPlan extends BrokerPlan {
@@ -16,6 +16,7 @@ export function planProxy(input: PlanInput<ProxySettings, BrokerAddress>): Contr
   return {
     ...broker,
     plan: broker.plan && { ...broker.plan, mask: recipe && planMask(facts, earlier) },
+    refusals: [...(broker.refusals ?? []), ...maskRefusals(facts)],
     ratings: [...(broker.ratings ?? []), rating],
     warnings: [...(broker.warnings ?? []), ...warnings],
   };

@@ -26,15 +26,27 @@ function routeOf(header: unknown, routes: readonly Route[]): Route | undefined {
   return routes.find(({ placeholder }) => isSameSecret(given, placeholder));
 }
 
-/** The route whose prefix the path has, or else the one whose placeholder a header has. */
-export const authenticate = (path: string, headers: IncomingHttpHeaders, routes: readonly Route[]): Route | undefined =>
-  routes.find(({ prefix }) => prefix !== "" && isSameSecret(path.slice(0, prefix.length + 1), `${prefix}/`)) ??
-  KEY_HEADERS.map((name) => routeOf(headers[name], routes)).find(Boolean);
+/** The route whose prefix the path has. */
+export const authenticate = (path: string, routes: readonly Route[]): Route | undefined =>
+  routes.find(({ prefix }) => isSameSecret(path.slice(0, prefix.length + 1), `${prefix}/`));
 
-/** Each key goes in the header that its placeholder came in, and only to its own upstream. Any other sign-in stays as it is. */
+const sharingHost = (route: Route, routes: readonly Route[]): Route[] =>
+  routes.filter(({ key, baseUrl }) => key && baseUrl === route.baseUrl);
+
+/** `stale` is a placeholder of another launch or another host, and `own` is any sign-in that is no placeholder. */
+export function signInOf(
+  headers: IncomingHttpHeaders,
+  route: Route,
+  routes: readonly Route[],
+): "brokered" | "stale" | "own" {
+  if (!route.key) return "own";
+  if (KEY_HEADERS.some((name) => routeOf(headers[name], sharingHost(route, routes)))) return "brokered";
+  return KEY_HEADERS.some((name) => headers[name]?.includes("envgate-placeholder-")) ? "stale" : "own";
+}
+
+/** Each key goes in the header that its placeholder came in, and only to its own upstream. */
 export function withKeys(given: IncomingHttpHeaders, route: Route, routes: readonly Route[]): IncomingHttpHeaders {
-  if (!route.key) return given;
-  const usable = routes.filter(({ key, baseUrl }) => key && baseUrl === route.baseUrl);
+  const usable = sharingHost(route, routes);
   const { headers } = swapPlaceholders(given, usable.map(keyOf), (name) => KEY_HEADERS.includes(name));
   for (const name of KEY_HEADERS) if (!routeOf(given[name], usable)) delete headers[name];
   return headers;

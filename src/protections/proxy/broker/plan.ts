@@ -8,9 +8,9 @@ import type { Rating } from "../../../report/explain";
 import type { Contribution } from "../../contribution";
 import { agentContext } from "../../facts";
 import type { PlanInput } from "../../protection";
-import { authoritiesOf } from "../forward/authorities";
 import type { ClientSettings } from "../forward/client";
-import { exemptLoopback, userProxyFor } from "../user-proxy";
+import { exemptLoopback } from "../user-proxy";
+import { clientSettingsFor, routeObstacle } from "./connection";
 import { noKeyWarnings } from "./no-key";
 import { keysOnOffer, withheldByMask } from "./sign-in";
 import { upstreamsOf } from "./upstreams";
@@ -18,31 +18,26 @@ import { upstreamsOf } from "./upstreams";
 export interface Route extends BrokeredKey {
   /** Undefined if the agent keeps its sign-in, which is passed through. */
   readonly key: Secret | undefined;
-  /** For such a route: the unguessable start of its paths, which keeps other processes from using it. */
+  /** The unguessable start of its paths, which keeps other processes from using it. */
   readonly prefix: string;
 }
 
 export interface BrokerPlan {
   readonly keys: readonly Route[];
   readonly client: ClientSettings;
+  /** Whether a request with a key of its own is forwarded on a brokered route. */
+  readonly takesOtherKeys: boolean;
 }
 
 export interface BrokerAddress {
   readonly origin: string;
   /** Makes this launch's placeholders unguessable. */
   readonly nonce: string;
+  /** The same for its paths. Codex gets its URL as an argument, which must not give the placeholder away. */
+  readonly pathNonce: string;
 }
 
-const PENDING_ADDRESS: BrokerAddress = { origin: "http://127.0.0.1:0", nonce: "pending" };
-
-const httpUrl = (text: string): URL | undefined =>
-  /^https?:/i.test(text) && URL.canParse(text) ? new URL(text) : undefined;
-
-const notHttp = (what: string, isMasked: boolean): UserError =>
-  new UserError(
-    `${what} is not an HTTP(S) URL, so the broker cannot use it.`,
-    `Mend it, or use ${isMasked ? "--no-mask" : "--agent-key pass"}.`,
-  );
+const PENDING_ADDRESS: BrokerAddress = { origin: "http://127.0.0.1:0", nonce: "pending", pathNonce: "pending" };
 
 function rate({ agent_key, traits }: Profile, hasKeys: boolean): Rating {
   const id = "broker";
@@ -61,7 +56,7 @@ function rate({ agent_key, traits }: Profile, hasKeys: boolean): Rating {
  * With `mask`, a sign-in that the agent keeps gets a route too.
  */
 export function planBroker(
-  { facts, earlier, running: { origin, nonce } = PENDING_ADDRESS }: PlanInput<unknown, BrokerAddress>,
+  { facts, earlier, running: { origin, nonce, pathNonce } = PENDING_ADDRESS }: PlanInput<unknown, BrokerAddress>,
   mask: MaskRecipe | undefined,
 ): Contribution<BrokerPlan | undefined> {
   const { profile } = facts;
@@ -71,6 +66,7 @@ export function planBroker(
   if (!agent || !(isHolding || mask)) return { plan: undefined, ratings: [rate(profile, false)] };
 
   const context = agentContext(facts);
+  const client = clientSettingsFor(agent, context);
   const upstreams = upstreamsOf(facts, agent, context);
   const obstacle = typeof upstreams === "string" ? upstreams : undefined;
   const unrouted = keysOnOffer(env, mask);
@@ -87,15 +83,14 @@ export function planBroker(
   }
 
   function addRoute(upstream: Upstream, key: Secret | undefined): Route | undefined {
-    const target = httpUrl(upstream.baseUrl);
-    const proxy = target && userProxyFor(context.host, target);
-    if (!target || (proxy && !httpUrl(proxy))) {
-      refusals.push(notHttp(target ? "the proxy" : `${agent?.id}'s base URL`, isMasked));
+    const obstacle = routeObstacle(client, upstream);
+    if (obstacle) {
+      refusals.push(new UserError(`${obstacle}.`, `Mend it, or use ${isMasked ? "--no-mask" : "--agent-key pass"}.`));
       return undefined;
     }
     const token = `${nonce}${routes.length}`;
     const placeholder = key && `envgate-placeholder-${token}${isMasked ? MASKED_PLACEHOLDER_END : ""}`;
-    const prefix = key ? "" : `/${token}`;
+    const prefix = `/${pathNonce}${routes.length}`;
     const url = origin + prefix + upstream.basePath;
     // An agent that keeps its sign-in sends a gateway's headers itself.
     const headers = key && upstream.headers;
@@ -129,9 +124,8 @@ export function planBroker(
   const warnings = isHolding && !hasKeys ? noKeyWarnings(facts, earlier, agent, cause) : [];
   const common = { placeholders, refusals, warnings, ratings: [rate(profile, hasKeys)] };
   if (routes.length === 0) return { ...common, plan: undefined, env: edits };
-  // The agent by itself would have sent even loopback to the user's proxy.
-  const client = { host: context.host, authorities: authoritiesOf(context.host), isLoopbackDirect: false };
-  const plan = { keys: routes, client };
+  // Under an allowlist, another key would be a way to send data to somebody else's account.
+  const plan = { keys: routes, client, takesOtherKeys: !profile.traits.hasAllowlist };
   const differences = new Set(routes.flatMap((route) => agent.brokerDifferences?.(route) ?? []));
   const sections = [{ heading: "Behind the broker", rows: () => [...differences].map((it) => [agent.id, it]) }];
   return { ...common, plan, sections, env: [...edits, ...exemptLoopback(env, isMasked)], agent: { keys: routes } };

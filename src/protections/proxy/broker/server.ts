@@ -1,5 +1,8 @@
 // The way in for an agent whose base URL points at envgate.
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { orUndefined } from "../../../base/errors";
+import { listOf } from "../../../base/text";
+import { warn } from "../../../system/messages";
 import type { Recorder } from "../../events";
 import { OutgoingClient } from "../forward/client";
 import { type Body, forward } from "../forward/forwarder";
@@ -8,14 +11,25 @@ import { maskedBody } from "../forward/masked-body";
 import { asRefusal, Refusal, type RefusalJson, refuseRequest, refuseTunnel } from "../forward/refusal";
 import { ReplyMask } from "../forward/reply-mask";
 import type { Mask } from "../mask/mask";
-import { authenticate, gatewayHeaders, secretsOf, withKeys } from "./headers";
+import { authenticate, gatewayHeaders, secretsOf, signInOf, withKeys } from "./headers";
 import type { BrokerPlan } from "./plan";
 import { isModelRoute, upstreamUrl } from "./routes";
 
 /** A model may think for minutes before its first byte. */
 const SILENCE_MS = 600_000;
-/** Only a POST to a model route has a body. Any other would go unmasked. */
+/** What a GET is sent with. A body there would go unmasked. */
 const NO_BODY: Body = { bytes: Buffer.alloc(0) };
+
+/** Time enough to start the agent first. */
+const PREPARE_AFTER_MS = 15;
+const MOST_NAMED_ROUTES = 10;
+
+/** The agent chooses the path, so only its plain words are shown. */
+const withoutIds = (path: string): string =>
+  path
+    .split("/", 8)
+    .map((part) => (/^([a-z_]{0,15}|v\d\w{0,5})$/.test(part) ? part : "*"))
+    .join("/");
 
 /** The shape that all three APIs' clients can show. */
 const apiError: RefusalJson = (message, code) => ({ type: "error", error: { type: "api_error", code, message } });
@@ -23,6 +37,8 @@ const apiError: RefusalJson = (message, code) => ({ type: "error", error: { type
 /** Holds the real keys, and swaps them in for the placeholders that the agent sends. */
 export class Broker {
   readonly #listener = new Listener("broker");
+  /** The routes that were refused the brokered key. */
+  readonly #refused = new Set<string>();
 
   /** Returns the origin that the plan must name. Nothing is answered until `serve`. */
   async listen(): Promise<string> {
@@ -31,14 +47,24 @@ export class Broker {
 
   serve(plan: BrokerPlan, recorder: Recorder, mask: Mask | undefined): void {
     let requests = 0;
+    const refused = this.#refused;
     const client = new OutgoingClient(plan.client);
     const replyMask = new ReplyMask(plan.keys.flatMap(secretsOf));
 
+    // The agent takes a while to start, and this work would otherwise delay its first request.
+    const prepare = (): void => {
+      for (const { baseUrl } of plan.keys) orUndefined(() => client.prepare(new URL(baseUrl)));
+    };
+    setTimeout(prepare, PREPARE_AFTER_MS).unref();
+
     async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
       const [fullPath = "", query = ""] = (request.url ?? "").split(/\?(.*)/s);
-      const route = authenticate(fullPath, request.headers, plan.keys);
+      const route = authenticate(fullPath, plan.keys);
+      const signIn = route && signInOf(request.headers, route, plan.keys);
       // Any local process can send these, so they must not be able to fill the log.
-      if (!route) throw new Refusal(401, "that is not this launch's placeholder key");
+      if (!route || signIn === "stale" || (route.key && signIn === "own" && !plan.takesOtherKeys))
+        throw new Refusal(401, "that is not this launch's address and placeholder key");
+      const isBrokered = signIn === "brokered";
       const path = fullPath.slice(route.prefix.length);
       const isKnown = isModelRoute(route, request.method ?? "", path);
       // The agent chooses a model's name, and all of an unknown path.
@@ -55,15 +81,21 @@ export class Broker {
           ms: Date.now() - start,
         });
       });
-      if (!isKnown) throw new Refusal(403, "the broker forwards model routes only");
+      if (!isKnown && (isBrokered || !path.startsWith(route.basePath))) {
+        if (refused.size < MOST_NAMED_ROUTES) refused.add(`${request.method} ${withoutIds(path)}`);
+        throw new Refusal(403, "the broker lends the key to model routes only. To lift that: --agent-key pass");
+      }
       recorder.attempt({ event: "request", ...about });
       const url = upstreamUrl(route, path, query, request.headers);
-      const body = request.method === "POST" ? mask && (await maskedBody(request, mask, about.id)) : NO_BODY;
+      const body = /^(GET|HEAD)$/.test(request.method ?? "")
+        ? NO_BODY
+        : mask && (await maskedBody(request, mask, about.id, isKnown));
+      const headers = isBrokered ? withKeys(request.headers, route, plan.keys) : request.headers;
       await forward(client, request, response, {
         url,
         // A compressor can hold back the events of a stream.
-        headers: { ...withKeys(request.headers, route, plan.keys), "accept-encoding": "identity" },
-        addedHeaders: gatewayHeaders(route),
+        headers: { ...headers, "accept-encoding": "identity" },
+        addedHeaders: isBrokered ? gatewayHeaders(route) : {},
         body,
         hasCredential: true,
         replyMask,
@@ -83,5 +115,7 @@ export class Broker {
 
   close(): void {
     this.#listener.close();
+    if (this.#refused.size === 0) return;
+    warn(`the broker kept the key from ${listOf([...this.#refused])}. If the agent needs that: --agent-key pass`);
   }
 }

@@ -13,6 +13,8 @@ const placesIn = (upstreams: Upstreams | undefined): string =>
 export function upstreamsOf(facts: LaunchFacts, agent: Agent, context: AgentContext): Upstreams {
   const { recognition, profile, exports } = facts;
   if (!agent.upstreams) return `the broker has no recipe for ${agent.id}`;
+  const unknown = agent.unknownDestination?.(context);
+  if (unknown) return `${unknown}, so its base URL is unknown`;
   if (agent.needsFlagsForBroker && !recognition?.launcher) return "the broker's flags cannot be handed to this command";
   const upstreams = agent.upstreams(context);
 

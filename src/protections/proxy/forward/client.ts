@@ -2,18 +2,21 @@
 import http from "node:http";
 import type { LookupFunction, Socket } from "node:net";
 import type { Writable } from "node:stream";
-import type { ConnectionOptions, PeerCertificate } from "node:tls";
+import type { ConnectionOptions, PeerCertificate, SecureContext } from "node:tls";
+import type { Connection } from "../../../agents/agent";
 import type { Host } from "../../../base/host";
+import { readBytes } from "../../../system/files";
 import { isLoopbackName, type Target, withoutBrackets } from "../network/host-pattern";
 import { userProxyFor } from "../user-proxy";
-import { certificatesIn } from "./authorities";
+import { certificatesIn, systemCertificates } from "./authorities";
 import { connectDirectly, connectThrough } from "./tunnel";
 
 export interface ClientSettings {
   /** Its variables choose the user's proxy. */
   readonly host: Host;
-  /** Files and folders of certificates, which are trusted besides Node's own. */
+  /** Files and folders of certificates, which are trusted besides Node's own and the system's. */
   readonly authorities: readonly string[];
+  readonly clientCertificate?: Connection["clientCertificate"];
   /** Whether loopback is reached without the user's proxy, whatever NO_PROXY says. */
   readonly isLoopbackDirect: boolean;
 }
@@ -37,6 +40,20 @@ const expecting = ({ hostname }: URL): ConnectionOptions => ({
     tls().checkServerIdentity(withoutBrackets(hostname), certificate),
 });
 
+function secureContextFor({ authorities, clientCertificate }: ClientSettings): SecureContext {
+  const certificates = [...tls().rootCertificates, ...systemCertificates(), ...certificatesIn(authorities)];
+  // Most are in both Node's list and the system's, with their lines wrapped differently, and each is slow to parse.
+  const ca = [...new Map(certificates.map((pem) => [pem.replace(/\s/g, ""), pem])).values()];
+  if (!clientCertificate) return tls().createSecureContext({ ca });
+  const { cert, key, passphrase } = clientCertificate;
+  return tls().createSecureContext({
+    ca,
+    cert: readBytes(cert),
+    key: readBytes(key),
+    passphrase: passphrase?.reveal(),
+  });
+}
+
 export class OutgoingClient {
   /** By protocol and proxy. */
   readonly #pools = new Map<string, Promise<http.Agent>>();
@@ -52,12 +69,14 @@ export class OutgoingClient {
 
   /** For a connection to these: a host, a proxy or both. */
   #tlsOptions(...peers: (URL | undefined)[]): ConnectionOptions {
-    const { authorities } = this.settings;
-    if (authorities.length === 0 || !peers.some(isSecure)) return {};
-    this.#trust ??= {
-      secureContext: tls().createSecureContext({ ca: [...tls().rootCertificates, ...certificatesIn(authorities)] }),
-    };
+    if (!peers.some(isSecure)) return {};
+    this.#trust ??= { secureContext: secureContextFor(this.settings) };
     return this.#trust;
+  }
+
+  /** Does the slow part of a first request to `url` ahead of it. */
+  prepare(url: URL): void {
+    this.#tlsOptions(url, this.#proxyFor(url));
   }
 
   /** `lookup` is used only on a direct connection, since a proxy resolves the name itself. */

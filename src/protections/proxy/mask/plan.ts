@@ -2,6 +2,7 @@
 
 import { AGENTS } from "../../../agents";
 import type { MaskRecipe } from "../../../agents/agent";
+import { UserError } from "../../../base/errors";
 import { expandPath, getVariable } from "../../../base/host";
 import { Secret } from "../../../base/secret";
 import type { InventoryFacts } from "../../../credentials/inventory";
@@ -9,11 +10,12 @@ import { variableFiles } from "../../../credentials/variable-files";
 import { isHandedOver } from "../../../policy/decision";
 import { holdsSecret } from "../../../policy/detect/classify";
 import type { EnvView } from "../../../policy/env-builder";
-import { hasOwnHome, secretSources } from "../../../policy/profile";
+import { hasOwnHome, isSetByUser, secretSources } from "../../../policy/profile";
 import type { Rating } from "../../../report/explain";
 import { realPathOf } from "../../../system/files";
-import { agentContext, hasCommand, type LaunchFacts } from "../../facts";
+import { agentContext, hasCommand, type LaunchFacts, wantsMask } from "../../facts";
 import type { Draft } from "../../protection";
+import { clientSettingsFor, routeObstacle } from "../broker/connection";
 import { upstreamsOf } from "../broker/upstreams";
 import type { ProxySettings } from "../settings";
 
@@ -34,7 +36,7 @@ const impossible = (cause: string): MaskRecipe => ({ passThrough: [], keepsKeys:
 /** Undefined if the mask is off, or the command is no agent. */
 export function maskRecipeFor(facts: LaunchFacts, env: EnvView): MaskRecipe | undefined {
   const { profile, recognition } = facts;
-  if (!profile.traits.isMasked || !recognition) return undefined;
+  if (!wantsMask(facts) || !recognition) return undefined;
   const { agent, launcher } = recognition;
   const context = agentContext(facts);
   const upstreams = upstreamsOf(facts, agent, context);
@@ -46,7 +48,22 @@ export function maskRecipeFor(facts: LaunchFacts, env: EnvView): MaskRecipe | un
     hasKey: (name) => Boolean(env.value(name) ?? env.heldValue(name)),
   }) ?? { passThrough: upstreams.slice(0, 1) };
   if (typeof recipe === "string") return impossible(recipe);
-  return profile.sources.get("agent_key") === "--agent-key" ? { ...recipe, keepsKeys: true } : recipe;
+  const client = clientSettingsFor(agent, context);
+  const { isMaskAskedFor } = profile.traits;
+  // For a mask that was asked for, the broker refuses the launch instead.
+  const obstacle = !isMaskAskedFor && recipe.passThrough.map((it) => routeObstacle(client, it)).find(Boolean);
+  if (obstacle) return impossible(obstacle);
+  return !isMaskAskedFor || profile.sources.get("agent_key") === "--agent-key"
+    ? { ...recipe, keepsKeys: true }
+    : recipe;
+}
+
+/** A mask that was asked for does not let an agent start if its requests could go anywhere. */
+export function maskRefusals(facts: LaunchFacts): UserError[] {
+  const agent = facts.recognition?.agent;
+  const cause = facts.profile.traits.isMaskAskedFor && agent?.unknownDestination?.(agentContext(facts));
+  const remedy = "Mend that file, or launch without the mask: --no-mask";
+  return cause ? [new UserError(`${agent?.id} cannot be masked, because ${cause}.`, remedy)] : [];
 }
 
 function secretVariables({ host, exports }: LaunchFacts, env: EnvView): MaskPlan["variables"] {
@@ -100,12 +117,12 @@ export function describeMask(
     rating: { id: "mask", strength, reason },
     warnings,
   });
-  if (!profile.traits.isMasked) return rated("off", "requests go to the model as they are");
+  if (!wantsMask(facts)) return rated("off", "requests go to the model as they are");
   if (!hasCommand(facts)) return rated("advisory", PROMISE);
   if (!recognition) {
     // The guard is of use round any command, so the mask that it implies is not missed there.
     const warning = "nothing is masked: the command is no known agent. If it is one: --agent NAME";
-    return rated("off", "the command is no known agent", profile.mask ? [warning] : []);
+    return rated("off", "the command is no known agent", profile.mask && isSetByUser(profile, "mask") ? [warning] : []);
   }
   const { id } = recognition.agent;
   const gaps = recipe?.gaps?.join("; ");

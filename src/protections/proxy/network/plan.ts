@@ -70,7 +70,7 @@ export function planNetwork(input: PlanInput<NetworkSettings, ProxyAddress>): Co
   const inLaunch = (name: string): string => pathsOf(host).join(earlier.launchFilesDir, name);
   const paths = { bundle: inLaunch("ca-bundle.pem"), extra: inLaunch("ca-extra.pem") };
   const kinds = trust ? (["bundle", "extra"] as const) : [];
-  const client = { host, authorities: trust ? [...trust.system, ...trust.user] : [], isLoopbackDirect: true };
+  const client = { host, authorities: trust?.user ?? [], isLoopbackDirect: true };
   return {
     plan: { bindings, allowlist, trust, client },
     ratings,

@@ -3,14 +3,8 @@ import { expandPath, getVariable, type Host, pathsOf } from "../../../base/host"
 import { ini } from "../../../base/lazy-libraries";
 import type { EnvView } from "../../../policy/env-builder";
 import { agentContext, type LaunchFacts } from "../../facts";
-import { authoritiesOf } from "../forward/authorities";
+import { authoritiesOf, SYSTEM_BUNDLES } from "../forward/authorities";
 import { BUNDLE_VARIABLES, RIVAL_BUNDLE_VARIABLES } from "./variables";
-
-/** Debian and Alpine, Fedora, openSUSE, and macOS with the BSDs. */
-const SYSTEM_BUNDLES = [
-  ...["/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem"],
-  "/etc/ssl/cert.pem",
-];
 
 const VARIABLES = [...BUNDLE_VARIABLES, ...RIVAL_BUNDLE_VARIABLES, "NODE_EXTRA_CA_CERTS"];
 
