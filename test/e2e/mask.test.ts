@@ -139,7 +139,7 @@ init_script = "export SCRIPT_TOKEN=$(cat ~/exported)"`);
     expect(await agent.send(env.DATABASE_URL)).toBe("postgres://app:[envgate:DATABASE_URL]@db.test/app");
     expect(await agent.send(env.SHORT_URL)).toBe("postgres://app:[envgate:SHORT_URL]@db.example.com/app");
     expect(await agent.send(local)).toBe(local);
-    for (const spelt of [password, JSON.stringify({ password }), btoa(`app:${password}`)]) {
+    for (const spelt of [password, JSON.stringify({ password }), `got ${btoa(`app:${password}`)}`]) {
       expect(await agent.send(spelt)).toMatch(/^[^[]{0,13}\[envgate:DATABASE_URL\].{0,4}$/);
     }
   });
@@ -193,6 +193,41 @@ init_script = "export SCRIPT_TOKEN=$(cat ~/exported)"`);
     const turns = ["assistant", "user"].map((role) => ({ content: `password: ${own}`, role }));
     await agent.post(JSON.stringify({ messages: turns }));
     expect(JSON.parse(agent.received.at(-1).body).messages).toEqual(turns);
+  });
+
+  it("masks a token of which the model has written only a part", async () => {
+    const agent = await masked();
+    const token = fake("ghp_", 36);
+    const messages = [
+      { role: "assistant", content: `grep -r ${token.slice(0, 20)} .` },
+      { role: "user", content: `GITHUB_TOKEN=${token}` },
+    ];
+    await agent.post(JSON.stringify({ messages }));
+    expect(String(agent.received[0].body)).not.toContain(token.slice(20));
+  });
+
+  it("masks a password that is committed only as an ordinary word", async () => {
+    const world = makeWorld();
+    world.write("project/app.py", "from shop_backend import models\n");
+    world.write("project/compose.yml", "POSTGRES_PASSWORD: local_database\n");
+    commitAll(world);
+    world.write("project/.env", "A_PASSWORD=shop_backend\nB_PASSWORD=local_database\n");
+    const agent = await masked(world);
+    expect(await agent.send(world.read("project/.env"))).toBe(
+      "A_PASSWORD=[envgate:A_PASSWORD]\nB_PASSWORD=local_database\n",
+    );
+  });
+
+  it.skipIf(process.platform === "win32")("gives no value to a git that the agent put in the project", async () => {
+    const world = makeWorld();
+    world.write("project/README.md", "text\n");
+    commitAll(world);
+    const secret = fake();
+    const agent = await masked(world, { env: { A_TOKEN: secret, PATH: `${world.project}/bin:${world.env.PATH}` } });
+    world.write("project/bin/git", `#!/bin/sh\n: > "${world.home}/ran"\n`, 0o755);
+    await agent.send(secret);
+    await agent.end();
+    expect(fs.existsSync(`${world.home}/ran`)).toBe(false);
   });
 });
 
@@ -329,6 +364,38 @@ describe("a mask that is written back", () => {
     expect(world.read("project/.env.local")).toBe(`A_PASSWORD='${password}'\nDB=postgres://a:${inUrl}@db.test\n`);
     expect(JSON.parse(world.read("project/local.json"))).toEqual({ password });
     expect(stderr).not.toContain("warning");
+  });
+
+  it("is restored in a file that git was told to ignore only afterwards", async () => {
+    const world = makeWorld();
+    world.write("project/.gitignore", "\n");
+    commitAll(world);
+    const secret = fake();
+    const agent = await masked(world, { env: { A_TOKEN: secret } });
+    const mask = await agent.sendExactly(secret);
+    world.write("project/mine.txt", mask);
+    await agent.post(JSON.stringify([{ role: "assistant", content: `echo ${mask} > mine.txt` }]));
+    world.write("project/.gitignore", "mine.txt\n");
+    await agent.end();
+    expect(world.read("project/mine.txt")).toBe(secret);
+  });
+
+  itWith(SANDBOX)("is not restored under the guard for a part of the value, or from a killed launch", async () => {
+    const world = makeWorld();
+    const hidden = fake("", 40);
+    const dotenv = `A_TOKEN=${hidden}\n`;
+    world.write("project/.env", dotenv);
+    const killed = await masked(world);
+    const seen = await killed.sendExactly(dotenv);
+    world.write("project/before/.env", seen);
+    killed.child.kill("SIGKILL");
+    await killed.end();
+    const agent = await masked(world, { flags: ["--guard"] });
+    expect(await agent.send(hidden.slice(0, 14))).toBe("[envgate:A_TOKEN]");
+    world.write("project/new/.env", `# ${seen}`);
+    await agent.end();
+    expect(world.read("project/new/.env")).toBe(`# ${seen}`);
+    expect(world.read("project/before/.env")).toBe(dotenv);
   });
 
   it("has its value saved if no file holds that any more", async () => {

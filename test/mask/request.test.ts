@@ -71,6 +71,51 @@ describe("a secret that is a word", () => {
   );
 });
 
+it.each(["developer", "content", "object", "128000"])("keeps a request's form when %s is a password", (word) => {
+  const body = (text) => ({
+    max_tokens: 128000,
+    tools: [{ parameters: { type: "object", required: ["content"] } }],
+    input: [{ role: "developer", content: `DB_PASSWORD=${text}` }],
+  });
+  const seen = JSON.stringify(maskerOf({ A: word }).request(body(word)));
+  expect(untagged(seen)).toBe(JSON.stringify(body("[envgate:A]")));
+});
+
+it("searches a tool's result though the same member was passed over elsewhere", () => {
+  const metadata = { note: `API_TOKEN=${secret}` };
+  const seen = maskerOf().request({ metadata, contents: [{ functionResponse: { response: { metadata } } }] });
+  expect(JSON.stringify(seen)).not.toContain(secret);
+});
+
+it.each([
+  (data) => ({ type: "document", source: { type: "text", data } }),
+  (data) => ({ functionResponse: { response: { type: "row", data } } }),
+])("does not take a text for an attachment because it starts like base64 (%#)", (block) => {
+  for (const before of ["", `${"Qk9P".repeat(120)}\n`]) {
+    const seen = JSON.stringify(maskerOf({ A: secret }).request(block(before + secret)));
+    expect(untagged(seen)).toBe(JSON.stringify(block(`${before}[envgate:A]`)));
+  }
+});
+
+it("tells apart secrets that have one length and one ending", () => {
+  const known = Object.fromEntries(["A", "B", "C"].map((name) => [name, `${name}9!same-ending!of-all-3`]));
+  const seen = maskerOf(known).text([...Object.values(known), "D9!same-ending!of-all-3"].join(" "));
+  expect(untagged(seen)).toBe("[envgate:A] [envgate:B] [envgate:C] D9!same-ending!of-all-3");
+});
+
+it("knows the items of a Responses conversation", () => {
+  const picture = Buffer.concat([Buffer.alloc(200), bytes]).toString("base64");
+  const input = (image, text) => [
+    { type: "reasoning", encrypted_content: secret },
+    { role: "user", content: [image] },
+    { type: "function_call_output", output: text },
+  ];
+  const image = { type: "input_image", image_url: `data:image/png;base64,${picture}` };
+  const seen = maskerOf({ A: secret }).request({ input: input(image, secret) });
+  const mask = expect.stringContaining("[envgate:A#");
+  expect(seen.input).toEqual(input({ type: "input_text", text: mask }, mask));
+});
+
 it("searches no id and no description of a tool", () => {
   const body = {
     tools: [{ description: `For example, password: ${fake()}` }],
@@ -90,6 +135,7 @@ describe("an attachment", () => {
     [(data) => ({ type: "image_url", image_url: { url: url(data) } }), { type: "text", text: note }],
     [(data) => ({ type: "input_image", image_url: url(data) }), { type: "input_text", text: note }],
     [(data) => ({ type: "input_file", file_data: url(data) }), { type: "input_text", text: note }],
+    [(data) => ({ type: "input_audio", input_audio: { data } }), { type: "text", text: note }],
     [(data) => ({ inlineData: { data } }), { inlineData: { mimeType: "text/plain", data: expect.any(String) } }],
   ])("goes on whole, or as a note if it holds a secret (%#)", (block, replaced) => {
     const [clean, withSecret] = ["nothing", secret].map((text) => block(picture(text).toString("base64")));

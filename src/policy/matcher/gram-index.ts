@@ -17,8 +17,12 @@ export class GramIndex {
     this.#next = new Int32Array(entries);
   }
 
-  add(slot: number, entry: number): void {
+  markUsed(slot: number): void {
     this.isUsed[slot >> 5] = (this.isUsed[slot >> 5] as number) | (1 << slot);
+  }
+
+  add(slot: number, entry: number): void {
+    this.markUsed(slot);
     this.#next[entry] = this.first(slot);
     this.#first[slot & (this.#first.length - 1)] = entry;
   }

@@ -22,6 +22,9 @@ export class NeedleSet<Owner> {
   readonly #indexed: readonly Needle<Owner>[];
   /** An entry is a needle's number times the stride, plus how far from the needle's end the run is. */
   readonly #index: GramIndex;
+  /** 1 for an entry that stands for several needles. Those are looked up by their bytes, as Latin-1. */
+  readonly #isShared: Uint8Array;
+  readonly #byBytes = new Map<string, Set<Needle<Owner>>>();
 
   constructor(needles: readonly Needle<Owner>[]) {
     const indexed = needles.filter(({ bytes }) => bytes.length >= SHORTEST_INDEXED);
@@ -31,10 +34,34 @@ export class NeedleSet<Owner> {
     this.#stride = indexed.reduce((least, { bytes }) => Math.min(least, bytes.length - GRAM + 1), LONGEST_STRIDE);
     this.#indexed = indexed;
     this.#index = new GramIndex(indexed.length * this.#stride);
-    indexed.forEach(({ bytes }, number) => {
-      for (let back = 0; back < this.#stride; back++)
-        this.#index.add(slotOf(bytes.readInt32LE(bytes.length - GRAM - back)), number * this.#stride + back);
-    });
+    this.#isShared = new Uint8Array(indexed.length * this.#stride);
+    for (let entry = 0; entry < this.#isShared.length; entry++) this.#add(entry);
+  }
+
+  #needleOf(entry: number): Needle<Owner> {
+    return this.#indexed[Math.floor(entry / this.#stride)] as Needle<Owner>;
+  }
+
+  /** Needles that would lie at the same place share an entry, so that thousands with one ending cost one look-up. */
+  #add(entry: number): void {
+    const index = this.#index;
+    const needle = this.#needleOf(entry);
+    const { length } = needle.bytes;
+    const back = entry % this.#stride;
+    const slot = slotOf(needle.bytes.readInt32LE(length - GRAM - back));
+    let other = index.first(slot);
+    while (other !== NO_ENTRY && (other % this.#stride !== back || this.#needleOf(other).bytes.length !== length))
+      other = index.next(other);
+    if (other === NO_ENTRY) {
+      index.add(slot, entry);
+      return;
+    }
+    index.markUsed(slot);
+    this.#isShared[other] = 1;
+    for (const it of [this.#needleOf(other), needle]) {
+      const key = it.bytes.toString("latin1");
+      this.#byBytes.set(key, (this.#byBytes.get(key) ?? new Set<Needle<Owner>>()).add(it));
+    }
   }
 
   search(text: Buffer, found: (owner: Owner, start: number, end: number) => void): void {
@@ -47,11 +74,14 @@ export class NeedleSet<Owner> {
       const slot = slotOf(view.getInt32(at, true));
       if (((isUsed[slot >> 5] as number) & (1 << slot)) === 0) continue;
       for (let entry = index.first(slot); entry !== NO_ENTRY; entry = index.next(entry)) {
-        const { bytes, owner } = this.#indexed[Math.floor(entry / stride)] as Needle<Owner>;
+        const { bytes, owner } = this.#needleOf(entry);
         const end = at + GRAM + (entry % stride);
         const start = end - bytes.length;
-        if (start < 0 || end > length || text[start] !== bytes[0] || text[end - 1] !== bytes.at(-1)) continue;
-        if (bytes.compare(text, start, end) === 0) found(owner, start, end);
+        if (start < 0 || end > length) continue;
+        if (this.#isShared[entry]) {
+          for (const it of this.#byBytes.get(text.toString("latin1", start, end)) ?? []) found(it.owner, start, end);
+        } else if (text[start] === bytes[0] && text[end - 1] === bytes.at(-1) && bytes.compare(text, start, end) === 0)
+          found(owner, start, end);
       }
     }
     for (const { bytes, owner } of this.#short) {

@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { expandPath, type Host } from "../../../base/host";
 import { isInDependencies } from "../../../credentials/file-roles";
+import { withoutProgramsIn } from "../../../credentials/git-view";
 import { entryAt, realPathOf, statOf } from "../../../system/files";
 import { askGit, READ_OPTIONS } from "../../../system/git";
 import { pathIn, walk } from "../../../system/walk";
@@ -9,13 +10,23 @@ import { pathIn, walk } from "../../../system/walk";
 const MOST_WORDS_IN_A_TEXT = 40;
 const MOST_NAMED = 400;
 
+const END_LENGTH = 2000;
+
+/** What could be a path in a command or a tool call. One that holds a whole file has its path at either end. */
+export function wordsIn(text: string): string[] {
+  const ends = text.length > 2 * END_LENGTH ? `${text.slice(0, END_LENGTH)}\n${text.slice(-END_LENGTH)}` : text;
+  // A backslash is an escape in a call that is JSON, and otherwise a part of a Windows path.
+  const unescaped = ends.replace(/\\([\\"n])/g, (_, char) => (char === "n" ? "\n" : char));
+  return [...new Set([ends, unescaped])].flatMap((it) => [
+    ...(it.match(/[^\s"'`;|&<>(),=]+/g) ?? []).slice(0, MOST_WORDS_IN_A_TEXT),
+    ...(it.match(/(?<=")[^"\n]+(?=")/g) ?? []),
+    it,
+  ]);
+}
+
 /** The real paths of the files that these commands and tool calls name. */
 export function namedFiles(host: Host, project: string, texts: readonly string[]): string[] {
-  const words = texts.slice(-MOST_NAMED).flatMap((text) => {
-    const head = text.slice(0, 2000).replaceAll("\\n", "\n").replaceAll('\\"', '"');
-    const quoted = head.match(/(?<=")[^"\n]+(?=")|^.+$/g) ?? [];
-    return [...(head.match(/[^\s"'`;|&<>(),=]+/g) ?? []).slice(0, MOST_WORDS_IN_A_TEXT), ...quoted];
-  });
+  const words = texts.slice(-MOST_NAMED).flatMap(wordsIn);
   const paths = [...new Set(words.filter((word) => word.length < 300))]
     .slice(-MOST_NAMED)
     // Looking up a network share's path would send the user's Windows login to that host.
@@ -46,7 +57,7 @@ export async function searchRepository(
   const grep = async (...args: string[]): Promise<string> => {
     const options = ["-z", "-I", "--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules"];
     const command = [...READ_OPTIONS, "grep", ...options, "-F", "-f", "-", ...args];
-    return (await askGit(host, project, command, patterns.join("\n"))) ?? "";
+    return (await askGit(withoutProgramsIn(host, [project]), project, command, patterns.join("\n"))) ?? "";
   };
   const isWorthAsking = patterns.length > 0 && entryAt(join(project, ".git"));
   const files = isWorthAsking ? (await grep("-l", "--untracked")).split("\0").filter(Boolean) : [];

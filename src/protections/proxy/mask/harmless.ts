@@ -1,8 +1,9 @@
 // Which values only look like secrets: committed fixtures, examples, and what a package's own source holds.
 import { fileType } from "../../../credentials/content/format";
+import { secretsInText } from "../../../credentials/content/text";
 import { isInDependencies } from "../../../credentials/file-roles";
 import type { KnownSecret } from "./registry";
-import { looksGenerated } from "./texts";
+import { isUsedAsSecret, isWordLike, looksGenerated } from "./texts";
 
 const FIXTURE_FOLDER =
   /(^|[\\/])_*(tests?|specs?|e2e|test-?data|fixtures?|mocks?|snapshots?|examples?|samples?|demos?|docs?)_*[\\/]/i;
@@ -11,6 +12,22 @@ const FIXTURE_NAME = /[._-](test|spec|example|sample|template|dist)(\.\w+)?$|(^|
 /** Takes a path within the project. A `.env.test` is not one, since it often has a real key for a test account. */
 export const isFixture = (path: string): boolean =>
   FIXTURE_FOLDER.test(path) || (FIXTURE_NAME.test(path) && !path.endsWith(".env.test"));
+
+const CONTEXT = 120;
+const MOST_USES = 200;
+
+/** Whether a file has the secret itself: every line of it, and a word only where that is used as a secret. */
+export function holdsSecret(file: string, secret: string): boolean {
+  if (!isWordLike(secret)) return secret.split("\n").every((line) => file.includes(line.trim()));
+  let at = file.indexOf(secret);
+  for (let uses = 0; at >= 0 && uses < MOST_USES; uses++, at = file.indexOf(secret, at + 1)) {
+    const before = file.slice(Math.max(0, at - CONTEXT), at);
+    const after = file.slice(at + secret.length, at + secret.length + CONTEXT);
+    if (isUsedAsSecret(before, after)) return true;
+    if (secretsInText(before + secret + after).some(({ value }) => value === secret)) return true;
+  }
+  return false;
+}
 
 export interface Whereabouts {
   /** The model wrote it before anything showed it. */

@@ -58,8 +58,11 @@ function endOfLiteral(json: Buffer, start: number): number {
   return start + literal.length;
 }
 
-const holdsToolData = (name: string, opener: number): boolean =>
-  name === "functionCall" || name === "functionResponse" || (name === "input" && opener === OPEN_OBJECT);
+/** Anthropic's `input` is an object with a tool's arguments. OpenAI's is an array with the whole conversation. */
+const holdsToolData = (name: string, opener: number, parentOpener: number | undefined): boolean =>
+  name === "functionCall" ||
+  name === "functionResponse" ||
+  (name === "input" && opener === OPEN_OBJECT && parentOpener === OPEN_OBJECT);
 
 /** In order. Every byte of the document that is not in a value is punctuation or white space. */
 export function valuesIn(json: Buffer): Value[] {
@@ -80,7 +83,8 @@ export function valuesIn(json: Buffer): Value[] {
     }
     if (++count > MOST_VALUES) throw new UnreadableBody(413, `it has over ${MOST_VALUES} JSON values`);
     if (byte === OPEN_OBJECT || byte === OPEN_ARRAY) {
-      parent = { parent, name, start: at, end, isToolData: parent?.isToolData || holdsToolData(name, byte) };
+      const isToolData: boolean = parent?.isToolData || holdsToolData(name, byte, parent && json[parent.start]);
+      parent = { parent, name, start: at, end, isToolData };
       continue;
     }
     end = byte === QUOTE ? endOfString(json, at) : endOfLiteral(json, at);

@@ -1,5 +1,5 @@
 // The mask of a running launch: the steps for each request, and at exit.
-import { join, relative } from "node:path";
+import { join, relative, resolve } from "node:path";
 import { UserError } from "../../../base/errors";
 import { tilde } from "../../../base/host";
 import { count, listOf } from "../../../base/text";
@@ -7,7 +7,7 @@ import { say, warn } from "../../../system/messages";
 import type { LaunchContext } from "../../launch-context";
 import { decodeBody } from "./body";
 import { filesChangedSince, namedFiles, searchRepository } from "./find-files";
-import { isHarmless } from "./harmless";
+import { holdsSecret, isHarmless } from "./harmless";
 import { abandonedJournals, type Journal, ownJournalPath, removeJournal, saveJournal } from "./journal";
 import { MASK_START, maskFolder, newKey, storedKey } from "./labels";
 import type { MaskPlan } from "./plan";
@@ -57,13 +57,14 @@ export class Mask {
     this.#restorer = this.#restorerFor({ project, isConfined, startedAt: Date.now(), values: {}, files: {} });
   }
 
-  #restorerFor(journal: Journal): Restorer {
+  #restorerFor(journal: Journal, untrustedSince?: number): Restorer {
     const otherValue = (tag: string): MaskedValue | undefined => {
       const secret = this.#registry.byTag(tag);
       return secret && asValue(secret);
     };
     const { facts, recorder } = this.context;
-    return new Restorer(journal, { host: facts.host, recorder, savedFolder: join(this.#folder, "saved"), otherValue });
+    const savedFolder = join(this.#folder, "saved");
+    return new Restorer(journal, { host: facts.host, recorder, savedFolder, otherValue, untrustedSince });
   }
 
   /** One step at a time, since each waits for git and all share the registry. */
@@ -97,6 +98,9 @@ export class Mask {
     const holding = await this.#judge(masked, named);
     if (this.#registry.version !== version) masked = request.mask();
     this.#record([...masked.secrets.keys()], id);
+    // A confined agent that knows a part of a value must not get the rest by a restore.
+    for (const [secret, { isWhole }] of masked.secrets)
+      if (isWhole || !isConfined) this.#restorer.addValue(asValue(secret));
     this.#restorer.noteFiles([...changed, ...named, ...holding]);
 
     if (hasWrittenMask) for (const path of named) this.#watched.add(path);
@@ -121,14 +125,18 @@ export class Mask {
     if (unjudged.length === 0) return [];
     const texts = unjudged.map(([{ text }]) => text);
     const repository = await searchRepository(this.context.facts.host, this.plan.project, texts);
-    const contents = named.map((path) => ({
-      path: relative(this.plan.project, path),
-      text: openText(path)?.text ?? "",
-    }));
+    const { project } = this.plan;
+    const contents = new Map<string, string>();
+    const holding = (paths: readonly string[], { text }: KnownSecret): string[] =>
+      paths.filter((path) => {
+        if (!contents.has(path)) contents.set(path, openText(resolve(project, path))?.text ?? "");
+        return holdsSecret(contents.get(path) ?? "", text);
+      });
+    const namedPaths = named.map((path) => relative(project, path));
     for (const [secret, { isByModel }] of unjudged) {
       this.#judged.add(secret);
-      const files = contents.filter(({ text }) => text.includes(secret.text)).map(({ path }) => path);
-      const committedIn = repository.committed.get(secret.text) ?? [];
+      const files = holding(namedPaths, secret);
+      const committedIn = holding(repository.committed.get(secret.text) ?? [], secret);
       this.#registry.setHarmless(secret, isHarmless(secret, { isByModel, files, committedIn }));
     }
     return [...repository.files, ...unjudged.flatMap(([secret]) => this.#stored.filesOf(secret))];
@@ -141,10 +149,7 @@ export class Mask {
     const logged = new Set(namesOf(this.#masked));
     const names = namesOf(unrecorded).filter((name) => !logged.has(name));
     if (names.length > 0) this.context.recorder.attempt({ event: "mask", id, names });
-    for (const secret of unrecorded) {
-      this.#masked.add(secret);
-      this.#restorer.addValue(asValue(secret));
-    }
+    for (const secret of unrecorded) this.#masked.add(secret);
   }
 
   #saveJournal(): void {
@@ -170,8 +175,9 @@ export class Mask {
   }
 
   async #finishKilledLaunches(): Promise<void> {
+    const untrustedSince = this.plan.isConfined ? this.#restorer.journal.startedAt : undefined;
     for (const { path, journal } of abandonedJournals(this.#folder, this.#registry.key)) {
-      if (journal) await this.#finish(this.#restorerFor(journal), path, []);
+      if (journal) await this.#finish(this.#restorerFor(journal, untrustedSince), path, []);
       else {
         warn(
           `an earlier launch was killed, and may have left masks in files. To find them: git grep -F "${MASK_START}"`,

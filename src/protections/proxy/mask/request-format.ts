@@ -29,18 +29,30 @@ export function isSigned({ name, parent }: Value): boolean {
   return SIGNED_MEMBERS.has(name) || (parent.type === "redacted_thinking" && name === "data");
 }
 
-export const isByModel = (value: Value): boolean =>
+const isByModel = (value: Value): boolean =>
   above(value, ({ role = "", type = "" }) => MODEL_ROLES.has(role) || MODEL_ITEMS.test(type)) !== undefined;
 
-/** Whether a text that the model did not write is searched for secrets that envgate does not know yet. */
-export function isContent(value: Value, text: string): boolean {
-  if (value.name === undefined || above(value, (it) => !it.parent?.parent && DESCRIPTIONS.test(it.name))) return false;
-  return value.parent?.isToolData === true || TEXT_MEMBERS.test(value.name) || /\s/.test(text);
+/**
+ * `model` is what the model wrote. `content` is a prompt or a tool's result. `description` is a member's name, or what
+ * the agent says of its tools and of itself. `other` is content if it has a space, and otherwise an id or a setting.
+ */
+export type Kind = "model" | "content" | "description" | "other";
+
+export function kindOf(value: Value): Kind {
+  if (isByModel(value)) return "model";
+  if (value.name === undefined || above(value, (it) => !it.parent?.parent && DESCRIPTIONS.test(it.name)))
+    return "description";
+  return value.parent?.isToolData || TEXT_MEMBERS.test(value.name) ? "content" : "other";
 }
 
+/** Whether a text is searched for secrets that envgate does not know yet. */
+export const isContent = (kind: Kind, text: string): boolean =>
+  kind === "content" || (kind === "other" && /\s/.test(text));
+
 /** Where the base64 starts in the value of a picture or another file. */
-export function attachmentStart(json: Buffer, { name = "", start, end }: Value): number | undefined {
-  if (!/^(data|file_data|url|image_url)$/.test(name)) return undefined;
+export function attachmentStart(json: Buffer, { name = "", parent, start, end }: Value): number | undefined {
+  if (!/^(data|file_data|url|image_url)$/.test(name) || parent?.type === "text") return undefined;
+  if (parent?.isToolData && !/^inline_?data$/i.test(parent.name)) return undefined;
   const head = json.toString("latin1", start + 1, Math.min(end - 1, start + 400));
   const prefix = /^data:[^,]{0,100};base64,/.exec(head)?.[0];
   if (prefix) return start + 1 + prefix.length;
@@ -48,7 +60,7 @@ export function attachmentStart(json: Buffer, { name = "", start, end }: Value):
 }
 
 const TEXT_TYPES = new Map([
-  ...["image", "document", "image_url", "file"].map((type) => [type, "text"] as const),
+  ...["image", "document", "image_url", "file", "input_audio"].map((type) => [type, "text"] as const),
   ...["input_image", "input_file"].map((type) => [type, "input_text"] as const),
 ]);
 

@@ -6,9 +6,9 @@ import { UnreadableBody } from "./body";
 import { textOf, type Value, valuesIn } from "./json-values";
 import { maskOf } from "./labels";
 import type { KnownSecret, Registry } from "./registry";
-import { attachmentStart, isByModel, isContent, isSigned, noteInPlaceOf } from "./request-format";
+import { attachmentStart, isContent, isSigned, type Kind, kindOf, noteInPlaceOf } from "./request-format";
 import { type Finding, findingsIn, knownIn, MOST_MATCHES, maskText } from "./text";
-import { textsToMask } from "./texts";
+import { isWordLike, textsToMask } from "./texts";
 
 export const LARGEST_TEXT = 8 * MIB;
 export const MOST_NEW_SECRETS = 10_000;
@@ -22,13 +22,16 @@ const BYTES_PER_RECORD = 300;
 
 /** What is remembered of one value. */
 interface Result {
+  readonly kind: Kind;
   readonly findings: readonly Finding[];
   /** The registry's version when `json` and `secrets` were worked out. */
   version?: number;
   /** What replaces the value, if anything does. */
   json?: Buffer | undefined;
   isNote?: boolean;
-  secrets: readonly KnownSecret[];
+  secrets?: readonly KnownSecret[] | undefined;
+  /** Those of which it has only a part or an encoding, or that are in an attachment. */
+  excerpted?: readonly KnownSecret[] | undefined;
 }
 
 interface Item {
@@ -36,11 +39,18 @@ interface Item {
   readonly result: Result;
 }
 
+export interface Sighting {
+  /** The request spells it out, so the agent has all of it. */
+  readonly isWhole: boolean;
+  /** The model wrote all of it before anything showed it. */
+  readonly isByModel: boolean;
+}
+
 export interface MaskedRequest {
   /** Undefined if nothing had to be masked. */
   readonly body: Buffer | undefined;
-  /** Each secret that was masked, and whether the model wrote it before anything showed it. */
-  readonly secrets: ReadonlyMap<KnownSecret, { readonly isByModel: boolean }>;
+  /** Each secret that was masked. */
+  readonly secrets: ReadonlyMap<KnownSecret, Sighting>;
 }
 
 /** A request whose secrets the registry knows. */
@@ -85,6 +95,10 @@ function contentOf(json: Buffer, value: Value): Content {
     : { binary: bytes };
 }
 
+/** A role, a type, a limit or a member's name. A password can be the same word, and the request needs it as it is. */
+const isApiWord = (kind: Kind, { name, parent }: Value, text: string): boolean =>
+  kind !== "content" && (name === undefined || !parent?.isToolData) && isWordLike(text) && !text.includes(" ");
+
 export class RequestMasker {
   readonly #results = new Map<string, Result>();
   #rememberedBytes = 0;
@@ -102,13 +116,13 @@ export class RequestMasker {
     let findings = 0;
     for (const value of valuesIn(json)) {
       if (value.end - value.start < SHORTEST_VALUE || isSigned(value)) continue;
-      const byModel = isByModel(value);
-      const key = this.#keyOf(json, value, byModel);
+      const kind = kindOf(value);
+      const key = this.#keyOf(json, value, kind);
       let result = this.#results.get(key) ?? newResults.get(key);
       if (!result) {
         const content = contentOf(json, value);
-        if (byModel && "text" in content) newModelTexts.push(content.text);
-        result = { findings: byModel ? NOTHING : this.#findingsIn(value, content), secrets: NOTHING };
+        if (kind === "model" && "text" in content) newModelTexts.push(content.text);
+        result = { kind, findings: kind === "model" ? NOTHING : this.#findingsIn(kind, content) };
         newResults.set(key, result);
         findings += result.findings.length;
         if (findings > MOST_MATCHES) throw new UnreadableBody(413, `it has over ${MOST_MATCHES} matches of secrets`);
@@ -122,16 +136,16 @@ export class RequestMasker {
   }
 
   /** The same text can be treated differently under another member, or from another author. */
-  #keyOf(json: Buffer, { name, parent, start, end }: Value, byModel: boolean): string {
+  #keyOf(json: Buffer, { name, parent, start, end }: Value, kind: Kind): string {
     const text =
       end - start > LONGEST_KEY ? hash("sha256", json.subarray(start, end)) : json.toString("latin1", start, end);
-    return `${byModel} ${parent?.name} ${name} ${text}`;
+    return `${kind} ${parent?.type} ${parent?.isToolData} ${parent?.name} ${name} ${text}`;
   }
 
-  #findingsIn(value: Value, content: Content): readonly Finding[] {
+  #findingsIn(kind: Kind, content: Content): readonly Finding[] {
     if ("binary" in content)
       return findingsIn(printableRuns(content.binary)).filter(({ owner }) => owner.name || owner.evidence === "shape");
-    return content.prefix !== undefined || isContent(value, content.text) ? findingsIn(content.text) : NOTHING;
+    return content.prefix !== undefined || isContent(kind, content.text) ? findingsIn(content.text) : NOTHING;
   }
 
   #register(findings: readonly Finding[]): void {
@@ -155,32 +169,36 @@ export class RequestMasker {
     if ("binary" in content) {
       const found = result.findings.flatMap(({ owner }) => registry.byText(owner.value) ?? []);
       const known = knownIn(content.binary, registry).map(({ owner }) => owner);
-      result.secrets = [...new Set([...known, ...found])].filter(({ isHarmless }) => !isHarmless);
-      result.isNote = result.secrets.length > 0;
-    } else {
+      result.excerpted = [...new Set([...known, ...found])].filter(({ isHarmless }) => !isHarmless);
+      result.isNote = result.excerpted.length > 0;
+    } else if (!isApiWord(result.kind, value, content.text)) {
       const masked = maskText(content.text, result.findings, registry);
       const text =
         content.prefix === undefined
           ? masked?.bytes.toString()
           : masked && content.prefix + masked.bytes.toString("base64");
       result.json = text === undefined ? undefined : Buffer.from(JSON.stringify(text));
-      result.secrets = masked?.secrets ?? NOTHING;
+      result.secrets = masked?.secrets;
+      result.excerpted = masked?.excerpted;
       this.#rememberedBytes += result.json?.length ?? 0;
     }
     result.version = registry.version;
   }
 
   #mask(json: Buffer, items: readonly Item[]): MaskedRequest {
-    const secrets = new Map<KnownSecret, { isByModel: boolean }>();
+    const secrets = new Map<KnownSecret, Sighting>();
     const edits: { start: number; end: number; json: Buffer }[] = [];
     for (const item of items) {
       const { value, result } = item;
       if (result.version !== this.registry.version) this.#update(json, item);
-      for (const secret of result.secrets)
-        if (!secrets.has(secret)) secrets.set(secret, { isByModel: isByModel(value) });
+      const { secrets: whole = NOTHING, excerpted = NOTHING } = result;
+      for (const secret of whole)
+        if (!secrets.get(secret)?.isWhole) secrets.set(secret, { isWhole: true, isByModel: result.kind === "model" });
+      for (const secret of excerpted)
+        if (!secrets.has(secret)) secrets.set(secret, { isWhole: false, isByModel: false });
       if (result.json) edits.push({ ...value, json: result.json });
       if (!result.isNote) continue;
-      const masks = result.secrets.slice(0, 5).map(maskOf).join(", ");
+      const masks = excerpted.slice(0, 5).map(maskOf).join(", ");
       const note = noteInPlaceOf(value, `envgate left out this attachment, since it holds a secret: ${masks}`);
       edits.push({ ...note, json: Buffer.from(note.json) });
     }

@@ -22,6 +22,8 @@ export interface RestorerContext {
   readonly savedFolder: string;
   /** A value that this launch knows, though it has not masked it. A resumed conversation can still have its mask. */
   readonly otherValue?: (tag: string) => MaskedValue | undefined;
+  /** When a confined agent started that must not get these values. A file that changed after that keeps its masks. */
+  readonly untrustedSince?: number | undefined;
 }
 
 const namesOf = (values: readonly MaskedValue[]): string[] => [...new Set(values.map(({ name }) => name))].sort();
@@ -100,8 +102,9 @@ export class Restorer {
 
   #restoreFile(path: string, file: TextFile, isFit: boolean): boolean {
     const earlier = this.journal.files[path];
+    const isTrusted = file.changedAt < (this.context.untrustedSince ?? Number.POSITIVE_INFINITY);
     const valueHere = (tag: string): MaskedValue | undefined =>
-      isFit || earlier?.[tag] ? this.#valueOf(tag) : undefined;
+      isTrusted && (isFit || earlier?.[tag]) ? this.#valueOf(tag) : undefined;
     const { text, restored, left } = restoreText(path, file.text, valueHere, earlier ?? {});
     const shown = this.#shown(path);
     // Elsewhere, a mask that stands for nothing is a document's example.
@@ -155,6 +158,8 @@ export class Restorer {
   async finish(paths: readonly string[]): Promise<string[]> {
     const { project, startedAt } = this.journal;
     const candidates = [...paths, ...(this.hasValues ? filesChangedSince(project, startedAt) : [])];
+    // A file that has not changed may be ignored by now, or a write that failed may work.
+    this.#stamps.clear();
     await this.restore(candidates);
     const vanished = await this.#vanished(candidates);
     const warnings = [...this.#problems.values(), ...(vanished.length > 0 ? [this.#save(vanished)] : [])];

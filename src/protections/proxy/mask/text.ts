@@ -15,8 +15,10 @@ export type Finding = Match<Pick<TextSecret, "value" | "name" | "kind" | "eviden
 
 export interface MaskedText {
   readonly bytes: Buffer;
-  /** The secrets whose masks it has, and those of which it has a masked excerpt. */
+  /** The secrets whose masks it has. */
   readonly secrets: readonly KnownSecret[];
+  /** The secrets of which it has a masked excerpt. */
+  readonly excerpted: readonly KnownSecret[];
 }
 
 /** A slice of a string would keep all of that string in memory. */
@@ -91,13 +93,15 @@ export function maskText(text: string, findings: readonly Finding[], registry: R
   if (groups.length === 0) return undefined;
 
   const secrets = new Set<KnownSecret>();
+  const excerpted = new Set<KnownSecret>();
   const masks = groups.map(({ owner: owners, start, end }) => {
     const written = bytes.toString("utf8", start, end);
     const first = owners[0] as KnownSecret;
     const whole = owners.find((it) => it.text === written) ?? owners.find((it) => isSpellingOf(written, it.text));
     const secret = whole ?? registry.add(written, first.name, "excerpt");
-    secrets.add(secret).add(whole ?? first);
+    secrets.add(secret);
+    if (!whole) excerpted.add(first);
     return { owner: maskOf(secret), start, end };
   });
-  return { bytes: replaceMatches(bytes, masks, String), secrets: [...secrets] };
+  return { bytes: replaceMatches(bytes, masks, String), secrets: [...secrets], excerpted: [...excerpted] };
 }

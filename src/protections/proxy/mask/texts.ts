@@ -40,8 +40,9 @@ export function isUsedAsSecret(before: string, after: string): boolean {
 
 /** A file tool puts a number before each line, so each line of a value is a secret by itself. */
 function linesOf(value: string): string[] {
-  if (hasPrivateKey(value)) return value.replaceAll("\\n", "\n").match(/(?<=^\s*)[A-Za-z\d+/]{20,}=*(?=\r?$)/gm) ?? [];
-  const lines = value.split(/\r?\n/).map((line) => line.trim());
+  const isKey = hasPrivateKey(value);
+  const lines = (isKey ? value.replaceAll("\\n", "\n") : value).split("\n").map((line) => line.trim());
+  if (isKey) return lines.filter((line) => /^[A-Za-z\d+/]{20,}=*$/.test(line));
   return lines.length > 1 ? lines.filter((line) => isDistinctive(line) && !/^["<{#-]|[:,{]$/.test(line)) : [];
 }
 
