@@ -219,6 +219,7 @@ export const HARMLESS: [string, string][] = [
     "DATABASE_URL=postgres://postgres:postgres@localhost/shop\nMYSQL_ROOT_PASSWORD=root\nSMTP_HOST=h.test\nAMQP=amqp://guest:guest@rabbit\n",
   ],
   ["ids", "q7Lm2XvB9cRt4YwK1sNf\nHdZ3jPa6UeG0oTi5VbWx\n"],
+  ["rules.js", 'const a=[{id:"a-api-key",source:"sk-[A-Za-z0-9_-]{8,200}T3Bl"}];'],
   ["HEAD", "7c1f09ab52de4386b0e7a9c4d1f8265e3b7a0c9d\n"],
   ["id", "3f2b8c1e-7a4d-4e9b-b6c0-5d1f9e2a7c34\n"],
   ["branch", "feature/JIRA-1234-addOAuth2Login\n"],

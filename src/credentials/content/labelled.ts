@@ -195,9 +195,7 @@ function secretsAfter(text: string, start: number, end: number, genre: Genre): F
     // A call's arguments or a tuple, unless it is a list of names.
     const isPair = close ? value.isQuoted && (isFlag || /[([{]\s*@?["']$/.test(head.slice(-9))) : isAlone;
     const isName = roleOf(value.value.slice(0, LONGEST_NAME)) !== undefined && !/\d/.test(value.value);
-    return isName || (!close && !isAlone && !value.isQuoted)
-      ? []
-      : judged(text, value, "bare", isPair ? genre : "code");
+    return isName || (!isAlone && !value.isQuoted) ? [] : judged(text, value, "bare", isPair ? genre : "code");
   }
   if (gap !== undefined) {
     const isDirective = isFlag || SPACED_HEAD.test(head.slice(-80)) || (isAlone && !/[a-z]/.test(gap));
