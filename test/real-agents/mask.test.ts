@@ -3,7 +3,7 @@ import { describe, expect } from "vitest";
 import { itWith } from "../support/extras";
 import { fake } from "../support/world";
 import { driveAgent, expectWorked } from "./support/drive";
-import { ENVGATE, MACHINE_NEEDS, MODEL_URL, OWN_KEY } from "./support/machine";
+import { ENVGATE, MACHINE_NEEDS, MODEL_URL, OWN_KEY, PROJECT } from "./support/machine";
 import { AGENTS, CODEX_CONFIG, CODEX_TRUST, GEMINI_SETTINGS, RECIPES } from "./support/recipes";
 import { SUBSCRIPTIONS } from "./support/subscriptions";
 import { mockVendor } from "./support/vendor";
@@ -110,6 +110,54 @@ describe.each(LEVELS)("under %s", (level) => {
       TIMEOUT,
     );
   }
+});
+
+const DATABASE_YML = `${PROJECT}/config/database.yml`;
+
+/** Codex has no tool for reading a file, and uses its shell. */
+const READ_DATABASE_YML = {
+  claude: { call: { name: "Read", args: { file_path: DATABASE_YML } } },
+  codex: { shell: "nl -ba config/database.yml" },
+  gemini: { call: { name: "read_file", args: { file_path: DATABASE_YML } } },
+  opencode: { call: { name: "read", args: { filePath: DATABASE_YML } } },
+};
+
+describe.each(Object.keys(READ_DATABASE_YML))("a secret that only its content marks, with %s", (agent) => {
+  it(
+    "is masked in config/database.yml",
+    async () => {
+      const password = fake("Zq", 18);
+      const run = await driveAgent(agent, {
+        ...READ_DATABASE_YML[agent],
+        flags: ["--mask"],
+        watch: { password },
+        files: { "home/project/config/database.yml": `production:\n  database: shop_live\n  password: ${password}\n` },
+      });
+      expect(run.exit, run.output.slice(-3000)).toBe(0);
+      expect(run.toModel).toMatch(/database: shop_live.*password: \[envgate:[^\]]+\]/s);
+      expect(run.leaked).toEqual([]);
+      expect(run.read("home/project/config/database.yml")).toContain(password);
+    },
+    TIMEOUT,
+  );
+
+  it(
+    "is masked in a command's output",
+    async () => {
+      // The command joins the token, so envgate cannot have learnt it from a file.
+      const [head, tail] = [fake("", 18), fake("", 18)];
+      const run = await driveAgent(agent, {
+        flags: ["--mask"],
+        shell: "~/bin/gh auth token",
+        watch: { head, tail },
+        files: { "home/bin/gh": `#!/bin/sh\nprintf '%s_%s%s\\n' gho ${head} ${tail}\n` },
+      });
+      expectWorked(run);
+      expect(run.toModel).toMatch(/\[envgate:[^\]]+\]\s+RAN_42/);
+      expect(run.leaked).toEqual([]);
+    },
+    TIMEOUT,
+  );
 });
 
 const json = JSON.stringify;
