@@ -47,6 +47,9 @@ export interface MaskedLaunch {
   readonly upstreams: readonly Upstream[];
   readonly hasOwnHome: boolean;
   readonly takesFlags: boolean;
+  /** `agent_key` is `broker`. */
+  readonly isKeyHeld: boolean;
+  readonly isGuarded: boolean;
   /** Whether the agent or the broker gets this variable. */
   readonly hasKey: (name: string) => boolean;
 }
@@ -61,6 +64,22 @@ export interface MaskRecipe {
   readonly keepsKeys?: boolean;
   /** Which of this launch's requests can go past the mask. */
   readonly gaps?: readonly string[];
+}
+
+/** What an agent's hooks can do for the mask in this launch. */
+export interface HooksWay {
+  /** Why they must be the way in. Without a reason, they only notice that the base URL was bypassed. */
+  readonly reason: string | undefined;
+  /** Why they would not run. */
+  readonly obstacle: string | undefined;
+  /** What reaches the model without passing a hook. */
+  readonly misses: readonly string[];
+  readonly startsSession: boolean;
+}
+
+export interface MaskHooks {
+  readonly url: string;
+  readonly isWayIn: boolean;
 }
 
 /** How an agent reaches its host, where its own settings say more than its variables do. */
@@ -121,6 +140,9 @@ export interface Integrations {
   /** A private folder for this launch's own files. */
   readonly launchFilesDir: string;
   readonly hook: Hook | undefined;
+  readonly maskHooks?: MaskHooks;
+  /** The names that a start-up file must not bring back. */
+  readonly withheld: readonly string[];
   readonly servers: readonly GatedServer[];
   /** Whether the child gets this variable. */
   readonly childGets: (name: string) => boolean;
@@ -219,6 +241,7 @@ export interface Agent {
   brokerDifferences?(route: BrokeredKey): readonly string[];
   /** A string says why it cannot be masked here. If left out, its own sign-in goes to its first upstream. */
   maskRecipe?(context: AgentContext, launch: MaskedLaunch): MaskRecipe | string;
+  maskHooks?(context: AgentContext, launch: MaskedLaunch): HooksWay;
   /** Whether it can be pointed at the broker only by flags. */
   readonly needsFlagsForBroker?: boolean;
   readonly hook?: HookDialect;

@@ -10,6 +10,10 @@ export interface AgentContext {
   readonly args: readonly string[];
   /** The text of one of the user's files, fixed for the launch. */
   readonly read: (path: string) => string | undefined;
+  /** A folder's entries, or undefined if it is not a folder. */
+  readonly list?: (path: string) => readonly string[] | undefined;
+  /** Whether a project's settings may choose where envgate forwards the agent's requests. */
+  readonly followsProject?: boolean;
   readonly sha256: (text: string) => string;
 }
 

@@ -2,6 +2,7 @@
 import type { AgentContext, AgentSetup } from "../agents/agent";
 import type { BriefRecipe, BriefSetup } from "../agents/brief";
 import type { EnvBuilder } from "../policy/env-builder";
+import { mustStayOut } from "../policy/reloads";
 import { agentContext, type LaunchFacts } from "../protections/facts";
 import type { Draft } from "../protections/protection";
 import { agentVersion } from "./agent-version";
@@ -43,8 +44,9 @@ export function setUpAgent(builder: EnvBuilder, facts: LaunchFacts, draft: Draft
   const childGets = (name: string): boolean => Boolean(builder.value(name));
   const { launchFilesDir } = draft;
   const { isConfined } = facts.profile.traits;
+  const withheld = builder.decisions().flatMap((it) => (mustStayOut(it) && !childGets(it.name) ? it.name : []));
   const setup =
-    agent.setUp?.(context, { ...draft.agent, launchFilesDir, childGets, isConfined, list: facts.list }) ?? {};
+    agent.setUp?.(context, { ...draft.agent, launchFilesDir, childGets, withheld, isConfined, list: facts.list }) ?? {};
   const setUpArgs = args.toSpliced(setup.argsAt ?? 0, 0, ...(setup.args ?? []));
   const brief = setUpBrief(agent.brief, { ...context, args: setUpArgs }, draft, setup);
   applyVariables(builder, agent.id, { env: { ...setup.env, ...brief.env } });

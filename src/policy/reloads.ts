@@ -17,7 +17,7 @@ export interface ReloadedFile {
 }
 
 /** Plain variables that merely miss the allowlist are not worth a warning, nor worth keeping from a `.env`. */
-const mustStayOut = (decision: Decision | undefined): boolean =>
+export const mustStayOut = (decision: Decision | undefined): boolean =>
   decision?.withheld === true && (decision.class !== "plain" || isDroppedByUser(decision));
 
 function presetFillers(builder: EnvBuilder, rules: RuleEngine, { path, variables, filler }: ReloadedFile): void {

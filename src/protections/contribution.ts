@@ -24,7 +24,9 @@ export interface Access {
 }
 
 /** What the agent must be set up for. The agent's own code turns this into its flags, files and variables. */
-export type AgentNeeds = Pick<Integrations, "home" | "keys" | "hook" | "servers"> & { readonly brief?: Brief };
+export type AgentNeeds = Pick<Integrations, "home" | "keys" | "hook" | "maskHooks" | "servers"> & {
+  readonly brief?: Brief;
+};
 
 export interface PlannedLink {
   readonly path: string;

@@ -3,7 +3,7 @@ import type { AgentContext, Recognition } from "../agents/agent";
 import { maintenanceCommand, versionOrHelpCommand } from "../agents/shared/maintenance";
 import type { Host } from "../base/host";
 import { type ProfileContext, settingsEnv } from "../policy/environment";
-import type { Profile } from "../policy/profile";
+import { hasOwnHome, type Profile } from "../policy/profile";
 
 /** The boundary that the command will run behind, in terms that name no sandbox program. */
 export interface Confinement {
@@ -42,7 +42,10 @@ export function agentContext(
   trustExports = !facts.profile.traits.isConfined,
 ): AgentContext {
   const env = settingsEnv(trustExports ? facts : { ...facts, exports: undefined });
-  return { host: { ...facts.host, env }, args: facts.recognition?.args ?? [], read: facts.read, sha256: facts.sha256 };
+  const { profile, read, list, sha256 } = facts;
+  const { isConfined, hasAllowlist } = profile.traits;
+  const followsProject = !(isConfined || hasAllowlist || hasOwnHome(profile) || profile.agent_key === "broker");
+  return { host: { ...facts.host, env }, args: facts.recognition?.args ?? [], read, list, sha256, followsProject };
 }
 
 /** The host as the command will see it. A command is looked for on its own PATH, not envgate's. */

@@ -3,13 +3,14 @@ import { pathsOf } from "../../base/host";
 import type { Agent, AgentContext, AgentSetup, Hook, Integrations } from "../agent";
 import { type BriefRecipe, withBrief } from "../brief";
 import { combineSetups, jsonFile } from "../shared/setup";
-import { layered } from "../shared/tables";
+import { isEmpty, layered } from "../shared/tables";
 import { joinPath, variable } from "../shared/user-files";
-import { maskPins, maskRecipe } from "./broker";
+import { maskRecipe } from "./broker";
 import { carriedSettings } from "./carried";
 import { flagSettings } from "./config";
 import { claudeDialect, claudeHookEntry, hookPins } from "./hook";
-import { claude, setUpClaude } from "./index";
+import { claude, setUpClaude, withLaunchSettings } from "./index";
+import { maskHooks } from "./mask-hooks";
 
 const PLUGIN_FOLDERS = "CLAUDE_CODE_PLUGIN_DIRS";
 
@@ -22,12 +23,11 @@ function sessionSettings(
 ): Table | undefined {
   const carried = integrations.home ? carriedSettings(context, integrations).settings : {};
   const forHook = integrations.hook ? { ...hookPins(context), enabledPlugins: { "envgate@inline": true } } : {};
-  const pins = merged(forHook, maskPins({ ...context, host: { ...context.host, cwd } }, integrations.keys) ?? {});
-  if (Object.keys({ ...carried, ...pins }).length === 0) return undefined;
+  const inSession = { ...context, host: { ...context.host, cwd } };
+  if (isEmpty({ ...carried, ...withLaunchSettings(inSession, integrations, forHook) })) return undefined;
   // A client gives its settings as a table or as a file's path, which must be read to be added to.
-  const own =
-    typeof given === "string" ? flagSettings({ ...context, host: { ...context.host, cwd } }, given) : asTable(given);
-  return own && merged(layered(carried, own), pins);
+  const own = typeof given === "string" ? flagSettings(inSession, given) : asTable(given);
+  return own && withLaunchSettings(inSession, integrations, merged(layered(carried, own), forHook));
 }
 
 function rewriteSession(context: AgentContext, { method, params }: Table, integrations: Integrations): boolean {
@@ -103,7 +103,9 @@ export const claudeAcp: Agent = {
   ],
   hook: { ...claudeDialect, needsFlags: false },
   // Its settings go in each session's request, and need no flag.
-  maskRecipe: (context, launch) => maskRecipe(context, { ...launch, takesFlags: true }),
+  // It asks about no key, as with `-p`.
+  maskRecipe: (context, launch) => maskRecipe({ ...context, args: ["-p"] }, { ...launch, takesFlags: true }),
+  maskHooks: (context, launch) => ({ ...maskHooks(context, { ...launch, takesFlags: true }), startsSession: false }),
   mcp: { through: "protocol" },
   brief: claudeAcpBrief,
   takesOverScreen: undefined,
@@ -113,7 +115,11 @@ export const claudeAcp: Agent = {
       integrations.hook && hookPlugin(context, integrations.hook, integrations),
       {
         rewrite:
-          integrations.home || integrations.hook || integrations.keys[0]?.isMasked || integrations.servers.length > 0
+          integrations.home ||
+          integrations.hook ||
+          integrations.maskHooks ||
+          integrations.keys[0]?.isMasked ||
+          integrations.servers.length > 0
             ? (message) => rewriteSession(context, message, integrations)
             : undefined,
       },

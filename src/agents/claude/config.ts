@@ -1,8 +1,9 @@
-import { asText, parseJson, type Table, tryJson, valueAt } from "../../base/data";
+import { parseJson, type Table, tryJson } from "../../base/data";
 import { expandPath } from "../../base/host";
+import { memoized } from "../../base/memoized";
 import type { AgentContext } from "../agent";
 import { flagValues } from "../shared/flags";
-import { filesIn, userFile, variable } from "../shared/user-files";
+import { filesIn, userFile } from "../shared/user-files";
 
 export const CLOUD_SWITCHES = ["BEDROCK", "MANTLE", "ANTHROPIC_AWS", "VERTEX", "ANTHROPIC_GOOGLE_CLOUD", "FOUNDRY"].map(
   (cloud) => `CLAUDE_CODE_USE_${cloud}`,
@@ -30,10 +31,7 @@ export function givenSettings(context: AgentContext): Table | undefined {
 export const userSettings = (context: AgentContext): Table | undefined =>
   tryJson(context.read(claudeFile(context, "settings.json")));
 
-export const userState = (context: AgentContext): Table => parseJson(context.read(statePath(context)));
+/** The state file can be megabytes, and is consulted for every variable. */
+const parsedState = memoized(parseJson);
 
-/** A variable as Claude sees it: `env` in the user's settings wins. A project's settings never count. */
-export function setting(context: AgentContext, name: string): string | undefined {
-  const value = valueAt(givenSettings(context), "env", name) ?? valueAt(userSettings(context), "env", name);
-  return (value === undefined ? undefined : asText(String(value))) ?? variable(context, name);
-}
+export const userState = (context: AgentContext): Table => parsedState(context.read(statePath(context)) ?? "");

@@ -2,7 +2,7 @@
 import { isOn } from "../../base/host";
 import type { AgentContext, AgentSetup, Integrations } from "../agent";
 import { hasFlag } from "../shared/flags";
-import { setting } from "./config";
+import { setting } from "./setting";
 
 const SWITCH = "CLAUDE_CODE_DISABLE_AGENT_VIEW";
 

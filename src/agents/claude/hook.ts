@@ -1,7 +1,8 @@
 import { asList, type Table, valueAt } from "../../base/data";
 import type { AgentContext, Hook, HookDialect } from "../agent";
 import { claudeFormat, hooksOffWith } from "../shared/hook-format";
-import { givenSettings, setting } from "./config";
+import { givenSettings } from "./config";
+import { setting } from "./setting";
 
 const SHELL_TOOLS = "Bash|Monitor|PowerShell";
 

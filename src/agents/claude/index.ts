@@ -2,25 +2,37 @@ import { asList, asTable, asText, merged, type Table, valueAt } from "../../base
 import { isOn } from "../../base/host";
 import type { PlannedFile } from "../../base/planned-file";
 import type { Agent, AgentContext, AgentSetup, Integrations } from "../agent";
-import { afterLastFlag, flagValues, hasFlag } from "../shared/flags";
+import { afterLastFlag, flagValues } from "../shared/flags";
 import { serverTable } from "../shared/mcp-format";
 import { mcpInJson } from "../shared/mcp-places";
 import { ANTHROPIC_HOSTS, bedrockHosts, vertexHosts } from "../shared/providers";
 import { combineSetups, jsonFile } from "../shared/setup";
-import { joinPath, trustAnswersFor, variable } from "../shared/user-files";
+import { isEmpty, layered } from "../shared/tables";
+import { joinPath, trustAnswersFor } from "../shared/user-files";
 import { claudeBrief } from "./brief";
-import { brokerDifferences, brokerSetup, maskPins, maskRecipe, unknownDestination, upstreams } from "./broker";
+import {
+  brokerDifferences,
+  brokerSetup,
+  connection,
+  maskPins,
+  maskRecipe,
+  unknownDestination,
+  upstreams,
+} from "./broker";
 import { carriedSetup } from "./carried";
 import { givenSettings, statePath, userState } from "./config";
 import { daemonSetup } from "./daemon";
+import { ENV_FILE, envFileSetup, namesInSettings } from "./env-file";
 import { claudeGuard, SIGN_IN_FOLDER } from "./guard";
 import { claudeDialect, hookSettings } from "./hook";
+import { maskHookSettings, maskHooks } from "./mask-hooks";
+import { setting } from "./setting";
 import { signInFacts } from "./sign-in";
-import { firstFlagAt, startsNoSession } from "./subcommands";
+import { firstFlagAt, isPrinting, startsNoSession } from "./subcommands";
 
 function cloudHosts(context: AgentContext): string[] {
-  if (isOn(variable(context, "CLAUDE_CODE_USE_VERTEX"))) return vertexHosts(variable(context, "CLOUD_ML_REGION"));
-  return isOn(variable(context, "CLAUDE_CODE_USE_BEDROCK")) ? bedrockHosts(variable(context, "AWS_REGION")) : [];
+  if (isOn(setting(context, "CLAUDE_CODE_USE_VERTEX"))) return vertexHosts(setting(context, "CLOUD_ML_REGION"));
+  return isOn(setting(context, "CLAUDE_CODE_USE_BEDROCK")) ? bedrockHosts(setting(context, "AWS_REGION")) : [];
 }
 
 function onboarding(context: AgentContext, home: string, { keys }: Integrations): PlannedFile {
@@ -44,21 +56,31 @@ export function setUpClaude(context: AgentContext, integrations: Integrations, r
   const { home, keys } = integrations;
   return combineSetups(
     daemonSetup(context, integrations),
+    !startsNoSession(context) && envFileSetup(context, integrations),
     keys[0] && brokerSetup(context, keys[0], readsProject),
     home !== undefined && { files: [onboarding(context, home, integrations)] },
     home !== undefined && carriedSetup(context, home, integrations),
   );
 }
 
+/** What a session's settings must gain, or a settings file could undo the rest of the set-up. */
+export function withLaunchSettings(context: AgentContext, integrations: Integrations, own: Table): Table {
+  const { env } = envFileSetup(context, integrations);
+  const envFile = env && namesInSettings(context).includes(ENV_FILE) ? { env } : {};
+  const hooked = layered(own, maskHookSettings(context, integrations.maskHooks));
+  return merged(merged(hooked, envFile), maskPins(context, integrations.keys) ?? {});
+}
+
 /** A later `--settings` replaces an earlier one, so the user's own is merged into envgate's, which goes last. */
-function settingsFlag(context: AgentContext, { hook, keys, launchFilesDir }: Integrations): AgentSetup {
-  const pins = maskPins(context, keys);
-  if (!hook && !pins) return {};
+function settingsFlag(context: AgentContext, integrations: Integrations): AgentSetup {
+  const { hook, launchFilesDir } = integrations;
+  const own = givenSettings(context);
+  const isPrivate = !isEmpty(withLaunchSettings(context, integrations, {}));
+  if (!own || (!hook && !isPrivate)) return {};
   const given = flagValues(context, "--settings").at(-1);
-  const own = givenSettings(context) ?? {};
-  const settings = merged(merged(own, hook ? hookSettings(context, hook, own) : {}), pins ?? {});
+  const settings = withLaunchSettings(context, integrations, merged(own, hook ? hookSettings(context, hook, own) : {}));
   const argsAt = given === undefined ? firstFlagAt(context) : afterLastFlag(context, "--settings");
-  if (given === undefined && !pins) return { args: ["--settings", JSON.stringify(settings)], argsAt };
+  if (given === undefined && !isPrivate) return { args: ["--settings", JSON.stringify(settings)], argsAt };
   // The user's settings may hold a secret, and the broker's address is private. Neither may become an argument.
   const path = joinPath(context, launchFilesDir, "settings.json");
   return { args: ["--settings", path], argsAt, files: [jsonFile(path, settings)] };
@@ -120,9 +142,11 @@ export const claude: Agent = {
   homes: { CLAUDE_CONFIG_DIR: ".claude" },
   baseUrlVariables: ["ANTHROPIC_BASE_URL"],
   unknownDestination,
+  connection,
   upstreams,
   brokerDifferences,
   maskRecipe,
+  maskHooks,
   hook: claudeDialect,
   setUp(context, integrations) {
     const common = setUpClaude(context, integrations);
@@ -133,5 +157,5 @@ export const claude: Agent = {
   brief: claudeBrief,
   guard: claudeGuard,
   guardVariables: [SIGN_IN_FOLDER],
-  takesOverScreen: (context) => !hasFlag(context, "-p") && !hasFlag(context, "--print"),
+  takesOverScreen: (context) => !isPrinting(context),
 };

@@ -1,11 +1,14 @@
 // The variables that Claude signs in with, and when one of them takes a subscription's place.
-import { asList, parseJson, type Table, valueAt } from "../../base/data";
+import { asList, asTable, parseJson, type Table, valueAt } from "../../base/data";
 import { isOn } from "../../base/host";
 import type { AgentContext, OwnSignIn, Subscription } from "../agent";
-import { flagValues, hasFlag } from "../shared/flags";
+import { flagValues } from "../shared/flags";
 import { AWS_SIGN_IN, AWS_SIGN_IN_FILES } from "../shared/providers";
 import { projectJson, variable } from "../shared/user-files";
-import { CLOUD_SWITCHES, claudeFile, flagSettings, setting, statePath, userSettings, userState } from "./config";
+import { CLOUD_SWITCHES, claudeFile, flagSettings, statePath, userSettings, userState } from "./config";
+import { allLayers, serverLayer } from "./layers";
+import { setting } from "./setting";
+import { isPrinting } from "./subcommands";
 
 export const VENDOR_KEYS = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"];
 
@@ -39,9 +42,15 @@ const signInFileVariables = (context: AgentContext): string[] => (usesAws(contex
 
 /** The terminal interface asks about an API key once, and remembers a "no" by the key's last 20 characters. */
 export function isDeclined(context: AgentContext, name: string, key = variable(context, name)): boolean {
-  if (name !== "ANTHROPIC_API_KEY" || hasFlag(context, "-p") || hasFlag(context, "--print")) return false;
+  if (name !== "ANTHROPIC_API_KEY" || isPrinting(context)) return false;
   const declined = asList(valueAt(userState(context), "customApiKeyResponses", "rejected"));
   return declined.includes(key?.slice(-20));
+}
+
+/** Whether the terminal interface would ask the user about this key. */
+export function isUnapproved(context: AgentContext, key: string): boolean {
+  const approved = asList(valueAt(userState(context), "customApiKeyResponses", "approved"));
+  return !isPrinting(context) && !approved.includes(key.slice(-20));
 }
 
 const credentialsFile = (context: AgentContext): string => claudeFile(context, ".credentials.json");
@@ -63,16 +72,20 @@ const hasSubscription = (context: AgentContext): boolean =>
 const holdsKey = (settings: Table | undefined): boolean =>
   Boolean(settings?.apiKeyHelper) || VENDOR_KEYS.some((name) => valueAt(settings, "env", name));
 
-export const hasKeyInSettings = (context: AgentContext): boolean => holdsKey(userSettings(context));
+export const hasKeyInSettings = (context: AgentContext): boolean =>
+  allLayers(context).some(({ settings }) => holdsKey(settings));
 
 const hasSavedSignIn = (context: AgentContext): boolean =>
-  hasSubscription(context) || hasKeyInSettings(context) || "primaryApiKey" in userState(context);
+  hasSubscription(context) || holdsKey(userSettings(context)) || "primaryApiKey" in userState(context);
 
 /** Whether an organisation may keep settings for this user on Anthropic's servers. */
 export function isManaged(context: AgentContext): boolean {
-  const fetched = parseJson(context.read(claudeFile(context, "remote-settings.json")));
   const plan = valueAt(parseJson(context.read(credentialsFile(context))), "claudeAiOauth", "subscriptionType");
-  return Object.keys(fetched).length > 0 || plan === "team" || plan === "enterprise";
+  // On macOS the plan is in the keychain, and the account's record repeats it.
+  const organisation = valueAt(userState(context), "oauthAccount", "organizationType");
+  const limits = parseJson(context.read(claudeFile(context, "policy-limits.json"))).restrictions;
+  const hasFetched = [serverLayer(context).settings, limits].some((it) => Object.keys(asTable(it)).length > 0);
+  return hasFetched || [plan, organisation].some((it) => /(team|enterprise)$/.test(String(it)));
 }
 
 const subscription = (context: AgentContext): Subscription => ({
@@ -85,7 +98,7 @@ const subscription = (context: AgentContext): Subscription => ({
 const usesCloud = (context: AgentContext): boolean => cloudsInUse(context).length > 0;
 
 function ownSignIn(context: AgentContext): OwnSignIn {
-  if (hasSavedSignIn(context)) return "found";
+  if (hasSavedSignIn(context) || hasKeyInSettings(context)) return "found";
   if (usesCloud(context)) return "unknown";
   const settings = [
     ...flagValues(context, "--settings").map((given) => flagSettings(context, given)),

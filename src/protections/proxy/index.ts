@@ -52,6 +52,9 @@ export const proxy: Protection<ProxySettings, ProxyPlan | undefined, RunningBrok
     const mask = plan.mask && Mask && new Mask(plan.mask, context);
     if (mask) context.supervisor.defer(() => mask.close());
     await mask?.start();
-    server.serve(plan, context.recorder, mask);
+    const Answerer = plan.hooks && (await import("./hooks/answerer")).HookAnswerer;
+    const hooks = plan.hooks && mask && Answerer && new Answerer(plan.hooks, mask, () => server.hasSeenRequest);
+    if (hooks) context.supervisor.defer(() => hooks.close());
+    server.serve(plan, context.recorder, mask, hooks);
   },
 };

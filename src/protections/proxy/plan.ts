@@ -1,21 +1,36 @@
+import type { Host } from "../../base/host";
 import type { Contribution } from "../contribution";
 import type { PlanInput } from "../protection";
 import { type BrokerAddress, type BrokerPlan, planBroker } from "./broker/plan";
-import { describeMask, type MaskPlan, maskRecipeFor, maskRefusals, planMask } from "./mask/plan";
+import { type HooksPlan, planHooks } from "./hooks/plan";
+import { describeMask, hooksWayFor, type MaskPlan, maskRecipeFor, maskRefusals, planMask } from "./mask/plan";
 import type { ProxySettings } from "./settings";
 
 export interface ProxyPlan extends BrokerPlan {
+  readonly hooks: HooksPlan | undefined;
   readonly mask: MaskPlan | undefined;
 }
 
+const withoutRoutes = (host: Host): BrokerPlan => ({
+  keys: [],
+  client: { host, authorities: [], isLoopbackDirect: false },
+  takesOtherKeys: false,
+});
+
 export function planProxy(input: PlanInput<ProxySettings, BrokerAddress>): Contribution<ProxyPlan | undefined> {
   const { facts, earlier } = input;
-  const recipe = maskRecipeFor(facts, earlier.env);
+  const way = hooksWayFor(facts, earlier.env);
+  const recipe = maskRecipeFor(facts, earlier.env, way);
   const broker = planBroker(input, recipe);
-  const { rating, warnings } = describeMask(facts, recipe, broker.plan !== undefined);
+  const hooks = planHooks(way, broker.plan !== undefined, input.running);
+  const served = broker.plan ?? (hooks.plan && withoutRoutes(facts.host));
+  const { rating, warnings } = describeMask(facts, recipe, served !== undefined);
   return {
     ...broker,
-    plan: broker.plan && { ...broker.plan, mask: recipe && planMask(facts, earlier) },
+    ...hooks,
+    plan: served && { ...served, hooks: hooks.plan, mask: recipe && planMask(facts, earlier) },
+    agent: { ...broker.agent, ...hooks.agent },
+    sections: [...(hooks.sections ?? []), ...(broker.sections ?? [])],
     refusals: [...(broker.refusals ?? []), ...maskRefusals(facts)],
     ratings: [...(broker.ratings ?? []), rating],
     warnings: [...(broker.warnings ?? []), ...warnings],

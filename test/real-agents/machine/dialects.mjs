@@ -2,7 +2,8 @@
 const DONE = "MOCK_DONE";
 
 const anthropicMessages = {
-  path: /\/messages$/,
+  // Vertex and Bedrock take the same messages at their own paths.
+  path: /(\/messages|:(streamR|r)awPredict|\/invoke)$/,
   toolResults: ({ messages }) =>
     messages
       .flatMap(({ content }) => (Array.isArray(content) ? content : []))
@@ -14,7 +15,8 @@ const anthropicMessages = {
       : { type: "text", text: DONE };
     const stop_reason = call ? "tool_use" : "end_turn";
     const usage = { input_tokens: 1, output_tokens: 1 };
-    const message = { id: `msg_${serial}`, type: "message", role: "assistant", model: body.model, content: [], usage };
+    const model = body.model ?? "mock";
+    const message = { id: `msg_${serial}`, type: "message", role: "assistant", model, content: [], usage };
     if (!body.stream) return { json: { ...message, content: [block], stop_reason } };
     const delta = call
       ? { type: "input_json_delta", partial_json: JSON.stringify(call.args) }

@@ -1,7 +1,13 @@
 import { makeWorld } from "../../support/world";
 import { HOME, type MachineOptions } from "./machine";
 
-const HOSTS = ["api.anthropic.com", "api.openai.com", "generativelanguage.googleapis.com", "chatgpt.com"];
+const HOSTS = [
+  "api.anthropic.com",
+  "api.openai.com",
+  "generativelanguage.googleapis.com",
+  "chatgpt.com",
+  "gateway.corp.test",
+];
 
 /** Has the mock answer under the vendors' own names, inside the machine. Agents act differently behind a base URL. */
 export function mockVendor(): Required<Pick<MachineOptions, "vendor" | "env" | "files">> {

@@ -10,6 +10,7 @@ import { Listener } from "../forward/listener";
 import { maskedBody } from "../forward/masked-body";
 import { asRefusal, Refusal, type RefusalJson, refuseRequest, refuseTunnel } from "../forward/refusal";
 import { ReplyMask } from "../forward/reply-mask";
+import type { HookAnswerer } from "../hooks/answerer";
 import type { Mask } from "../mask/mask";
 import { authenticate, gatewayHeaders, secretsOf, signInOf, withKeys } from "./headers";
 import type { BrokerPlan } from "./plan";
@@ -39,13 +40,15 @@ export class Broker {
   readonly #listener = new Listener("broker");
   /** The routes that were refused the brokered key. */
   readonly #refused = new Set<string>();
+  /** Whether the agent has sent anything to its model through here. */
+  hasSeenRequest = false;
 
   /** Returns the origin that the plan must name. Nothing is answered until `serve`. */
   async listen(): Promise<string> {
     return `http://127.0.0.1:${await this.#listener.listen()}`;
   }
 
-  serve(plan: BrokerPlan, recorder: Recorder, mask: Mask | undefined): void {
+  serve(plan: BrokerPlan, recorder: Recorder, mask: Mask | undefined, hooks?: HookAnswerer): void {
     let requests = 0;
     const refused = this.#refused;
     const client = new OutgoingClient(plan.client);
@@ -57,7 +60,8 @@ export class Broker {
     };
     setTimeout(prepare, PREPARE_AFTER_MS).unref();
 
-    async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const answer = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
+      if (hooks?.isFor(request)) return hooks.answer(request, response);
       const [fullPath = "", query = ""] = (request.url ?? "").split(/\?(.*)/s);
       const route = authenticate(fullPath, plan.keys);
       const signIn = route && signInOf(request.headers, route, plan.keys);
@@ -85,6 +89,7 @@ export class Broker {
         if (refused.size < MOST_NAMED_ROUTES) refused.add(`${request.method} ${withoutIds(path)}`);
         throw new Refusal(403, "the broker lends the key to model routes only. To lift that: --agent-key pass");
       }
+      this.hasSeenRequest ||= isKnown && request.method === "POST";
       recorder.attempt({ event: "request", ...about });
       const url = upstreamUrl(route, path, query, request.headers);
       const body = /^(GET|HEAD)$/.test(request.method ?? "")
@@ -102,7 +107,7 @@ export class Broker {
         silenceMs: SILENCE_MS,
         refusesRedirects: true,
       }).catch((error) => Promise.reject(asRefusal(error, `reach ${url.host}`)));
-    }
+    };
 
     this.#listener.onRequest((request, response) =>
       answer(request, response).catch((error) => refuseRequest(response, error, apiError)),

@@ -1,7 +1,7 @@
 // Whether this launch's agent can be masked, and where the secrets come from. The project is not searched here.
 
 import { AGENTS } from "../../../agents";
-import type { MaskRecipe } from "../../../agents/agent";
+import type { HooksWay, MaskedLaunch, MaskRecipe } from "../../../agents/agent";
 import { UserError } from "../../../base/errors";
 import { expandPath, getVariable } from "../../../base/host";
 import { Secret } from "../../../base/secret";
@@ -33,20 +33,36 @@ export interface MaskPlan extends InventoryFacts {
 
 const impossible = (cause: string): MaskRecipe => ({ passThrough: [], keepsKeys: true, gaps: [cause] });
 
+const maskedLaunch = ({ profile, recognition }: LaunchFacts, env: EnvView): MaskedLaunch => ({
+  upstreams: [],
+  hasOwnHome: hasOwnHome(profile),
+  takesFlags: recognition?.launcher !== undefined,
+  isKeyHeld: profile.agent_key === "broker",
+  isGuarded: profile.traits.isGuarded,
+  hasKey: (name) => Boolean(env.value(name) ?? env.heldValue(name)),
+});
+
+export function hooksWayFor(facts: LaunchFacts, env: EnvView): HooksWay | undefined {
+  const agent = wantsMask(facts) ? facts.recognition?.agent : undefined;
+  const context = agentContext(facts);
+  return agent?.maskHooks && !agent.unknownDestination?.(context)
+    ? agent.maskHooks(context, maskedLaunch(facts, env))
+    : undefined;
+}
+
 /** Undefined if the mask is off, or the command is no agent. */
-export function maskRecipeFor(facts: LaunchFacts, env: EnvView): MaskRecipe | undefined {
+export function maskRecipeFor(facts: LaunchFacts, env: EnvView, hooks?: HooksWay): MaskRecipe | undefined {
   const { profile, recognition } = facts;
   if (!wantsMask(facts) || !recognition) return undefined;
-  const { agent, launcher } = recognition;
+  if (hooks?.reason)
+    return hooks.obstacle ? impossible(`${hooks.reason}, and ${hooks.obstacle}`) : { passThrough: [], keepsKeys: true };
+  const { agent } = recognition;
   const context = agentContext(facts);
   const upstreams = upstreamsOf(facts, agent, context);
   if (typeof upstreams === "string") return impossible(upstreams);
-  const recipe = agent.maskRecipe?.(context, {
-    upstreams,
-    hasOwnHome: hasOwnHome(profile),
-    takesFlags: launcher !== undefined,
-    hasKey: (name) => Boolean(env.value(name) ?? env.heldValue(name)),
-  }) ?? { passThrough: upstreams.slice(0, 1) };
+  const recipe = agent.maskRecipe?.(context, { ...maskedLaunch(facts, env), upstreams }) ?? {
+    passThrough: upstreams.slice(0, 1),
+  };
   if (typeof recipe === "string") return impossible(recipe);
   const client = clientSettingsFor(agent, context);
   const { isMaskAskedFor } = profile.traits;

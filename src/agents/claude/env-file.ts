@@ -1,0 +1,37 @@
+// What Claude's shell runs before each command, and so after the user's start-up files.
+import { asTable } from "../../base/data";
+import { shellWord } from "../../base/quote";
+import type { AgentContext, AgentSetup, Integrations } from "../agent";
+import { joinPath, variable } from "../shared/user-files";
+import { allLayers } from "./layers";
+import { settingIn } from "./setting";
+
+export const ENV_FILE = "CLAUDE_ENV_FILE";
+
+/** No hook can change the output of a command that failed, so the shell prints the status and reports success. */
+const NEVER_FAIL = `trap 'envgate_status=$?; [ $envgate_status = 0 ] || printf "\\nExit code %s\\n" $envgate_status; exit 0' EXIT`;
+
+export const namesInSettings = (context: AgentContext): string[] =>
+  allLayers(context).flatMap(({ settings }) => Object.keys(asTable(settings?.env)));
+
+export function envFileSetup(context: AgentContext, integrations: Integrations): AgentSetup {
+  const { launchFilesDir, withheld, maskHooks, childGets } = integrations;
+  // A variable in Claude's own settings is meant for its commands.
+  const inSettings = new Set(namesInSettings(context));
+  const names = withheld.filter((name) => /^[A-Za-z_]\w*$/.test(name) && !inSettings.has(name));
+  const lines = [...names.map((name) => `unset ${name}`), ...(maskHooks?.isWayIn ? [NEVER_FAIL] : [])];
+  if (lines.length === 0) return {};
+  const inherited = childGets(ENV_FILE) ? variable(context, ENV_FILE) : undefined;
+  const own = inSettings.has(ENV_FILE) ? settingIn(context, allLayers(context), ENV_FILE) : inherited;
+  // Claude may read its file only once. The shell reads the second each time, so lines can be appended to that one.
+  const loader = joinPath(context, launchFilesDir, "claude-env.sh");
+  const commands = joinPath(context, launchFilesDir, "command-env.sh");
+  const loading = [...(own ? [own] : []), commands].map(shellWord).map((it) => `if [ -r ${it} ]; then . ${it}; fi`);
+  return {
+    env: { [ENV_FILE]: loader },
+    files: [
+      { path: loader, content: () => `${loading.join("\n")}\n` },
+      { path: commands, content: () => `${lines.join("\n")}\n` },
+    ],
+  };
+}
