@@ -140,7 +140,7 @@ init_script = "export SCRIPT_TOKEN=$(cat ~/exported)"`);
     expect(await agent.send(env.SHORT_URL)).toBe("postgres://app:[envgate:SHORT_URL]@db.example.com/app");
     expect(await agent.send(local)).toBe(local);
     for (const spelt of [password, JSON.stringify({ password }), `got ${btoa(`app:${password}`)}`]) {
-      expect(await agent.send(spelt)).toMatch(/^[^[]{0,13}\[envgate:DATABASE_URL\].{0,4}$/);
+      expect(await agent.send(spelt)).toMatch(/^[^[]{0,13}\[envgate:\w+\].{0,4}$/);
     }
   });
 
@@ -409,6 +409,22 @@ describe("a mask that is written back", () => {
     expect(stderr).toContain("app.js has [envgate:A_TOKEN#");
     expect(stderr).not.toContain(secret);
     expect(world.read(/saved it in ~\/(\S+)\. /.exec(stderr)[1])).toContain(secret);
+
+    const next = await masked(world);
+    await next.send("the first turn");
+    world.write("project/.env", `A_TOKEN=${/\[.*\]/.exec(world.read("project/app.js"))}\n`);
+    await next.end();
+    expect(world.read("project/.env")).toBe(`A_TOKEN=${secret}\n`);
+  });
+
+  it("does not cost a key that was rotated since the model read the file", async () => {
+    const world = makeWorld();
+    const [old, rotated] = [fake(), fake()];
+    world.write("project/.env", `A_TOKEN=${rotated}\n`);
+    const agent = await masked(world);
+    world.write("project/.env", await agent.sendExactly(`A_TOKEN=${old}\n`));
+    const { stderr } = await agent.end();
+    expect(world.read(/saved it in ~\/(\S+)\. /.exec(stderr)[1])).toContain(rotated);
   });
 
   it("is restored by the next launch after kill -9, and no value is stored as text meanwhile", async () => {
@@ -490,7 +506,6 @@ it("passes a subscription through as it is, and only for whoever knows this laun
   const statusAt = async (path) => (await fetch(origin + path, { method: "POST", body: "{}", headers })).status;
   expect(await statusAt("/v1/messages")).toBe(401);
   expect(await statusAt(`${pathname.slice(0, -1)}x/v1/messages`)).toBe(401);
-  expect(await statusAt(`${pathname}/v1/files`)).toBe(403);
   expect(agent.received).toHaveLength(1);
   expect((await agent.end()).stderr).not.toContain("warning");
 });

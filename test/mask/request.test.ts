@@ -91,7 +91,7 @@ it.each([
   (data) => ({ type: "document", source: { type: "text", data } }),
   (data) => ({ functionResponse: { response: { type: "row", data } } }),
 ])("does not take a text for an attachment because it starts like base64 (%#)", (block) => {
-  for (const before of ["", `${"Qk9P".repeat(120)}\n`]) {
+  for (const before of ["", `${"QUFB".repeat(120)}\n`]) {
     const seen = JSON.stringify(maskerOf({ A: secret }).request(block(before + secret)));
     expect(untagged(seen)).toBe(JSON.stringify(block(`${before}[envgate:A]`)));
   }
@@ -160,4 +160,9 @@ it("refuses a request with too many secrets, and learns none of them", () => {
   const values = Array.from({ length: 10_001 }, () => fake());
   expect(() => text(values.map((value) => `API_TOKEN=${value}`).join("\n"))).toThrow("over 10000 secrets");
   expect(text(`commit ${values[0]}`)).toBe(`commit ${values[0]}`);
+});
+
+it("finds a secret in the output of a program that writes UTF-16", () => {
+  const seen = maskerOf().text(Buffer.from(bytes.toString(), "utf16le").toString());
+  expect(untagged(seen.replaceAll("\0", ""))).toBe("PORT=3000\nAPI_TOKEN=[envgate:API_TOKEN]\n");
 });

@@ -77,3 +77,9 @@ it.skipIf(process.platform === "win32").each(["A=§", 'A="x§"', "A='§'"])("sta
   const printed = execFileSync("/bin/sh", ["-c", `${text}; printf %s "$A"`], { env: {}, encoding: "utf8" });
   expect(printed).toBe(line.includes("x§") ? `x${secret}` : secret);
 });
+
+it.each(["- A=§", "A: §", '- "A=§"'])("gives Compose the value in %s", (line) => {
+  const masker = maskerOf({ A: "Pw1$x#y z" });
+  const { text } = restoreText("compose.yml", line.replace("§", masker.text("Pw1$x#y z")), masker.valueOfTag, {});
+  expect([["A=Pw1$$x#y z"], { A: "Pw1$$x#y z" }]).toContainEqual(yaml.parse(text));
+});

@@ -56,6 +56,7 @@ export class Broker {
 
     // The agent takes a while to start, and this work would otherwise delay its first request.
     const prepare = (): void => {
+      mask?.prepare();
       for (const { baseUrl } of plan.keys) orUndefined(() => client.prepare(new URL(baseUrl)));
     };
     setTimeout(prepare, PREPARE_AFTER_MS).unref();

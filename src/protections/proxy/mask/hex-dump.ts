@@ -14,7 +14,9 @@ export interface Dump {
   readonly lines: readonly DumpLine[];
 }
 
-const LOOKS_LIKE_DUMP = / [\da-f]{2}(?:[\da-f]{2})?(?: [\da-f]{2}(?:[\da-f]{2})?){5}|(?: {3}\S){6}|\n[\da-f]{60}\n/;
+/** It starts with a line's end, which makes the search of other text several times quicker. */
+const LOOKS_LIKE_DUMP =
+  /\n(?:(?:[\da-f]{6,8}:?)?(?:(?: {1,2}[\da-f]{2}(?:[\da-f]{2})?){6}|(?: {3}\S){4})|[\da-f]{60}\n)/;
 
 /** An offset, and then bytes in hexadecimal or as od's characters. Or else a line of `xxd -p`. */
 const LINE =
@@ -32,7 +34,7 @@ function bytesOf([, offset = "", hex, characters, plain = ""]: RegExpMatchArray)
 }
 
 export function dumpIn(text: string): Dump | undefined {
-  if (!LOOKS_LIKE_DUMP.test(text)) return undefined;
+  if (!LOOKS_LIKE_DUMP.test(`\n${text.slice(0, 80)}`) && !LOOKS_LIKE_DUMP.test(text)) return undefined;
   const bytes = Buffer.alloc(text.length);
   const lines: DumpLine[] = [];
   let from = 0;

@@ -1,5 +1,5 @@
 // The mask of a running launch: the steps for each request, and at exit.
-import { join, relative, resolve } from "node:path";
+import { relative, resolve } from "node:path";
 import { UserError } from "../../../base/errors";
 import { tilde } from "../../../base/host";
 import { count, listOf } from "../../../base/text";
@@ -15,6 +15,7 @@ import { type KnownSecret, Registry } from "./registry";
 import { type MaskedRequest, RequestMasker } from "./request";
 import type { MaskedValue } from "./restore";
 import { Restorer } from "./restorer";
+import { savedValuesIn } from "./saved-values";
 import { StoredSecrets } from "./stored-secrets";
 import { openText } from "./text-file";
 
@@ -40,6 +41,7 @@ export class Mask {
   readonly #watched = new Set<string>();
   /** Said at exit, since the agent may have the screen until then. */
   readonly #warnings = new Set<string>();
+  #hasMaskedRequest = false;
   #queue: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -51,7 +53,9 @@ export class Mask {
     if (!key) this.#warnings.add(`cannot write ${tilde(plan.host, this.#folder)}, so masks differ in each launch.`);
     this.#registry = new Registry(key ?? newKey());
     this.#registry.searchFor(this.#registry.add(this.#registry.key, "envgate-key", "stored"));
-    this.#stored = new StoredSecrets(plan, this.#registry, (message) => this.#warnings.add(message));
+    this.#stored = new StoredSecrets(plan, context.facts.host, this.#registry, (message) =>
+      this.#warnings.add(message),
+    );
     this.#requests = new RequestMasker(this.#registry);
     const { project, isConfined } = plan;
     this.#restorer = this.#restorerFor({ project, isConfined, startedAt: Date.now(), values: {}, files: {} });
@@ -63,8 +67,9 @@ export class Mask {
       return secret && asValue(secret);
     };
     const { facts, recorder } = this.context;
-    const savedFolder = join(this.#folder, "saved");
-    return new Restorer(journal, { host: facts.host, recorder, savedFolder, otherValue, untrustedSince });
+    const savedFolder = savedValuesIn(this.#folder);
+    const valuesOf = (path: string): MaskedValue[] => this.#stored.secretsOf(path).map(asValue);
+    return new Restorer(journal, { host: facts.host, recorder, savedFolder, otherValue, valuesOf, untrustedSince });
   }
 
   /** One step at a time, since each waits for git and all share the registry. */
@@ -79,6 +84,17 @@ export class Mask {
     if (!this.plan.isConfined) await this.#finishKilledLaunches();
   }
 
+  /** Reads the secrets and builds the searches while the agent is starting, so that its first request does not wait. */
+  prepare(): void {
+    const request = Buffer.from(JSON.stringify({ text: "A first search compiles the patterns. password: example" }));
+    const step = async (): Promise<void> => {
+      await this.#refresh();
+      this.#requests.search(request).mask();
+    };
+    // A failure here comes again with the first request, which reports it.
+    this.#inTurn(step).catch(() => {});
+  }
+
   /** The masked body, not compressed, or undefined if the body holds no secret. `id` is the request's. */
   async apply(body: Buffer, contentEncoding: string | undefined, id: number): Promise<Buffer | undefined> {
     const json = await decodeBody(body, contentEncoding);
@@ -87,6 +103,7 @@ export class Mask {
 
   async #maskJson(json: Buffer, id: number): Promise<Buffer | undefined> {
     const { project, isConfined } = this.plan;
+    this.#hasMaskedRequest = true;
     const changed = await this.#refresh();
     const request = this.#requests.search(json);
     let masked = request.mask();
@@ -194,7 +211,7 @@ export class Mask {
       if (secrets.length > 0 && !this.context.isQuiet)
         say(`kept ${amount} from the model: ${listOf(namesOf(secrets), 10)}`);
       // The agent's last act may have been to write a credential file.
-      if (this.#watched.size > 0 || secrets.length > 0) await this.#refresh();
+      if (this.#hasMaskedRequest) await this.#refresh();
       await this.#finish(this.#restorer, ownJournalPath(this.#folder), [...this.#watched]);
       if (this.plan.isConfined) await this.#finishKilledLaunches();
       this.#stored.saveVerdicts();

@@ -63,6 +63,8 @@ export function restoreText(
   earlier: Occurrences,
 ): Restored {
   const { format } = fileType(path, text);
+  // Compose would take a lone $ for the start of a variable.
+  const isCompose = /compose[\w.-]*\.ya?ml$/.test(path);
   const restored = new Set<MaskedValue>();
   const left: { mask: string; tag: string | undefined }[] = [];
   const pieces: string[] = [];
@@ -77,7 +79,10 @@ export function restoreText(
     const place = placeBetween(before, after);
     const alike = (value && earlier[value.tag]?.filter((it) => it.place === place)) || [];
     const known = value?.isExcerpt ? value.text : (alike.find((it) => it.before === before) ?? alike[0])?.written;
-    const spelling = known ? { text: known, replacesQuotes: false } : value && spell(value.text, before, after, format);
+    const spelling = known
+      ? { text: known, replacesQuotes: false }
+      : value &&
+        spell(isCompose && place !== "url" ? value.text.replaceAll("$", "$$$$") : value.text, before, after, format);
     if (value && spelling) restored.add(value);
     else left.push({ mask, tag });
     const quotes = spelling?.replacesQuotes ? 1 : 0;

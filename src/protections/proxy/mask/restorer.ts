@@ -1,17 +1,18 @@
 // Notes which files hold the masked values, and puts a value back where the agent has written its mask.
-import { basename, join } from "node:path";
+import { basename } from "node:path";
 import { errorCode, UserError } from "../../../base/errors";
 import { type Host, isWithin } from "../../../base/host";
 import { listOf } from "../../../base/text";
 import { fileKind, isHistory } from "../../../credentials/file-names";
 import { mayKeepSecrets } from "../../../credentials/git-view";
 import type { SecretMatcher } from "../../../policy/matcher/matcher";
-import { entryAt, realPathOf, stampOf, writeAtomically } from "../../../system/files";
+import { entryAt, realPathOf, stampOf } from "../../../system/files";
 import type { Recorder } from "../../events";
 import { filesChangedSince, searchRepository } from "./find-files";
 import type { Journal } from "./journal";
 import { MASK_START, maskOf } from "./labels";
 import { type MaskedValue, matcherOf, occurrencesIn, restoreText } from "./restore";
+import { saveValues } from "./saved-values";
 import { shownPath } from "./stored-secrets";
 import { openText, type TextFile } from "./text-file";
 
@@ -22,6 +23,8 @@ export interface RestorerContext {
   readonly savedFolder: string;
   /** A value that this launch knows, though it has not masked it. A resumed conversation can still have its mask. */
   readonly otherValue?: (tag: string) => MaskedValue | undefined;
+  /** The secrets that a credential file has held in this launch, masked or not. */
+  readonly valuesOf?: (path: string) => readonly MaskedValue[];
   /** When a confined agent started that must not get these values. A file that changed after that keeps its masks. */
   readonly untrustedSince?: number | undefined;
 }
@@ -88,9 +91,19 @@ export class Restorer {
       (path) => !inProject.includes(path) && fileKind(path) && !this.journal.isConfined,
     );
     const fit = new Set([...outside, ...(inProject.length > 0 ? await mayKeepSecrets(host, project, inProject) : [])]);
+    for (const path of this.journal.isConfined ? [] : masked.keys()) this.#noteOverwritten(path);
     const restored = [...masked].filter(([path, file]) => this.#restoreFile(path, file, fit.has(path)));
     this.noteFiles(restored.map(([path]) => path));
     return restored.map(([path]) => path);
+  }
+
+  /** An agent that rewrites a file from an old reading of it drops the secrets that were added or rotated since. */
+  #noteOverwritten(path: string): void {
+    for (const value of this.context.valuesOf?.(path) ?? []) {
+      this.addValue(value);
+      this.journal.files[path] ??= {};
+      this.journal.files[path][value.tag] ??= [];
+    }
   }
 
   #valueOf(tag: string): MaskedValue | undefined {
@@ -148,8 +161,7 @@ export class Restorer {
   }
 
   #save(values: readonly MaskedValue[]): string {
-    const path = join(this.context.savedFolder, `${new Date().toISOString().replaceAll(":", "")}-${process.pid}.txt`);
-    writeAtomically(path, values.map((value) => `${maskOf(value)}\n${value.text}\n`).join("\n"));
+    const path = saveValues(this.context.savedFolder, values);
     const names = listOf(namesOf(values), 10);
     return `no file holds ${names} any more, so envgate saved it in ${this.#shown(path)}. Delete that file if you do not need it.`;
   }

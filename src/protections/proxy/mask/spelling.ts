@@ -83,6 +83,9 @@ export function spell(value: string, before: string, after: string, format: Form
   const place = placeBetween(before, after);
   const part = asPartOfValue(value, place, format);
   if (part !== undefined) return { text: part, replacesQuotes: false };
+  // As in Compose's `- NAME=value`, where quotes would become a part of the value.
+  if (format === "yaml" && place === "bare" && !/(:|^\s*-)\s+$/.test(before))
+    return /\s#|:\s|\n|[:\s]$/.test(value) || /[[{]/.test(before) ? undefined : { text: value, replacesQuotes: false };
   const isQuoted = place !== "bare" && before.endsWith(place) && after.startsWith(place);
   const isBare = place === "bare" && /([=:]|^\s*-)\s*$/.test(before) && /^\s*([#,]|$)/.test(after);
   const text = isQuoted || isBare || (format === "shell" && place === "bare") ? asWholeValue(value, format) : undefined;

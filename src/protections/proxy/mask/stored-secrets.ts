@@ -1,6 +1,7 @@
 // Tells the registry the secrets of the environment and of the inventory's files, and follows those files' changes.
+
 import { basename, relative } from "node:path";
-import { isWithin, tilde } from "../../../base/host";
+import { type Host, isWithin, tilde } from "../../../base/host";
 import { secretsInFile } from "../../../credentials/content";
 import { LARGEST_FILE } from "../../../credentials/file";
 import { Inventory } from "../../../credentials/inventory";
@@ -11,8 +12,10 @@ import { percentDecoded } from "../../../policy/detect/embedded";
 import { SecretMatcher } from "../../../policy/matcher/matcher";
 import { realPathOf, stampOf, statOf, tryReadText } from "../../../system/files";
 import { isFixture } from "./harmless";
+import { maskFolder } from "./labels";
 import type { MaskPlan } from "./plan";
 import type { KnownSecret, Origin, Registry } from "./registry";
+import { readSavedValues, savedValuesIn } from "./saved-values";
 import { looksGenerated, textsToMask } from "./texts";
 
 interface Stored {
@@ -35,6 +38,8 @@ export class StoredSecrets {
 
   constructor(
     readonly plan: MaskPlan,
+    /** Its PATH has no folder that a confined agent can write. */
+    readonly gitHost: Host,
     readonly registry: Registry,
     readonly warn: (message: string) => void,
   ) {
@@ -46,13 +51,19 @@ export class StoredSecrets {
     return [...(this.#filesOf.get(secret) ?? [])];
   }
 
+  /** The secrets that the file has held. */
+  secretsOf(file: string): KnownSecret[] {
+    return [...this.#filesOf].flatMap(([secret, files]) => (files.has(file) && !secret.isHarmless ? secret : []));
+  }
+
   /** Gives the real paths of the files that are new or have changed. */
   async refresh(): Promise<string[]> {
     const { plan } = this;
-    const { files, isCutShort } = await this.#inventory.project({ roots: [plan.project] });
+    const { files, isCutShort } = await this.#inventory.project({ roots: [plan.project], gitHost: this.gitHost });
     if (isCutShort)
       this.warn(`the mask searched only the project's first ${MOST_FOLDERS} folders for credential files.`);
     const variables = this.#inHome ? [] : plan.variables;
+    const saved = this.#inHome ? [] : readSavedValues(savedValuesIn(maskFolder(plan.places.state)));
     this.#inHome ??= this.#inventory.homeFiles(plan.project).map(({ path }) => path);
     const changed: string[] = [];
     const read = (path: string, origin: Origin = "stored"): Stored[] => {
@@ -68,6 +79,7 @@ export class StoredSecrets {
       ),
       ...variables.map(([name, value]): Stored => ({ name, value: value.reveal(), origin: "stored" })),
       ...[...plan.files, ...this.#inHome, ...knownFiles(plan.host)].flatMap((path) => read(path)),
+      ...saved.map((it): Stored => ({ ...it, origin: "stored" })),
     ]);
     return changed;
   }

@@ -55,7 +55,9 @@ function inLines<Owner>(text: string, { lines }: Dump, matches: readonly Match<O
 export function findingsIn(text: string): Finding[] {
   const dump = dumpIn(text);
   const inDump = dump ? inLines(text, dump, findingsInPlainText(dump.bytes.toString())) : [];
-  return [...findingsInPlainText(text), ...inDump];
+  // Text in UTF-16 has a zero after each letter. These findings get no place, since the registry sees through zeros.
+  const wide = /\0.\0.\0.\0/.test(text) ? findingsInPlainText(text.replaceAll("\0", "")) : [];
+  return [...findingsInPlainText(text), ...inDump, ...wide.map(({ owner }) => ({ owner, start: 0, end: 0 }))];
 }
 
 export function knownIn(bytes: Buffer, registry: Registry): Match<KnownSecret>[] {
@@ -86,7 +88,7 @@ export function maskText(text: string, findings: readonly Finding[], registry: R
   const dump = dumpIn(text);
   const found = findings.flatMap((finding) => {
     const owner = registry.byText(finding.owner.value);
-    return owner && !owner.isHarmless ? { ...finding, owner } : [];
+    return owner && !owner.isHarmless && finding.end > 0 ? { ...finding, owner } : [];
   });
   const inDump = dump ? inLines(text, dump, knownIn(dump.bytes, registry)) : [];
   const groups = groupsOf([...knownIn(bytes, registry), ...found, ...inDump]);
