@@ -1,7 +1,8 @@
 // Collects everything that the plan depends on. It changes nothing.
+import { constants } from "node:fs";
 import { type ProgramFacts, recognise } from "../agents/recognise";
 import { UserError } from "../base/errors";
-import type { Host } from "../base/host";
+import { ancestors, type Host } from "../base/host";
 import { memoized } from "../base/memoized";
 import type { Configuration } from "../config/load";
 import { cacheFolder, configFolder, stateFolder } from "../config/locations";
@@ -14,7 +15,7 @@ import { PROTECTIONS } from "../protections";
 import { agentContext, type LaunchFacts } from "../protections/facts";
 import type { Planner } from "../protections/protection";
 import type { SnapshotCache } from "../snapshot/cache";
-import { listFolder, realPathOf, statOf, tryReadText } from "../system/files";
+import { canAccess, listFolder, realPathOf, statOf, tryReadText } from "../system/files";
 import { sha256 } from "../system/hash";
 import { findProgram, isScript } from "../system/program";
 import type { GatheredFacts } from "./plan";
@@ -45,6 +46,11 @@ function programFacts(context: ProfileContext): ProgramFacts {
   const searched = { ...context.host, env: settingsEnv(context) };
   const locate = (word: string): string => findProgram(word, searched) ?? (word.includes("/") ? word : "");
   return { realPath: (word) => realPathOf(locate(word)), isScript: (word) => isScript(locate(word)) };
+}
+
+function canWriteIn(host: Host, folder: string): boolean {
+  const nearest = ancestors(host, folder).find(statOf) ?? folder;
+  return statOf(nearest)?.isDirectory() === true && canAccess(nearest, constants.W_OK);
 }
 
 function effectiveProfile({ profile, marker }: Selection, { isProbe }: LaunchRequest): Profile {
@@ -112,6 +118,7 @@ export async function gather(request: LaunchRequest): Promise<Gathered> {
     isInsideAgent: selection.marker !== undefined,
     repository: repositoryRoot(host),
     places: { cache: cacheFolder(host), state: stateFolder(host), config: configFolder(host), configFile: userPath },
+    isCacheReadOnly: !canWriteIn(host, cacheFolder(host)),
     self: { node: process.execPath, dist: __dirname },
     // Each path is looked at once, so that planning twice gives the same answer.
     read: memoized((path) => tryReadText(path)),

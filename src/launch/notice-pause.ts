@@ -15,13 +15,19 @@ export function takesOverScreen(agent: Agent, context: AgentContext): boolean {
   return agent.takesOverScreen?.(context) === true && !agent.brief?.startsNoSession?.(context);
 }
 
-/** Pauses the first time that the user is shown this notice, so that daily launches do not wait. */
-export async function pauseForNewNotice(facts: LaunchFacts, notice: string): Promise<void> {
-  const agent = facts.recognition?.agent;
-  if (!agent || !takesOverScreen(agent, agentContext(facts)) || ![0, 1, 2].every(isTerminal)) return;
-  const marker = join(facts.places.cache, "notices", facts.sha256(notice));
-  if (statOf(marker)) return;
-  // A cache that cannot be written only means that the next launch pauses too.
+/** Whether the user has not been shown this text before. It then counts as shown. */
+export function isFirstShowing(facts: LaunchFacts, text: string): boolean {
+  const marker = join(facts.places.cache, "notices", facts.sha256(text));
+  if (statOf(marker)) return false;
+  // A cache that cannot be written only means that the next launch counts as the first too.
   orUndefined(() => writeAtomically(marker, ""));
-  await new Promise((resolve) => setTimeout(resolve, PAUSE_MILLISECONDS));
+  return true;
 }
+
+export function wouldBeCovered(facts: LaunchFacts): boolean {
+  const agent = facts.recognition?.agent;
+  return agent !== undefined && takesOverScreen(agent, agentContext(facts)) && [0, 1, 2].every(isTerminal);
+}
+
+/** Only for a text's first showing, so that daily launches do not wait. */
+export const pauseToRead = (): Promise<void> => new Promise((resolve) => setTimeout(resolve, PAUSE_MILLISECONDS));

@@ -167,6 +167,7 @@ export function planLaunch(facts: GatheredFacts, resources: Resources): LaunchPl
       ...reloadWarnings,
       ...warningsFor(decisions, builder, rules),
     ],
+    notes: all("notes"),
     refusals: [...facts.refusals, ...overruledFlags(facts), ...all("refusals")],
   };
 }

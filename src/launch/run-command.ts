@@ -9,7 +9,7 @@ import { say, warn } from "../system/messages";
 import type { Invocation, Outcome } from "../system/spawn";
 import { isTerminal } from "../system/terminal";
 import type { ReadyCommand } from "./launch";
-import { pauseForNewNotice } from "./notice-pause";
+import { isFirstShowing, pauseToRead, wouldBeCovered } from "./notice-pause";
 
 function isInteractiveDash({ program, argv }: Invocation): boolean {
   if (basename(realPathOf(program) ?? program) !== "dash" || !isTerminal(0)) return false;
@@ -44,7 +44,12 @@ export async function runCommand(
   const notice = withheldNotice(plan.decisions, profile);
   if (notice && !isQuiet) say(notice);
   for (const warning of [...plan.warnings, ...shellWarnings(facts, invocation)]) warn(warning);
-  if (notice && !isQuiet) await pauseForNewNotice(facts, notice);
+  const notes = isQuiet ? [] : plan.notes.filter((note) => isFirstShowing(facts, note));
+  for (const note of notes) say(note);
+  if (!isQuiet && wouldBeCovered(facts)) {
+    const isNoticeNew = notice !== undefined && isFirstShowing(facts, notice);
+    if (isNoticeNew || notes.length > 0) await pauseToRead();
+  }
 
   if (!facts.profile.traits.isConfined) {
     if (descriptors.length === 0) supervisor.replaceWithCommand(invocation);

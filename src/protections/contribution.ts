@@ -39,6 +39,8 @@ export interface PlanLists {
   readonly files: readonly PlannedFile[];
   readonly links: readonly PlannedLink[];
   readonly warnings: readonly string[];
+  /** What would be the same on every launch, and is no fault. `run` says each of these once. */
+  readonly notes: readonly string[];
   /** Why `run` would launch nothing. */
   readonly refusals: readonly UserError[];
   /** How strong the protection is in this launch. */

@@ -26,6 +26,8 @@ export interface LaunchFacts<Own = unknown> extends ProfileContext {
   readonly repository: string | undefined;
   /** envgate's own folders, and the user's configuration file. */
   readonly places: Readonly<Record<"cache" | "state" | "config" | "configFile", string>>;
+  /** No launch's files can be written, as in a container with a read-only home. */
+  readonly isCacheReadOnly?: boolean;
   /** How to start envgate's hook and MCP helper. */
   readonly self: { readonly node: string; readonly dist: string };
   /** Undefined if none was asked for, or if it cannot be had. */
@@ -66,6 +68,7 @@ export function wantsMask(facts: LaunchFacts): boolean {
     profile.traits.isMasked &&
     recognition !== undefined &&
     !maintenanceCommand(command) &&
-    !versionOrHelpCommand(command)
+    !versionOrHelpCommand(command) &&
+    !recognition.agent.brief?.startsNoSession?.(agentContext(facts))
   );
 }

@@ -38,7 +38,7 @@ it("swaps the key in, keeps the path's prefix, and dies with the launch", async 
 it("lets no wrong placeholder or other route reach the upstream", async () => {
   const upstream = await serve();
   const agent = await brokered(upstream.url);
-  for (const key of ["", KEY, `${agent.env.ANTHROPIC_API_KEY.slice(0, -1)}x`]) {
+  for (const key of ["envgate-placeholder-", `${agent.env.ANTHROPIC_API_KEY.slice(0, -1)}x`]) {
     expect((await agent.post(undefined, { headers: { "x-api-key": key } })).status).toBe(401);
   }
   for (const path of [

@@ -128,7 +128,7 @@ describe("work.mcp", () => {
         helper.stdin.end();
       });`;
     world.write(`${world.bin}/claude`, `#!${process.execPath}\n${client}`);
-    expect(json(world.json(["run", "--", "claude"]))).not.toContain(SECRET);
+    expect(json(world.json(["run", "--no-mask", "--", "claude"]))).not.toContain(SECRET);
     expect(world.read("got")).toBe(`--token=${SECRET}\nit's $(plain)\nBearer ${SECRET}\ntracker.example.com\n`);
   });
 

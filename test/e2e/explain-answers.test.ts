@@ -63,8 +63,8 @@ it("carries the profile in its advice", () => {
 });
 
 for (const [test, flags, states] of [
-  [it, [], ["readable", "readable", "readable"]],
-  [it, ["--mask"], ["masked", "readable", "masked"]],
+  [it, ["--no-mask"], ["readable", "readable", "readable"]],
+  [it, [], ["masked", "readable", "masked"]],
   [sandboxIt, ["--guard"], ["redacted", "readable", "redacted"]],
   [sandboxIt, ["--guard", "--pass", "STRIPE_KEY"], ["passed", "readable", "redacted"]],
   [sandboxIt, ["-p", "sandboxed"], ["hidden", "hidden", "hidden"]],

@@ -7,7 +7,7 @@ import { BIN, fake, makeWorld } from "../support/world";
 it("gives an agent its own key and no other, and names what it withheld", () => {
   const world = makeWorld({ ANTHROPIC_API_KEY: fake(), THEME: "dark" });
   world.agent("claude");
-  const result = world.envgate(["run", "claude", "-p", "hi"], { env: { GH_TOKEN: fake(), SSH_AUTH_SOCK: "/s" } });
+  const result = world.envgate(["run", "--no-mask", "claude", "-p", "hi"], { env: { GH_TOKEN: fake(), SSH_AUTH_SOCK: "/s" } });
   expect(JSON.parse(result.stdout)).toEqual({
     args: ["-p", "hi"],
     env: {
@@ -168,7 +168,7 @@ it("warns when an agent keeps its key and loses its gateway's URL", () => {
   const world = makeWorld({ ANTHROPIC_API_KEY: fake(), ANTHROPIC_BASE_URL: gateway, SHOP_BASE_URL: gateway });
   world.agent("claude");
   const warned = (...flags) =>
-    world.envgate(["run", ...flags, "--", "claude"]).stderr.match(/\w+(?= is withheld, so)/g);
+    world.envgate(["run", "--no-mask", ...flags, "--", "claude"]).stderr.match(/\w+(?= is withheld, so)/g);
   for (const flags of [[], ["--pass", "ANTHROPIC_API_KEY"], ["--pass", "ANTHROPIC_*"]])
     expect(warned(...flags)).toEqual(["ANTHROPIC_BASE_URL"]);
   expect(warned("--pass", "ANTHROPIC_BASE_URL")).toBeNull();

@@ -75,7 +75,7 @@ it.each([
 describe("the hook that run installs", () => {
   async function hooked(mode) {
     const world = scanningWorld({ TIRITH_FAIL_MODE: mode, TIRITH_ENABLED: " TRUE " });
-    const agent = await liveAgent(world, "claude", []);
+    const agent = await liveAgent(world, "claude", ["--no-mask"]);
     const { command: hook } = JSON.parse(agent.args[1]).hooks.PreToolUse[0].hooks[0];
     const env = { TIRITH_FAIL_MODE: "open", TIRITH_PATH: "true" };
     const ask = (command) =>
@@ -112,7 +112,7 @@ describe("the hook that run installs", () => {
     const world = scanningWorld();
     world.script("claude", 'cat "$4"');
     const own = world.write("own.json", '{"model":"m","hooks":{"PreToolUse":[{"matcher":"Edit"}]}}');
-    expect(world.json(["run", "--scan", "claude", "--settings", own])).toMatchObject({
+    expect(world.json(["run", "--scan", "--no-mask", "claude", "--settings", own])).toMatchObject({
       model: "m",
       hooks: { PreToolUse: [{ matcher: "Edit" }, { matcher: expect.stringContaining("Bash") }] },
     });
@@ -201,7 +201,7 @@ describe("TIRITH_POLICY_ROOT", () => {
   ])("is taken from neither the profile nor the hook's caller, with %j", async (variables, expected) => {
     const world = scanningWorld(variables);
     world.config('[profiles.default]\ninit_script = "export TIRITH_POLICY_ROOT=/script"');
-    const agent = await liveAgent(world, "claude", ["--scan", "--set", "TIRITH_POLICY_ROOT=/flag"]);
+    const agent = await liveAgent(world, "claude", ["--scan", "--no-mask", "--set", "TIRITH_POLICY_ROOT=/flag"]);
     const { command } = JSON.parse(agent.args[1]).hooks.PreToolUse[0].hooks[0];
     fs.rmSync(`${world.home}/scanner-env`);
     const input = JSON.stringify({ tool_name: "Bash", tool_input: { command: "ls" } });

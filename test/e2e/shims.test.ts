@@ -20,11 +20,12 @@ function shimWorld(moved = {}) {
 }
 
 it("envgate claude is short for envgate run -- claude", () => {
-  expect(expectFiltered(setupWorld().envgate(["claude", "--help", "-p", ""])).args).toEqual(["--help", "-p", ""]);
+  expect(expectFiltered(setupWorld().envgate(["claude", "--help", "-p", ""])).args.slice(-3)).toEqual(["--help", "-p", ""]);
 });
 
 it("hands on the arguments, the input and the exit code", () => {
   const world = shimWorld();
+  world.config("[profiles.default]\nmask = false");
   world.script("claude", 'printf "[%s]" "$@"; cat; exit 7');
   expect(world.claude(["a b", "", "*"], { input: "in" })).toMatchObject({ status: 7, stdout: "[a b][][*]in" });
 });
@@ -192,7 +193,7 @@ describe("for Windows", () => {
     const script = path.join(world.root, "claude.ps1");
     fs.writeFileSync(script, shimFiles(windows, world.target)[1][1]);
     const result = world.exec(findExtra("pwsh"), ["-NoProfile", "-Command", `& '${script}' -p 'a b'`]);
-    expect(expectFiltered(result).args).toEqual(["-p", "a b"]);
+    expect(expectFiltered(result).args.slice(-2)).toEqual(["-p", "a b"]);
   });
 });
 

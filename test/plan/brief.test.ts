@@ -9,14 +9,15 @@ import { fake } from "../support/world";
 import { planFor } from "./support";
 
 const sha256 = (text) => createHash("sha256").update(text).digest("hex");
-const briefed = (options = {}) => planFor({ settings: { brief: true }, sha256, ...options });
+const briefed = (options = {}) => planFor({ settings: { brief: true, mask: false }, sha256, ...options });
 const briefOf = (plan) => plan.contributions.get("brief").json.brief;
 const textOf = (options) => briefOf(briefed(options)).text;
 
 describe("whether there is a brief", () => {
   it.each([
-    [{}, false],
-    [{ brief: true }, true],
+    [{}, true],
+    [{ mask: false }, false],
+    [{ brief: true, mask: false }, true],
     [{ home: "disposable" }, true],
     [{ home: "persistent", brief: false }, false],
   ])("with %j: %s", (settings, isOn) => {

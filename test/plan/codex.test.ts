@@ -11,7 +11,7 @@ it.each([
   ["codex --remote ws://127.0.0.1:1", "--remote"],
   ["codex remote-control stop", "remote-control"],
 ])("leaves %s as it is, with a warning", (line, use) => {
-  const plan = planFor({ command: line.split(" ") });
+  const plan = planFor({ command: line.split(" "), settings: { mask: false } });
   expect([plan.command.join(" "), plan.warnings]).toEqual([
     line,
     [expect.stringContaining(`codex ${use} uses a server`)],
@@ -47,7 +47,12 @@ it.each([
   ["codex", "CODEX_API_KEY", "broker", true],
 ])("%s with %s and agent_key %s warns of the bill: %s", (line, name, agent_key, isWarned) => {
   const files = { "/home/dev/.codex/auth.json": '{"tokens":{}}' };
-  const { warnings } = planFor({ command: line.split(" "), env: { [name]: key }, settings: { agent_key }, files });
+  const { warnings } = planFor({
+    command: line.split(" "),
+    env: { [name]: key },
+    settings: { agent_key, mask: false },
+    files,
+  });
   expect(warnings.filter((it) => it.includes(`${name} will be billed`))).toHaveLength(Number(isWarned));
 });
 

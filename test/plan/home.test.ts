@@ -5,7 +5,7 @@ import { planFor } from "./support";
 const isolated = (more = {}) => planFor({ profile: "isolated", resources: { launchFolder: "/launch" }, ...more });
 
 it("leaves the real home alone", () => {
-  const plan = planFor({ env: { HOME: "/home/dev" } });
+  const plan = planFor({ env: { HOME: "/home/dev" }, settings: { mask: false } });
   expect(plan.env.HOME).toBe("/home/dev");
   expect([plan.files, plan.folders]).toEqual([[], []]);
   expect(plan.rating("home").strength).toBe("off");

@@ -5,7 +5,7 @@ import { planFor } from "./support";
 
 const key = fake();
 const HOME = "/home/dev";
-const running = { proxy: { origin: "http://127.0.0.1:4000", nonce: "n" } };
+const running = { proxy: { origin: "http://127.0.0.1:4000", nonce: "n", pathNonce: "p" } };
 const masked = ({ settings, ...more } = {}) =>
   planFor({ settings: { mask: true, ...settings }, resources: { running }, ...more });
 
@@ -16,7 +16,8 @@ it.each([
   [{ guard: true }, "a file", true],
   [{ guard: true, mask: false }, "a file", true],
   [{ guard: true, mask: false }, "--no-mask", false],
-  [{}, "a file", false],
+  [{}, "a file", true],
+  [{ mask: false }, "a file", false],
 ])("with %j from %s, the mask is on: %s", (settings, source, isMasked) => {
   const { traits } = resolveProfile({ name: "default" }, undefined, [{ settings, source: () => source }]);
   expect(traits.isMasked).toBe(isMasked);
@@ -70,7 +71,7 @@ it.each(["pass", "broker", "drop"])(
   "with agent_key %s, passes Claude's subscription through in silence",
   (agent_key) => {
     const plan = masked({ settings: { agent_key }, files: CLAUDE_SUBSCRIPTION });
-    expect(plan.env.ANTHROPIC_BASE_URL).toBe("http://127.0.0.1:4000/n0");
+    expect(plan.env.ANTHROPIC_BASE_URL).toBe("http://127.0.0.1:4000/p0");
     expect(plan.env.CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST).toBeUndefined();
     const settings = JSON.parse(plan.file(plan.command[plan.command.indexOf("--settings") + 1]));
     expect(settings.env.ANTHROPIC_BASE_URL).toBe(plan.env.ANTHROPIC_BASE_URL);
@@ -84,7 +85,7 @@ it("keeps Claude on its subscription if the user declined the key", () => {
     env: { ANTHROPIC_API_KEY: key },
     files: { ...CLAUDE_SUBSCRIPTION, [`${HOME}/.claude.json`]: state },
   });
-  expect([plan.env.ANTHROPIC_API_KEY, plan.env.ANTHROPIC_BASE_URL]).toEqual([undefined, "http://127.0.0.1:4000/n0"]);
+  expect([plan.env.ANTHROPIC_API_KEY, plan.env.ANTHROPIC_BASE_URL]).toEqual([undefined, "http://127.0.0.1:4000/p0"]);
 });
 
 it.each(["ANTHROPIC_BASE_URL", "CLAUDE_CODE_USE_BEDROCK"])("overrules a project's %s, and says so", (name) => {
@@ -98,7 +99,7 @@ it.each(["ANTHROPIC_BASE_URL", "CLAUDE_CODE_USE_BEDROCK"])("overrules a project'
 it("keeps Codex on its subscription and its provider, whatever key is exported", () => {
   const plan = masked({ command: ["codex", "resume"], env: { OPENAI_API_KEY: key }, files: CODEX_SUBSCRIPTION });
   expect(plan.command).toEqual(
-    expect.arrayContaining(['model_provider="openai"', 'openai_base_url="http://127.0.0.1:4000/n0/backend-api/codex"']),
+    expect.arrayContaining(['model_provider="openai"', 'openai_base_url="http://127.0.0.1:4000/p0/backend-api/codex"']),
   );
   expect([plan.env.OPENAI_API_KEY, plan.warnings]).toEqual([undefined, []]);
 });

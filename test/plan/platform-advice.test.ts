@@ -101,14 +101,16 @@ describe("on macOS, with credentials in files", () => {
     return world;
   }
 
-  it.each(["doctor -- claude", "doctor -p isolated -- claude", "explain -- claude", "explain STRIPE_SECRET_KEY"])(
-    "%s names the mask alone",
-    (command) => {
-      const { stdout } = runAs(exposedWorld(), "darwin", command.split(" "));
-      expect(stdout).toContain("--mask");
-      expect(stdout).not.toMatch(LINUX_ONLY);
-    },
-  );
+  it.each([
+    "doctor --no-mask -- claude",
+    "doctor -p isolated -- claude",
+    "explain --no-mask -- claude",
+    "explain --no-mask STRIPE_SECRET_KEY",
+  ])("%s names the mask alone", (command) => {
+    const { stdout } = runAs(exposedWorld(), "darwin", command.split(" "));
+    expect(stdout).toContain("--mask");
+    expect(stdout).not.toMatch(LINUX_ONLY);
+  });
 
   it.each(["--guard", "--profile=sandboxed"])("run %s starts nothing", (flag) => {
     const result = runAs(exposedWorld(), "darwin", ["run", flag, "--", "claude"]);

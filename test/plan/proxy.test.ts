@@ -6,10 +6,10 @@ import { fake } from "../support/world";
 import { planFor } from "./support";
 
 const key = fake();
-const running = { proxy: { origin: "http://127.0.0.1:4000", nonce: "n" } };
+const running = { proxy: { origin: "http://127.0.0.1:4000", nonce: "n", pathNonce: "p" } };
 const brokered = ({ env, ...more } = {}) =>
   planFor({
-    settings: { agent_key: "broker" },
+    settings: { agent_key: "broker", mask: false },
     env: { ANTHROPIC_API_KEY: key, ...env },
     resources: { running },
     ...more,
@@ -19,7 +19,7 @@ it("gives the agent a placeholder and the broker's address, and the broker the k
   const plan = brokered();
   expect(plan.env).toMatchObject({
     ANTHROPIC_API_KEY: "envgate-placeholder-n0",
-    ANTHROPIC_BASE_URL: "http://127.0.0.1:4000",
+    ANTHROPIC_BASE_URL: "http://127.0.0.1:4000/p0",
   });
   const [route] = plan.own("proxy").keys;
   expect([route.baseUrl, route.key.reveal()]).toEqual(["https://api.anthropic.com", key]);

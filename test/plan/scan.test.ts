@@ -1,7 +1,8 @@
 import { expect, it } from "vitest";
 import { planFor } from "./support";
 
-const scanned = (scan = {}, more = {}) => planFor({ settings: { scan: { enabled: true, ...scan } }, ...more });
+const scanned = (scan = {}, more = {}) =>
+  planFor({ settings: { mask: false, scan: { enabled: true, ...scan } }, ...more });
 
 it("installs a hook that calls the launch's socket", () => {
   const plan = scanned({ timeout: 2 }, { resources: { running: { scan: { socket: "/launch/socket" } } } });

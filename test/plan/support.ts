@@ -63,6 +63,8 @@ export function sandboxFacts(rules = [], found = {}) {
     bubblewrap: "/usr/bin/bwrap",
     roots: [project],
     view: new View([{ action: "write", path: project }, ...rules]),
+    otherWorktrees: [],
+    partlySearched: [],
     unmatched: [],
     project: { worktrees: [project], gitFiles: { ignore: "/home/dev/ignore" }, ...found },
     realFolders: {},

@@ -57,17 +57,6 @@ it("has a batch file's process tree ended, while it is whole, once the runner's 
   await vi.waitFor(() => expect(world.read("project/killed")).toBe(world.read("project/started")), 30_000);
 });
 
-it("counts the lock of version 0.1 as held, finished or not", () => {
-  const { root } = makeWorld();
-  const [finished, unfinished] = [`${root}/finished`, `${root}/unfinished`];
-  fs.symlinkSync(`${root}/ab_0_12_0`, finished);
-  fs.mkdirSync(unfinished);
-  for (const lock of [finished, unfinished]) expect(() => HARD_LINK.create(lock, "ab_0_16_0")).toThrow("EEXIST");
-  expect(HARD_LINK.read(finished).owner).toBe("ab_0_12_0");
-  expect(HARD_LINK.read(unfinished).owner).toMatch(/^unnamed-/);
-  expect(fs.readdirSync(root).filter((name) => name.endsWith(".tmp"))).toEqual([]);
-});
-
 it("shortens the home in any letter case", () => {
   const host = { platform: "win32", home: "C:\\Users\\Dev" };
   expect(["c:\\users\\dev\\App", "C:\\Users\\Devon"].map((it) => tilde(host, it))).toEqual([

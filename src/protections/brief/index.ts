@@ -9,7 +9,8 @@ function isWanted(facts: LaunchFacts<BriefSettings>): boolean {
   const agent = facts.recognition?.agent;
   const { profile } = facts;
   const isOnlyForMask = !profile.sources.has("brief") && !profile.traits.isGuarded && !hasOwnHome(profile);
-  if (isOnlyForMask && !wantsMask(facts)) return false;
+  const canBeMasked = wantsMask(facts) && agent?.upstreams !== undefined && !facts.isCacheReadOnly;
+  if (isOnlyForMask && !profile.traits.isMaskAskedFor && !canBeMasked) return false;
   return profile.brief && agent !== undefined && !agent.brief?.startsNoSession?.(agentContext(facts));
 }
 

@@ -1,5 +1,6 @@
 import type { Host } from "../../base/host";
 import type { Contribution } from "../contribution";
+import { agentContext } from "../facts";
 import type { PlanInput } from "../protection";
 import { type BrokerAddress, type BrokerPlan, planBroker } from "./broker/plan";
 import { type HooksPlan, planHooks } from "./hooks/plan";
@@ -25,6 +26,9 @@ export function planProxy(input: PlanInput<ProxySettings, BrokerAddress>): Contr
   const hooks = planHooks(way, broker.plan !== undefined, input.running);
   const served = broker.plan ?? (hooks.plan && withoutRoutes(facts.host));
   const { rating, warnings } = describeMask(facts, recipe, served !== undefined);
+  // The default mask has gaps that the user cannot close, such as a kind of sign-in. A broken file is no such gap.
+  const isFault =
+    facts.profile.traits.isMaskAskedFor || facts.recognition?.agent.unknownDestination?.(agentContext(facts));
   return {
     ...broker,
     ...hooks,
@@ -33,6 +37,7 @@ export function planProxy(input: PlanInput<ProxySettings, BrokerAddress>): Contr
     sections: [...(hooks.sections ?? []), ...(broker.sections ?? [])],
     refusals: [...(broker.refusals ?? []), ...maskRefusals(facts)],
     ratings: [...(broker.ratings ?? []), rating],
-    warnings: [...(broker.warnings ?? []), ...warnings],
+    warnings: [...(broker.warnings ?? []), ...(isFault ? warnings : [])],
+    notes: isFault ? [] : warnings,
   };
 }

@@ -31,6 +31,10 @@ export interface MaskPlan extends InventoryFacts {
   readonly isConfined: boolean;
 }
 
+/** That turns the default mask off. One that was asked for stops the launch when it cannot write its files. */
+const lacksCache = ({ isCacheReadOnly, profile }: LaunchFacts): boolean =>
+  isCacheReadOnly === true && !profile.traits.isMaskAskedFor;
+
 const impossible = (cause: string): MaskRecipe => ({ passThrough: [], keepsKeys: true, gaps: [cause] });
 
 const maskedLaunch = ({ profile, recognition }: LaunchFacts, env: EnvView): MaskedLaunch => ({
@@ -43,7 +47,7 @@ const maskedLaunch = ({ profile, recognition }: LaunchFacts, env: EnvView): Mask
 });
 
 export function hooksWayFor(facts: LaunchFacts, env: EnvView): HooksWay | undefined {
-  const agent = wantsMask(facts) ? facts.recognition?.agent : undefined;
+  const agent = wantsMask(facts) && !lacksCache(facts) ? facts.recognition?.agent : undefined;
   const context = agentContext(facts);
   return agent?.maskHooks && !agent.unknownDestination?.(context)
     ? agent.maskHooks(context, maskedLaunch(facts, env))
@@ -54,6 +58,8 @@ export function hooksWayFor(facts: LaunchFacts, env: EnvView): HooksWay | undefi
 export function maskRecipeFor(facts: LaunchFacts, env: EnvView, hooks?: HooksWay): MaskRecipe | undefined {
   const { profile, recognition } = facts;
   if (!wantsMask(facts) || !recognition) return undefined;
+  if (lacksCache(facts)) return impossible("envgate cannot write in its cache, which XDG_CACHE_HOME can move");
+  const { isMaskAskedFor } = profile.traits;
   if (hooks?.reason)
     return hooks.obstacle ? impossible(`${hooks.reason}, and ${hooks.obstacle}`) : { passThrough: [], keepsKeys: true };
   const { agent } = recognition;
@@ -65,7 +71,6 @@ export function maskRecipeFor(facts: LaunchFacts, env: EnvView, hooks?: HooksWay
   };
   if (typeof recipe === "string") return impossible(recipe);
   const client = clientSettingsFor(agent, context);
-  const { isMaskAskedFor } = profile.traits;
   // For a mask that was asked for, the broker refuses the launch instead.
   const obstacle = !isMaskAskedFor && recipe.passThrough.map((it) => routeObstacle(client, it)).find(Boolean);
   if (obstacle) return impossible(obstacle);
