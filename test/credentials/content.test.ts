@@ -288,3 +288,7 @@ it.each(Object.entries(WRITERS))("replaces any password in %s, and changes nothi
   );
   fc.assert(property, { seed: 1, numRuns: 200 });
 });
+
+it("does not take a shell's pattern of stars and colons for a line of .pgpass", () => {
+  expect(secretsInFile("bin/run", "case $a in\n  *:*:*:*:*:*:*:*:*:*:*:*)\n    exit ;;\nesac\n")).toEqual([]);
+});

@@ -32,10 +32,10 @@ const FORMS: readonly (readonly [marks: string, form: string])[] = [
     "jdbc:oracle:|sqlplus ",
     String.raw`(?:jdbc:oracle:\w{1,8}:|sqlplus (?:-\w )?)(?<user>\w{1,60})/(?<secret>[^\s@/]{1,100})@/{0,2}(?<host>[\w.-]{0,200})`,
   ],
-  // A line of .pgpass.
+  // A line of .pgpass. Stars and colons alone are a pattern in a shell's `case`.
   [
     ":54|:64|:65|:*:",
-    String.raw`(?=:(?:\d{4}|\*):)(?<=(?<host>[\w.*-]{1,200})):(?:\d{4}|\*):[A-Za-z_*][\w*-]{0,60}:(?<user>[\w.@*-]{1,80}):(?<secret>\S{1,200})(?=\r?\n|$)`,
+    String.raw`(?=:(?:\d{4}|\*):)(?<=(?<host>[\w.*-]{1,200})):(?:\d{4}|\*):[A-Za-z_*][\w*-]{0,60}:(?<user>[\w.@*-]{1,80}):(?![*:]+\)?(?!\S))(?<secret>\S{1,200})(?=\r?\n|$)`,
   ],
   // A line of a cookie jar, as curl, wget and git write it.
   ["\tTRUE\t|\tFALSE\t", String.raw`\t[A-Z]{4,5}\t\d{1,12}\t[^\t\n]{1,200}\t(?<secret>\S{8,4096})`],
