@@ -26,7 +26,7 @@ const EXAMPLES: Record<string, readonly Example[]> = {
     ["explain -- claude", "see what it would be given"],
     byPlatform(
       ["run --guard -- claude", "with no credential in sight"],
-      ["run --mask -- claude", "with a placeholder for its own key"],
+      ["run --no-mask -- claude", "with the filter alone"],
     ),
   ],
   setup: [

@@ -36,7 +36,7 @@ require("node:http")
 
 async function launchProbe(host: Host, level: Level, file: string): Promise<{ variable: string; file: string }> {
   const options = { agent: TRIAL_AGENT.id, project: false, mask: level !== "filter", guard: level === "guard" };
-  const request = { host, options, command: [process.execPath, file], isProbe: true };
+  const request = { host, options, command: [process.execPath, file], isProbe: true, isQuiet: true };
   return launch(request, async ({ invocation, runner }) => {
     const { failure, stdout } = await runner.runHelper(invocation, { timeoutSeconds: TIMEOUT_SECONDS });
     if (failure) throw new UserError(`a trial launch ${failure}.`, "envgate doctor may say why.");

@@ -7,7 +7,9 @@ import { BIN, fake, makeWorld } from "../support/world";
 it("gives an agent its own key and no other, and names what it withheld", () => {
   const world = makeWorld({ ANTHROPIC_API_KEY: fake(), THEME: "dark" });
   world.agent("claude");
-  const result = world.envgate(["run", "--no-mask", "claude", "-p", "hi"], { env: { GH_TOKEN: fake(), SSH_AUTH_SOCK: "/s" } });
+  const result = world.envgate(["run", "--no-mask", "claude", "-p", "hi"], {
+    env: { GH_TOKEN: fake(), SSH_AUTH_SOCK: "/s" },
+  });
   expect(JSON.parse(result.stdout)).toEqual({
     args: ["-p", "hi"],
     env: {

@@ -20,7 +20,11 @@ function shimWorld(moved = {}) {
 }
 
 it("envgate claude is short for envgate run -- claude", () => {
-  expect(expectFiltered(setupWorld().envgate(["claude", "--help", "-p", ""])).args.slice(-3)).toEqual(["--help", "-p", ""]);
+  expect(expectFiltered(setupWorld().envgate(["claude", "--help", "-p", ""])).args.slice(-3)).toEqual([
+    "--help",
+    "-p",
+    "",
+  ]);
 });
 
 it("hands on the arguments, the input and the exit code", () => {

@@ -66,7 +66,9 @@ describe("the text", () => {
       settings: { pass: ["GH_TOKEN"], mask: true },
     };
     const text = textOf(launch);
-    expect(textOf({ ...launch, env: { ...launch.env, CLAUDE_CODE_USE_BEDROCK: "1" } })).not.toContain("masked");
+    expect(textOf({ ...launch, command: ["qwen"], files: { "/home/dev/.qwen/settings.json": "{" } })).not.toContain(
+      "masked",
+    );
     expect(text).toContain("masked for you: GH_TOKEN.");
     expect(text).toContain("`[envgate:NAME#tag]`");
     expect(textOf({})).not.toContain("[envgate:");

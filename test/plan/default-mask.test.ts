@@ -17,7 +17,7 @@ it.each([
   [{ mask: true }, false],
   [{ agent_key: "broker" }, false],
 ])("with %j, the agent keeps its key: %s", (settings, isKept) => {
-  const plan = plain("claude", { settings });
+  const plan = plain("claude -p go", { settings });
   expect([isMasked(plan), plan.env.ANTHROPIC_API_KEY === key]).toEqual([true, isKept]);
 });
 

@@ -7,7 +7,7 @@ const key = fake();
 const HOME = "/home/dev";
 const running = { proxy: { origin: "http://127.0.0.1:4000", nonce: "n", pathNonce: "p" } };
 const masked = ({ settings, ...more } = {}) =>
-  planFor({ settings: { mask: true, ...settings }, resources: { running }, ...more });
+  planFor({ command: ["claude", "-p"], settings: { mask: true, ...settings }, resources: { running }, ...more });
 
 const CLAUDE_SUBSCRIPTION = { [`${HOME}/.claude/.credentials.json`]: '{"claudeAiOauth":{}}' };
 const CODEX_SUBSCRIPTION = { [`${HOME}/.codex/auth.json`]: '{"tokens":{}}' };
@@ -38,7 +38,6 @@ it("brokers a key that would have been passed, with a placeholder that Claude as
 
 it.each([
   ["aider", "ANTHROPIC_API_KEY", {}, {}, "no recipe for aider"],
-  ["claude", "AWS_SECRET_ACCESS_KEY", { CLAUDE_CODE_USE_BEDROCK: "1" }, {}, "BEDROCK"],
   ["copilot", "COPILOT_GITHUB_TOKEN", {}, {}, "GitHub sign-in"],
   ["gemini", "GEMINI_API_KEY", {}, {}, "no saved way to sign in"],
   [
@@ -82,19 +81,27 @@ it.each(["pass", "broker", "drop"])(
 it("keeps Claude on its subscription if the user declined the key", () => {
   const state = JSON.stringify({ customApiKeyResponses: { rejected: [key.slice(-20)] } });
   const plan = masked({
+    command: ["claude"],
     env: { ANTHROPIC_API_KEY: key },
     files: { ...CLAUDE_SUBSCRIPTION, [`${HOME}/.claude.json`]: state },
   });
-  expect([plan.env.ANTHROPIC_API_KEY, plan.env.ANTHROPIC_BASE_URL]).toEqual([undefined, "http://127.0.0.1:4000/p0"]);
+  // Claude remembers that it was declined, and would ask anew about a placeholder.
+  expect([plan.env.ANTHROPIC_API_KEY, plan.env.ANTHROPIC_BASE_URL]).toEqual([key, "http://127.0.0.1:4000/p0"]);
 });
 
-it.each(["ANTHROPIC_BASE_URL", "CLAUDE_CODE_USE_BEDROCK"])("overrules a project's %s, and says so", (name) => {
-  const env = { [name]: "1", ANTHROPIC_AUTH_TOKEN: key };
-  const plan = masked({ files: { [`${HOME}/app/.claude/settings.local.json`]: JSON.stringify({ env }) } });
-  const pinned = JSON.parse(plan.file(plan.command[plan.command.indexOf("--settings") + 1])).env;
-  expect(pinned).toMatchObject({ ANTHROPIC_AUTH_TOKEN: "", CLAUDE_CODE_USE_BEDROCK: "" });
-  expect(plan.warnings).toEqual([expect.stringContaining(`ignores the project's ${name}`)]);
-});
+it.each(["ANTHROPIC_BASE_URL", "CLAUDE_CODE_USE_BEDROCK"])(
+  "overrules a project's %s for the broker, and says so",
+  (name) => {
+    const env = { [name]: "1", ANTHROPIC_AUTH_TOKEN: key };
+    const plan = masked({
+      settings: { agent_key: "broker" },
+      files: { [`${HOME}/app/.claude/settings.local.json`]: JSON.stringify({ env }) },
+    });
+    const pinned = JSON.parse(plan.file(plan.command[plan.command.indexOf("--settings") + 1])).env;
+    expect(pinned).toMatchObject({ ANTHROPIC_AUTH_TOKEN: "", CLAUDE_CODE_USE_BEDROCK: "" });
+    expect(plan.warnings).toEqual([expect.stringContaining(`ignores the project's ${name}`)]);
+  },
+);
 
 it("keeps Codex on its subscription and its provider, whatever key is exported", () => {
   const plan = masked({ command: ["codex", "resume"], env: { OPENAI_API_KEY: key }, files: CODEX_SUBSCRIPTION });

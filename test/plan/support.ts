@@ -65,6 +65,7 @@ export function sandboxFacts(rules = [], found = {}) {
     view: new View([{ action: "write", path: project }, ...rules]),
     otherWorktrees: [],
     partlySearched: [],
+    unsearched: [],
     unmatched: [],
     project: { worktrees: [project], gitFiles: { ignore: "/home/dev/ignore" }, ...found },
     realFolders: {},

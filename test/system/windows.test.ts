@@ -12,7 +12,6 @@ import { approvalOf, approve } from "../../src/config/approvals";
 import { powershellAssignments } from "../../src/credentials/shell/powershell";
 import { shimFiles } from "../../src/setup/shim-scripts";
 import { inSpellingOf, printWindowsEnv } from "../../src/snapshot/windows-shell";
-import { HARD_LINK } from "../../src/system/lock-entry";
 import { parseNpmShim } from "../../src/system/npm-shim";
 import { throughCmd } from "../../src/system/windows";
 import { findExtra, itWith, LINUX } from "../support/extras";
