@@ -30,7 +30,7 @@ it("takes an agent's command as the command, and fits 80 columns", () => {
   const world = makeWorld({ ANTHROPIC_API_KEY: fake(), AWS_SECRET_ACCESS_KEY: fake(), "ODD\u001b[2J_TOKEN": fake() });
   const { stdout } = world.envgate(["explain", "claude"]);
   expect(stdout).toMatch(
-    /^claude gets 1 credential; 2 variables withheld\.\nFilter only.*claude · profile default.*Withheld\n {2}AWS_SECRET.*passed\n {2}ANTHROPIC_API_KEY/s,
+    /^claude gets 1 credential; 2 variables withheld\.\nMask: .*claude · profile default.*Withheld\n {2}AWS_SECRET.*passed\n {2}ANTHROPIC_API_KEY/s,
   );
   expect(stdout).not.toContain("\u001b");
   expect(stdout.split("\n").filter((line) => line.length > 80)).toEqual([]);
