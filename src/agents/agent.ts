@@ -72,7 +72,7 @@ export interface HooksWay {
   readonly reason: string | undefined;
   /** Why they would not run. */
   readonly obstacle: string | undefined;
-  /** What reaches the model without passing a hook. */
+  /** What gets past the way that is used. */
   readonly misses: readonly string[];
   readonly startsSession: boolean;
 }

@@ -127,6 +127,25 @@ for (const [name, setUp] of Object.entries(SET_UPS)) {
   );
 }
 
+for (const [way, file] of Object.entries({ "its base URL": USER, hooks: MANAGED })) {
+  it(
+    `masked through ${way}, Claude still shows its client certificate`,
+    async () => {
+      const options = task();
+      const { vendor, files } = options;
+      const client = {
+        CLAUDE_CODE_CLIENT_CERT: `${HOME}/certs/me.crt`,
+        CLAUDE_CODE_CLIENT_KEY: `${HOME}/certs/me.key`,
+      };
+      Object.assign(files, { "home/certs/me.crt": vendor.cert, "home/certs/me.key": vendor.key });
+      Object.assign(files, { [file]: json({ env: { ...atGateway().env, ...client } }) });
+      Object.assign(vendor, { requestCert: true, ca: files["home/authority.crt"] });
+      for (const flags of [[], ["--guard"]]) expectMasked(await driveAgent("claude", { ...options, flags }));
+    },
+    TIMEOUT,
+  );
+}
+
 describe("through hooks", { timeout: TIMEOUT }, () => {
   const drive = (more: DriveOptions, agent = "claude") => driveAgent(agent, task({ ...MANAGED_GATEWAY, ...more }));
   const withPrompt = (prompt: string) => RECIPES.claude.argv.with(2, prompt);

@@ -28,7 +28,7 @@ import { claudeDialect, hookSettings } from "./hook";
 import { maskHookSettings, maskHooks } from "./mask-hooks";
 import { setting } from "./setting";
 import { signInFacts } from "./sign-in";
-import { firstFlagAt, isPrinting, startsNoSession } from "./subcommands";
+import { firstFlagAt, isPrinting, isRemoteControl, startsNoSession } from "./subcommands";
 
 function cloudHosts(context: AgentContext): string[] {
   if (isOn(setting(context, "CLAUDE_CODE_USE_VERTEX"))) return vertexHosts(setting(context, "CLOUD_ML_REGION"));
@@ -71,6 +71,9 @@ export function withLaunchSettings(context: AgentContext, integrations: Integrat
   return merged(merged(hooked, envFile), maskPins(context, integrations.keys) ?? {});
 }
 
+const REMOTE_SETTINGS =
+  "with envgate's --settings, Remote Control turns on neither auto-compact nor auto mode for a session that a project on claude.ai starts. To avoid that: --no-mask";
+
 /** A later `--settings` replaces an earlier one, so the user's own is merged into envgate's, which goes last. */
 function settingsFlag(context: AgentContext, integrations: Integrations): AgentSetup {
   const { hook, launchFilesDir } = integrations;
@@ -83,7 +86,8 @@ function settingsFlag(context: AgentContext, integrations: Integrations): AgentS
   if (given === undefined && !isPrivate) return { args: ["--settings", JSON.stringify(settings)], argsAt };
   // The user's settings may hold a secret, and the broker's address is private. Neither may become an argument.
   const path = joinPath(context, launchFilesDir, "settings.json");
-  return { args: ["--settings", path], argsAt, files: [jsonFile(path, settings)] };
+  const warnings = isRemoteControl(context) && given === undefined ? [REMOTE_SETTINGS] : [];
+  return { args: ["--settings", path], argsAt, files: [jsonFile(path, settings)], warnings };
 }
 
 /** Joined with `=`, or the flag would take the prompt for a second configuration. */

@@ -15,6 +15,8 @@ const MISSES = [
   "what Claude adds by itself: CLAUDE.md, a resumed conversation, the output of a `!` command, a note of a changed file",
 ];
 
+const IN_REGISTRY = "requests that a policy in the registry sends elsewhere, since envgate does not read it";
+
 const firstSetIn = (layers: readonly Layer[], names: readonly string[]): string | undefined =>
   names.find((name) => layers.some((layer) => variableIn(layer, name) !== undefined));
 
@@ -50,7 +52,9 @@ function reasonForHooks(context: AgentContext, { isKeyHeld, hasOwnHome, hasKey }
   if (chosen && !(context.followsProject && isTrusted(context))) return `the project sets ${chosen}`;
   if (layers.some(({ settings }) => settings?.proxyAuthHelper)) return "a helper signs in to its proxy";
   if (!isVendor(value(BASE_URL))) return undefined;
-  const startsRemote = (userState(context).remoteControlAtStartup ?? false) || layers.some(startsRemoteControl);
+  const startsRemote = [userState(context), ...layers.map((it) => it.settings)].some(
+    (it) => it?.remoteControlAtStartup,
+  );
   if (isRemoteControl(context) || hasFlag(context, "--remote-control") || hasFlag(context, "--rc") || startsRemote)
     return "Remote Control does not work behind a base URL";
   if (context.host.platform === "win32" && value("ANTHROPIC_AUTH_TOKEN"))
@@ -59,8 +63,6 @@ function reasonForHooks(context: AgentContext, { isKeyHeld, hasOwnHome, hasKey }
     ? "behind a base URL it would not fetch your organisation's policy"
     : undefined;
 }
-
-const startsRemoteControl = ({ settings }: Layer): boolean => settings?.remoteControlAtStartup === true;
 
 const ALLOWS_LOOPBACK = /^(\*|http:\/\/(127\.0\.0\.1:?)?\*(\/\*)?)$/;
 
@@ -88,7 +90,8 @@ function hooksObstacle(context: AgentContext, { takesFlags, hasOwnHome }: Masked
 
 export function maskHooks(context: AgentContext, launch: MaskedLaunch): HooksWay {
   const reason = reasonForHooks(context, launch);
-  return { reason, obstacle: hooksObstacle(context, launch), misses: MISSES, startsSession: !asksNoModel(context) };
+  const misses = reason ? MISSES : context.host.platform === "win32" ? [IN_REGISTRY] : [];
+  return { reason, obstacle: hooksObstacle(context, launch), misses, startsSession: !asksNoModel(context) };
 }
 
 const MASKING_EVENTS = ["UserPromptSubmit", "PostToolUse", "PostToolBatch", "SessionEnd"];

@@ -12,7 +12,8 @@ import type { HooksPlan } from "./plan";
 const BYPASSED =
   "the agent's requests go round the mask, so its tools were stopped. A setting that envgate cannot read may " +
   "choose its host. To go on without the mask: --no-mask";
-const NEVER_CALLED = "the agent never called envgate's hooks, so nothing was masked. To see why, type /hooks in it.";
+const NEVER_CALLED =
+  "the agent never called envgate's hooks, so any work that it did was not masked. To check, type /hooks in it.";
 const IN_PROMPT =
   "the prompt, or a file that it names with @, holds a secret, and cannot be masked. Name the variable, or the file " +
   "without @. To send it as it is: --no-mask";

@@ -1,0 +1,108 @@
+// Where Claude's settings send its requests, and which way into the mask that leaves.
+import { expect, it } from "vitest";
+import { fake } from "../support/world";
+import { planFor } from "./support";
+
+const json = JSON.stringify;
+const at = (name: string) => json({ env: { ANTHROPIC_BASE_URL: `https://${name}.test` } });
+const USER = "/home/dev/.claude/settings.json";
+const PROJECT = "/home/dev/app/.claude/settings.json";
+const LOCAL = "/home/dev/app/.claude/settings.local.json";
+const MANAGED = "/etc/claude-code/managed-settings.json";
+const TEAM = { "/home/dev/.claude/.credentials.json": json({ claudeAiOauth: { subscriptionType: "team" } }) };
+const PRINT = ["claude", "-p", "go"];
+
+function wayOf(options) {
+  const plan = planFor({ command: PRINT, ...options });
+  if (plan.rating("mask").strength === "off") return "off";
+  return plan.agent.maskHooks?.isWayIn ? "hooks" : new URL(plan.agent.keys[0].baseUrl).host;
+}
+
+const brokered = { settings: { agent_key: "broker" }, env: { ANTHROPIC_API_KEY: fake() } };
+const listing = (folders) => ({ list: (path) => folders[path] });
+
+it.each([
+  ["no settings", {}, "api.anthropic.com"],
+  ["the project over the user", { files: { [USER]: at("user"), [PROJECT]: at("project") } }, "project.test"],
+  ["local over the project", { files: { [LOCAL]: at("local"), [PROJECT]: at("project") } }, "local.test"],
+  [
+    "the flag over local",
+    { files: { [LOCAL]: at("local") }, command: [...PRINT, "--settings", at("flag")] },
+    "flag.test",
+  ],
+  ["no source", { files: { [USER]: at("user") }, command: [...PRINT, "--setting-sources="] }, "api.anthropic.com"],
+  ["a project that is not trusted yet", { files: { [PROJECT]: at("project") }, command: ["claude"] }, "hooks"],
+  ["a project, and a brokered key", { ...brokered, files: { [PROJECT]: at("project") } }, "api.anthropic.com"],
+  ["a managed gateway", { files: { [MANAGED]: at("managed") } }, "hooks"],
+  ["a managed gateway, and a brokered key", { ...brokered, files: { [MANAGED]: at("managed") } }, "managed.test"],
+  [
+    "drop-ins, in order",
+    {
+      ...brokered,
+      ...listing({ "/etc/claude-code/managed-settings.d": ["b.json", "c.txt", "a.json"] }),
+      files: Object.fromEntries(
+        ["a.json", "b.json", "c.txt"].map((it) => [`/etc/claude-code/managed-settings.d/${it}`, at(it)]),
+      ),
+    },
+    "b.json.test",
+  ],
+  [
+    "macOS's file",
+    { platform: "darwin", files: { "/Library/Application Support/ClaudeCode/managed-settings.json": at("m") } },
+    "hooks",
+  ],
+  [
+    "macOS's preferences",
+    { platform: "darwin", ...listing({ "/Library/Managed Preferences": ["com.anthropic.claudecode.plist"] }) },
+    "hooks",
+  ],
+  [
+    "Windows's file",
+    {
+      platform: "win32",
+      home: "C:\\Users\\dev",
+      files: { "C:\\Program Files\\ClaudeCode\\managed-settings.json": at("m") },
+    },
+    "hooks",
+  ],
+  ["a team plan", { files: TEAM }, "hooks"],
+  ["a team plan behind the user's gateway", { files: { ...TEAM, [USER]: at("user") } }, "user.test"],
+  ["Remote Control", { command: ["claude", "--remote-control"] }, "hooks"],
+  ["a team plan with --bare", { files: TEAM, command: [...PRINT, "--bare"] }, "off"],
+  [
+    "a team plan with only managed hooks",
+    { files: { ...TEAM, [MANAGED]: json({ allowManagedHooksOnly: true }) } },
+    "off",
+  ],
+  ["a team plan with no HTTP hooks", { files: { ...TEAM, [MANAGED]: json({ allowedHttpHookUrls: [] }) } }, "off"],
+  ["a project that switches hooks off", { files: { ...TEAM, [PROJECT]: json({ disableAllHooks: true }) } }, "hooks"],
+  ["a broken managed file", { files: { [MANAGED]: at("managed").slice(1) } }, "off"],
+  ["a project's broken file with no variables", { files: { [PROJECT]: "{" } }, "api.anthropic.com"],
+])("%s", (_, options, way) => expect(wayOf(options)).toBe(way));
+
+it("refuses a mask that was asked for if a file that could name the host is broken", () => {
+  const { refused } = planFor({ settings: { mask: true }, files: { [LOCAL]: at("local").slice(1) } });
+  expect(refused).toEqual([expect.stringContaining(LOCAL)]);
+});
+
+it("does not let a project's cloud switch choose which credentials are passed", () => {
+  const files = { [PROJECT]: json({ env: { CLAUDE_CODE_USE_BEDROCK: "1" } }) };
+  expect(planFor({ files, env: { AWS_SECRET_ACCESS_KEY: fake("", 40) } }).env.AWS_SECRET_ACCESS_KEY).toBeUndefined();
+});
+
+it("keeps the user's hooks and the key with Claude, and the hooks' address out of the arguments", () => {
+  const own = { hooks: [{ type: "command", command: "mine" }] };
+  const key = fake();
+  const plan = planFor({
+    settings: { mask: true },
+    command: [...PRINT, "--settings", json({ hooks: { PostToolUse: [own] } })],
+    env: { ANTHROPIC_AUTH_TOKEN: key },
+    files: { [MANAGED]: at("managed") },
+  });
+  const { hooks } = JSON.parse(plan.file(plan.command[plan.command.lastIndexOf("--settings") + 1]));
+  const { url } = plan.agent.maskHooks;
+  expect(hooks.PostToolUse).toEqual([own, { hooks: [{ type: "http", url, onFailure: "block" }] }]);
+  expect([plan.env.ANTHROPIC_AUTH_TOKEN, plan.env.ANTHROPIC_BASE_URL]).toEqual([key, undefined]);
+  expect(plan.command.join()).not.toContain(url);
+  expect(plan.agent.brief.text).toContain("[envgate:NAME#tag]");
+});
