@@ -65,6 +65,11 @@ it.each([
     },
     "hooks",
   ],
+  [
+    "a managed proxy for loopback too",
+    { files: { [MANAGED]: json({ env: { https_proxy: "http://p.test", no_proxy: "a" } }) } },
+    "off",
+  ],
   ["a team plan", { files: TEAM }, "hooks"],
   ["a team plan behind the user's gateway", { files: { ...TEAM, [USER]: at("user") } }, "user.test"],
   ["Remote Control", { command: ["claude", "--remote-control"] }, "hooks"],

@@ -68,6 +68,10 @@ const SET_UPS: Record<string, DriveOptions> = {
       [USER]: json(atGateway()),
     },
   },
+  "a managed gateway behind a managed proxy": {
+    env: { ...TOKEN, NO_PROXY: undefined },
+    files: { [MANAGED]: json({ env: { ...atGateway().env, HTTP_PROXY: MODEL_URL, NO_PROXY: "corp.example" } }) },
+  },
   "a team plan": onPlan("team"),
   "saved settings from Anthropic's servers": {
     files: { "home/.claude/remote-settings.json": json({ model: "opus" }) },

@@ -5,9 +5,9 @@ import { Secret } from "../../base/secret";
 import type { AgentContext, AgentSetup, BrokeredKey, Connection, MaskedLaunch, MaskRecipe, Upstream } from "../agent";
 import { MASKED_PLACEHOLDER_END, withoutBroker } from "../shared/placeholder";
 import { CLOUD_SWITCHES } from "./config";
-import { allLayers, isInProject, unreadPolicy, variableIn } from "./layers";
+import { allLayers, isInProject, type Layer, unreadPolicy, variableIn } from "./layers";
 import { modelVariables } from "./model";
-import { routeLayers, routeSetting } from "./setting";
+import { routeLayers, routeSetting, settingIn } from "./setting";
 import { cloudsInUse, hasKeyInSettings, isDeclined, isManaged, isUnapproved, VENDOR_KEYS } from "./sign-in";
 
 const VENDOR = "https://api.anthropic.com";
@@ -73,17 +73,22 @@ const projectRedirect = (context: AgentContext, { baseUrl }: BrokeredKey): strin
   [BASE_URL, SOCKET].find((name) => (projectVariable(context, name) ?? baseUrl) !== baseUrl) ??
   CLOUD_SWITCHES.find((name) => isOn(projectVariable(context, name)));
 
+/** Claude sends even loopback to a proxy: its requests to the broker, and its hooks. */
+export function loopbackExempt(context: AgentContext, layers: readonly Layer[]): Table {
+  const exempt = ["no_proxy", "NO_PROXY"].flatMap((name) => settingIn(context, layers, name)?.split(",") ?? []);
+  const noProxy = exempt.includes("*") ? "*" : [...new Set([...exempt, "127.0.0.1"])].join(",");
+  return { NO_PROXY: noProxy, no_proxy: noProxy };
+}
+
 /** Settings that beat a project's: each of these variables could send the requests past the mask. */
 export function maskPins(context: AgentContext, [route]: readonly BrokeredKey[]): Table | undefined {
   if (!route?.isMasked) return undefined;
-  const exempt = ["no_proxy", "NO_PROXY"].flatMap((name) => routeSetting(context, name)?.split(",") ?? []);
-  const noProxy = exempt.includes("*") ? "*" : [...new Set([...exempt, "127.0.0.1"])].join(",");
   const cleared = [...CLOUD_SWITCHES, SOCKET];
   // A key that the project has for its own gateway must not go to another host.
   if (!route.placeholder && projectRedirect(context, route))
     cleared.push(...VENDOR_KEYS.filter((name) => projectVariable(context, name)));
   const blanks = Object.fromEntries(cleared.map((name) => [name, ""]));
-  return { env: { ...blanks, [BASE_URL]: route.url, NO_PROXY: noProxy, no_proxy: noProxy } };
+  return { env: { ...blanks, [BASE_URL]: route.url, ...loopbackExempt(context, routeLayers(context)) } };
 }
 
 function brokerWarnings(context: AgentContext, route: BrokeredKey): string[] {

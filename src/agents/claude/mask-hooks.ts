@@ -3,7 +3,7 @@ import { asList, type Table, valueAt } from "../../base/data";
 import { ancestors, isOn } from "../../base/host";
 import type { AgentContext, HooksWay, MaskedLaunch, MaskHooks } from "../agent";
 import { hasFlag } from "../shared/flags";
-import { BASE_URL, CONNECTION_VARIABLES, isVendor, SOCKET } from "./broker";
+import { BASE_URL, CONNECTION_VARIABLES, isVendor, loopbackExempt, SOCKET } from "./broker";
 import { CLOUD_SWITCHES, userState } from "./config";
 import { claudeDialect } from "./hook";
 import { allLayers, isByOrganisation, isInProject, type Layer, serverLayer, unreadPolicy, variableIn } from "./layers";
@@ -24,8 +24,23 @@ const firstSetIn = (layers: readonly Layer[], names: readonly string[]): string 
 function fixedByOrganisation(layers: readonly Layer[]): string | undefined {
   const managed = layers.filter(isByOrganisation);
   if (managed.some(({ settings }) => settings?.forceLoginGatewayUrl)) return "forceLoginGatewayUrl";
-  const proxiesLoopback = managed.some((it) => !/127\.0\.0\.1|^\*$/.test(String(variableIn(it, "no_proxy") ?? "*")));
-  return proxiesLoopback ? "no_proxy" : firstSetIn(managed, [BASE_URL]);
+  return firstSetIn(managed, [BASE_URL]);
+}
+
+const layersInForce = (context: AgentContext): Layer[] => [
+  ...allLayers(context),
+  ...(isVendor(routeSetting(context, BASE_URL)) ? [serverLayer(context)] : []),
+];
+
+/** The name in lower case wins, so envgate's own exemption loses only to a managed `no_proxy`. */
+function proxiesLoopback(context: AgentContext): boolean {
+  const layers = layersInForce(context);
+  const exempt = settingIn(context, layers, "no_proxy");
+  if (!exempt || !firstSetIn(layers.filter(isByOrganisation), ["no_proxy"])) return false;
+  const hasProxy = CONNECTION_VARIABLES.some(
+    (name) => /^https?_proxy$/i.test(name) && settingIn(context, layers, name),
+  );
+  return hasProxy && !/127\.0\.0\.1|^\*$/.test(exempt);
 }
 
 /** Claude heeds a project's variables only once the user trusts the folder, and does not ask with `-p`. */
@@ -46,6 +61,7 @@ function reasonForHooks(context: AgentContext, { isKeyHeld, hasOwnHome, hasKey }
   if (elsewhere) return `${elsewhere} is set`;
   const fixed = fixedByOrganisation(layers);
   if (fixed) return `managed settings set ${fixed}`;
+  if (proxiesLoopback(context)) return "managed settings send 127.0.0.1 to a proxy";
   const unread = unreadPolicy(context);
   if (unread) return unread;
   const chosen = firstSetIn(layers.filter(isInProject), [BASE_URL, ...CONNECTION_VARIABLES]);
@@ -80,8 +96,8 @@ function switchedOffBy(layer: Layer): string | undefined {
 
 function hooksObstacle(context: AgentContext, { takesFlags, hasOwnHome }: MaskedLaunch): string | undefined {
   if (!takesFlags) return "this command takes no --settings";
-  const server = isVendor(routeSetting(context, BASE_URL)) ? [serverLayer(context)] : [];
-  for (const layer of [...allLayers(context), ...server]) {
+  if (proxiesLoopback(context)) return "its hooks would go to the proxy as well";
+  for (const layer of layersInForce(context)) {
     const key = switchedOffBy(layer);
     if (key) return `${key} in ${layer.name} switches hooks off`;
   }
@@ -106,7 +122,7 @@ export function maskHookSettings(context: AgentContext, hooks: MaskHooks | undef
   const limitsUrls = allLayers(context).some(({ settings }) => settings?.allowedHttpHookUrls);
   return {
     hooks: Object.fromEntries((isWayIn ? MASKING_EVENTS : ["PreToolUse"]).map((event) => [event, entry(event)])),
-    ...(isWayIn && { disableAllHooks: false }),
+    ...(isWayIn && { disableAllHooks: false, env: loopbackExempt(context, layersInForce(context)) }),
     ...(limitsUrls && { allowedHttpHookUrls: [url] }),
   };
 }

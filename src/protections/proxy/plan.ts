@@ -2,6 +2,7 @@ import type { Host } from "../../base/host";
 import type { Contribution } from "../contribution";
 import { agentContext } from "../facts";
 import type { PlanInput } from "../protection";
+import { connectionFiles } from "./broker/connection";
 import { type BrokerAddress, type BrokerPlan, planBroker } from "./broker/plan";
 import { type HooksPlan, planHooks } from "./hooks/plan";
 import { describeMask, hooksWayFor, type MaskPlan, maskRecipeFor, maskRefusals, planMask } from "./mask/plan";
@@ -33,6 +34,7 @@ export function planProxy(input: PlanInput<ProxySettings, BrokerAddress>): Contr
     ...broker,
     ...hooks,
     plan: served && { ...served, hooks: hooks.plan, mask: recipe && planMask(facts, earlier) },
+    access: { ...hooks.access, read: hooks.plan?.isWayIn ? connectionFiles(facts) : [] },
     agent: { ...broker.agent, ...hooks.agent },
     sections: [...(hooks.sections ?? []), ...(broker.sections ?? [])],
     refusals: [...(broker.refusals ?? []), ...maskRefusals(facts)],
