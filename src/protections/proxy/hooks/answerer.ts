@@ -2,6 +2,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { asList, asTable, parseJson, type Table, valueAt } from "../../../base/data";
 import { expandPath } from "../../../base/host";
+import { WITHHELD_FILLER } from "../../../policy/detect/value-shape";
 import { tryReadText } from "../../../system/files";
 import { warn } from "../../../system/messages";
 import { isSameSecret } from "../forward/listener";
@@ -30,6 +31,10 @@ const asRequest = (input: unknown, content: unknown): Table => ({
     { role: "user", content: [{ type: "tool_result", content }] },
   ],
 });
+
+/** A mask's own name, such as `~/.aws/credentials:KEY`, can look like a labelled secret. */
+const withoutMasks = (content: unknown = ""): unknown =>
+  JSON.parse(JSON.stringify(content).replace(/\[envgate:[^\]"#]{1,200}#\w{8}\]/g, WITHHELD_FILLER));
 
 export class HookAnswerer {
   #calls = 0;
@@ -96,7 +101,7 @@ export class HookAnswerer {
     // This has the results as the model would get them, and is the only hook after a tool that can stop the request.
     if (hookEventName === "PostToolBatch") {
       for (const call of asList(input.tool_calls).map(asTable)) {
-        const isUnsafe = await this.#apply(call.tool_input, call.tool_response).catch(() => true);
+        const isUnsafe = await this.#apply(call.tool_input, withoutMasks(call.tool_response)).catch(() => true);
         if (isUnsafe) this.#stopped.add(conversation);
       }
     } else if (hookEventName !== "UserPromptSubmit") return {};
