@@ -95,7 +95,7 @@ it.each(["ANTHROPIC_BASE_URL", "CLAUDE_CODE_USE_BEDROCK"])(
     const env = { [name]: "1", ANTHROPIC_AUTH_TOKEN: key };
     const plan = masked({
       settings: { agent_key: "broker" },
-      files: { [`${HOME}/app/.claude/settings.local.json`]: JSON.stringify({ env }) },
+      files: { ...CLAUDE_SUBSCRIPTION, [`${HOME}/app/.claude/settings.local.json`]: JSON.stringify({ env }) },
     });
     const pinned = JSON.parse(plan.file(plan.command[plan.command.indexOf("--settings") + 1])).env;
     expect(pinned).toMatchObject({ ANTHROPIC_AUTH_TOKEN: "", CLAUDE_CODE_USE_BEDROCK: "" });
