@@ -12,7 +12,7 @@ it.each([
 ])("gives a Codex at %s the flags %s", (path, flags) => {
   const world = makeWorld();
   fs.symlinkSync(world.write(path, '#!/bin/sh\necho "$@"\n', 0o755), `${world.bin}/codex`);
-  expect(world.envgate(["run", "--", "codex"]).stdout.trim()).toBe(flags);
+  expect(world.envgate(["run", "--no-mask", "--", "codex"]).stdout.trim()).toBe(flags);
 });
 
 it.each([

@@ -13,7 +13,7 @@ fs.readFileSync = (file, ...rest) => {
 
 function loadedCode(settings) {
   const world = makeWorld();
-  world.config(`[profiles.default]\naudit = "off"\n[profiles.tried]\n${settings}`);
+  world.config(`[profiles.default]\naudit = "off"\nmask = false\n[profiles.tried]\n${settings}`);
   const reads = world.write("reads", "");
   const args = ["--require", world.write("note-reads.cjs", NOTE_READS), BIN, "run", "-p", "tried", "--agent", "claude"];
   world.exec(process.execPath, [...args, "--", "true"], { env: { READS: reads } });
@@ -25,7 +25,7 @@ it.each([
   ['audit = "required"', "AUDIT_UNAVAILABLE"],
   ["brief = true", "The model is told what is withheld"],
   ['home = "disposable"', "must point into the separate home"],
-  ["mask = true", "the model is sent no known secret"],
+  ["mask = true", "secrets that envgate knows or recognises are masked"],
   ['grants = ["npm"]', "it has git use the grants"],
   ['network.allow = ["example.com"]', "is both allowed and published"],
   ["guard = true", "the sandbox sets it"],

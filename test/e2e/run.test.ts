@@ -15,6 +15,7 @@ it("gives an agent its own key and no other, and names what it withheld", () => 
     env: {
       ...world.env,
       CLAUDE_CODE_DISABLE_AGENT_VIEW: "1",
+      CLAUDE_ENV_FILE: expect.stringContaining("/.cache/envgate/launches/"),
       ENVGATE_AGENT: "claude",
       ENVGATE_LAUNCH: expect.stringMatching(/^\w{16}$/),
       ENVGATE_WITHHELD: expect.any(String),

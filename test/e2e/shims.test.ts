@@ -29,7 +29,7 @@ it("envgate claude is short for envgate run -- claude", () => {
 
 it("hands on the arguments, the input and the exit code", () => {
   const world = shimWorld();
-  world.config("[profiles.default]\nmask = false");
+  world.env.ENVGATE_CONFIG = world.config("[profiles.default]\nmask = false");
   world.script("claude", 'printf "[%s]" "$@"; cat; exit 7');
   expect(world.claude(["a b", "", "*"], { input: "in" })).toMatchObject({ status: 7, stdout: "[a b][][*]in" });
 });

@@ -99,7 +99,7 @@ it.each(["ANTHROPIC_BASE_URL", "CLAUDE_CODE_USE_BEDROCK"])(
     });
     const pinned = JSON.parse(plan.file(plan.command[plan.command.indexOf("--settings") + 1])).env;
     expect(pinned).toMatchObject({ ANTHROPIC_AUTH_TOKEN: "", CLAUDE_CODE_USE_BEDROCK: "" });
-    expect(plan.warnings).toEqual([expect.stringContaining(`ignores the project's ${name}`)]);
+    expect(plan.warnings).toContainEqual(expect.stringContaining(`ignores the project's ${name}`));
   },
 );
 
