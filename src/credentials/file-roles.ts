@@ -53,6 +53,10 @@ export const OUTPUT_MARKS = [
   "WiredTiger",
 ];
 
+/** People also keep their own work in a folder named `site`. A generated one has a front page. */
+export const lacksOutput = (name: string, has: (entry: string) => boolean): boolean =>
+  /^site$/i.test(name) && !has("index.html");
+
 /** Ignored code is compiled or bundled if no tracked file lies in such a folder. */
 export const mayHoldCompiledCode = (name: string): boolean => /^(lib|es|js|public|static|assets|www)$/.test(name);
 
@@ -64,10 +68,13 @@ const CODE = ending(`[cm]?[jt]sx? vue svelte astro pyi? ipynb rb erb rake go rs 
   [ch](?:pp|xx)? cc hh ino cs fs vb razor cshtml php p[lm] lua r jl exs? erl hs ml clj[sc]? dart zig nim sol vim el
   (?:ba|z|k)?sh fish ps1 bat cmd sql tf bicep nix proto graphql s?css less html? snap feature patch diff`);
 const BUILD_SCRIPT = /^(makefile|dockerfile|containerfile|jenkinsfile|justfile|rakefile|gemfile|package\.json)$/;
-const DOCUMENT =
-  /(^|\/)((readme|changelog|contributing|openapi|swagger)\b[^/]*$|docs?\/.*\.(mdx?|rst|adoc)$|(locales?|i18n|\.github\/workflows)\/)/;
-const TEST_OR_EXAMPLE =
-  /(^|\/)(tests?|specs?|__\w+__|e2e|fixtures?|test-?data|examples?|samples?)\/.*\.|[._-](test|spec)\.\w+$|[._-](example|sample|template|dist)(\.\w+)?$/;
+const DOCUMENT = /(^|\/)((readme|changelog|contributing)\b[^/]*$|docs?\/.*\.(mdx?|rst|adoc)$|\.github\/workflows\/)/;
+const TEST_NAME = /[._-](test|spec)\.\w+$/;
+const SAMPLE =
+  /(^|\/)(tests?|specs?|__\w+__|e2e|fixtures?|test-?data|examples?|samples?)\/.*\.|[._-](example|sample|template|dist)(\.\w+)?$|(^|\/)((openapi|swagger)\b[^/]*$|(locales?|i18n)\/)/;
+
+/** Test suites, examples and translations, where what looks like a secret is made up. Takes the path from the root. */
+export const isSample = (path: string): boolean => SAMPLE.test(normalPath(path));
 
 /** Whole names, since `config_parser.py` and `SettingsPage.tsx` are ordinary code. */
 const SETTINGS_AS_CODE = new RegExp(
@@ -85,7 +92,7 @@ export function roleOf(path: string): FileRole {
   const name = baseName(normal);
   if (OUTPUT_FILE.test(name) || RUNTIME_FILE.test(normal)) return "output";
   if (BINARY.test(name)) return "binary";
-  if (TEST_OR_EXAMPLE.test(normal) || DOCUMENT.test(normal)) return "work";
+  if (SAMPLE.test(normal) || TEST_NAME.test(name) || DOCUMENT.test(normal)) return "work";
   return (CODE.test(name) && !SETTINGS_AS_CODE.test(normal)) || BUILD_SCRIPT.test(name) ? "work" : "other";
 }
 

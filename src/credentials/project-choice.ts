@@ -4,7 +4,7 @@ import { pathAndFoldersAbove } from "../base/paths";
 import { MIB, statOf } from "../system/files";
 import { pathIn } from "../system/walk";
 import { LARGEST_OTHER_FILE } from "./file";
-import { isInSecretsFolder, mayHoldCompiledCode, roleOf } from "./file-roles";
+import { isInSecretsFolder, isSample, mayHoldCompiledCode, roleOf } from "./file-roles";
 import type { GitView } from "./git-view";
 import type { ProjectFolder } from "./project-walk";
 import type { Verdicts } from "./verdicts";
@@ -23,8 +23,11 @@ export interface FolderInGit extends ProjectFolder {
   readonly git: GitView;
 }
 
-/** Tests the names of a folder's files. */
-function candidateTest({ path: folder, root, others, git }: FolderInGit): (name: string) => boolean {
+/** A project without a repository may have more code than the limits allow, which must not displace its settings. */
+type Turn = "first" | "last";
+
+/** Says when each of a folder's files is searched, if at all. */
+function turnsIn({ path: folder, root, others, git }: FolderInGit): (name: string) => Turn | undefined {
   const stateOf = git.statesIn(folder);
   const inProject = pathIn(folder.slice(root.length), "");
   const holdsCompiledCode = pathAndFoldersAbove(folder).some(
@@ -36,10 +39,14 @@ function candidateTest({ path: folder, root, others, git }: FolderInGit): (name:
     [`${name}.map`, name.replace(/js$/, "ts"), name.replace(/js$/, "tsx")].some((it) => names.has(it));
   return (name) => {
     const state = stateOf(name);
-    if (state === "tracked") return false;
-    const role = roleOf(inProject + name);
-    if (role === "work") return state === "ignored" && !holdsCompiledCode && !isCompiled(name);
-    return role === "other" || (role === "binary" && isInSecretsFolder(inProject + name));
+    if (state === "tracked") return undefined;
+    const path = inProject + name;
+    const role = roleOf(path);
+    if (role !== "work")
+      return role === "other" || (role === "binary" && isInSecretsFolder(path)) ? "first" : undefined;
+    if (isCompiled(name)) return undefined;
+    if (state === "ignored") return holdsCompiledCode ? undefined : "first";
+    return isSample(path) ? undefined : "last";
   };
 }
 
@@ -60,27 +67,26 @@ function knownFiles(folders: readonly FolderInGit[], { hadSecrets }: Verdicts): 
 }
 
 export function chooseFiles(folders: readonly FolderInGit[], verdicts: Verdicts): Choice {
-  const candidates: string[] = [];
-  const unsearched: string[] = [];
-  for (const folder of inOrderOfSearch(folders)) {
-    const isCandidate = candidateTest(folder);
-    for (const name of folder.others) {
-      if (!isCandidate(name)) continue;
-      if (candidates.length === MOST_OTHER_FILES) {
-        unsearched.push(folder.path);
-        break;
-      }
-      candidates.push(pathIn(folder.path, name));
+  const ordered = inOrderOfSearch(folders).map((folder) => ({ ...folder, turns: folder.others.map(turnsIn(folder)) }));
+  const chosen = new Set(knownFiles(folders, verdicts));
+  const unsearched = new Set<string>();
+  let [count, bytes] = [0, 0];
+  for (const turn of ["first", "last"]) {
+    const candidates: string[] = [];
+    for (const { path, others, turns } of ordered) {
+      const names = others.filter((_, index) => turns[index] === turn);
+      const taken = names.slice(0, MOST_OTHER_FILES - count);
+      if (taken.length < names.length) unsearched.add(path);
+      count += taken.length;
+      candidates.push(...taken.map((name) => pathIn(path, name)));
+    }
+    const sized = candidates.map((path) => ({ path, size: statOf(path)?.size ?? 0 }));
+    for (const { path, size } of sized.sort((a, b) => a.size - b.size)) {
+      // A file that is too large is never read, so it costs nothing.
+      if (size <= LARGEST_OTHER_FILE) bytes += size;
+      if (bytes <= MOST_OTHER_BYTES || size > LARGEST_OTHER_FILE) chosen.add(path);
+      else if (!chosen.has(path)) unsearched.add(path);
     }
   }
-  const sized = candidates.map((path) => ({ path, size: statOf(path)?.size ?? 0 }));
-  const chosen = new Set(knownFiles(folders, verdicts));
-  let bytes = 0;
-  for (const { path, size } of sized.sort((a, b) => a.size - b.size)) {
-    bytes += size;
-    // A file that is too large is never read, so it costs nothing.
-    if (bytes <= MOST_OTHER_BYTES || size > LARGEST_OTHER_FILE) chosen.add(path);
-    else if (!chosen.has(path)) unsearched.push(path);
-  }
-  return { chosen: [...chosen], unsearched };
+  return { chosen: [...chosen], unsearched: [...unsearched] };
 }

@@ -1,9 +1,9 @@
 // Lists a project's files, and picks out those whose names suggest a secret.
-import { join, sep } from "node:path";
+import { basename, join, sep } from "node:path";
 import { isDotenvName } from "../policy/detect/dotenv-names";
 import { entriesOf, type FolderEntry, pathIn } from "../system/walk";
 import { fileKind, nameSaysSecret, nameSuggestsSecret } from "./file-names";
-import { holdsPackages, isOutputFolder, OUTPUT_MARKS } from "./file-roles";
+import { holdsPackages, isOutputFolder, lacksOutput, OUTPUT_MARKS } from "./file-roles";
 
 const NOT_SEARCHED = /^(__pycache__|\.git|\.hg|\.svn|\.jj)$/;
 
@@ -48,6 +48,7 @@ export function walkProject(request: WalkRequest, list = entriesOf): WalkedProje
   const folders = roots.map(
     (path): ProjectFolder => ({ path, root: path, worktree: path, output: undefined, isInPackages: false, others: [] }),
   );
+  const withinOutput = new Set<string>();
   let count = 0;
 
   function enter(parent: ProjectFolder, name: string, siblings: readonly FolderEntry[]): void {
@@ -56,6 +57,7 @@ export function walkProject(request: WalkRequest, list = entriesOf): WalkedProje
     const isWanted = isInPackages ? request.findsDotenvInPackages : !NOT_SEARCHED.test(name) && ++count < mostFolders;
     if (!isWanted || skipped.has(path)) return;
     const output = !isInPackages && isOutputFolder(name) ? path : parent.output;
+    if (output === path && parent.output !== undefined) withinOutput.add(path);
     folders.push({ path, root: parent.root, worktree: parent.worktree, output, isInPackages, others: [] });
   }
 
@@ -69,6 +71,8 @@ export function walkProject(request: WalkRequest, list = entriesOf): WalkedProje
       folder.worktree = path;
     }
     if (path === root) return true;
+    if (folder.output === path && !withinOutput.has(path) && lacksOutput(basename(path), has))
+      folder.output = undefined;
     if (OUTPUT_MARKS.some(has)) folder.output = path;
     // Build tools mark their output with this file. So could an agent, and a boundary must not depend on it.
     return request.findsDotenvInPackages === true || !has("CACHEDIR.TAG");

@@ -171,6 +171,13 @@ export const PLACES: [string, string][] = [
   ],
   ["$ terraform output", 'db_password = "«SYMBOLS»"\nregion = "eu-west-1"\n'],
   ["$ terraform output -json", '{"conn": {\n"sensitive": true,\n"type": "string",\n"value": "«PASSWORD»"}}'],
+  ["$ terraform plan", '  ~ master_password = "«HUMAN»" -> "«PASSWORD»"\n  ~ api_token = "" -> "«HEX»"\n'],
+  ["$ terraform apply", '  ~ env {\n      name  = "DB_PASSWORD"\n    ~ value = "old" -> "«PASSWORD»"\n    }\n'],
+  ["a.ps1", '$a = ConvertTo-SecureString "«HUMAN»" -AsPlainText -Force\n'],
+  ["b.ps1", "$a = ConvertTo-SecureString -AsPlainText -Force -String '«PASSWORD»'\n"],
+  ["c.ps1", '$a = "«PASSWORD»" | ConvertTo-SecureString -AsPlainText -Force\n'],
+  ["saved.json", '{"cookies":[{"name":"remember_me","value":"«HEX»","domain":"h.test"}]}'],
+  ["todo.md", "Staging is up, and the password is «PASSWORD»\n"],
   ["$ curl -i", "HTTP/2 200\nset-cookie: session=«HEX»; Path=/; HttpOnly\n"],
   ["$ security find-generic-password -g", 'password: "«HUMAN»"\n'],
   ["$ docker logs", "db-1  | [Note] GENERATED ROOT PASSWORD: «PASSWORD»\n"],
@@ -178,6 +185,9 @@ export const PLACES: [string, string][] = [
 ];
 
 export const HARMLESS: [string, string][] = [
+  ["sealed-secret.yaml", `kind: SealedSecret\nspec:\n  encryptedData:\n    password: AgB${valuesFor(1).some(700)}\n`],
+  [".config/jj/config.toml", `[signing]\nbackend = "gpg"\nkey = "${valuesFor(1).some(40, "0123456789ABCDEF")}"\n`],
+  ["d.ps1", "$a = ConvertTo-SecureString $plain -AsPlainText -Force\n$b = ConvertTo-SecureString -String $c\n"],
   [
     "a.ts",
     "const password = form.password1;\nconst token = await getToken2(user);\nlet secret: Uint8Array;\ntype A = { apiKey: Base64String };\n",

@@ -36,17 +36,20 @@ function makeProject(PATH = SYSTEM_PATH) {
 
 const words = (text) => text.trim().split(/\s+/);
 
-it("searches what is untracked or ignored, but not work, output or dependencies", async () => {
+it("searches what is untracked or ignored, but not test suites, output or dependencies", async () => {
   const { write, sh, found } = makeProject();
   write(words("config/app.yml build/make.sh"));
   write(words("log/.keep composer.json"), "");
   sh(`git init -q; git add .; ${COMMIT}; echo >>config/app.yml; echo 'ignored/' >.gitignore`);
   const searched = words(`config/database.yml notes any.thing build/signing.conf wp-config.php fw/secrets.h
-    ignored/deploy.py ignored/tests/account.yml dist/.env src/vendor/credentials.ini`);
-  const spared = words(`src/new.ts tests/users.yml README.md config.example.yml server.log log/today dist/app.js
+    ignored/deploy.py ignored/tests/account.yml dist/.env src/vendor/credentials.ini src/new.ts README.md try.sh
+    Site/db.config`);
+  const spared =
+    words(`tests/users.yml www/site/index.html www/site/db.config config.example.yml server.log log/today dist/app.js
     dist/config.json .cache/a.yml node_modules/a/a.yml vendor/a/secrets.yml env/pyvenv.cfg env/a.yml Pods/a/a.yml
     ignored/a.js ignored/a.js.map ignored/lib/a.js`);
   write([...searched, ...spared]);
+  write(words("src/form.ts src/form.test.ts"), 'const password = form.get("password") ?? "password123";\n');
   expect(await found()).toEqual(searched.sort());
 });
 
@@ -55,7 +58,7 @@ it("asks each nested repository and worktree about its own files", async () => {
   write(words("a.yml inner/a.yml"));
   sh(`git init -q; git add a.yml; ${COMMIT}; git worktree add -q tree; cd inner; git init -q; git add .; ${COMMIT}`);
   write(words("inner/b.yml tree/b.yml inner/b.py"));
-  expect(await found()).toEqual(["inner/b.yml", "tree/b.yml"]);
+  expect(await found()).toEqual(["inner/b.py", "inner/b.yml", "tree/b.yml"]);
 });
 
 it.each([
@@ -66,7 +69,7 @@ it.each([
   const { write, sh, found } = makeProject(PATH);
   write(words("a.yml a.py"));
   sh(script);
-  expect(await found()).toEqual(["a.yml"]);
+  expect(await found()).toEqual(["a.py", "a.yml"]);
 });
 
 it("counts an unsearchable file as secret only by its name or place", async () => {
@@ -89,12 +92,22 @@ it("finds settings behind a data set, and names what it left out", async () => {
   expect((await search()).unsearched).toEqual([`${root}/a`]);
 });
 
+it("searches settings before any amount of untracked code", async () => {
+  const { write, found } = makeProject();
+  write(
+    Array.from({ length: MOST_OTHER_FILES }, (_, index) => `a/${index}/a.py`),
+    "",
+  );
+  write(words("z/a.yml z/b.yml"));
+  expect(await found()).toEqual(["z/a.yml", "z/b.yml"]);
+});
+
 it("starts git again only after a change, notices each change, and runs no git from the project", async () => {
   const { world, write, sh, found } = makeProject(`~/project/bin:~/spy:${SYSTEM_PATH}`);
   world.write("spy/git", `#!/bin/sh\necho >>${world.home}/calls\nPATH=${SYSTEM_PATH} exec git "$@"\n`, 0o755);
   world.write("project/bin/git", `#!/bin/sh\necho >${world.home}/escaped\n`, 0o755);
   write(words("a.yml .gitignore"), "");
-  write(words("b.py .env"));
+  write(words("b.example.py .env"));
   sh(`git init -q; git add .env; ${COMMIT}`);
   const calls = () => fs.statSync(`${world.home}/calls`).size;
   // A folder that has only just changed is listed again.
@@ -104,10 +117,10 @@ it("starts git again only after a change, notices each change, and runs no git f
   write(["a.yml"]);
   expect(await found()).toEqual(["a.yml"]);
   expect(calls()).toBe(before);
-  write([".gitignore"], "b.py\n");
-  expect(await found()).toEqual(["a.yml", "b.py"]);
+  write([".gitignore"], "b.example.py\n");
+  expect(await found()).toEqual(["a.yml", "b.example.py"]);
   write(words(".env new/c.yml"), `${TEXT}\n`);
-  expect(await found()).toEqual([".env", "a.yml", "b.py", "new/c.yml"]);
+  expect(await found()).toEqual([".env", "a.yml", "b.example.py", "new/c.yml"]);
   expect(fs.existsSync(`${world.home}/escaped`)).toBe(false);
 });
 

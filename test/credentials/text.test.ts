@@ -36,6 +36,8 @@ const SHOWN = {
   "in colour": (text: string) => text.replace(/[^\n]+/g, "\x1b[32m$&\x1b[m"),
 };
 
+const words = (text: string): string[] => text.split(" ");
+
 const isLone = (place: string): boolean => /^«\w+»\n$/.test(place);
 
 describe("a text", () => {
@@ -73,6 +75,33 @@ it.each([
 ])("finds a lone token inside an agent's report of a command: %j", (place) => {
   expect(marked(unmarked(filled(place, 1)))).toBe(filled(place, 1));
 });
+
+describe.each(["[envgate:DB_PASSWORD#k3v9x0qa]", "[envgate:~/.aws/credentials:key#0a1b2c3d]", "withheld-by-envgate"])(
+  "no part of %s is a secret",
+  (mask) => {
+    it("in any place where a secret was", () => {
+      for (const [path, place] of PLACES) {
+        const text = place.replace(/«[^»]*»/g, mask);
+        expect(secretsInText(text), path).toEqual([]);
+        if (!path.startsWith("$")) expect(secretsInFile(path, text), path).toEqual([]);
+      }
+    });
+
+    it.each(words(".env .envrc .npmrc secrets.yml compose.yaml a.toml a.ini a.properties token.txt"))(
+      "in %s",
+      (path) => {
+        for (const head of ["", "DB_PASSWORD: ", "DB_PASSWORD=", "_authToken=", "a:\n  - TOKEN=", "password = ab"])
+          expect(secretsInFile(path, `${head}${mask}\n`), head).toEqual([]);
+      },
+    );
+
+    it("but a secret beside it is", () => {
+      expect(secretsInFile(".env", `API_KEYS="${mask},${PASSWORD}"\n`)).toEqual([
+        { name: "API_KEYS", value: PASSWORD },
+      ]);
+    });
+  },
+);
 
 it("describes each secret", () => {
   const google = `${"AIza"}${some(35)}`;
@@ -143,6 +172,8 @@ it.each([
   "token:\n",
   "a,password\n",
   "cookie: a=",
+  "cookie=$",
+  "://hook/",
   "kind: Secret\ndata:\n",
   "-----BEGIN PRIVATE KEY-----",
   "-----END PRIVATE KEY-----",

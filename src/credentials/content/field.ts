@@ -58,7 +58,9 @@ function characterOf(hex: string | undefined, name = ""): string {
 }
 
 export const unescaped = (raw: string, escapes: Escapes | undefined): string =>
-  escapes ? raw.replace(ESCAPE[escapes], (_, hex, name) => characterOf(hex, name)) : raw;
+  escapes && raw.includes(escapes === "backslash" ? "\\" : "&")
+    ? raw.replace(ESCAPE[escapes], (_, hex, name) => characterOf(hex, name))
+    : raw;
 
 /** For each character of the unescaped text and for its end, the offset in `raw`. */
 export function rawOffsets(raw: string, escapes: Escapes): number[] {
@@ -93,4 +95,10 @@ export function* matchesAt(pattern: RegExp, text: string, offsets: readonly numb
 export function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
   pattern.lastIndex = at;
   return pattern.exec(text);
+}
+
+/** Quicker than `matchAt`, since it builds no match. */
+export function startsAt(pattern: RegExp, text: string, at: number): boolean {
+  pattern.lastIndex = at;
+  return pattern.test(text);
 }

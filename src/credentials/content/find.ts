@@ -4,16 +4,20 @@ import { tokenMarks } from "../../policy/detect/tokens";
 import { BASE64_MARKS, findEncoded, findInKubernetesSecrets } from "./encoded";
 import { byPosition, type Finding } from "./field";
 import { FORM_MARKS, findForms } from "./forms";
+import { withoutHidden } from "./hidden";
 import { findLabelled, NAME_MARKS } from "./labelled";
 import { markFinder } from "./marks";
-import type { Genre } from "./plausible";
+import { type Genre, isKeyFingerprint } from "./plausible";
 import { findOpenVpnKeys, findPemKeys, findPuttyKeys, findWebKeys } from "./private-keys";
 import { findInUrls, findVendorTokens, URL_MARKS } from "./shapes";
 
 /** A text with none of these needs no search for what they belong to. */
-const RARE_MARKS = ["VATE KEY", "Private-Lines", "kty", "VPN Static", "kind"];
+const RARE_MARKS = ["VATE KEY", "Private-Lines", "kty", "VPN Static", "kind: Secret", 'kind": "Secret'];
 
-const marksIn = markFinder([NAME_MARKS, URL_MARKS, BASE64_MARKS, FORM_MARKS, tokenMarks(), RARE_MARKS]);
+const marksIn = markFinder([
+  { marks: NAME_MARKS, ignoresCase: true },
+  ...[URL_MARKS, BASE64_MARKS, FORM_MARKS, tokenMarks(), RARE_MARKS].map((marks) => ({ marks })),
+]);
 
 /** Findings that overlap become one, which covers them all. */
 function merged(findings: Finding[], text: string): Finding[] {
@@ -52,5 +56,6 @@ export function findSecrets(text: string, genre: Genre, depth = 2): Finding[] {
     ...findLabelled(text, names, genre),
     ...findForms(text, forms, genre),
   ];
-  return merged(findings, text);
+  const secrets = findings.filter((it) => !isKeyFingerprint(it, text)).sort(byPosition);
+  return merged(withoutHidden(secrets, text), text);
 }

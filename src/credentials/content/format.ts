@@ -26,6 +26,8 @@ export interface FileType {
   readonly genre: Genre;
   /** It is named as a list of secrets, so a generated value counts under any key. */
   readonly listsSecrets: boolean;
+  /** Notes or documentation, where a secret needs no quotes. */
+  readonly isProse: boolean;
   /** Its keys become variables. */
   readonly isEnvironment: boolean;
 }
@@ -85,6 +87,7 @@ export function fileType(path: string, text: string): FileType {
     format,
     kind,
     isEnvironment,
+    isProse: /\.(md|rst)$/.test(normal),
     listsSecrets: kind === "secret" || /(^|[/._-])(secrets?|credentials|creds)\.\w+$/.test(normal),
     genre: kind !== undefined || isEnvironment ? "credentials" : genreOf(normal, format),
   };

@@ -7,7 +7,7 @@ import { isDistinctive, isGenerated, isPath, isSwitch, isUrl } from "../../polic
 import { type Field, type Finding, rawOffsets, shifted, unescaped } from "./field";
 import { findSecrets } from "./find";
 import type { FileType } from "./format";
-import { isLogin, isSecretValue } from "./plausible";
+import { isCiphertext, isLogin, isSecretValue } from "./plausible";
 import { pathStart } from "./shapes";
 import { ENCODED, ENCODED_LOGIN, isStandIn, pointsElsewhere } from "./stand-ins";
 
@@ -58,6 +58,7 @@ function isWholeSecret(field: Field, value: string, file: FileType): boolean {
   if (value === "" || isStandIn(value) || value.endsWith(`/${WITHHELD}`) || pointsElsewhere(value)) return false;
   if (file.format === "shell" && /^[$`]\w*$|^\$\w+\W|^`|\$\(/.test(value) && !/^\$\d\w\$/.test(value)) return false;
   if (HARMLESS_KEYS.test(field.name) || (PUBLIC_KEY.test(value) && !value.includes("PRIVATE KEY"))) return false;
+  if (isCiphertext(value)) return false;
   const label = labelOf(field, file);
   const verdict = classify(label, value);
   if (!holdsSecret(verdict) || (verdict.rule === "credential-random" && file.genre !== "credentials"))

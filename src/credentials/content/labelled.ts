@@ -1,5 +1,6 @@
 // Values under a secret's name, in any syntax. One pass finds the names, and each gets a bounded look at what follows.
-import { type Field, type Finding, fieldAt, found, matchAt, matchesAt, unescaped } from "./field";
+import { type Field, type Finding, fieldAt, found, matchAt, startsAt, unescaped } from "./field";
+import { isInMask } from "./hidden";
 import { headOf, lineFrom, linesFrom, withoutPrefix } from "./lines";
 import {
   type Genre,
@@ -57,7 +58,7 @@ function quotedAt(name: string, text: string, at: number, slashes: string, quote
     if (raw.includes("\n")) return undefined;
     const field = fieldAt(name, raw, at, 0, "backslash");
     const value = slashes ? unescaped(field.value, "backslash") : field.value;
-    return { ...field, value: quote === "'" && !/\\['\\]/.test(raw) ? raw : value };
+    return { name, value: quote === "'" && !/\\['\\]/.test(raw) ? raw : value, start: at, end: field.end };
   }
   return undefined;
 }
@@ -76,11 +77,16 @@ function bareAt(name: string, text: string, at: number, longest: number): Field 
 }
 
 export function valueAt(name: string, text: string, at: number): Value | undefined {
-  const [opening = "", slashes = "", quote] = matchAt(OPENING, text, at) ?? [];
+  const opened = matchAt(OPENING, text, at);
+  const opening = opened?.[0] ?? "";
+  const quote = opened?.[2];
   const scheme = matchAt(SCHEME, text, at + opening.length)?.[0];
   const start = at + opening.length + (scheme?.length ?? 0);
-  const field = quote ? quotedAt(name, text, start, slashes, quote) : bareAt(name, text, start, LONGEST_LOOK);
-  return field && { ...field, isQuoted: quote !== undefined, scheme };
+  const field = quote ? quotedAt(name, text, start, opened?.[1] ?? "", quote) : bareAt(name, text, start, LONGEST_LOOK);
+  // Spreading the field here would take a twentieth of the whole search.
+  return (
+    field && { name, value: field.value, start: field.start, end: field.end, isQuoted: quote !== undefined, scheme }
+  );
 }
 
 function judged(text: string, value: Value | undefined, writing: Writing, genre: Genre): Finding[] {
@@ -98,6 +104,15 @@ function judged(text: string, value: Value | undefined, writing: Writing, genre:
   ];
 }
 
+/** The old value in a plan or a comparison, as in `password = "old" -> "new"`. */
+const OLD_VALUE = /(?:"[^"\n]{0,2000}"|\(sensitive(?: value)?\)) [-=]> (?=")/y;
+
+function changedValues(name: string, text: string, at: number, genre: Genre): Finding[] | undefined {
+  const old = matchAt(OLD_VALUE, text, at)?.[0];
+  if (old === undefined) return undefined;
+  return [at, at + old.length].flatMap((start) => judged(text, valueAt(name, text, start), "bare", genre));
+}
+
 /** A name that is itself the value of `name` or `key`, as in Kubernetes, ECS, Postman, plists and appSettings. */
 const NAMING_HEAD =
   /(?<=(?:name|key|label|id|variable)\\{0,7}["']?(?: {0,40}[:=>|] {0,40}| )\\{0,7}["']?(?:[\w.-]{0,40}[/:]){0,6})/iy;
@@ -108,7 +123,8 @@ const VALUE_KEY =
 export function entryValue(name: string, text: string, at: number, genre: Genre): Finding[] {
   const match = VALUE_KEY.exec(text.slice(at, at + 300));
   if (!match || match.groups?.stop) return [];
-  return judged(text, valueAt(name, text, at + match.index + match[0].length), "setting", genre);
+  const start = at + match.index + match[0].length;
+  return changedValues(name, text, start, genre) ?? judged(text, valueAt(name, text, start), "setting", genre);
 }
 
 /** A YAML block scalar or list, or a string that a formatter put on a line of its own. */
@@ -124,9 +140,12 @@ function valuesBelow(name: string, text: string, at: number, genre: Genre): Find
   return findings;
 }
 
+/** It ends at the next header. Each cookie with that word in its name is searched from again, so there is a bound. */
+const COOKIES = /^["']?(?:(?!cookie)[^\r\n"'])*(?:cookie(?!:)(?:(?!cookie)[^\r\n"'])*){0,6}/i;
+
 /** Each cookie that could be a session. */
 function cookiesAt(text: string, at: number): Finding[] {
-  const header = /^["']?[^\r\n"']*?(?=["'\r\n]|cookie:|$)/i.exec(text.slice(at, at + 4096))?.[0] ?? "";
+  const header = COOKIES.exec(text.slice(at, at + 4096))?.[0] ?? "";
   return [...header.matchAll(/(?<![\w.-])([\w.-]+)=([^;\s\\]{16,})/g)]
     .filter(([, name = "", value = ""]) => !/^_(ga|gid|fbp)/.test(name) && looksRandom(value) && !isHarmless(value))
     .map(({ 1: name = "", 2: value = "", index }) => found(value, at + index + name.length + 1, name));
@@ -141,16 +160,22 @@ const PLAINLY_CODE =
 
 const RUN_OF_NAMES = /^(?:[a-z_]{3,40}[=:|]){2}/;
 
+/** Only more secrets' words follow, with no room for a value among them. */
+const MORE_NAMES = new RegExp(
+  String.raw`(?:[^a-z]{1,4}(?:[a-z]\d?[^a-z]?)?(?:${NAME_MARKS.join("|")})(?:word)?){6}`,
+  "iy",
+);
+
 function secretsAfter(text: string, start: number, end: number, genre: Genre): Finding[] {
   const separator = matchAt(SEPARATOR, text, end);
-  if (!separator && text[end] !== "<" && text[end] !== "\n" && text[end] !== "\r") return [];
+  if (!separator && !startsAt(/<|["']?[\r\n]/y, text, end)) return [];
   const { close, sign, gap } = separator?.groups ?? {};
   const at = end + (separator?.[0].length ?? 0);
-  if (genre !== "credentials" && !close && sign !== undefined && !/[>|]/.test(sign) && matchAt(PLAINLY_CODE, text, at))
+  if (genre !== "credentials" && !close && sign !== undefined && !/[>|]/.test(sign) && startsAt(PLAINLY_CODE, text, at))
     return [];
   // Most of what follows a secret's word in prose is a plain word.
   const isPlain = gap !== undefined || sign === ",";
-  if (isPlain && !close && genre !== "credentials" && matchAt(/[A-Za-z][a-z_]*(?![\w!@#$%^&*+~/=-])/y, text, at))
+  if (isPlain && !close && genre !== "credentials" && startsAt(/[A-Za-z][a-z_]*(?![\w!@#$%^&*+~/=-])/y, text, at))
     return [];
 
   const written = (matchAt(NAME_START, text, start)?.[1] ?? "") + text.slice(start, end);
@@ -175,6 +200,8 @@ function secretsAfter(text: string, start: number, end: number, genre: Genre): F
     return isEntry ? entryValue(name, text, below, genre) : valuesBelow(name, text, below, genre);
   }
 
+  const changed = sign === "=" || sign === ":" ? changedValues(name, text, at, genre) : undefined;
+  if (changed) return changed;
   const value = valueAt(name, text, at);
   if (
     !value ||
@@ -185,7 +212,7 @@ function secretsAfter(text: string, start: number, end: number, genre: Genre): F
   const head = headOf(text, nameStart);
   // A quote right after a name that none opened ends a string, as in `"password=" + password`.
   if (value.isQuoted && /^[\s,;)+.]/.test(value.value) && !looksRandom(value.value)) return [];
-  const endsLine = matchAt(LINE_END, text, value.end + (value.isQuoted ? 1 : 0)) !== null;
+  const endsLine = startsAt(LINE_END, text, value.end + (value.isQuoted ? 1 : 0));
   const isAlone = endsLine && SETTING_HEAD.test(withoutPrefix(head).slice(-60));
   if (sign === ">") return /<[\w:]*$/.test(head.slice(-30)) ? judged(text, value, "setting", genre) : [];
   // A union of types, and a call that is given a secret's id.
@@ -231,20 +258,22 @@ export function findLabelled(text: string, offsets: readonly number[], genre: Ge
   const findings: Finding[] = [];
   let tablesUpTo = 0;
   let readUpTo = 0;
-  for (const match of matchesAt(NAME_END, text, offsets)) {
-    const start = match.index;
-    if (start < readUpTo) continue;
-    const end = start + match[0].length;
-    if (start >= tablesUpTo && matchAt(COLUMN_END, text, end)) {
+  for (let index = 0; index < offsets.length; index++) {
+    const start = offsets[index] as number;
+    if (start < readUpTo || !startsAt(NAME_END, text, start)) continue;
+    const end = NAME_END.lastIndex;
+    readUpTo = end;
+    if (start >= tablesUpTo && startsAt(COLUMN_END, text, end)) {
       const table = secretsInTable(text, start, genre);
       for (const finding of table.findings) findings.push(finding);
       tablesUpTo = table.end;
     }
-    if (match[0].length <= LONGEST_NAME)
-      for (const finding of secretsAfter(text, start, end, genre)) {
-        findings.push(finding);
-        readUpTo = finding.end;
-      }
+    const isCrowded = (offsets[index + 6] ?? Number.POSITIVE_INFINITY) - end < 100;
+    if (end - start > LONGEST_NAME || (isCrowded && startsAt(MORE_NAMES, text, end))) continue;
+    const secrets = secretsAfter(text, start, end, genre);
+    if (secrets.length === 0 || isInMask(text, start)) continue;
+    for (const finding of secrets) findings.push(finding);
+    readUpTo = Math.max(end, secrets.at(-1)?.end ?? 0);
   }
   return findings;
 }

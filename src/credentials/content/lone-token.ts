@@ -6,6 +6,8 @@ import { decodedText, isHarmless, looksRandom } from "./plausible";
 
 /** Agents put a few lines around an output, such as its exit code. */
 const MOST_LINES = 10;
+/** Most texts start with too many lines, and need not be split. */
+const MANY_LINES = new RegExp(String.raw`^(?:\s*[^\s\\][^\n]*\n){${MOST_LINES + 1}}`);
 const LONGEST_TEXT = 8192;
 const WRAPPING = /^(?:Output: |<\w+>|\{"output": ?"|")|(?:<\/\w+>|")$/g;
 
@@ -26,7 +28,7 @@ function isToken(word: string): boolean {
 }
 
 export function findLoneToken(text: string): Finding[] {
-  if (text.length > LONGEST_TEXT || text.includes("-----")) return [];
+  if (text.length > LONGEST_TEXT || MANY_LINES.test(text) || text.includes("-----")) return [];
   const lines = text.split(/\r?\n|\\n/).filter((line) => line.trim() !== "");
   if (lines.length > MOST_LINES) return [];
   // What looks like a diff's sign may be the token's own first character.

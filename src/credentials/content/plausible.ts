@@ -38,14 +38,18 @@ function readRole(name: string): Role | undefined {
   return VAGUE.test(ending) ? "vague" : undefined;
 }
 
-const roles = new Map<string, Role | undefined>();
+const roles = new Map<string, Role | "none">();
 
-/** Texts use the same few names again and again, so the last thousand are remembered. */
+/** Texts use the same names again and again, so they are remembered. */
 export function roleOf(name: string): Role | undefined {
-  if (roles.size > 1000) roles.clear();
-  // A slice would keep its whole text in memory.
-  if (!roles.has(name)) roles.set(structuredClone(name), readRole(name));
-  return roles.get(name);
+  let role = roles.get(name);
+  if (role === undefined) {
+    if (roles.size > 10_000) roles.clear();
+    role = readRole(name) ?? "none";
+    // A slice would keep its whole text in memory.
+    roles.set(Buffer.from(name).toString(), role);
+  }
+  return role === "none" ? undefined : role;
 }
 
 const EXAMPLE =
@@ -69,6 +73,10 @@ export const isLocalHost = (host: string): boolean =>
 
 const DIGEST =
   /^(\$(\d[a-z]?|argon2\w*|scrypt|pbkdf2[\w-]*|apr1|[yPH])\$|\{[A-Z\d-]{3,12}\}|pbkdf2[_:]|scrypt:|sha\d+[:$-]|md5[\da-f]{32}$|SCRAM-SHA|\*[\dA-F]{40}$|h1:|ENC[[(]|\$ANSIBLE_VAULT|encrypted:)/;
+
+/** As SOPS and Sealed Secrets write it, to be committed. The latter starts with the length of an RSA block. */
+export const isCiphertext = (value: string): boolean => /^(ENC\[AES256_GCM,data:|Ag[A-D][A-Za-z\d+/]{64})/.test(value);
+
 const PUBLIC_KEY =
   /^(ssh-(rsa|dss|ed25519) |ecdsa-sha2-|AAAA[BCE]\w{3}|age1|-----BEGIN|LS0tLS1CRUdJTi|MI[GI]\w{40}|MFkwEw|pk[_.]|arn:|0x[\da-fA-F]{1,40}$)/;
 const FORMAT =
@@ -79,12 +87,16 @@ const TECHNICAL =
   /(^|[^a-z])(u?int|float|[uif]|base|utf|sha|md|aes|rsa|des|x|ipv|oauth|pkcs|pbkdf|[hre]s|argon|ed|v|s|ec|krb|win|char|bytes|varchar|arg|param)[_-]?(1|2|3|4|5|6|7|8|12|16|32|58|64|128|192|255|256|384|509|512|25519)(?!\d)/i;
 const SECRET_WORD = /pass|pwd|secret|token|key|auth|cred|login/i;
 
-const shareOf = (text: string, pattern: RegExp): number =>
-  (text.length - text.replace(pattern, "").length) / text.length;
+/** The share of a text that a global pattern matches. Replacing the matches is several times slower. */
+function shareOf(text: string, pattern: RegExp): number {
+  let length = 0;
+  for (const part of text.match(pattern) ?? []) length += part.length;
+  return length / text.length;
+}
 
 /** Names and sentences are mostly words, and words have vowels. */
 export const isWordy = (text: string): boolean =>
-  shareOf(text, /[A-Z]?[a-z]{3,}|(?<![A-Za-z\d])[A-Z]{3,}(?![A-Za-z\d])|[_./-]/g) > 0.68 &&
+  shareOf(text, /(?:[A-Z]?[a-z]{3,}|(?<![A-Za-z\d])[A-Z]{3,}(?![A-Za-z\d])|[_./-]){1,50}/g) > 0.68 &&
   shareOf(text, /[aeiouy]/gi) > (changeRate(text) > 0.2 ? 0.28 : 0.2);
 
 /** Made by a machine, with or without punctuation. */
@@ -139,7 +151,12 @@ const isAllPunctuation = (value: string): boolean =>
 
 /** Whatever its name says, the value is no secret. */
 export const isHarmless = (value: string): boolean =>
-  isPlaceholder(value) || pointsElsewhere(value) || DIGEST.test(value) || PUBLIC_KEY.test(value) || isUrl(value);
+  isPlaceholder(value) ||
+  pointsElsewhere(value) ||
+  DIGEST.test(value) ||
+  isCiphertext(value) ||
+  PUBLIC_KEY.test(value) ||
+  isUrl(value);
 
 /** A quick test that most of what code has after a secret's name fails. */
 export const mayBeSecret = (value: string, isQuoted: boolean): boolean =>
@@ -214,3 +231,9 @@ export function isHarmlessStock({ name = "", value, start, end }: Finding, text:
   const isDatabase = DATABASE.test(family === "" ? text.slice(Math.max(0, start - 2000), end + 400) : family);
   return isDatabase ? hosts.every(isLocalHost) : genre !== "credentials";
 }
+
+/** The id or fingerprint by which settings choose a PGP key to sign with. */
+export const isKeyFingerprint = ({ name = "", value, start, end }: Finding, text: string): boolean =>
+  /^(0x)?([\da-f]{16}|[\da-f]{40})!?$/i.test(value) &&
+  /^((default|sign(ing)?|gpg|pgp)[._-]?){0,2}key$/i.test(name) &&
+  /gpg|pgp|\[signing\]/i.test(text.slice(Math.max(0, start - 120), end + 60));

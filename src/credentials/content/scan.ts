@@ -5,12 +5,13 @@ import { baseName, normalPath } from "../file-names";
 import { byPosition, type Field, type Finding } from "./field";
 import { findSecrets } from "./find";
 import type { FileType } from "./format";
+import { hasHiddenPart, withoutHidden } from "./hidden";
 import { secretsInField } from "./judge";
 import { headOf } from "./lines";
-import { isHarmlessStock, looksRandom } from "./plausible";
+import { isHarmlessStock, isKeyFingerprint, looksRandom } from "./plausible";
 import { type Reading, readFields } from "./read";
 import { isOftenPublic } from "./shapes";
-import { isStandIn, pointsElsewhere } from "./stand-ins";
+import { pointsElsewhere } from "./stand-ins";
 
 export interface Scan extends Reading {
   /** In order. They may overlap. */
@@ -35,7 +36,7 @@ export function bareSecret(path: string, text: string, file: FileType): string |
     file.kind === "settings" ||
     name.endsWith(".enc") ||
     /^[\w.-]+=[^=]|:\/\/|^[[{]/.test(word) ||
-    isStandIn(word) ||
+    hasHiddenPart(word) ||
     pointsElsewhere(word)
   )
     return undefined;
@@ -77,23 +78,37 @@ function besideFields(inText: readonly Finding[], fields: readonly Field[], file
 
 export function scan(text: string, file: FileType): Scan {
   const isCode = file.format === "source";
-  const inText = findSecrets(text, file.genre).filter((it) => !isCode || isWrittenAsSetting(it, text, file));
+  const inText = findSecrets(text, file.genre).filter(
+    (it) => !isCode || file.isProse || isWrittenAsSetting(it, text, file),
+  );
   const hasSettings = file.genre === "credentials" || (file.genre === "settings" && !isCode && SECRET_WORD.test(text));
   if (!hasSettings && inText.length === 0) return NOTHING;
   const reading = readFields(text, file.format);
   const { fields, parsed } = reading;
-  const inFields = (hasSettings ? fields : [])
+  const judged = (hasSettings ? fields : [])
     .flatMap((field) => secretsInField(field, text.slice(field.start, field.end), file))
     .sort(byPosition);
+  const inFields = withoutHidden(judged, text);
   const others = notWithin(besideFields(inText, fields, file), inFields);
-  const findings = [...inFields, ...others].filter((it) => !isHarmlessStock(it, text, file.genre));
-  const placed = new Set([...inFields, ...others].map(({ value }) => value));
-  const unplaced = (hasSettings ? parsed : []).flatMap((field) => secretsInField(field, field.value, file));
+  const findings = [...inFields, ...others].filter(
+    (it) => !isHarmlessStock(it, text, file.genre) && !isKeyFingerprint(it, text),
+  );
+  const placed = new Set([...judged, ...others].map(({ value }) => value));
+  const unplaced = (hasSettings ? notLocated(parsed, fields, text) : []).flatMap((field) =>
+    secretsInField(field, field.value, file),
+  );
   return {
     ...reading,
     findings: findings.sort(byPosition),
-    unplaced: unplaced.filter(({ value }) => !placed.has(value)),
+    unplaced: unplaced.filter(({ value }) => !placed.has(value) && !hasHiddenPart(value)),
   };
+}
+
+/** The values that only the format's parser reads. The others have been judged where they stand. */
+function notLocated(parsed: readonly Field[], fields: readonly Field[], text: string): Field[] {
+  if (parsed.length === 0) return [];
+  const located = new Set(fields.map(({ name, start, end }) => `${name}\0${text.slice(start, end)}`));
+  return parsed.filter(({ name, value }) => !located.has(`${name}\0${value}`));
 }
 
 /** Both are in order. */

@@ -60,7 +60,8 @@ export function isRealPassword(password: string, user: string, host: string, gen
 /** A password may hold an unescaped `@`, `#` or `/`, but `host:8080/a@b` holds no password. */
 const LOGIN =
   /([^\s:/"'<>?#\\]{0,200})(?::(?!\d{0,5}[/?])((?:[^\s"'<>/:]|:(?!\/)){0,2000}|[^\s"'<>@:]{1,200}))?@([\w.-]{1,200}|\[[\da-f:]{2,40}\]|(?=[/$%{]))/y;
-const URL_REST = /[^\s"'<>)\\]{1,400}/y;
+/** A URL inside this one has its own search. */
+const URL_REST = /(?:[^\s"'<>)\\:]|:(?!\/\/)){1,400}/y;
 
 function inLogin(text: string, at: number, genre: Genre): Finding[] {
   const [, user = "", written, host = ""] = matchAt(LOGIN, text, at) ?? [];

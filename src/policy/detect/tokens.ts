@@ -17,8 +17,11 @@ const compiled = new Map<string, RegExp>();
 const withStars = (source: string): string => source.replace(/(\[[^\]]+\]|\\w)\{(\d+),\}/g, "$1{$2}$1*");
 
 function matchAt(source: string, text: string, at: number): RegExpExecArray | null {
-  const pattern = compiled.get(source) ?? new RegExp(withStars(source), "y");
-  compiled.set(source, pattern);
+  let pattern = compiled.get(source);
+  if (!pattern) {
+    pattern = new RegExp(withStars(source), "y");
+    compiled.set(source, pattern);
+  }
   pattern.lastIndex = at;
   return pattern.exec(text);
 }
@@ -47,7 +50,10 @@ function rowsFor(head: string): Row[] {
     .filter((shape) => shape[1].includes(head))
     .flatMap(([vendor, marks, first, second]) => {
       const patterns = second === undefined ? { after: first } : { before: first, after: second };
-      return marks.split(" ").map((mark) => ({ vendor, mark, ...patterns }));
+      return marks
+        .split(" ")
+        .filter((mark) => mark.startsWith(head))
+        .map((mark) => ({ vendor, mark, ...patterns }));
     });
   rowsByHead.set(head, rows);
   return rows;
@@ -70,7 +76,13 @@ const CANDIDATE = new RegExp(
   "g",
 );
 
-const candidatesIn = (text: string): number[] => Array.from(text.matchAll(CANDIDATE), ({ index }) => index);
+/** `matchAll` would copy the pattern for each value, which takes longer than the search. */
+function candidatesIn(text: string): number[] {
+  const offsets: number[] = [];
+  // A match is empty, so it ends where it starts.
+  for (CANDIDATE.lastIndex = 0; CANDIDATE.test(text); CANDIDATE.lastIndex++) offsets.push(CANDIDATE.lastIndex);
+  return offsets;
+}
 
 /** In order, and none overlaps another. A caller that has already searched for `tokenMarks` gives their offsets. */
 export function locateTokens(text: string, offsets?: readonly number[]): Token[] {

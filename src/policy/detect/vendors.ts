@@ -96,7 +96,7 @@ export const SHAPES: readonly Shape[] = [
   ["octopus", "API-", "(?=[A-Z]{0,25}[0-9])[A-Z0-9]{26,}(?![\\w-])"],
   ["openrouter", "sk-or", urlSafe(12)],
   ["openai", "sk-proj sk-admin sk-svcacct sk-live sk-test", urlSafe(12)],
-  ["openai", "sk-", "(?=[\\w-]{0,40}[0-9])[\\w-]{0,12}[A-Za-z0-9]{16}[\\w-]*"],
+  ["openai", "sk-", "(?=[\\w-]{0,12}[A-Za-z0-9]{16})(?=[\\w-]{0,40}[0-9])[\\w-]*"],
   ["openshift", "sha256~", urlSafe(43)],
   ["ory", "ory_at_ ory_rt_ ory_pat_", dotted(24)],
   ["packagist", "packagist_", `[a-z]{3}_${urlSafe(24)}`],
