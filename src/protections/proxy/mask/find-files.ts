@@ -35,8 +35,8 @@ export function namedFiles(host: Host, project: string, texts: readonly string[]
   return [...new Set(paths)].flatMap((path) => (statOf(path)?.isFile() && realPathOf(path)) || []);
 }
 
-/** git searches for each text in turn. */
-const MOST_SEARCHED = 100;
+/** git searches for each text in turn. With more than this, it gets the last ones. */
+const MOST_SEARCHED = 500;
 const MOST_COMMITTED_FILES = 200;
 
 export interface RepositoryMatches {

@@ -111,9 +111,13 @@ export class Mask {
     const isInvolved = masked.secrets.size > 0 || this.#restorer.hasValues || hasWrittenMask;
     const named = isInvolved ? namedFiles(this.context.facts.host, project, request.newModelTexts) : [];
 
-    const { version } = this.#registry;
-    const holding = await this.#judge(masked, named);
-    if (this.#registry.version !== version) masked = request.mask();
+    const holding: string[] = [];
+    // A harmless value can have hidden others, as a whole key does its lines.
+    for (let version: number | undefined; version !== this.#registry.version; ) {
+      if (version !== undefined) masked = request.mask();
+      version = this.#registry.version;
+      holding.push(...(await this.#judge(masked, named)));
+    }
     this.#record([...masked.secrets.keys()], id);
     // A confined agent that knows a part of a value must not get the rest by a restore.
     for (const [secret, { isWhole }] of masked.secrets)
@@ -140,7 +144,9 @@ export class Mask {
   async #judge({ secrets }: MaskedRequest, named: readonly string[]): Promise<string[]> {
     const unjudged = [...secrets].filter(([secret]) => !this.#judged.has(secret));
     if (unjudged.length === 0) return [];
-    const texts = unjudged.map(([{ text }]) => text);
+    // A stored secret is seldom harmless, and its file is known, so those are the first to be left out of a long search.
+    const isStored = ([{ origin }]: readonly [KnownSecret, unknown]): number => Number(origin === "stored");
+    const texts = unjudged.toSorted((a, b) => isStored(b) - isStored(a)).map(([{ text }]) => text);
     const repository = await searchRepository(this.context.facts.host, this.plan.project, texts);
     const { project } = this.plan;
     const contents = new Map<string, string>();
