@@ -1,5 +1,5 @@
 // The first run of each kind adds the functions that it ran to the code caches (see bin/envgate.js). Typical runs in a
-// made-up home make good caches, and also serve an installation that its users cannot write. They contact nothing.
+// made-up home make good caches, and also serve an installation that its users cannot write. They contact no host.
 import { spawnSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
@@ -51,7 +51,7 @@ function runTypicalCommands(home) {
   spawnSync("git", ["init", "--quiet"], options);
   spawnSync("git", ["remote", "add", "origin", "git@github.com:a/a.git"], options);
   if (!launch()) throw new Error("the envgate that was just built cannot launch a command");
-  launch("--mask", "--agent", "claude");
+  spawnSync(process.execPath, [join(import.meta.dirname, "masked-launch.mjs"), BIN], options);
   // A launch that this system refuses saves no cache.
   if (!launch("-p", "sandboxed", "--agent", "claude")) launch("-p", "isolated", "--agent", "claude");
   launch("--guard", "--agent", "claude", "--grant", "github", "--allow-host", "@npm");

@@ -51,6 +51,7 @@ export async function searchRepository(
   host: Host,
   project: string,
   texts: readonly string[],
+  { searchesLastCommit = false } = {},
 ): Promise<RepositoryMatches> {
   const firstLines = texts.map((text) => text.split(/\r?\n/).find((line) => !line.startsWith("-----")) ?? "");
   const patterns = [...new Set(firstLines.filter((line) => line.length >= 4))].slice(-MOST_SEARCHED);
@@ -61,7 +62,10 @@ export async function searchRepository(
   };
   const isWorthAsking = patterns.length > 0 && entryAt(join(project, ".git"));
   const files = isWorthAsking ? (await grep("-l", "--untracked")).split("\0").filter(Boolean) : [];
-  const inHead = files.length > 0 ? await grep("-o", "HEAD", "--", ...files.slice(0, MOST_COMMITTED_FILES)) : "";
+  const inHead =
+    searchesLastCommit && files.length > 0
+      ? await grep("-o", "HEAD", "--", ...files.slice(0, MOST_COMMITTED_FILES))
+      : "";
   const byLine = new Map<string, Set<string>>();
   for (const [, path = "", line = ""] of inHead.matchAll(/HEAD:([^\0]*)\0(.*)\n/g))
     byLine.set(line, (byLine.get(line) ?? new Set<string>()).add(path));

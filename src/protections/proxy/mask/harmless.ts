@@ -38,6 +38,8 @@ export interface Whereabouts {
   readonly committedIn: readonly string[];
 }
 
+export const couldBeHarmless = ({ text, origin }: KnownSecret): boolean => origin !== "stored" || !looksGenerated(text);
+
 export function isHarmless({ text, origin }: KnownSecret, { isByModel, files, committedIn }: Whereabouts): boolean {
   if (!looksGenerated(text) && committedIn.length > 0) return true;
   if (origin === "stored" || origin === "excerpt") return false;

@@ -7,7 +7,7 @@ import { say, warn } from "../../../system/messages";
 import type { LaunchContext } from "../../launch-context";
 import { decodeBody } from "./body";
 import { filesChangedSince, namedFiles, searchRepository } from "./find-files";
-import { holdsSecret, isHarmless } from "./harmless";
+import { couldBeHarmless, holdsSecret, isHarmless } from "./harmless";
 import { abandonedJournals, type Journal, ownJournalPath, removeJournal, saveJournal } from "./journal";
 import { MASK_START, maskFolder, newKey, storedKey } from "./labels";
 import type { MaskPlan } from "./plan";
@@ -144,10 +144,12 @@ export class Mask {
   async #judge({ secrets }: MaskedRequest, named: readonly string[]): Promise<string[]> {
     const unjudged = [...secrets].filter(([secret]) => !this.#judged.has(secret));
     if (unjudged.length === 0) return [];
-    // A stored secret is seldom harmless, and its file is known, so those are the first to be left out of a long search.
-    const isStored = ([{ origin }]: readonly [KnownSecret, unknown]): number => Number(origin === "stored");
-    const texts = unjudged.toSorted((a, b) => isStored(b) - isStored(a)).map(([{ text }]) => text);
-    const repository = await searchRepository(this.context.facts.host, this.plan.project, texts);
+    // A long search leaves out its first texts, so those that are secrets in any case come first.
+    const doubtful = unjudged.map(([secret]) => secret).filter(couldBeHarmless);
+    const certain = unjudged.map(([secret]) => secret).filter((secret) => !couldBeHarmless(secret));
+    const texts = [...certain, ...doubtful].map(({ text }) => text);
+    const options = { searchesLastCommit: doubtful.length > 0 };
+    const repository = await searchRepository(this.context.facts.host, this.plan.project, texts, options);
     const { project } = this.plan;
     const contents = new Map<string, string>();
     const holding = (paths: readonly string[], { text }: KnownSecret): string[] =>

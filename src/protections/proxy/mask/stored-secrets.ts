@@ -18,6 +18,8 @@ import type { KnownSecret, Origin, Registry } from "./registry";
 import { readSavedValues, savedValuesIn } from "./saved-values";
 import { looksGenerated, textsToMask } from "./texts";
 
+const KNOWN_FILES_FRESH_MS = 1000;
+
 interface Stored {
   readonly name: string;
   readonly value: string;
@@ -35,6 +37,7 @@ export class StoredSecrets {
   readonly #filesOf = new Map<KnownSecret, Set<string>>();
   /** The home is searched once. Later only its known files are looked for again. */
   #inHome: readonly string[] | undefined;
+  #known = { files: [] as string[], listedAt: 0 };
 
   constructor(
     readonly plan: MaskPlan,
@@ -78,10 +81,17 @@ export class StoredSecrets {
         read(path, isCommitted && isFixture(relative(plan.project, path)) ? "name" : "stored"),
       ),
       ...variables.map(([name, value]): Stored => ({ name, value: value.reveal(), origin: "stored" })),
-      ...[...plan.files, ...this.#inHome, ...knownFiles(plan.host)].flatMap((path) => read(path)),
+      ...[...plan.files, ...this.#inHome, ...this.#knownFiles()].flatMap((path) => read(path)),
       ...saved.map((it): Stored => ({ ...it, origin: "stored" })),
     ]);
     return changed;
+  }
+
+  /** Those that exist. There are hundreds of places to look at, so a burst of requests shares one look. */
+  #knownFiles(): string[] {
+    if (Date.now() - this.#known.listedAt > KNOWN_FILES_FRESH_MS)
+      this.#known = { files: knownFiles(this.plan.host).filter(statOf), listedAt: Date.now() };
+    return this.#known.files;
   }
 
   saveVerdicts(): void {
