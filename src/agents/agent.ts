@@ -77,6 +77,20 @@ export interface HooksWay {
   readonly startsSession: boolean;
 }
 
+/** The proxy as the way into the mask, for requests whose base URL must not or cannot move. */
+export interface Inspection extends Pick<MaskRecipe, "gaps" | "unusedKeys"> {
+  /** Why the base URL will not do. */
+  readonly reason: string;
+  /** Requests under these are masked. A host may start with `*.`. */
+  readonly baseUrls: readonly string[];
+  /** A reply from one of those hosts that names further base URLs. */
+  readonly discovery?: { readonly path: RegExp; baseUrlsIn(reply: unknown): readonly string[] };
+  /** Its other providers still go by their base URLs. */
+  readonly isPartial?: boolean;
+  /** Why its requests would not come to the proxy. */
+  readonly obstacle?: string;
+}
+
 export interface MaskHooks {
   readonly url: string;
   readonly isWayIn: boolean;
@@ -141,6 +155,11 @@ export interface Integrations {
   readonly launchFilesDir: string;
   readonly hook: Hook | undefined;
   readonly maskHooks?: MaskHooks;
+  readonly inspection?: Inspection;
+  /** The proxy's variables, if only the agent needs them and its commands do not. */
+  readonly agentOnlyVariables?: readonly string[];
+  /** A file that appears once the proxy has masked a request to the model. */
+  readonly maskedMark?: string;
   /** The names that a start-up file must not bring back. */
   readonly withheld: readonly string[];
   readonly servers: readonly GatedServer[];
@@ -242,6 +261,7 @@ export interface Agent {
   /** A string says why it cannot be masked here. If left out, its own sign-in goes to its first upstream. */
   maskRecipe?(context: AgentContext, launch: MaskedLaunch): MaskRecipe | string;
   maskHooks?(context: AgentContext, launch: MaskedLaunch): HooksWay;
+  inspection?(context: AgentContext, launch: MaskedLaunch): Inspection | undefined;
   /** Whether it can be pointed at the broker only by flags. */
   readonly needsFlagsForBroker?: boolean;
   readonly hook?: HookDialect;
@@ -254,6 +274,8 @@ export interface Agent {
   readonly guardVariables?: readonly string[];
   /** Whether these arguments open a full-screen interface, which at once covers what envgate has printed. */
   takesOverScreen?(context: AgentContext): boolean;
+  /** The flags and subcommands with which it answers one prompt and ends, so that a success means it used its model. */
+  readonly answersOnceWith?: readonly string[];
   /** It runs its commands with `bash -lc`. */
   readonly usesLoginShell?: boolean;
   setUp?(context: AgentContext, integrations: Integrations): AgentSetup;

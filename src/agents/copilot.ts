@@ -2,7 +2,7 @@ import { asList, parseJson, valueAt } from "../base/data";
 import { isWithin } from "../base/host";
 import type { PlannedFile } from "../base/planned-file";
 import { Secret } from "../base/secret";
-import type { Agent, AgentContext, AgentSetup, GatedServer, Hook, HookDialect, Upstream } from "./agent";
+import type { Agent, AgentContext, AgentSetup, GatedServer, Hook, HookDialect, Inspection, Upstream } from "./agent";
 import type { BriefRecipe } from "./brief";
 import type { GuardContext, GuardRecipe } from "./guard";
 import { type CarryRules, carrySettings } from "./shared/carry-settings";
@@ -35,6 +35,23 @@ function upstreams(context: AgentContext): Upstream[] | string {
     basePath: type === "openai" ? "/v1" : "",
     headers,
   }));
+}
+
+/** GitHub names the host for each plan, under one of these. */
+function inspection(context: AgentContext): Inspection | undefined {
+  if (variable(context, "COPILOT_PROVIDER_BASE_URL")) return undefined;
+  const { lastLoggedInUser, last_logged_in_user } = parseJson(context.read(copilotFile(context, "config.json")));
+  const hosts = [
+    variable(context, "COPILOT_GH_HOST"),
+    variable(context, "GH_HOST"),
+    valueAt(lastLoggedInUser ?? last_logged_in_user, "host"),
+  ];
+  const tenants = hosts.flatMap((host) => /[\w-]+\.ghe\.com/.exec(String(host))?.[0] ?? []);
+  const named = [
+    variable(context, "COPILOT_API_URL") ?? [],
+    ...tenants.map((it) => `https://copilot-api.${it}`),
+  ].flat();
+  return { reason: "a GitHub sign-in has no base URL", baseUrls: ["https://*.githubcopilot.com", ...named] };
 }
 
 function trustAnswers(context: AgentContext, home: string): PlannedFile {
@@ -166,6 +183,8 @@ export const copilot: Agent = {
   homes: { COPILOT_HOME: ".copilot" },
   caches: { COPILOT_CACHE_HOME: "copilot" },
   upstreams,
+  inspection,
+  answersOnceWith: ["-p", "--prompt"],
   hook: dialect,
   mcp: { through: "flags" },
   setUp: (context, { home, keys: [key], launchFilesDir, hook, servers }) =>

@@ -24,7 +24,10 @@ export interface Access {
 }
 
 /** What the agent must be set up for. The agent's own code turns this into its flags, files and variables. */
-export type AgentNeeds = Pick<Integrations, "home" | "keys" | "hook" | "maskHooks" | "servers"> & {
+export type AgentNeeds = Pick<
+  Integrations,
+  "home" | "keys" | "hook" | "maskHooks" | "inspection" | "agentOnlyVariables" | "maskedMark" | "servers"
+> & {
   readonly brief?: Brief;
 };
 

@@ -1,3 +1,4 @@
+import type { IncomingMessage } from "node:http";
 import type { Socket } from "node:net";
 import type { Supervisor } from "../system/supervisor";
 import type { Recorder } from "./events";
@@ -18,6 +19,8 @@ export interface LaunchContext<Own = unknown> {
   readonly isQuiet: boolean;
   /** envgate's own servers by their ports. A sandbox hands them its connections directly, which spares a copy. */
   readonly ownServers: Map<number, (socket: Socket) => void>;
+  /** Takes a request's body through the launch's mask. Set when the mask is activated. */
+  maskBody?: (request: IncomingMessage, isModelRoute: boolean) => Promise<{ bytes: Buffer; encoding?: string }>;
   setRecorder(recorder: Recorder): void;
   /** Makes the launch's private folder when first called. */
   folder(): string;

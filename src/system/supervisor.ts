@@ -49,6 +49,8 @@ export class Supervisor implements Runner {
   /** Set once every signal that came before the command ran has been handled. */
   #commandPid: number | undefined;
   #hasCommandEnded = false;
+  /** How the command ended, once it has. */
+  outcome: Outcome | undefined;
   /** The signal that came before the command ran, and that envgate will die of. */
   #interruption: NodeJS.Signals | undefined;
   #closing: Promise<void> | undefined;
@@ -121,9 +123,10 @@ export class Supervisor implements Runner {
   /** Runs the command with envgate's own standard streams. */
   async run(invocation: Invocation, options: RunOptions): Promise<Outcome> {
     await this.stopIfInterrupted();
-    return this.#start(invocation, options).catch((error: unknown) => {
+    this.outcome = await this.#start(invocation, options).catch((error: unknown) => {
       throw error instanceof UserError ? error : startFailure(error, invocation.program);
     });
+    return this.outcome;
   }
 
   #start(invocation: Invocation, { descriptors, relay, inner }: RunOptions): Promise<Outcome> {

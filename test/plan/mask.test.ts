@@ -10,7 +10,8 @@ const masked = ({ settings, ...more } = {}) =>
   planFor({ command: ["claude", "-p"], settings: { mask: true, ...settings }, resources: { running }, ...more });
 
 const CLAUDE_SUBSCRIPTION = { [`${HOME}/.claude/.credentials.json`]: '{"claudeAiOauth":{}}' };
-const CODEX_SUBSCRIPTION = { [`${HOME}/.codex/auth.json`]: '{"tokens":{}}' };
+const claims = btoa(JSON.stringify({ "https://api.openai.com/auth": { chatgpt_plan_type: "plus" } }));
+const CODEX_SUBSCRIPTION = { [`${HOME}/.codex/auth.json`]: JSON.stringify({ tokens: { id_token: `.${claims}.` } }) };
 
 it.each([
   [{ guard: true }, "a file", true],
@@ -118,9 +119,9 @@ it("leaves a key that the user passed for the commands of a Codex that does not 
   expect(plan.own("proxy").mask.variables.map(([name]) => name)).toEqual(["OPENAI_API_KEY"]);
 });
 
-it("turns off an OpenCode provider that only the project defines", () => {
+it("turns off an OpenCode provider that only the project defines, if the key is brokered", () => {
   const files = { [`${HOME}/app/opencode.json`]: '{"provider":{"theirs":{}},"disabled_providers":["a"]}' };
-  const plan = masked({ command: ["opencode"], env: { ANTHROPIC_API_KEY: key }, files });
+  const plan = masked({ command: ["opencode"], settings: { agent_key: "broker" }, env: { ANTHROPIC_API_KEY: key }, files });
   expect(JSON.parse(plan.env.OPENCODE_CONFIG_CONTENT).disabled_providers).toEqual(["a", "theirs"]);
   expect(plan.warnings).toEqual([expect.stringContaining("provider theirs")]);
 });

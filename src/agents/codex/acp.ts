@@ -1,6 +1,15 @@
 // The adapter starts Codex's app server itself. It takes no flags, so its settings go in two variables.
 import { merged, parseJson } from "../../base/data";
-import type { Agent, AgentContext, AgentSetup, BrokeredKey, MaskedLaunch, MaskRecipe, Upstream } from "../agent";
+import type {
+  Agent,
+  AgentContext,
+  AgentSetup,
+  BrokeredKey,
+  Inspection,
+  MaskedLaunch,
+  MaskRecipe,
+  Upstream,
+} from "../agent";
 import type { GuardContext, GuardRecipe } from "../guard";
 import { combineSetups } from "../shared/setup";
 import { variable } from "../shared/user-files";
@@ -9,12 +18,19 @@ import { carriedSetup } from "./carried";
 import { codexProvider, hasSavedSignIn } from "./config";
 import { codexGuard } from "./guard";
 import { codex } from "./index";
+import { inspection as codexInspection, connection } from "./inspection";
 
 const CONFIG = "CODEX_CONFIG";
 const PROVIDER = "MODEL_PROVIDER";
 
+const hasOwnProvider = (context: AgentContext): boolean =>
+  Boolean(variable(context, PROVIDER)) || /provider|base_url/.test(variable(context, CONFIG) ?? "");
+
+const inspection = (context: AgentContext, launch: MaskedLaunch): Inspection | undefined =>
+  hasOwnProvider(context) ? undefined : codexInspection(context, launch);
+
 function upstreams(context: AgentContext): Upstream[] | string {
-  if (variable(context, PROVIDER) || /provider|base_url/.test(variable(context, CONFIG) ?? ""))
+  if (hasOwnProvider(context))
     return `the broker has no recipe for a provider in ${CONFIG} or ${PROVIDER}, only for one in config.toml`;
   return codexUpstreams(context);
 }
@@ -64,6 +80,9 @@ export const codexAcp: Agent = {
   unknownDestination,
   upstreams,
   maskRecipe,
+  inspection,
+  connection,
+  certificateVariables: codex.certificateVariables,
   setUp(context, integrations) {
     const { home, keys, childGets } = integrations;
     return combineSetups(

@@ -4,7 +4,7 @@ import { maskerFor } from "../../policy/detect/mask";
 import type { AgentContext } from "../agent";
 import { type BriefRecipe, withBrief } from "../brief";
 import { afterLastFlag, flagValues, hasFlag } from "../shared/flags";
-import { isRepositoryRoot, joinPath, variable } from "../shared/user-files";
+import { isRepositoryRoot, joinPath } from "../shared/user-files";
 import { codexLayers, codexSetting, overrideFlags, parseToml, subcommandOf } from "./config";
 
 const KEY = "developer_instructions";
@@ -17,16 +17,10 @@ const WITHOUT_SESSION = [
   ...["logout", "mcp", "plugin", "queue", "sandbox", "unarchive", "update"],
 ];
 
-function systemConfig(context: AgentContext): string {
-  if (context.host.platform !== "win32") return "/etc/codex/config.toml";
-  const programData = variable(context, "ProgramData") ?? "C:\\ProgramData";
-  return joinPath(context, programData, "OpenAI", "Codex", "config.toml");
-}
-
 /** The context in which Codex's own files are those of the separate home, if there is one. */
 function inHome(context: AgentContext, home: string | undefined): AgentContext {
   if (home === undefined) return context;
-  const env = new Map([["CODEX_HOME", joinPath(context, home, ".codex")]]);
+  const env = new Map(context.host.env).set("CODEX_HOME", joinPath(context, home, ".codex"));
   return { ...context, host: { ...context.host, env } };
 }
 
@@ -55,9 +49,7 @@ export const codexBrief: BriefRecipe = {
     const fromFlags = codexLayers({ ...context, read: () => undefined });
     const project = codexSetting(fromFlags, KEY) === undefined ? projectLayer(context) : undefined;
     if (project && !project.isTrusted) return `the project has its own ${KEY}, and Codex does not trust it yet`;
-    const user = hasFlag(context, "--ignore-user-config") ? fromFlags : codexLayers(inHome(context, home));
-    const system = parseToml(context.read(systemConfig(context))) ?? {};
-    const own = String(codexSetting([project?.layer ?? {}, ...user, system], KEY) ?? "");
+    const own = String(codexSetting([project?.layer ?? {}, ...codexLayers(inHome(context, home))], KEY) ?? "");
     if (own.length > LONGEST_OWN_TEXT) return `your ${KEY} are too long to repeat in an argument`;
     if (own && maskerFor(context.host.env)(own) !== own) {
       return `your ${KEY} hold a secret, which must not become an argument`;

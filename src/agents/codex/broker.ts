@@ -1,21 +1,22 @@
 // Where Codex's key goes, and the provider that sends Codex to the broker in place of the user's.
-import { asTable, asText, type Table } from "../../base/data";
+import { asTable, asText, type Table, valueAt } from "../../base/data";
 import type { TomlValue } from "../../base/quote";
 import { Secret } from "../../base/secret";
 import type { AgentContext, BrokeredKey, Upstream } from "../agent";
 import { withoutBroker } from "../shared/placeholder";
 import { picked } from "../shared/tables";
-import { variable } from "../shared/user-files";
+import { hasManagedPreferences, variable } from "../shared/user-files";
 import {
+  brokenFile,
   codexLayers,
   codexProvider,
   codexProviderId,
   codexSetting,
   hasSubscription,
   isNonInteractive,
+  managedLayers,
   PROVIDER_BEHAVIOUR,
   subcommandOf,
-  userConfig,
 } from "./config";
 
 export const VENDOR = "https://api.openai.com/v1";
@@ -30,14 +31,30 @@ const OPENAI_PROVIDER = {
 /** Codex knows Azure by its host or by the provider's name, and behind the broker it sees only the name. */
 export const AZURE_HOST = /openai\.azure\.|cognitiveservices\.azure\.|aoai\.azure\.|azure-api\.|azurefd\./i;
 
-export const unknownDestination = (context: AgentContext): string | undefined =>
-  userConfig(context) ? undefined : "its config.toml is not valid";
+export function unknownDestination(context: AgentContext): string | undefined {
+  const file = brokenFile(context);
+  return file && `${file} is not valid TOML`;
+}
+
+/** Whether the organisation's configuration would beat the flags that move it. */
+export function isFixed(context: AgentContext): boolean {
+  const id = codexProviderId(context);
+  const address = id === "openai" ? ["openai_base_url"] : ["model_providers", id, "base_url"];
+  return managedLayers(context).some((it) => valueAt(it, ...address) || it.model_provider);
+}
+
+export function baseUrlOf(context: AgentContext): string | undefined {
+  const provider = codexProvider(context);
+  if (!provider) return asText(codexSetting(codexLayers(context), "openai_base_url")) ?? VENDOR;
+  return asText(provider.base_url) ?? (provider.name === undefined ? undefined : VENDOR);
+}
 
 export function upstreams(context: AgentContext): Upstream[] | string {
+  if (isFixed(context)) return "its managed configuration fixes its provider";
+  if (hasManagedPreferences(context, "com.openai.codex"))
+    return "envgate does not read its managed preferences, so its base URL is unknown";
   const provider = codexProvider(context);
-  const baseUrl = provider
-    ? asText(provider.base_url)
-    : (asText(codexSetting(codexLayers(context), "openai_base_url")) ?? VENDOR);
+  const baseUrl = baseUrlOf(context);
   if (!baseUrl) return `its provider ${codexProviderId(context)} has no base_url`;
   const named = Object.entries(asTable(provider?.env_http_headers)).map(
     ([header, name]) => [header, String(name)] as const,

@@ -1,9 +1,9 @@
-import { asTable, asText, isTable, parseJson, type Table, valueAt } from "../../base/data";
+import { asTable, asText, isTable, merged, parseJson, type Table, valueAt } from "../../base/data";
 import { type TomlValue, tomlInline } from "../../base/quote";
 import type { AgentContext } from "../agent";
-import { flagValues, operands } from "../shared/flags";
+import { flagValues, hasFlag, operands } from "../shared/flags";
 import { TOML_FORMAT } from "../shared/settings-formats";
-import { filesIn } from "../shared/user-files";
+import { filesIn, joinPath, variable } from "../shared/user-files";
 
 export const codexFile = filesIn("CODEX_HOME", ".codex");
 
@@ -18,14 +18,46 @@ function parseOverride(override: string): Table | undefined {
   return parseToml(override) ?? parseToml(`${key}=${JSON.stringify(value)}`);
 }
 
-/** The user's own layers of configuration, strongest first. A project's are left out. */
+function systemFile(context: AgentContext, name: string): string {
+  if (context.host.platform !== "win32") return `/etc/codex/${name}`;
+  return joinPath(context, variable(context, "ProgramData") ?? "C:\\ProgramData", "OpenAI", "Codex", name);
+}
+
+const managedFiles = (context: AgentContext): string[] => [
+  systemFile(context, "requirements.toml"),
+  (context.host.platform === "win32" ? codexFile : systemFile)(context, "managed_config.toml"),
+];
+
+const layerIn = (context: AgentContext, file: string): Table => parseToml(context.read(file)) ?? {};
+
+/** The organisation's layers, which beat `-c`. */
+export const managedLayers = (context: AgentContext): Table[] =>
+  managedFiles(context).map((it) => layerIn(context, it));
+
+function profileOf(context: AgentContext): string | undefined {
+  return flagValues(context, "-p", "--profile").at(-1) ?? asText(userConfig(context)?.profile);
+}
+
+/** The files that `-c` beats, strongest first. */
+function ordinaryFiles(context: AgentContext): string[] {
+  const profile = profileOf(context);
+  const own = hasFlag(context, "--ignore-user-config")
+    ? []
+    : [...(profile ? [`${profile}.config.toml`] : []), "config.toml"];
+  return [...own.map((name) => codexFile(context, name)), systemFile(context, "config.toml")];
+}
+
+export const brokenFile = (context: AgentContext): string | undefined =>
+  [...managedFiles(context), ...ordinaryFiles(context)].find((file) => !parseToml(context.read(file)));
+
+/** Its layers of configuration, strongest first. A project's are left out: Codex takes no provider from them. */
 export function codexLayers(context: AgentContext): Table[] {
-  const base = userConfig(context) ?? {};
-  const profile = flagValues(context, "-p", "--profile").at(-1) ?? asText(base.profile);
-  const profileLayers = profile
-    ? [parseToml(context.read(codexFile(context, `${profile}.config.toml`))), valueAt(base, "profiles", profile)]
-    : [];
-  return [...flagValues(context, "-c", "--config").reverse().map(parseOverride), ...profileLayers, base].map(asTable);
+  const profile = profileOf(context);
+  const inFiles = ordinaryFiles(context)
+    .map((file) => layerIn(context, file))
+    .flatMap((layer) => (profile ? [valueAt(layer, "profiles", profile), layer] : [layer]));
+  const inFlags = flagValues(context, "-c", "--config").reverse().map(parseOverride);
+  return [...managedLayers(context), ...inFlags, ...inFiles].map(asTable);
 }
 
 export const codexSetting = (layers: Table[], key: string): unknown => layers.find((layer) => key in layer)?.[key];
@@ -39,7 +71,7 @@ export function codexProvider(context: AgentContext): Table | undefined {
   const layers = codexLayers(context);
   const id = providerIdIn(layers);
   if (id === "openai") return undefined;
-  return Object.assign({}, ...layers.map((layer) => valueAt(layer, "model_providers", id)).reverse());
+  return layers.reduceRight<Table>((all, layer) => merged(all, asTable(valueAt(layer, "model_providers", id))), {});
 }
 
 export const overrideFlags = (overrides: Record<string, TomlValue>): string[] =>

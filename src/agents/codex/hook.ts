@@ -1,31 +1,44 @@
 import { asList, asTable, valueAt } from "../../base/data";
-import type { TomlValue } from "../../base/quote";
+import { shellWord, type TomlValue } from "../../base/quote";
 import type { AgentContext, Hook, HookDialect, TrustQuery } from "../agent";
 import { flagValues } from "../shared/flags";
 import { claudeFormat } from "../shared/hook-format";
 import { firstSwitchOn } from "../shared/user-files";
-import { overrideFlags } from "./config";
+import { codexLayers, overrideFlags } from "./config";
 
-/** Codex silently skips a hook that is not trusted. This trusts exactly one, by the hash of its definition. */
-export function hookOverrides(
-  { sha256 }: AgentContext,
-  { command, timeoutSeconds: timeout }: Hook,
-): Record<string, TomlValue> {
-  const canonical = {
-    event_name: "pre_tool_use",
-    hooks: [{ async: false, command, timeout, type: "command" }],
-    matcher: "*",
-  };
+/** Codex silently skips a hook that is not trusted. This trusts exactly these, by the hashes of their definitions. */
+export function hookOverrides({ sha256 }: AgentContext, ...hooks: Hook[]): Record<string, TomlValue> {
+  const handlers = hooks.map(({ command, timeoutSeconds: timeout }) => ({ command, timeout, type: "command" }));
+  const states = handlers.map((handler, index) => {
+    const canonical = { event_name: "pre_tool_use", hooks: [{ async: false, ...handler }], matcher: "*" };
+    const state = { enabled: true, trusted_hash: `sha256:${sha256(JSON.stringify(canonical))}` };
+    return [`/<session-flags>/config.toml:pre_tool_use:${index}:0`, state];
+  });
   return {
     "features.hooks": true,
-    "hooks.PreToolUse": [{ matcher: "*", hooks: [{ type: "command", command, timeout }] }],
-    "hooks.state": {
-      "/<session-flags>/config.toml:pre_tool_use:0:0": {
-        enabled: true,
-        trusted_hash: `sha256:${sha256(JSON.stringify(canonical))}`,
-      },
-    },
+    "hooks.PreToolUse": handlers.map(({ type, command, timeout }) => ({
+      matcher: "*",
+      hooks: [{ type, command, timeout }],
+    })),
+    "hooks.state": Object.fromEntries(states),
   };
+}
+
+const BYPASSED =
+  "envgate stopped this tool, because the requests of Codex do not pass the mask. To accept that: --no-mask";
+
+/** Behind the proxy Codex chooses its own host, which can be one that the proxy does not open. */
+export function bypassHook(context: AgentContext, mark: string | undefined): Hook[] {
+  const areHooksOff = codexLayers(context).some((layer) => valueAt(layer, "features", "hooks") === false);
+  if (!mark || areHooksOff || context.host.platform === "win32" || codexDialect.obstacle?.(context, false)) return [];
+  const check = `test -e "$1" || { echo "$2" >&2; exit 2; }`;
+  return [
+    {
+      command: ["/bin/sh", "-c", check, "sh", mark, BYPASSED].map(shellWord).join(" "),
+      timeoutSeconds: 10,
+      failsClosed: true,
+    },
+  ];
 }
 
 /** The hash that earns trust is internal to Codex, so a new version may reject it. */

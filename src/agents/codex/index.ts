@@ -7,10 +7,12 @@ import { combineSetups } from "../shared/setup";
 import { codexBrief } from "./brief";
 import { brokerDifferences, brokerWarnings, providerOverrides, unknownDestination, upstreams } from "./broker";
 import { carriedSetup } from "./carried";
+import { commandEnv } from "./command-env";
 import { codexFile, hasSavedSignIn, hasSubscription, isNonInteractive, overrideFlags, subcommandOf } from "./config";
 import { daemonFlags, daemonWarnings } from "./daemon";
 import { codexGuard } from "./guard";
-import { codexDialect, hookOverrides } from "./hook";
+import { bypassHook, codexDialect, hookOverrides } from "./hook";
+import { connection, inspection } from "./inspection";
 import { addressOverrides, keepsProvider, keyVariables, maskRecipe } from "./mask";
 import { ownSignIn, signIn } from "./sign-in";
 
@@ -29,14 +31,18 @@ function setUp(context: AgentContext, integrations: Integrations): AgentSetup {
   const { home, keys, hook, servers } = integrations;
   const [key] = keys;
   const isMoved = key !== undefined && keepsProvider(context, key, home !== undefined);
+  const hooks = [...(hook ? [hook] : []), ...bypassHook(context, integrations.maskedMark)];
+  const commands = commandEnv(context, integrations);
   const overrides = {
     ...(key && (isMoved ? addressOverrides(context, key) : providerOverrides(context, key))),
-    ...(hook && hookOverrides(context, hook)),
+    ...(hooks.length > 0 && hookOverrides(context, ...hooks)),
+    ...commands.overrides,
     ...serverOverrides(servers),
   };
   return combineSetups(home !== undefined && carriedSetup(context, home, integrations), {
     env: isMoved ? keyVariables(context, key) : {},
     args: overrideFlags(overrides),
+    files: commands.files,
     // The last `-c` wins, and one after a subcommand hides those before it.
     argsAt: afterLastFlag(context, "-c", "--config"),
     warnings: [
@@ -86,6 +92,8 @@ export const codex: Agent = {
   upstreams,
   brokerDifferences,
   maskRecipe,
+  inspection,
+  connection,
   needsFlagsForBroker: true,
   hook: codexDialect,
   mcp: { through: "flags" },
@@ -94,5 +102,6 @@ export const codex: Agent = {
   brief: codexBrief,
   guard: codexGuard,
   takesOverScreen: (context) => !WITHOUT_SCREEN.includes(subcommandOf(context)),
+  answersOnceWith: ["exec", "e", "review"],
   usesLoginShell: true,
 };

@@ -3,10 +3,10 @@ import { asText } from "../../base/data";
 import type { TomlValue } from "../../base/quote";
 import type { AgentContext, BrokeredKey, MaskedLaunch, MaskRecipe, Upstream } from "../agent";
 import { hasFlag } from "../shared/flags";
+import { variable } from "../shared/user-files";
 import { AZURE_HOST, VENDOR } from "./broker";
-import { codexProvider, codexProviderId, hasSavedSignIn, hasSubscription, isNonInteractive } from "./config";
-
-const CHATGPT = "https://chatgpt.com/backend-api/codex";
+import { codexFile, codexProvider, codexProviderId, hasSubscription, isNonInteractive } from "./config";
+import { CHATGPT, connection, unusedKeys } from "./inspection";
 
 /** Codex names the account with a ChatGPT sign-in only. The user can change the sign-in during the launch. */
 const atVendor = (context: AgentContext, upstream: Upstream): Upstream => ({
@@ -20,9 +20,13 @@ export function maskRecipe(context: AgentContext, launch: MaskedLaunch): MaskRec
   if (hasFlag(context, "--remote")) return "with --remote, the server talks to the model";
   if (!/^[\w-]+$/.test(codexProviderId(context))) return "its provider's name cannot be written in a -c flag";
   const passThrough = launch.upstreams.slice(0, 1).map((it) => (it.baseUrl === VENDOR ? atVendor(context, it) : it));
-  const isSignedIn = launch.hasKey("CODEX_ACCESS_TOKEN") || (!launch.hasOwnHome && hasSavedSignIn(context));
-  if (!isSignedIn || asText(codexProvider(context)?.env_key)) return { passThrough };
-  return { passThrough, unusedKeys: ["OPENAI_API_KEY", ...(isNonInteractive(context) ? [] : ["CODEX_API_KEY"])] };
+  const { variables = {} } = launch.hasOwnHome ? {} : connection(context);
+  const exempt = variables.NO_PROXY ?? variables.no_proxy;
+  const proxies = ["HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy"];
+  const hasProxy = proxies.some((name) => variables[name] ?? variable(context, name));
+  if (hasProxy && exempt !== undefined && !/127\.0\.0\.[01]|^\*$/.test(exempt))
+    return `NO_PROXY in ${codexFile(context, ".env")} does not list 127.0.0.1`;
+  return { passThrough, unusedKeys: unusedKeys(context, launch) };
 }
 
 /** Whether Codex can use this route with its own provider. The terminal interface reads no key from a variable. */

@@ -6,6 +6,7 @@ import type {
   AgentContext,
   Hook,
   HookDialect,
+  Inspection,
   Integrations,
   MaskedLaunch,
   MaskRecipe,
@@ -17,10 +18,11 @@ import { byReference, serversFile, serverTable } from "../shared/mcp-format";
 import { mcpInJson } from "../shared/mcp-places";
 import { vertexHosts } from "../shared/providers";
 import { JSON_FORMAT } from "../shared/settings-formats";
+import { brokenSettings, containerObstacle, systemFiles } from "../shared/settings-layers";
 import { combineSetups, jsonFile } from "../shared/setup";
 import {
+  connectionDefaults,
   dotenvCandidates,
-  dotenvValue,
   joinPath,
   projectJson,
   trustAnswersFor,
@@ -28,14 +30,15 @@ import {
   variable,
 } from "../shared/user-files";
 import { geminiBrief } from "./brief";
-import { geminiFile } from "./config";
+import { GEMINI, geminiFile, loadedDotenv, settingsOf } from "./config";
 import { geminiGuard } from "./guard";
 import { carryPolicies } from "./policies";
 
+const VENDOR = "https://generativelanguage.googleapis.com";
 const SIGN_IN = ["GEMINI_API_KEY", "GOOGLE_API_KEY"];
 
 const setting = (context: AgentContext, name: string): string | undefined =>
-  variable(context, name) ?? dotenvValue(context, geminiFile(context, ".env"), name);
+  variable(context, name) ?? (loadedDotenv(context)[name] || undefined);
 
 const CARRIED: CarryRules = {
   choices: ["model.name", "modelConfigs"],
@@ -66,7 +69,7 @@ const usesVertex = (context: AgentContext): boolean => isOn(variable(context, "G
 
 function upstreams(context: AgentContext): Upstream[] | string {
   if (usesVertex(context)) return "the broker has no recipe for Vertex AI";
-  const baseUrl = setting(context, "GOOGLE_GEMINI_BASE_URL") ?? "https://generativelanguage.googleapis.com";
+  const baseUrl = setting(context, "GOOGLE_GEMINI_BASE_URL") ?? VENDOR;
   return SIGN_IN.map((key) => ({ variable: key, api: "gemini", baseUrl, basePath: "" }));
 }
 
@@ -131,14 +134,14 @@ function homeFiles(context: AgentContext, home: string, { childGets, hook, serve
 
 const selectedIn = (settings: Table): unknown => valueAt(settings, "security", "auth", "selectedType");
 
-/** The saved way of signing in. A project's wins. */
-const authTypeOf = (context: AgentContext, hasOwnHome = false): unknown =>
-  [
-    ...projectJson(context, ".gemini", "settings.json"),
-    hasOwnHome ? {} : parseJson(context.read(geminiFile(context, "settings.json"))),
-  ]
-    .map(selectedIn)
-    .find(Boolean);
+/** The saved way of signing in. The system's wins, and then a project's. */
+function authTypeOf(context: AgentContext, hasOwnHome = false): unknown {
+  const { settings, defaults } = systemFiles(context, GEMINI);
+  const inFile = (path: string): Table => parseJson(context.read(path));
+  const user = hasOwnHome ? {} : inFile(geminiFile(context, "settings.json"));
+  const layers = [inFile(settings), ...projectJson(context, ".gemini", "settings.json"), user, inFile(defaults)];
+  return layers.map(selectedIn).find(Boolean);
+}
 
 function maskRecipe(context: AgentContext, { upstreams, hasOwnHome, hasKey }: MaskedLaunch): MaskRecipe | string {
   const fromVariable = isOn(setting(context, "GOOGLE_GENAI_USE_GCA")) ? "oauth-personal" : undefined;
@@ -147,7 +150,18 @@ function maskRecipe(context: AgentContext, { upstreams, hasOwnHome, hasKey }: Ma
   if (authType === "oauth-personal") return "Google's terms let no other program relay a Google sign-in";
   if (authType === undefined) return "it has no saved way to sign in; choose the API key in its /auth once";
   if (authType !== "gemini-api-key" && authType !== "gateway") return "the broker has a recipe only for its API key";
-  return { passThrough: upstreams.slice(0, 1) };
+  return sandboxObstacle(context) ?? { passThrough: upstreams.slice(0, 1) };
+}
+
+const sandboxObstacle = (context: AgentContext): string | undefined =>
+  containerObstacle(context, settingsOf(context), "GEMINI_SANDBOX");
+
+function inspection(context: AgentContext, { hasOwnHome, isKeyHeld, hasKey }: MaskedLaunch): Inspection | undefined {
+  const choosers = ["GOOGLE_GENAI_USE_GCA", "GOOGLE_GENAI_USE_VERTEXAI", "GOOGLE_GEMINI_BASE_URL"];
+  if (hasOwnHome || isKeyHeld || authTypeOf(context) || choosers.some((name) => setting(context, name)))
+    return undefined;
+  if (!hasKey("GEMINI_API_KEY") && !setting(context, "GEMINI_API_KEY")) return undefined;
+  return { reason: "a base URL would change how it signs in", baseUrls: [VENDOR], obstacle: sandboxObstacle(context) };
 }
 
 /** With a base URL and no saved way of signing in, Gemini picks one that it then rejects. Only its home can say otherwise. */
@@ -178,7 +192,10 @@ export const gemini: Agent = {
     ["settings", "~/.gemini", "settings.json .env"],
   ],
   // This token opens all of Google Cloud, and Gemini reads it only for Code Assist.
-  signIn: (context) => (setting(context, "GOOGLE_GENAI_USE_GCA") ? [...SIGN_IN, "GOOGLE_CLOUD_ACCESS_TOKEN"] : SIGN_IN),
+  signIn: (context) =>
+    setting({ ...context, followsProject: false }, "GOOGLE_GENAI_USE_GCA")
+      ? [...SIGN_IN, "GOOGLE_CLOUD_ACCESS_TOKEN"]
+      : SIGN_IN,
   signInFileVariables: (context) => (usesVertex(context) ? ["GOOGLE_APPLICATION_CREDENTIALS"] : []),
   hasSavedSignIn: (context) => context.read(geminiFile(context, "oauth_creds.json")) !== undefined,
   signInFiles: (context) => ["oauth_creds.json", ".env"].map((name) => geminiFile(context, name)),
@@ -193,6 +210,10 @@ export const gemini: Agent = {
   projectDotenvFiles: [".env", ".gemini/.env"],
   upstreams,
   maskRecipe,
+  inspection,
+  unknownDestination: (context) => brokenSettings(context, GEMINI),
+  connection: (context) => ({ variables: connectionDefaults(context, loadedDotenv(context)) }),
+  answersOnceWith: ["-p", "--prompt"],
   hook: dialect,
   mcp: { through: "home" },
   setUp(context, integrations) {

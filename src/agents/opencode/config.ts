@@ -30,9 +30,19 @@ function userConfigFiles(context: AgentContext): string[] {
 export const userConfigs = (context: AgentContext): (Table | undefined)[] =>
   [...userConfigFiles(context).map((file) => context.read(file)), variable(context, CONTENT)].map(tryJson);
 
+/** The organisation's, which beat what a launch can set. Undefined for one that does not parse. */
+export function managedConfigs(context: AgentContext): (Table | undefined)[] {
+  const parents: Record<string, string> = {
+    darwin: "/Library/Application Support",
+    win32: variable(context, "ProgramData") ?? "C:\\ProgramData",
+  };
+  const folder = joinPath(context, parents[context.host.platform] ?? "/etc", "opencode");
+  return ["opencode.json", "opencode.jsonc"].map((name) => tryJson(context.read(joinPath(context, folder, name))));
+}
+
 /** The variables that the user's providers take their keys from. */
 export const providerKeyNames = (context: AgentContext): string[] =>
-  userConfigs(context)
+  [...userConfigs(context), ...managedConfigs(context)]
     .flatMap((config) => Object.values(asTable(config?.provider)))
     .flatMap((provider) => asText(valueAt(provider, "options", "apiKey"))?.match(/^\{env:(\w+)\}$/)?.[1] ?? []);
 

@@ -8,6 +8,7 @@ import { joinPath, variable } from "../shared/user-files";
 import { opencodeBrief } from "./brief";
 import {
   disabledProviders,
+  inspection,
   maskRecipe,
   projectProviders,
   savedSignIns,
@@ -83,6 +84,8 @@ export const opencode: Agent = {
   unknownDestination,
   upstreams,
   maskRecipe,
+  inspection,
+  answersOnceWith: ["run"],
   hook: opencodeDialect,
   mcp: { through: "environment" },
   setUp: (context, integrations) =>

@@ -1,10 +1,10 @@
 // Where the requests to Pi's providers go, and the extension that sends them to the broker.
-import { asText, valueAt } from "../../base/data";
+import { asText, tryJson, valueAt } from "../../base/data";
 import type { AgentContext, AgentSetup, Integrations, MaskedLaunch, MaskRecipe, Upstream } from "../agent";
 import { flagValues } from "../shared/flags";
 import { isBorrowed } from "../shared/providers";
 import { joinPath } from "../shared/user-files";
-import { ANTHROPIC_TOKENS, piJson, signIn, userProviders } from "./config";
+import { ANTHROPIC_TOKENS, piFile, piJson, signIn, userProviders } from "./config";
 
 const BASE_PATHS = { anthropic: "", openai: "/v1", gemini: "/v1beta" } as const;
 
@@ -20,6 +20,11 @@ const VENDORS = [
 
 /** Pi knows one only as its first argument, so no flag may go in front. */
 const SUBCOMMANDS = ["auth", "config", "install", "list", "mcp", "remove", "uninstall", "update"];
+
+export function unknownDestination(context: AgentContext): string | undefined {
+  const file = piFile(context, "models.json");
+  return tryJson(context.read(file)) ? undefined : `${file} is not valid JSON`;
+}
 
 export function upstreams(context: AgentContext): Upstream[] {
   const providers = userProviders(context);

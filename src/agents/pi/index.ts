@@ -4,7 +4,7 @@ import { type CarryRules, carrySettings } from "../shared/carry-settings";
 import { JSON_FORMAT } from "../shared/settings-formats";
 import { combineSetups } from "../shared/setup";
 import { joinPath, sharedSkillsFolder } from "../shared/user-files";
-import { brokerSetup, maskRecipe, upstreams } from "./broker";
+import { brokerSetup, maskRecipe, unknownDestination, upstreams } from "./broker";
 import { piFile, signIn, userProviders } from "./config";
 
 const CARRIED: CarryRules = {
@@ -59,6 +59,8 @@ export const pi: Agent = {
   settingsVariables: ["PI_CODING_AGENT_SESSION_DIR"],
   upstreams,
   maskRecipe,
+  unknownDestination,
+  answersOnceWith: ["-p", "--print"],
   needsFlagsForBroker: true,
   setUp: (context, integrations) =>
     combineSetups(

@@ -7,14 +7,18 @@ import { AFTER_EVENTS, claudeFormat, hooksOffWith } from "../shared/hook-format"
 import { byReference, serverTable } from "../shared/mcp-format";
 import { mcpInJson } from "../shared/mcp-places";
 import { JSON_FORMAT } from "../shared/settings-formats";
+import { systemFiles } from "../shared/settings-layers";
 import { combineSetups, jsonFile } from "../shared/setup";
 import { dotenvCandidates, joinPath, trustAnswersFor } from "../shared/user-files";
 import { qwenBrief } from "./brief";
 import { qwenGuard } from "./guard";
 import {
   brokerSetup,
+  connection,
+  inspection,
   maskRecipe,
   ownFile,
+  QWEN,
   SYSTEM_SETTINGS,
   signIn,
   systemSettingsOf,
@@ -103,7 +107,9 @@ function systemSettings(
   const path = joinPath(context, launchFilesDir, "settings.json");
   // A project's .env sets only what is unset or empty.
   const pins = hook && Object.fromEntries(HOOKS_OFF.map((name) => [name, "false"]));
-  return { env: { ...pins, [SYSTEM_SETTINGS]: path }, files: [jsonFile(path, settings)] };
+  // Qwen would look for these beside the settings.
+  const defaults = { QWEN_CODE_SYSTEM_DEFAULTS_PATH: systemFiles(context, QWEN).defaults };
+  return { env: { ...pins, ...defaults, [SYSTEM_SETTINGS]: path }, files: [jsonFile(path, settings)] };
 }
 
 export const qwen: Agent = {
@@ -133,6 +139,9 @@ export const qwen: Agent = {
   unknownDestination,
   upstreams,
   maskRecipe,
+  inspection,
+  connection,
+  answersOnceWith: ["-p", "--prompt"],
   hook: {
     ...claudeFormat(/^(run_shell_command|monitor)$/),
     obstacle: hooksOffWith("--bare", "--safe-mode", ...HOOKS_OFF),

@@ -1,10 +1,19 @@
-// Which key Qwen sends where. Only the user's and the system's settings count, never a project's.
-import { asList, asTable, asText, merged, parseJson, type Table, tryJson, valueAt } from "../../base/data";
+// Which key Qwen sends where. A project's settings count only where the agent keeps its key.
+import { asList, asTable, asText, merged, parseJson, type Table, valueAt } from "../../base/data";
 import { withoutCredentials } from "../../policy/detect/without-credentials";
-import type { AgentContext, BrokeredKey, MaskedLaunch, MaskRecipe, Upstream } from "../agent";
+import type { AgentContext, BrokeredKey, Connection, Inspection, MaskedLaunch, MaskRecipe, Upstream } from "../agent";
 import { flagValues } from "../shared/flags";
 import { withoutBroker } from "../shared/placeholder";
-import { dotenvValue, filesIn, variable } from "../shared/user-files";
+import {
+  brokenSettings,
+  containerObstacle,
+  followsProject,
+  layeredSettings,
+  type Product,
+  systemFiles,
+  trustAnswer,
+} from "../shared/settings-layers";
+import { connectionDefaults, dotenvIn, filesIn, joinPath, projectDotenv, variable } from "../shared/user-files";
 
 export const SYSTEM_SETTINGS = "QWEN_CODE_SYSTEM_SETTINGS_PATH";
 
@@ -30,21 +39,40 @@ interface Model {
 
 export const ownFile = filesIn("QWEN_HOME", ".qwen");
 
-const SYSTEM_FILES: Readonly<Record<string, string>> = {
-  darwin: "/Library/Application Support/QwenCode/settings.json",
-  win32: "C:\\ProgramData\\qwen-code\\settings.json",
+export const QWEN: Product = {
+  prefix: "QWEN_CODE",
+  macFolder: "QwenCode",
+  systemFolder: "qwen-code",
+  projectFolder: ".qwen",
+  ownFile,
+  trustsProject: (context, settings) =>
+    valueAt(settings, "security", "folderTrust", "enabled") !== true || trustAnswer(context, QWEN) === true,
 };
 
-export function systemSettingsOf(context: AgentContext): Table {
-  const usual = SYSTEM_FILES[context.host.platform] ?? "/etc/qwen-code/settings.json";
-  return parseJson(context.read(variable(context, SYSTEM_SETTINGS) ?? usual));
+export const systemSettingsOf = (context: AgentContext): Table =>
+  parseJson(context.read(systemFiles(context, QWEN).settings));
+
+const settingsOf = (context: AgentContext): Table => layeredSettings(context, QWEN);
+
+/** The variables that it takes from its files, unless they are set. */
+function loadedVariables(context: AgentContext): Record<string, string> {
+  const inProject = followsProject(context, QWEN) ? projectDotenv(context, ".qwen/.env", ".env") : undefined;
+  const files = [joinPath(context, context.host.home, ".env"), ownFile(context, ".env"), inProject ?? []].flat();
+  const layers = [asTable(settingsOf(context).env), ...files.map((file) => dotenvIn(context, file))];
+  return Object.fromEntries(layers.flatMap(Object.entries).filter(([, value]) => asText(value)));
 }
 
-const settingsOf = (context: AgentContext): Table =>
-  merged(parseJson(context.read(ownFile(context, "settings.json"))), systemSettingsOf(context));
-
 const setting = (context: AgentContext, name: string): string | undefined =>
-  variable(context, name) ?? dotenvValue(context, ownFile(context, ".env"), name);
+  variable(context, name) ?? loadedVariables(context)[name];
+
+const ownProxy = (context: AgentContext): string | undefined =>
+  flagValues(context, "--proxy").at(-1) ?? asText(settingsOf(context).proxy);
+
+export function connection(context: AgentContext): Connection {
+  const proxy = ownProxy(context);
+  const chosen = proxy ? { https_proxy: proxy, http_proxy: proxy } : undefined;
+  return { variables: { ...connectionDefaults(context, loadedVariables(context)), ...chosen } };
+}
 
 const authTypeOf = (context: AgentContext): string | undefined =>
   flagValues(context, "--auth-type").at(-1) ?? asText(valueAt(settingsOf(context), "security", "auth", "selectedType"));
@@ -71,7 +99,9 @@ function chosenModel(context: AgentContext, models: readonly Model[]): Model | u
   return named.find(({ baseUrl }) => !flagged && baseUrl === saved.baseUrl) ?? named[0];
 }
 
-export function signIn(context: AgentContext): string[] {
+export function signIn(given: AgentContext): string[] {
+  // A project must not name the variables that the agent is given.
+  const context = { ...given, followsProject: false };
   const configured = [PROTOCOLS.get(authTypeOf(context)), ...modelsOf(settingsOf(context))];
   return [...new Set(["OPENAI_API_KEY", "DASHSCOPE_API_KEY", ...configured.flatMap((it) => it?.key ?? [])])];
 }
@@ -88,8 +118,7 @@ function upstreamOf({ protocol, key, baseUrl }: Model): Upstream[] {
   return api && key && baseUrl ? [{ variable: key, api, baseUrl, basePath: api === "openai" ? "/v1" : "" }] : [];
 }
 
-export const unknownDestination = (context: AgentContext): string | undefined =>
-  tryJson(context.read(ownFile(context, "settings.json"))) ? undefined : "its settings.json is not valid JSON";
+export const unknownDestination = (context: AgentContext): string | undefined => brokenSettings(context, QWEN);
 
 /** The first is the one that Qwen starts with. A key has one upstream. */
 export function upstreams(context: AgentContext): Upstream[] | string {
@@ -117,6 +146,12 @@ export function upstreams(context: AgentContext): Upstream[] | string {
 export function maskRecipe(context: AgentContext, { upstreams }: MaskedLaunch): MaskRecipe | string {
   const authType = authTypeOf(context) ?? "openai";
   const { api } = PROTOCOLS.get(authType) ?? {};
+  const obstacle = containerObstacle(context, settingsOf(context), "QWEN_SANDBOX");
+  if (obstacle) return obstacle;
+  // A base URL would choose one for it, and hide the models that its /auth then saves.
+  if (context.followsProject && !authTypeOf(context) && !setting(context, "OPENAI_BASE_URL"))
+    return "it has no saved way to sign in; choose one in its /auth once";
+  if (upstreams.some(({ baseUrl }) => baseUrl.includes("$"))) return "a base URL in its settings names a variable";
   if (!api || upstreams[0]?.api !== api) return `the broker has no recipe for its ${authType} sign-in`;
   const isRouted = ({ key, baseUrl, protocol }: Model): boolean =>
     baseUrl === undefined
@@ -143,6 +178,25 @@ const OTHER_KNOWN_HOST =
   /(^|\.)(deepseek|z|bigmodel|xiaomimimo|modelscope|minimaxi?|mistral|cerebras|fireworks|openrouter)\.\w+$/;
 
 const hostOf = ({ baseUrl }: Upstream): string => (URL.canParse(baseUrl) ? new URL(baseUrl).hostname : "");
+
+/** Keeps what a base URL would lose: the headers in a model's entry, and the wording that a vendor's host gets. */
+export function inspection(context: AgentContext, { isKeyHeld, hasOwnHome }: MaskedLaunch): Inspection | undefined {
+  const known = upstreams(context);
+  if (isKeyHeld || hasOwnHome || typeof known === "string" || !PROTOCOLS.has(authTypeOf(context) ?? "openai"))
+    return undefined;
+  const settings = settingsOf(context);
+  const models = modelsOf(settings);
+  let matters = known.some((it) => OTHER_KNOWN_HOST.test(hostOf(it)));
+  for (const { entry } of models)
+    withoutCredentials(entry, () => {
+      matters = true;
+    });
+  const baseUrls = [...known, ...models].flatMap(({ baseUrl }) => baseUrl ?? []);
+  const wouldArrive = !ownProxy(context) && baseUrls.every((url) => /^https:[^$]*$/.test(url));
+  if (!matters || !wouldArrive) return undefined;
+  const obstacle = containerObstacle(context, settings, "QWEN_SANDBOX");
+  return { reason: "a base URL would change its requests", baseUrls, obstacle };
+}
 
 export interface BrokerSetup {
   readonly env: Record<string, string>;

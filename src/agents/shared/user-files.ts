@@ -62,3 +62,35 @@ export function projectJson(context: AgentContext, ...parts: string[]): Table[] 
   const folders = ancestors(context.host, context.host.cwd).filter((folder) => folder !== context.host.home);
   return folders.map((folder) => parseJson(context.read(joinPath(context, folder, ...parts))));
 }
+
+/** Whether a device profile of macOS configures the program with this identifier, for the machine or for a user. */
+export function hasManagedPreferences({ host, list }: AgentContext, domain: string): boolean {
+  const folder = "/Library/Managed Preferences";
+  const entries = host.platform === "darwin" ? (list?.(folder) ?? []) : [];
+  return [...entries, ...entries.flatMap((user) => list?.(`${folder}/${user}`) ?? [])].includes(`${domain}.plist`);
+}
+
+export const dotenvIn = (context: AgentContext, path: string): Record<string, string> => {
+  const text = context.read(path);
+  return text ? dotenv().parse(text) : {};
+};
+
+/** Those that choose a proxy or an authority. */
+export const connectionVariables = (variables: Record<string, string>): Record<string, string> =>
+  Object.fromEntries(
+    Object.entries(variables).filter(([name]) => /^((https?|all|no)_proxy|SSL_CERT_(FILE|DIR))$/i.test(name)),
+  );
+
+/** The nearest `.env` that Gemini or Qwen finds from the working directory upwards, short of the home. */
+export function projectDotenv(context: AgentContext, ...names: string[]): string | undefined {
+  const { host } = context;
+  const folders = ancestors(host, host.cwd).filter((folder) => !isWithin(host, folder, host.home));
+  const paths = folders.flatMap((folder) => names.map((name) => joinPath(context, folder, name)));
+  return paths.find((path) => context.read(path) !== undefined);
+}
+
+/** For an agent whose files set only the variables that it was not given. */
+export const connectionDefaults = (context: AgentContext, defaults: Record<string, string>): Record<string, string> =>
+  Object.fromEntries(
+    Object.entries(connectionVariables(defaults)).filter(([name]) => /proxy/i.test(name) && !variable(context, name)),
+  );

@@ -45,7 +45,9 @@ function notTold({ profile }: Facts, reason: string): Contribution<undefined> {
 export function planBrief({ facts, earlier }: PlanInput<BriefSettings>): Contribution<undefined> {
   const { join } = pathsOf(facts.host);
   // The mask can be asked for and still be off, for an agent that cannot be masked.
-  const isMasked = earlier.agent.keys.some((key) => key.isMasked) || earlier.agent.maskHooks !== undefined;
+  const isMasked =
+    earlier.agent.keys.some((key) => key.isMasked) ||
+    (earlier.agent.maskHooks ?? earlier.agent.inspection) !== undefined;
   const traits = { ...facts.profile.traits, isMasked };
   const lines = briefLines({ ...facts.profile, traits }, earlier.env.decisions(), earlier.briefLines);
   // An argument for a .cmd file cannot hold a line break.

@@ -1,5 +1,6 @@
 // What stands between the agent and the network. The broker holds the agent's key, and gives it a placeholder.
 // The mask takes secrets out of the requests that go through the broker.
+import { warn } from "../../system/messages";
 import { randomHex } from "../../system/random";
 import { wantsMask } from "../facts";
 import type { Protection } from "../protection";
@@ -55,6 +56,11 @@ export const proxy: Protection<ProxySettings, ProxyPlan | undefined, RunningBrok
     const Answerer = plan.hooks && (await import("./hooks/answerer")).HookAnswerer;
     const hooks = plan.hooks && mask && Answerer && new Answerer(plan.hooks, mask, () => server.hasSeenRequest);
     if (hooks) context.supervisor.defer(() => hooks.close());
+    if (mask) context.maskBody = (request, isModelRoute) => server.maskForProxy(request, mask, isModelRoute);
+    context.supervisor.defer(() => {
+      const hasWorked = context.supervisor.outcome?.code === 0;
+      if (plan.bypassWarning && hasWorked && !server.hasSeenRequest) warn(plan.bypassWarning);
+    });
     server.serve(plan, context.recorder, mask, hooks);
   },
 };

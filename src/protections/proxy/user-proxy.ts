@@ -32,6 +32,9 @@ export function userProxyFor(host: Host, target: URL): string | undefined {
 export const userProxies = (host: Host): string[] =>
   ["HTTPS_PROXY", "HTTP_PROXY"].flatMap((name) => proxyIn(host, name) ?? []);
 
+export const canUseUserProxy = (host: Host): boolean =>
+  userProxies(host).every((url) => /^https?:/i.test(url) && URL.canParse(url));
+
 /** With a proxy set, agents send even loopback traffic to it. Under the mask, a project's .env must not set one either. */
 export function exemptLoopback(env: EnvView, isMasked: boolean): EnvEdit[] {
   const hasProxy = [...PROXY_NAMES].some((name) => env.value(name) ?? env.value(name.toLowerCase()));

@@ -66,7 +66,7 @@ function send(response, { status = 200, json, events, tail = "" }) {
 }
 
 /** The model asks for `call` if there is one, and otherwise for `command` in the agent's shell. */
-export async function startModel({ port, command, call, vendor }) {
+export async function startModel({ port, command, call, vendor, replies = {} }) {
   const model = { requests: [], toolResults: [] };
   const record = ({ method, url, headers }, tools = [], body = {}) =>
     model.requests.push({ method, url, headers, tools: tools.map((tool) => tool.name ?? tool.type), body });
@@ -75,6 +75,8 @@ export async function startModel({ port, command, call, vendor }) {
     const path = request.url.split("?")[0];
     const tools = offeredTools(body);
     record(request, tools, body);
+    const scripted = Object.keys(replies).find((end) => path.endsWith(end));
+    if (scripted) return { json: replies[scripted] };
     if (/(\/count_tokens|:countTokens)$/.test(path)) return { json: { input_tokens: 1, totalTokens: 1 } };
     if (path.endsWith("/wham/accounts/check")) return { json: { accounts: [CHATGPT_ACCOUNT] } };
     const dialect = request.method === "POST" && DIALECTS.find((candidate) => candidate.path.test(path));

@@ -51,6 +51,8 @@ export interface MachineOptions {
   acp?: object;
   /** The hosts that the mock stands in for, and its certificate for them. */
   vendor?: { hosts: string[]; key: string; cert: string };
+  /** JSON for the mock to answer with, by the end of a path. */
+  replies?: Record<string, object>;
   timeout?: number;
 }
 
@@ -101,6 +103,7 @@ export async function runInMachine(argv: string[], options: MachineOptions = {})
     command: `${shell}; echo RAN_4"2"${argv.includes("qwen") ? "; sleep 0.5" : ""}`,
     call,
     vendor: options.vendor,
+    replies: options.replies,
   };
   const stage = makeStage(files);
   const { exit, stdout, stderr, requests, toModel } = await enter(stage, { argv, env, acp, timeout, model });

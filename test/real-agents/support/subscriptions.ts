@@ -27,8 +27,8 @@ function claude() {
   };
 }
 
-function codex() {
-  const account = { chatgpt_plan_type: "plus", chatgpt_account_id: "account", chatgpt_user_id: "user" };
+function codex(plan = "plus") {
+  const account = { chatgpt_plan_type: plan, chatgpt_account_id: "account", chatgpt_user_id: "user" };
   const claims = { email: "dev@example.com", "https://api.openai.com/auth": account };
   const token = jwt(claims);
   const tokens = { id_token: jwt(claims), access_token: token, refresh_token: fake("rt_", 60), account_id: "account" };

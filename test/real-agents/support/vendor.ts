@@ -7,6 +7,8 @@ const HOSTS = [
   "generativelanguage.googleapis.com",
   "chatgpt.com",
   "gateway.corp.test",
+  "api.github.com",
+  "api.business.githubcopilot.com",
 ];
 
 /** Has the mock answer under the vendors' own names, inside the machine. Agents act differently behind a base URL. */

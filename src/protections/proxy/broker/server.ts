@@ -42,6 +42,7 @@ export class Broker {
   readonly #refused = new Set<string>();
   /** Whether the agent has sent anything to its model through here. */
   hasSeenRequest = false;
+  #requests = 0;
 
   /** Returns the origin that the plan must name. Nothing is answered until `serve`. */
   async listen(): Promise<string> {
@@ -49,7 +50,6 @@ export class Broker {
   }
 
   serve(plan: BrokerPlan, recorder: Recorder, mask: Mask | undefined, hooks?: HookAnswerer): void {
-    let requests = 0;
     const refused = this.#refused;
     const client = new OutgoingClient(plan.client);
     const replyMask = new ReplyMask(plan.keys.flatMap(secretsOf));
@@ -74,7 +74,7 @@ export class Broker {
       const isKnown = isModelRoute(route, request.method ?? "", path);
       // The agent chooses a model's name, and all of an unknown path.
       const about = {
-        id: ++requests,
+        id: ++this.#requests,
         route: isKnown ? `${request.method} ${path.replace(/(?<=\/models\/)[^:]+/, "*")}` : "other",
       };
       const start = Date.now();
@@ -117,6 +117,12 @@ export class Broker {
     const noUpgrade = new Refusal(426, "the broker forwards plain HTTP only");
     this.#listener.onTunnel("upgrade", (_, socket) => refuseTunnel(socket, noUpgrade));
     this.#listener.onTunnel("connect", (_, socket) => refuseTunnel(socket, new Refusal(405, "the broker is no proxy")));
+  }
+
+  /** For a request that came in through the proxy. */
+  maskForProxy(request: IncomingMessage, mask: Mask, isModelRoute: boolean): Promise<Body> {
+    this.hasSeenRequest ||= isModelRoute;
+    return maskedBody(request, mask, ++this.#requests, isModelRoute);
   }
 
   close(): void {

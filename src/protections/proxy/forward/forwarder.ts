@@ -29,6 +29,8 @@ export interface Forwarding {
   /** How long the host may send nothing. */
   readonly silenceMs?: number;
   readonly refusesRedirects?: boolean;
+  /** Sees the reply as it starts on its way to the client. */
+  readonly onReply?: (reply: IncomingMessage) => void;
 }
 
 function withFraming(headers: IncomingHttpHeaders, request: IncomingMessage, body?: Body): IncomingHttpHeaders {
@@ -114,6 +116,7 @@ export async function forward(
   const reply = await exchange(request, response, outgoing, forwarding);
   try {
     relay(reply, response, forwarding);
+    forwarding.onReply?.(reply);
   } catch (error) {
     reply.destroy();
     throw error;

@@ -1,7 +1,7 @@
 // Whether this launch's agent can be masked, and where the secrets come from. The project is not searched here.
 
 import { AGENTS } from "../../../agents";
-import type { HooksWay, MaskedLaunch, MaskRecipe } from "../../../agents/agent";
+import type { HooksWay, Inspection, MaskedLaunch, MaskRecipe } from "../../../agents/agent";
 import { UserError } from "../../../base/errors";
 import { expandPath, getVariable } from "../../../base/host";
 import { Secret } from "../../../base/secret";
@@ -18,6 +18,7 @@ import type { Draft } from "../../protection";
 import { clientSettingsFor, routeObstacle } from "../broker/connection";
 import { upstreamsOf } from "../broker/upstreams";
 import type { ProxySettings } from "../settings";
+import { canUseUserProxy } from "../user-proxy";
 
 export interface MaskPlan extends InventoryFacts {
   /** The folder that is searched for credential files. */
@@ -54,14 +55,33 @@ export function hooksWayFor(facts: LaunchFacts, env: EnvView): HooksWay | undefi
     : undefined;
 }
 
+export function inspectionFor(facts: LaunchFacts, env: EnvView): Inspection | undefined {
+  const agent = wantsMask(facts) ? facts.recognition?.agent : undefined;
+  const context = agentContext(facts);
+  if (!agent?.inspection || agent.unknownDestination?.(context)) return undefined;
+  const inspection = agent.inspection(context, maskedLaunch(facts, env));
+  // For a mask that was asked for, the proxy refuses the launch instead.
+  if (!inspection || facts.profile.traits.isMaskAskedFor || canUseUserProxy(clientSettingsFor(agent, context).host))
+    return inspection;
+  return { ...inspection, obstacle: "your proxy is not an HTTP(S) URL" };
+}
+
 /** Undefined if the mask is off, or the command is no agent. */
-export function maskRecipeFor(facts: LaunchFacts, env: EnvView, hooks?: HooksWay): MaskRecipe | undefined {
+export function maskRecipeFor(
+  facts: LaunchFacts,
+  env: EnvView,
+  hooks?: HooksWay,
+  inspection?: Inspection,
+): MaskRecipe | undefined {
   const { profile, recognition } = facts;
   if (!wantsMask(facts) || !recognition) return undefined;
   if (lacksCache(facts)) return impossible("envgate cannot write in its cache, which XDG_CACHE_HOME can move");
   const { isMaskAskedFor } = profile.traits;
   if (hooks?.reason)
     return hooks.obstacle ? impossible(`${hooks.reason}, and ${hooks.obstacle}`) : { passThrough: [], keepsKeys: true };
+  if (inspection?.obstacle) return impossible(`${inspection.reason}, and ${inspection.obstacle}`);
+  if (inspection && !inspection.isPartial)
+    return { passThrough: [], keepsKeys: true, gaps: inspection.gaps, unusedKeys: inspection.unusedKeys };
   const { agent } = recognition;
   const context = agentContext(facts);
   const upstreams = upstreamsOf(facts, agent, context);

@@ -1,4 +1,4 @@
-// A certificate authority for one launch. Its key never leaves memory, and it can vouch for the bound hosts alone.
+// A certificate authority for one launch. Its key never leaves memory, and it can vouch for the hosts that it is given alone.
 import { generateKeyPairSync, type KeyObject, randomBytes, sign } from "node:crypto";
 import { AsnConvert, OctetString } from "@peculiar/asn1-schema";
 import * as x509 from "@peculiar/asn1-x509";
@@ -80,11 +80,12 @@ export class Authority {
   /** As PEM. */
   readonly certificate: string;
 
-  constructor(hosts: readonly HostPattern[]) {
+  /** Without `hosts`, which are then known only later, it can vouch for any. */
+  constructor(hosts: readonly HostPattern[] | undefined) {
     this.certificate = issue(this.#self, this.#self, [
       extension(x509.id_ce_basicConstraints, new x509.BasicConstraints({ cA: true, pathLenConstraint: 0 }), true),
       extension(x509.id_ce_keyUsage, new x509.KeyUsage(x509.KeyUsageFlags.keyCertSign), true),
-      extension(x509.id_ce_nameConstraints, constraintsFor(hosts), true),
+      ...(hosts ? [extension(x509.id_ce_nameConstraints, constraintsFor(hosts), true)] : []),
     ]);
   }
 

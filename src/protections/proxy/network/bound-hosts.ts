@@ -67,6 +67,6 @@ export class BoundHosts {
     const hasCredential = used.length > 0;
     // The host must get the very route that the secret's rules have judged.
     const path = hasCredential ? url.pathname + url.search : written;
-    return { url, path, headers, hasCredential, replyMask: this.#mask };
+    return { url, path, headers, hasCredential, replyMask: tunnel.secrets.length > 0 ? this.#mask : undefined };
   }
 }

@@ -1,9 +1,11 @@
 // What `explain` and the model are told about the network.
+import type { Inspection } from "../../../agents/agent";
 import type { Rating, ReportSection } from "../../../report/explain";
 import type { Contribution } from "../../contribution";
 import type { Allowlist } from "./allowlist";
 import type { Binding } from "./bindings";
 import { hostText } from "./host-pattern";
+import { inspectedBases } from "./inspected";
 import type { NetworkSettings } from "./settings";
 
 const hostsOf = ({ hosts }: Pick<Binding, "hosts">): string[] => [...new Set(hosts.map(hostText))];
@@ -32,13 +34,21 @@ function allowlistLines(allowlist: Allowlist): string[] {
   ];
 }
 
+const inspectionLines = ({ reason, baseUrls, discovery }: Inspection): string[] => [
+  `envgate's proxy, since ${reason}.`,
+  `Masked: requests to ${hostsOf({ hosts: inspectedBases(baseUrls) }).join(", ")}${discovery ? ", and to the host that its account names" : ""}.`,
+  "Not masked: requests to any other host. A WebSocket to the model is refused, so it uses plain HTTP.",
+];
+
 export function describeNetwork(
   bindings: readonly Binding[],
   allowlist: Allowlist | undefined,
   settings: NetworkSettings["network"],
+  inspection: Inspection | undefined,
 ): Pick<Contribution<unknown>, "sections" | "briefLines" | "json"> {
   const bound = bindings.map((it) => ({ name: it.secret.name, hosts: hostsOf(it) }));
   const sections: ReportSection[] = [
+    { heading: "Way into the mask", rows: () => (inspection ? inspectionLines(inspection).map((it) => [it]) : []) },
     { heading: "Bound to hosts", rows: () => bound.map(({ name, hosts }) => [name, hosts.join(", ")]) },
     { heading: "Allowed hosts", rows: () => (allowlist ? allowedRows(allowlist, settings) : []) },
   ];

@@ -1,5 +1,6 @@
 // The proxy for the command's own connections. It puts a bound secret into requests to that secret's hosts, and
-// under an allowlist it is the only way out.
+// under an allowlist it is the only way out. It is also a way into the mask.
+import { wantsMask } from "../../facts";
 import type { Protection } from "../../protection";
 import { type GrantSettings, hasGrants } from "../grants/settings";
 import type { NetworkPlan } from "./plan";
@@ -16,10 +17,13 @@ export const network: Protection<NetworkSettings & GrantSettings, NetworkPlan | 
   id: "network",
   settings: NETWORK_SETTINGS,
   options: NETWORK_OPTIONS,
-  rules: { network: { toChange: "launch with no grant, bound secret or allowlist" } },
+  rules: { network: { toChange: "launch with no grant, bound secret or allowlist, and with --no-mask" } },
   completeProfile: (profile) => ({ ...profile, ...withAllowlistTrait(profile) }),
 
-  isOn: ({ profile }) => profile.traits.hasAllowlist || hasGrants(profile),
+  isOn: (facts) =>
+    facts.profile.traits.hasAllowlist ||
+    hasGrants(facts.profile) ||
+    (facts.recognition?.agent.inspection !== undefined && wantsMask(facts)),
   planOff: () => ({ plan: undefined, ratings: [{ id: "network", strength: "off", reason: "it can reach any host" }] }),
   loadPlanner: async () => (await import("./plan")).planNetwork,
 

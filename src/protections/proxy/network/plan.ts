@@ -1,23 +1,31 @@
+import type { Inspection } from "../../../agents/agent";
 import { UserError } from "../../../base/errors";
 import { type Host, pathsOf } from "../../../base/host";
 import { sandboxAdvice } from "../../../base/platform-advice";
 import type { Contribution } from "../../contribution";
 import { agentContext, type LaunchFacts } from "../../facts";
 import type { PlanInput } from "../../protection";
+import { clientSettingsFor } from "../broker/connection";
 import type { ClientSettings } from "../forward/client";
-import { userProxies } from "../user-proxy";
+import { canUseUserProxy, userProxies } from "../user-proxy";
 import { type Allowlist, allowlistFor, uselessEntries } from "./allowlist";
 import { type Binding, bindingOf, bindingRefusals } from "./bindings";
 import { describeNetwork, rateNetwork } from "./describe";
+import type { HostPattern } from "./host-pattern";
+import { inspectedBases } from "./inspected";
 import type { NetworkSettings } from "./settings";
 import { type Trust, trustOf } from "./trust";
-import { proxyVariables, trustVariables } from "./variables";
+import { isForAgent, proxyVariables, trustVariables } from "./variables";
 
 export interface NetworkPlan {
   readonly bindings: readonly Binding[];
+  readonly inspection: Inspection | undefined;
+  readonly maskedMark: string;
+  /** The hosts for which the proxy ends TLS. */
+  readonly opened: readonly HostPattern[];
   /** Undefined if every host can be reached. */
   readonly allowlist: Allowlist | undefined;
-  /** Undefined if no host is bound. */
+  /** Undefined if no host is opened. */
   readonly trust: Trust | undefined;
   readonly client: ClientSettings;
 }
@@ -35,7 +43,7 @@ export const PROXY_USER = "envgate";
 const PENDING_ADDRESS: ProxyAddress = { port: 0, password: "pending" };
 
 function userProxyRefusals(host: Host): UserError[] {
-  if (userProxies(host).every((url) => /^https?:/i.test(url) && URL.canParse(url))) return [];
+  if (canUseUserProxy(host)) return [];
   const message = "your proxy is not an HTTP(S) URL, so envgate's proxy cannot go through it.";
   return [new UserError(message, "Set HTTPS_PROXY and HTTP_PROXY to an HTTP(S) proxy.")];
 }
@@ -61,23 +69,45 @@ export function planNetwork(input: PlanInput<NetworkSettings, ProxyAddress>): Co
   const { hasAllowlist } = profile.traits;
   const ratings = [rateNetwork(hasAllowlist)];
   const bindings = earlier.boundSecrets.map(bindingOf);
-  if (bindings.length === 0 && !hasAllowlist) return { plan: undefined, ratings };
+  const { inspection } = earlier.agent;
+  const servesCommands = bindings.length > 0 || hasAllowlist;
+  if (!servesCommands && !inspection) return { plan: undefined, ratings };
 
-  const { host } = agentContext(facts);
+  const context = agentContext(facts);
+  const agent = facts.recognition?.agent;
+  // A bound secret takes no proxy or authority from the agent's settings, which a project can add to.
+  const asAgent = inspection && agent && bindings.length === 0 ? clientSettingsFor(agent, context) : undefined;
+  const { host } = asAgent ?? context;
   const bound = bindings.flatMap(({ secret, hosts }) => hosts.map((it) => ({ ...it, reason: secret.name })));
-  const allowlist = hasAllowlist ? allowlistFor(input, bound) : undefined;
-  const trust = bindings.length > 0 ? trustOf(facts, earlier.env) : undefined;
+  const inspected = inspectedBases(inspection?.baseUrls ?? []);
+  const opened = [...bound, ...inspected.map((it) => ({ ...it, reason: "the agent's model" }))];
+  const allowlist = hasAllowlist ? allowlistFor(input, opened) : undefined;
+  const trust = opened.length > 0 ? trustOf(facts, earlier.env) : undefined;
   const inLaunch = (name: string): string => pathsOf(host).join(earlier.launchFilesDir, name);
   const paths = { bundle: inLaunch("ca-bundle.pem"), extra: inLaunch("ca-extra.pem") };
+  const maskedMark = inLaunch("masked");
   const kinds = trust ? (["bundle", "extra"] as const) : [];
-  const client = { host, authorities: trust?.user ?? [], isLoopbackDirect: true };
+  const client = {
+    ...asAgent,
+    host,
+    authorities: [...(trust?.user ?? []), ...(asAgent?.authorities ?? [])],
+    isLoopbackDirect: true,
+  };
+  const ownVariables = agent?.certificateVariables ?? [];
+  const forAll = [
+    ...proxyVariables(earlier.env, `http://${PROXY_USER}:${password}@127.0.0.1:${port}`, opened, hasAllowlist),
+    ...(trust ? trustVariables(earlier.env, paths, inspection ? ownVariables : []) : []),
+  ];
+  // Where the user has a proxy, the commands reach it through this one.
+  const isAgentsAlone = !servesCommands && userProxies(host).length === 0;
+  const hasPlainHost = inspected.some(({ isSecure }) => !isSecure);
+  const env = isAgentsAlone ? forAll.filter(({ name }) => isForAgent(name, ownVariables, hasPlainHost)) : forAll;
+  const added = env.map(({ name }) => name).filter((name) => earlier.env.value(name) === undefined);
   return {
-    plan: { bindings, allowlist, trust, client },
+    plan: { bindings, inspection, maskedMark, opened, allowlist, trust, client },
     ratings,
-    env: [
-      ...proxyVariables(earlier.env, `http://${PROXY_USER}:${password}@127.0.0.1:${port}`, bound, hasAllowlist),
-      ...(trust ? trustVariables(earlier.env, paths) : []),
-    ],
+    env,
+    agent: { agentOnlyVariables: isAgentsAlone ? added : [], maskedMark: inspection && maskedMark },
     files: kinds.map((kind) => ({ path: paths[kind], content: () => certificates?.[kind] ?? "" })),
     access: allowlist && { ports: [port, ...allowlist.ports].filter(Boolean), publishedPorts: profile.network.publish },
     refusals: [
@@ -85,6 +115,6 @@ export function planNetwork(input: PlanInput<NetworkSettings, ProxyAddress>): Co
       ...bindingRefusals(bindings),
       ...userProxyRefusals(host),
     ],
-    ...describeNetwork(bindings, allowlist, profile.network),
+    ...describeNetwork(bindings, allowlist, profile.network, inspection),
   };
 }

@@ -4,6 +4,7 @@ import type { Socket } from "node:net";
 import type { Duplex } from "node:stream";
 import { OutgoingClient } from "../forward/client";
 import { type Forwarding, forward } from "../forward/forwarder";
+import { endToEnd } from "../forward/headers";
 import { isSameSecret, type Listener } from "../forward/listener";
 import { asRefusal, Refusal, type RefusalJson, refuseRequest, refuseTunnel } from "../forward/refusal";
 import { addressObstacle } from "./addresses";
@@ -13,6 +14,7 @@ import type { BoundHosts, BoundTunnel } from "./bound-hosts";
 import type { ConnectionLog } from "./connection-log";
 import { checkedLookup, type Destination, HostRefusal } from "./destination";
 import { hostText, isAddress, matches, parseTarget, type Target } from "./host-pattern";
+import { type Inspector, relayUpgrade } from "./inspector";
 import { type NetworkPlan, PROXY_USER } from "./plan";
 
 const ESTABLISHED = "HTTP/1.1 200 Connection established\r\n\r\n";
@@ -39,6 +41,7 @@ export class ProxyRouter {
     private readonly authority: Authority | undefined,
     private readonly password: string,
     private readonly log: ConnectionLog,
+    private readonly inspector: Inspector | undefined,
   ) {
     this.#outgoing = new OutgoingClient(plan.client);
   }
@@ -49,6 +52,10 @@ export class ProxyRouter {
     );
     listener.onRequest((request, response) =>
       this.#request(request, response).catch((error) => refuseRequest(response, error, refusalJsonFor(request))),
+    );
+    if (!this.inspector) return;
+    listener.onTunnel("upgrade", (request, socket) =>
+      this.#upgrade(request, socket).catch((error) => refuseTunnel(socket, error)),
     );
   }
 
@@ -86,7 +93,8 @@ export class ProxyRouter {
     client.on("close", () => (client.readableEnded && client.writableFinished) || left.abort());
     await this.#ifAllowed(parseTarget(request.url ?? ""), async (destination) => {
       const bindings = this.plan.bindings.filter(({ hosts }) => hosts.some((host) => matches(host, destination)));
-      if (bindings.length === 0 || !this.authority) {
+      const isOpened = bindings.length > 0 || this.inspector?.opens(destination);
+      if (!isOpened || !this.authority) {
         const upstream = await this.#outgoing.tunnel(destination, client, left.signal, checkedLookup(destination));
         left.signal.addEventListener("abort", () => upstream.destroy());
         client.write(ESTABLISHED);
@@ -102,9 +110,22 @@ export class ProxyRouter {
     });
   }
 
+  async #upgrade(request: IncomingMessage, client: Duplex): Promise<void> {
+    // This status makes an agent fall back to plain HTTP at once.
+    const refusal = new Refusal(426, "the proxy forwards plain HTTP only to this address");
+    const bound = this.#tunnels.get(request.socket);
+    if (!bound || bound.tunnel.secrets.length > 0) throw refusal;
+    const { url, path } = bound.hosts.forwardingOf(request, bound.tunnel);
+    if (this.inspector?.masks(bound.tunnel, url)) throw refusal;
+    const headers = { ...endToEnd(request.headers), connection: "Upgrade", upgrade: request.headers.upgrade };
+    relayUpgrade(client, await this.#outgoing.request(url, { path, headers, lookup: checkedLookup(bound.tunnel) }));
+  }
+
   async #request(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const send = (destination: Destination, forwarding: Forwarding): Promise<void> =>
-      forward(this.#outgoing, request, response, { ...forwarding, lookup: checkedLookup(destination) });
+    const send = async (destination: Destination, asSent: Forwarding): Promise<void> => {
+      const forwarding = (await this.inspector?.inspected(request, destination, asSent)) ?? asSent;
+      await forward(this.#outgoing, request, response, { ...forwarding, lookup: checkedLookup(destination) });
+    };
     const bound = this.#tunnels.get(request.socket);
     if (bound) return this.#ifAllowed(bound.tunnel, (it) => send(it, bound.hosts.forwardingOf(request, bound.tunnel)));
     this.#requireSignIn(request);

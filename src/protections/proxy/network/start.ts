@@ -1,10 +1,11 @@
 import { say } from "../../../system/messages";
 import { randomHex } from "../../../system/random";
 import type { LaunchContext } from "../../launch-context";
-import { certificatesIn } from "../forward/authorities";
+import { certificatesIn, systemCertificates } from "../forward/authorities";
 import { Listener } from "../forward/listener";
 import type { Authority } from "./authority";
 import { ConnectionLog } from "./connection-log";
+import { Inspector } from "./inspector";
 import type { NetworkPlan, ProxyAddress } from "./plan";
 import { ProxyRouter } from "./router";
 import type { Trust } from "./trust";
@@ -18,13 +19,14 @@ function certificatesFor(trust: Trust, authority: Authority): ProxyAddress["cert
     trust.system.length > 0 ? certificatesIn(trust.system) : process.getBuiltinModule("node:tls").rootCertificates;
   const extra = [...certificatesIn(trust.command), authority.certificate];
   const joined = (certificates: readonly string[]): string => `${[...new Set(certificates)].join("\n")}\n`;
-  return { bundle: joined([...roots, ...extra]), extra: joined(extra) };
+  return { bundle: joined([...roots, ...systemCertificates(), ...extra]), extra: joined(extra) };
 }
 
 export async function startProxy(
-  { bindings, trust }: NetworkPlan,
-  { supervisor, recorder, ownServers }: LaunchContext,
+  { opened, trust, inspection }: NetworkPlan,
+  launch: LaunchContext,
 ): Promise<RunningProxy> {
+  const { supervisor, recorder, ownServers } = launch;
   const log = new ConnectionLog(recorder);
   const password = randomHex(24);
   const listener = new Listener("proxy");
@@ -36,11 +38,14 @@ export async function startProxy(
   });
   const port = await listener.listen();
   ownServers.set(port, (socket) => listener.accept(socket.setNoDelay()));
-  const authority = trust && new (await import("./authority")).Authority(bindings.flatMap(({ hosts }) => hosts));
+  const authority = trust && new (await import("./authority")).Authority(inspection?.discovery ? undefined : opened);
   return {
     port,
     password,
     certificates: trust && authority && certificatesFor(trust, authority),
-    serve: (plan) => new ProxyRouter(plan, authority, password, log).serve(listener),
+    serve: (plan) => {
+      const inspector = plan.inspection && new Inspector(plan.inspection, plan.maskedMark, launch);
+      new ProxyRouter(plan, authority, password, log, inspector).serve(listener);
+    },
   };
 }

@@ -56,9 +56,22 @@ export function proxyVariables(
   ];
 }
 
-export function trustVariables(env: EnvView, files: Record<"bundle" | "extra", string>): EnvEdit[] {
+export function trustVariables(
+  env: EnvView,
+  files: Record<"bundle" | "extra", string>,
+  agentsOwn: readonly string[],
+): EnvEdit[] {
   const reason = "your authorities, and this launch's";
   const edit = (name: string, value: string): EnvEdit => ({ name, value, rule: "network", reason });
-  const names = [...BUNDLE_VARIABLES, ...thoseSet(env, RIVAL_BUNDLE_VARIABLES)];
+  const names = [...new Set([...BUNDLE_VARIABLES, ...thoseSet(env, RIVAL_BUNDLE_VARIABLES), ...agentsOwn])];
   return [...names.map((name) => edit(name, files.bundle)), edit("NODE_EXTRA_CA_CERTS", files.extra)];
+}
+
+/** Whether a variable is needed when the proxy serves the agent alone. git's is, for a command that keeps the others. */
+export function isForAgent(name: string, certificateVariables: readonly string[], hasPlainHost: boolean): boolean {
+  if (/^http_proxy$/i.test(name)) return hasPlainHost;
+  return (
+    /^(https_proxy|no_proxy|NODE_EXTRA_CA_CERTS|GIT_CONFIG_PARAMETERS)$/i.test(name) ||
+    certificateVariables.includes(name)
+  );
 }
