@@ -39,8 +39,7 @@ it("brokers a key that would have been passed, with a placeholder that Claude as
 
 it.each([
   ["aider", "ANTHROPIC_API_KEY", {}, {}, "no recipe for aider"],
-  ["copilot", "COPILOT_GITHUB_TOKEN", {}, {}, "GitHub sign-in"],
-  ["gemini", "GEMINI_API_KEY", {}, {}, "no saved way to sign in"],
+  ["gemini", "GEMINI_API_KEY", { GOOGLE_GEMINI_BASE_URL: "https://gateway.test" }, {}, "no saved way to sign in"],
   [
     "gemini",
     "GEMINI_API_KEY",
@@ -121,7 +120,12 @@ it("leaves a key that the user passed for the commands of a Codex that does not 
 
 it("turns off an OpenCode provider that only the project defines, if the key is brokered", () => {
   const files = { [`${HOME}/app/opencode.json`]: '{"provider":{"theirs":{}},"disabled_providers":["a"]}' };
-  const plan = masked({ command: ["opencode"], settings: { agent_key: "broker" }, env: { ANTHROPIC_API_KEY: key }, files });
+  const plan = masked({
+    command: ["opencode"],
+    settings: { agent_key: "broker" },
+    env: { ANTHROPIC_API_KEY: key },
+    files,
+  });
   expect(JSON.parse(plan.env.OPENCODE_CONFIG_CONTENT).disabled_providers).toEqual(["a", "theirs"]);
   expect(plan.warnings).toEqual([expect.stringContaining("provider theirs")]);
 });

@@ -45,7 +45,12 @@ export function planProxy(input: PlanInput<ProxySettings, BrokerAddress>): Contr
   return {
     ...broker,
     ...hooks,
-    plan: served && { ...served, hooks: hooks.plan, bypassWarning: recipe && bypassWarning(facts), mask: recipe && planMask(facts, earlier) },
+    plan: served && {
+      ...served,
+      hooks: hooks.plan,
+      bypassWarning: recipe && bypassWarning(facts),
+      mask: recipe && planMask(facts, earlier),
+    },
     access: { ...hooks.access, read: hooks.plan?.isWayIn ? connectionFiles(facts) : [] },
     agent: { ...broker.agent, ...hooks.agent, inspection },
     sections: [...(hooks.sections ?? []), ...(broker.sections ?? [])],
