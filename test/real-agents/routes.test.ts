@@ -3,7 +3,7 @@ import { expect } from "vitest";
 import { itWith } from "../support/extras";
 import { fake } from "../support/world";
 import { type DriveOptions, driveAgent } from "./support/drive";
-import { MACHINE_NEEDS, MODEL_URL, PLANTED } from "./support/machine";
+import { ENVGATE, MACHINE_NEEDS, MODEL_URL, PLANTED } from "./support/machine";
 import { CODEX_CONFIG, CODEX_TRUST, GEMINI_SETTINGS } from "./support/recipes";
 import { SUBSCRIPTIONS } from "./support/subscriptions";
 import { mockVendor } from "./support/vendor";
@@ -219,6 +219,24 @@ it(
     expect(run.leaked).toEqual([]);
     expect(run.toModel, run.output).toContain("envgate stopped this tool");
     expect(run.stderr).toContain("none of codex's requests passed the mask");
+  },
+  TIMEOUT,
+);
+
+it(
+  "Codex lists the same MCP servers, and resumes a session that it began alone",
+  async () => {
+    const envgate = `${ENVGATE["this Node"].join(" ")} run --`;
+    const steps = ["codex exec first-prompt", `${envgate} codex mcp list`, `${envgate} codex exec resume --last again`];
+    const config = `${NO_PROVIDER}mcp_servers.listed = { command = "true", enabled = false }\n`;
+    for (const file of ["config.toml", "managed_config.toml"]) {
+      const files = { [CODEX_USER]: config, [`etc/codex/${file}`]: provider() };
+      const run = await driveAgent("codex", task({ files, envgate: false, argv: ["sh", "-c", steps.join(" && ")] }));
+      expect(run.exit, run.output).toBe(0);
+      expect(run.stdout).toContain("listed");
+      expect(json(run.requests.at(-1).body)).toMatch(/first-prompt.*\[envgate:.*again/s);
+      expect(run.stderr).not.toContain("envgate: warning");
+    }
   },
   TIMEOUT,
 );
