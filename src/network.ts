@@ -1,4 +1,4 @@
-// Holds the sandbox's own network open, and is its only link with the outside. The agent cannot see this process.
+// Runs in the sandbox's own network, and is its only link with the outside. The agent cannot see this process.
 import { createServer, type Server } from "node:net";
 import type { HelperMessage, Published } from "./protections/sandbox/network/messages";
 import { acceptAndForward, LOOPBACK_ADDRESSES } from "./system/loopback";
@@ -22,7 +22,7 @@ async function main(ports: readonly number[]): Promise<void> {
   process.on("disconnect", () => process.exit());
   process.on("message", ({ port }: Published, server: Server) => acceptAndForward(server, port));
   for (const port of ports) for (const host of LOOPBACK_ADDRESSES) await handOver(port, host);
-  await send({ pid: process.pid });
+  await send("ready");
 }
 
 void main(process.argv.slice(2).map(Number));

@@ -1,15 +1,17 @@
 // bubblewrap's arguments for a list of mounts.
 
+import { join } from "node:path";
 import { isUnder } from "../../base/paths";
 import { shellWord } from "../../base/quote";
 import { type ChildEnv, EnvBuilder } from "../../policy/env-builder";
 import { ESCAPED_BYTE } from "../../system/path-bytes";
-import type { Mount } from "./mounts";
+import type { Mount, OverlayMounting } from "./mounts";
 
-function argsFor({ kind, path, source }: Mount): string[] {
+function argsFor({ kind, path, source }: Mount, overlays: OverlayMounting | undefined): string[] {
+  const overlay = overlays?.toMount.map((name) => join(overlays.folder, name)).find((it) => source === `${it}/view`);
+  if (overlay) return ["--overlay-src", `${overlay}/lower`, "--overlay", `${overlay}/upper`, `${overlay}/work`, path];
   if (kind === "link") return ["--symlink", source, path];
-  if (kind === "locked") return ["--perms", "0000", "--tmpfs", path];
-  if (kind === "scratch" || kind === "empty") return ["--tmpfs", path];
+  if (source === "") return [...(kind === "locked" ? ["--perms", "0000"] : []), "--tmpfs", path];
   if (kind === "read") return ["--ro-bind", source, path];
   // No device can be opened through a plain bind.
   return [isUnder("/dev", path) ? "--dev-bind" : "--bind", source, path];
@@ -26,7 +28,7 @@ const LAUNCH_ID = "ENVGATE_LAUNCH";
 
 /**
  * Such variables cross the wrappers under other names. An argument would show their values to every user.
- * The shell that mounts the overlays heeds many more, and drops or adds others, so then all are renamed.
+ * A shell heeds many more, and drops or adds others, so then all are renamed.
  */
 function temporaryNames(env: ChildEnv, hasShell: boolean): Map<string, string> {
   const names = Object.keys(env).filter((name) => hasShell || LOADER_VARIABLE.test(name));
@@ -52,34 +54,13 @@ function restoringArguments(names: ReadonlyMap<string, string>, hasShell: boolea
   return args;
 }
 
-/** `volatile` spares a flush of the whole disk at exit, for writes that are thrown away. */
-const MOUNT_SCRIPT = `mount=$1 numbers=$2; shift 2
-for n in $numbers; do
-  "$mount" -n -t overlay -o "lowerdir=$n/lower,upperdir=$n/upper,workdir=$n/work,userxattr,volatile" overlay "$n/view" || exit
-done
-exec "$@"`;
-
-export interface OverlayMounting {
-  readonly mountProgram: string;
-  readonly folder: string;
-  readonly toMount: readonly string[];
-}
-
-/** An outer bubblewrap in which the overlays are mounted, since versions before 0.10 cannot mount one themselves. */
-function overlayWrapper(bubblewrap: string, { mountProgram, folder, toMount }: OverlayMounting): string[] {
-  return [
-    ...[bubblewrap, "--unshare-user", "--uid", "0", "--gid", "0", "--cap-add", "ALL", "--die-with-parent"],
-    ...["--dev-bind", "/", "/", "--chdir", folder, "--"],
-    ...["/bin/sh", "-c", MOUNT_SCRIPT, "envgate-overlays", mountProgram, toMount.join(" ")],
-  ];
-}
-
 export interface BubblewrapOptions {
   readonly bubblewrap: string;
   readonly mounts: readonly Mount[];
+  /** Those that bubblewrap must mount itself, which it can from 0.11 on. */
   readonly overlays: OverlayMounting | undefined;
-  /** The command that puts the sandbox into its own network. Empty if it has none. */
-  readonly networkWrapper: readonly string[];
+  /** The command that runs bubblewrap in the holder's namespaces. Empty if it needs none. */
+  readonly enter: readonly string[];
   readonly cwd: string;
   /** Further options, such as the descriptors of the system call filter and the status file. */
   readonly options: readonly string[];
@@ -89,28 +70,29 @@ export interface BubblewrapOptions {
 
 /** The whole command line and its environment. It is filtered already: `--clearenv` would leave it readable in pid 1. */
 export function bubblewrapCommand(
-  { bubblewrap, mounts, overlays, networkWrapper, cwd, options, saveScript }: BubblewrapOptions,
+  { bubblewrap, mounts, overlays, enter, cwd, options, saveScript }: BubblewrapOptions,
   command: readonly string[],
   env: ChildEnv,
 ): { argv: string[]; env: ChildEnv } {
   const readOnly = mounts.filter(({ kind }) => kind === "empty" || kind === "locked").map(({ path }) => path);
+  const isRoot = ({ kind, path }: Mount): boolean => kind === "empty" && path === "/";
   const sandbox = [
     ...[bubblewrap, "--unshare-user", "--unshare-pid", "--unshare-ipc", "--die-with-parent", "--cap-drop", "ALL"],
-    ...[...options, "--proc", "/proc", "--dev", "/dev"],
-    ...mounts.flatMap(argsFor),
-    ...[...readOnly, "/"].flatMap((path) => ["--remount-ro", path]),
+    ...options,
+    ...mounts.filter(isRoot).flatMap((mount) => argsFor(mount, overlays)),
+    ...["--proc", "/proc", "--dev", "/dev"],
+    ...mounts.filter((mount) => !isRoot(mount)).flatMap((mount) => argsFor(mount, overlays)),
+    ...[...new Set([...readOnly, "/"])].flatMap((path) => ["--remount-ro", path]),
   ];
   // Node cannot put a name that is not UTF-8 into an argument. A script can.
   const needsScript = sandbox.some((word) => ESCAPED_BYTE.test(word));
-  const hasShell = overlays !== undefined || needsScript;
-  const renamed = temporaryNames(env, hasShell);
+  const renamed = temporaryNames(env, needsScript);
   const argv = [
     ...["/usr/bin/env", `--ignore-signal=${SIGNALS}`],
-    ...networkWrapper,
-    ...(overlays ? overlayWrapper(bubblewrap, overlays) : []),
+    ...enter,
     ...(needsScript ? ["/bin/sh", saveScript(`exec ${sandbox.map(shellWord).join(" ")} "$@"\n`)] : sandbox),
     ...["--chdir", cwd, "--", "/usr/bin/env", `--default-signal=${SIGNALS}`],
-    ...restoringArguments(renamed, hasShell),
+    ...restoringArguments(renamed, needsScript),
     ...command,
   ];
   return { argv, env: EnvBuilder.rename(env, renamed) };

@@ -13,9 +13,16 @@ const MOST_MOUNTS = 2500;
 export interface Mount {
   readonly kind: "write" | "read" | "link" | "scratch" | "empty" | "locked";
   readonly path: string;
-  /** What is mounted there, or what a link says. */
+  /** What is mounted there, or what a link says. Empty for a new folder. */
   readonly source: string;
   readonly editable?: Rule["editable"];
+}
+
+export interface OverlayMounting {
+  /** Holds a folder for each overlay, with `lower`, `upper`, `work` and `view` in it. */
+  readonly folder: string;
+  /** The names of those that must be mounted. */
+  readonly toMount: readonly string[];
 }
 
 export function tooManyMounts(view: View): UserError | undefined {
@@ -41,27 +48,29 @@ export function writeCopy({ path, content }: Rule, file: string, env: ChildEnv):
 /** `overlays` gives what to mount for each `overlay` rule. The files that stand in for others are made in `parent`. */
 export function mountsFor(view: View, env: ChildEnv, parent: string, overlays: ReadonlyMap<string, string>): Mount[] {
   const folder = mkdtempSync(join(parent, "copies-"));
-  const emptyFile = join(folder, "empty");
-  writeFileSync(emptyFile, "");
 
-  function cover({ path, refuses }: Rule): Mount[] {
+  function cover({ path, refuses }: Rule, index: number): Mount[] {
     const above = view.ruleAt(dirname(path));
     const isElsewhere = above?.action === "write" && above.source !== undefined;
     const entry = entryAt(isElsewhere ? above.source + path.slice(above.path.length) : path);
     // bubblewrap would make the missing entry in a folder of the user's.
     if (isElsewhere && !entry) return [];
-    if (entry?.isDirectory() === false) return [{ kind: "read", path, source: emptyFile }];
-    return [{ kind: refuses === "entry" ? "locked" : "empty", path, source: "" }];
+    if (entry?.isDirectory() !== false) return [{ kind: refuses === "entry" ? "locked" : "empty", path, source: "" }];
+    // Each has a file of its own, since a live mount on that file shows wherever the file does.
+    const source = join(folder, String(index));
+    writeFileSync(source, "");
+    return [{ kind: "read", path, source }];
   }
 
   function mountFor(rule: Rule, index: number): Mount[] {
     const { path, action, source = path, editable } = rule;
-    if (action === "hide") return cover(rule);
+    if (action === "hide") return cover(rule, index);
     if (action === "overlay") return [{ kind: "write", path, source: overlays.get(path) ?? "" }];
+    if (action === "scratch") return [{ kind: action, path, source: "" }];
     if (action === "pin") return [{ kind: "write", path, source }];
     if (action === "redact" || action === "copy") {
       const copy = join(folder, String(index));
-      return writeCopy(rule, copy, env) ? [{ kind: "read", path, source: copy, editable }] : cover(rule);
+      return writeCopy(rule, copy, env) ? [{ kind: "read", path, source: copy, editable }] : cover(rule, index);
     }
     return [{ kind: action, path, source }];
   }

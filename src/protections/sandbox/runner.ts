@@ -3,6 +3,7 @@ import { openSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../../base/errors";
 import { emptyEnv } from "../../policy/env-builder";
+import { warn } from "../../system/messages";
 import { pathBytes } from "../../system/path-bytes";
 import type { Invocation } from "../../system/spawn";
 import type { Runner } from "../../system/supervisor";
@@ -10,11 +11,16 @@ import type { LaunchFacts } from "../facts";
 import type { LaunchContext } from "../launch-context";
 import { cannotStart, requireSystemProgram } from "./bubblewrap";
 import { type BubblewrapOptions, bubblewrapCommand } from "./bubblewrap-command";
+import { type Holder, startHolder } from "./holder/holder";
+import { SharedMounts } from "./holder/shared-mounts";
 import type { Layout } from "./layout";
+import { FIXED_MOUNTS, type LiveMountsUser, liveMountsUsers } from "./live-mounts";
 import { type Mount, mountsFor } from "./mounts";
 import type { SandboxPlan } from "./plan";
 import { terminalFilter } from "./seccomp";
 import { SandboxStatus } from "./status";
+
+type Mounting = Pick<BubblewrapOptions, "mounts" | "overlays">;
 
 /** Root with no capabilities may not map a user namespace, which an agent's own sandbox can need. */
 function userOptions({ recognition }: LaunchFacts): string[] {
@@ -27,13 +33,13 @@ export function sandboxRunner(layout: Layout, plan: SandboxPlan | undefined, lau
   const { facts, supervisor } = launch;
   const view = plan?.view ?? layout.view;
 
-  async function prepareNetwork(): Promise<string[]> {
-    if (!plan?.network) return [];
+  async function prepareNetwork(holder: Holder): Promise<void> {
+    if (!plan?.network) return;
     const { openNetwork } = await import("./network/namespace");
-    return openNetwork(layout, plan.network, launch);
+    await openNetwork(holder, plan.network, launch);
   }
 
-  async function prepareMounts(env: Invocation["env"]): Promise<Pick<BubblewrapOptions, "mounts" | "overlays">> {
+  async function prepareMounts(env: Invocation["env"]): Promise<Mounting> {
     layout.inventory.saveVerdicts();
     if (!layout.guard) return { mounts: mountsFor(view, env, launch.folder(), new Map()), overlays: undefined };
     const find = (name: string): string => requireSystemProgram(facts.host, layout.trustedPath, name);
@@ -44,7 +50,7 @@ export function sandboxRunner(layout: Layout, plan: SandboxPlan | undefined, lau
     const overlays = await prepareOverlays(view, env, find("mknod"), launch);
     const mounts = mountsFor(overlays.view, env, launch.folder(), overlays.sources);
     if (agent) beginAgentRun(agent, overlays.uppers, layout.bubblewrap, launch);
-    return { mounts, overlays: { ...overlays, mountProgram: find("mount") } };
+    return { mounts, overlays };
   }
 
   /** Only the command may edit the copies. A helper reads them. */
@@ -61,19 +67,39 @@ export function sandboxRunner(layout: Layout, plan: SandboxPlan | undefined, lau
     return file;
   }
 
+  /** Mounts the overlays in the holder, and hands out its live mounts. Where it cannot mount, bubblewrap does it all. */
+  async function shareMounts(holder: Holder, planned: Mounting, users: readonly LiveMountsUser[]): Promise<Mounting> {
+    const shared = holder.canMount ? new SharedMounts(holder, planned.mounts, launch.folder()) : undefined;
+    // The overlays are unmounted before anything reads or removes their folders.
+    supervisor.defer(async () => {
+      await shared?.close();
+      await holder.close();
+    });
+    if (shared && planned.overlays && !(await shared.mountOverlays(planned.overlays))) throw cannotStart();
+    for (const user of users) await user(shared);
+    return shared ? { mounts: await shared.start(), overlays: undefined } : planned;
+  }
+
   async function wrap(
     { program, argv, env, cwd = facts.host.cwd }: Invocation,
+    role: "command" | "helper",
     moreOptions: string[] = [],
-    adjustMounts = async (mounts: readonly Mount[]) => mounts,
   ): Promise<Invocation> {
     if (program.includes("="))
       throw new UserError("the sandbox cannot start a program with = in its path.", "Rename its folder.");
     // init_script runs before the proxy does, so under an allowlist it has no network at all.
     const offline = facts.profile.traits.hasAllowlist && !plan?.network ? ["--unshare-net"] : [];
     const options = [...userOptions(facts), ...offline, ...moreOptions];
-    const [networkWrapper, prepared] = await Promise.all([prepareNetwork(), prepareMounts(env)]);
-    const mounts = { ...prepared, mounts: await adjustMounts(prepared.mounts) };
-    const sandbox = { bubblewrap: layout.bubblewrap, ...mounts, networkWrapper, cwd, options, saveScript };
+    const starting = startHolder(layout, plan?.network !== undefined, launch);
+    const preparing = Promise.all([starting, prepareMounts(env)]).then(async ([holder, prepared]) => {
+      if (role === "helper") return shareMounts(holder, prepared, []);
+      const mounts = await allowEdits(prepared.mounts);
+      if (!holder.canMount) warn(FIXED_MOUNTS);
+      return shareMounts(holder, { ...prepared, mounts }, liveMountsUsers(launch));
+    });
+    const [holder, mounting] = await Promise.all([starting, preparing, starting.then(prepareNetwork)]);
+    const enter = holder.canMount || plan?.network ? holder.enter : [];
+    const sandbox = { bubblewrap: layout.bubblewrap, ...mounting, enter, cwd, options, saveScript };
     const command = bubblewrapCommand(sandbox, [program, ...argv.slice(1)], env);
     return { ...command, program: command.argv[0] ?? "", cwd: "/" };
   }
@@ -86,7 +112,7 @@ export function sandboxRunner(layout: Layout, plan: SandboxPlan | undefined, lau
       const status = new SandboxStatus(join(launch.folder(), "status"));
       const statusFd = openSync(status.file, "w");
       const descriptorOptions = ["--seccomp", `${filterFd}`, "--json-status-fd", `${statusFd}`];
-      const wrapped = await wrap(invocation, descriptorOptions, allowEdits);
+      const wrapped = await wrap(invocation, "command", descriptorOptions);
       supervisor.defer(() => status.untilEmpty());
       const descriptors = [...options.descriptors, filterFd, statusFd];
       const outcome = await supervisor.run(wrapped, { ...options, descriptors, inner: () => status.commandPid() });
@@ -96,10 +122,10 @@ export function sandboxRunner(layout: Layout, plan: SandboxPlan | undefined, lau
 
     // A helper has no terminal to push keys into, so it needs no system call filter.
     async runHelper(invocation, options) {
-      const result = await supervisor.runHelper(await wrap(invocation), options);
+      const result = await supervisor.runHelper(await wrap(invocation, "helper"), options);
       if (!result.failure) return result;
       // A program that cannot fail tells a broken sandbox from a failed helper.
-      const trial = await wrap({ program: "/usr/bin/env", argv: ["env"], env: emptyEnv() });
+      const trial = await wrap({ program: "/usr/bin/env", argv: ["env"], env: emptyEnv() }, "helper");
       const trialResult = await supervisor.runHelper(trial, { timeoutSeconds: 10 });
       if (trialResult.failure) throw cannotStart();
       return result;

@@ -2,7 +2,7 @@
 import { dirname, join } from "node:path";
 import type { Host } from "../../base/host";
 import { isUnder } from "../../base/paths";
-import { entryAt, listFolder } from "../../system/files";
+import { entryAt, listFolder, tryReadText } from "../../system/files";
 import { type Resolved, resolveLinks } from "./links";
 
 const entriesOf = (folder: string): string[] => listFolder(folder).map((name) => join(folder, name));
@@ -30,4 +30,10 @@ export function usualLinks(host: Host, folders: readonly string[]): Resolved[] {
   );
   const isRelated = ({ real }: Resolved): boolean => folders.some((it) => isUnder(real, it) || isUnder(it, real));
   return [...candidates.filter(isRelated), ...["/var/run", "/var/lock"].flatMap((it) => resolveLinks(it) ?? [])];
+}
+
+export function mountPointsOf(pid: number): string[] {
+  const unescaped = (text: string): string =>
+    text.replace(/\\(\d{3})/g, (_, code: string) => String.fromCharCode(Number.parseInt(code, 8)));
+  return (tryReadText(`/proc/${pid}/mountinfo`) ?? "").split("\n").map((line) => unescaped(line.split(" ")[4] ?? ""));
 }

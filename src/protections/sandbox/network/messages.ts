@@ -6,4 +6,4 @@ export interface Published {
 }
 
 /** From the helper: forward the connections of this inside server to `port` outside, or that it is ready. */
-export type HelperMessage = { readonly port: number } | { readonly pid: number };
+export type HelperMessage = { readonly port: number } | "ready";

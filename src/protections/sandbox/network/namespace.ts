@@ -1,4 +1,4 @@
-// A network of the sandbox's own, with loopback alone. A helper makes it, and the sandbox joins it through nsenter.
+// Connects the holder's network, which has loopback alone, with the outside, through a helper that runs in it.
 import { createServer, type Server } from "node:net";
 import { join } from "node:path";
 import { errorCode, UserError } from "../../../base/errors";
@@ -7,27 +7,17 @@ import { acceptAndForward } from "../../../system/loopback";
 import { type ChildProcess, startProcess } from "../../../system/spawn";
 import type { Access } from "../../contribution";
 import type { LaunchContext } from "../../launch-context";
-import { cannotStart, requireSystemProgram } from "../bubblewrap";
-import type { Layout } from "../layout";
+import { cannotStart } from "../bubblewrap";
+import type { Holder } from "../holder/holder";
 import type { HelperMessage, Published } from "./messages";
 
 export type NetworkPorts = Pick<Access, "ports" | "publishedPorts">;
 
-function startHelper(
-  { bubblewrap }: Layout,
-  ports: readonly number[],
-  { facts: { self } }: LaunchContext,
-): ChildProcess {
-  const argv = [
-    ...["bwrap", "--unshare-user", "--unshare-net", "--die-with-parent", "--cap-add", "CAP_NET_BIND_SERVICE"],
-    ...["--dev-bind", "/", "/", "--", self.node, join(self.dist, "network.cjs"), ...ports.map(String)],
-  ];
+function startHelper({ enter }: Holder, ports: readonly number[], { facts: { self } }: LaunchContext): ChildProcess {
+  const argv = [...enter, self.node, join(self.dist, "network.cjs"), ...ports.map(String)];
+  const invocation = { program: argv[0] ?? "", argv, env: emptyEnv(), cwd: "/" };
   // Detached, or the terminal's Ctrl-C would end it.
-  return startProcess(
-    { program: bubblewrap, argv, env: emptyEnv(), cwd: "/" },
-    ["ignore", "ignore", "ignore", "ipc"],
-    true,
-  );
+  return startProcess(invocation, ["ignore", "ignore", "ignore", "ipc"], true);
 }
 
 async function publish(helper: ChildProcess, port: number): Promise<void> {
@@ -45,27 +35,23 @@ async function publish(helper: ChildProcess, port: number): Promise<void> {
   server.close();
 }
 
-/** Gives the command that runs another in that network. */
 export async function openNetwork(
-  layout: Layout,
+  holder: Holder,
   { ports, publishedPorts }: NetworkPorts,
   launch: LaunchContext,
-): Promise<string[]> {
-  const { facts, supervisor } = launch;
-  const nsenter = requireSystemProgram(facts.host, layout.trustedPath, "nsenter");
-  const helper = startHelper(layout, ports, launch);
+): Promise<void> {
+  const helper = startHelper(holder, ports, launch);
   const closers: (() => void)[] = [];
-  supervisor.defer(() => {
+  launch.supervisor.defer(() => {
     for (const close of closers) close();
     helper.kill("SIGKILL");
   });
-  const pid = await new Promise<number>((resolve, reject) => {
+  await new Promise<void>((resolve, reject) => {
     helper.on("error", () => reject(cannotStart())).on("exit", () => reject(cannotStart()));
     helper.on("message", (message: HelperMessage, server: Server) => {
-      if ("pid" in message) resolve(message.pid);
+      if (message === "ready") resolve();
       else closers.push(acceptAndForward(server, message.port, launch.ownServers.get(message.port)));
     });
   });
   for (const port of publishedPorts) await publish(helper, port);
-  return [nsenter, `--target=${pid}`, "--user", "--net", "--preserve-credentials", "--"];
 }

@@ -1,0 +1,177 @@
+// Gives the sandbox all its mounts from the holder's shared folder. The kernel then repeats inside the sandbox whatever
+// is mounted there later.
+import { closeSync, fstatSync, mkdirSync, readlinkSync, realpathSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { errorCode, UserError } from "../../../base/errors";
+import { isUnder, isUnderAny } from "../../../base/paths";
+import { realPathOf } from "../../../system/files";
+import { pathBytes } from "../../../system/path-bytes";
+import type { LiveMounts } from "../live-mounts";
+import type { Mount, OverlayMounting } from "../mounts";
+import { mountPointsOf } from "../system-paths";
+import type { Holder } from "./holder";
+import { type MadeEntry, type Making, openPath, removeMade } from "./open-path";
+
+interface Bound {
+  /** Where in the holder it is mounted, once for each mount. */
+  readonly places: string[];
+  readonly made: MadeEntry[];
+}
+
+const FIRST_DESCRIPTOR = "/proc/self/fd/3";
+const BOTH_DESCRIPTORS = [FIRST_DESCRIPTOR, "/proc/self/fd/4"];
+
+function deepestAbove<T extends { path: string }>(items: readonly T[], path: string): T | undefined {
+  const above = items.filter((item) => item.path !== path && isUnder(item.path, path));
+  return above.sort((a, b) => a.path.length - b.path.length).at(-1);
+}
+
+export class SharedMounts implements LiveMounts {
+  #mounts: Mount[];
+  readonly #bound = new Map<string, Bound>();
+  #queue: Promise<unknown> = Promise.resolve();
+  #stagedCount = 0;
+  #state: "preparing" | "running" | "closed" = "preparing";
+
+  constructor(
+    readonly holder: Holder,
+    mounts: readonly Mount[],
+    /** Its name may hold a link of the user's. */
+    readonly launchFolder: string,
+  ) {
+    const root: Mount = { kind: "empty", path: "/", source: "" };
+    this.#mounts = [root, ...mounts].map((mount, index) => ({ ...mount, source: this.#share(mount, index) }));
+  }
+
+  #share({ kind, source }: Mount, index: number): string {
+    const { root, shared } = this.holder;
+    if (kind === "link") return source;
+    if (source !== "") return join(shared, "host", realPathOf(source) ?? source);
+    const folder = join(shared, String(index));
+    mkdirSync(root + folder, { mode: kind === "locked" ? 0 : 0o755 });
+    return folder;
+  }
+
+  /** False if the kernel refuses one. */
+  async mountOverlays({ folder, toMount }: OverlayMounting): Promise<boolean> {
+    const mountOne = async (name: string): Promise<string | undefined> => {
+      const own = realpathSync(join(folder, name));
+      // A descriptor keeps commas and colons in the user's paths out of the options.
+      const parts = ["lower", "upper", "work"].map((part) => `${part}dir=${FIRST_DESCRIPTOR}/${part}`);
+      // `volatile` spares a flush of the whole disk at exit.
+      const options = [...parts, "userxattr", "volatile"].join(",");
+      const args = ["-t", "overlay", "-o", options, "overlay", join(this.holder.shared, "host", own, "view")];
+      return this.#withOpen(own, undefined, (fd) => this.holder.run("mount", args, [fd]));
+    };
+    return (await Promise.all(toMount.map(mountOne))).every((complaint) => complaint === undefined);
+  }
+
+  /** The mounts for bubblewrap to make. */
+  async start(): Promise<readonly Mount[]> {
+    await this.#queue;
+    this.#state = "running";
+    return this.#mounts;
+  }
+
+  async close(): Promise<void> {
+    this.#state = "closed";
+    await this.#queue;
+    for (const { made } of [...this.#bound.values()].reverse()) removeMade(made);
+  }
+
+  #inTurn(failure: string, work: () => Promise<void>): Promise<void> {
+    const done = this.#queue
+      .then(() => (this.#state === "closed" ? undefined : work()))
+      .catch((error: unknown) => {
+        const cause = error instanceof UserError ? error.message : errorCode(error);
+        throw new UserError(`${failure} (${cause}).`, "Start the agent again.");
+      });
+    this.#queue = done.catch(() => {});
+    return done;
+  }
+
+  async #withOpen<T>(path: string, making: Making | undefined, use: (fd: number) => Promise<T>): Promise<T> {
+    const fd = openPath(this.holder.root, path, making);
+    try {
+      return await use(fd);
+    } finally {
+      closeSync(fd);
+    }
+  }
+
+  async #mount(args: readonly string[], descriptors: readonly number[] = []): Promise<void> {
+    const complaint = await this.holder.run("mount", args, descriptors);
+    if (complaint !== undefined) throw new UserError(complaint, "");
+  }
+
+  /** The places in the holder that the sandbox shows at `path`. The last is the one on top. */
+  #placesOf(path: string): string[] {
+    const live = [...this.#bound].flatMap(([at, { places }]) => places.map((source) => ({ path: at, source })));
+    const liveAbove = deepestAbove(live, path);
+    const mounts = this.#mounts.filter(({ kind }) => kind !== "link");
+    const above = liveAbove ?? deepestAbove(mounts, path);
+    if (!above || (above.path === "/" && isUnderAny(["/proc", "/dev"], path)))
+      throw new UserError("the sandbox has its own", "");
+    // A mount of bubblewrap's at the path stays on top of one in its folder, unless a rename outside has dropped it.
+    const own = liveAbove ? [] : mounts.filter((mount) => mount.path === path).map(({ source }) => source);
+    return [...new Set([join(above.source, path.slice(above.path.length)), ...own])];
+  }
+
+  /** A mount reaches the sandbox with the flags that it had at first, so they are set at a place that is not shared. */
+  async #stage(source: string, fd: number, isReadOnly: boolean): Promise<string> {
+    const { pid, root, staging } = this.holder;
+    const place = join(staging, String(this.#stagedCount++));
+    const entry = fstatSync(fd);
+    if (entry.isSymbolicLink()) {
+      mkdirSync(root + place);
+      symlinkSync(readlinkSync(pathBytes(root + source), "buffer"), `${root}${place}/link`);
+      // With other flags, a bubblewrap inside would try to remount the link, and die.
+      await this.#mount(["--bind", "-o", "ro,nosuid,nodev", place, place]);
+      return join(place, "link");
+    }
+    const making: Making = { isFolder: entry.isDirectory(), made: [] };
+    await this.#withOpen(place, making, (target) => this.#mount(["--rbind", ...BOTH_DESCRIPTORS], [fd, target]));
+    for (const { folder } of making.made) closeSync(folder);
+    const flags = `remount,bind,nosuid,nodev${isReadOnly ? ",ro" : ""}`;
+    const points = entry.isDirectory() ? mountPointsOf(pid) : [place];
+    for (const point of points.filter((it) => isUnder(place, it))) await this.#mount(["-o", flags, point]);
+    return place;
+  }
+
+  bind(named: string, path: string, { isReadOnly }: { readonly isReadOnly: boolean }): Promise<void> {
+    return this.#inTurn(`cannot change what the agent sees at ${path}`, async () => {
+      const { launchFolder } = this;
+      const source = isUnder(launchFolder, named)
+        ? realpathSync(launchFolder) + named.slice(launchFolder.length)
+        : named;
+      const staged = await this.#withOpen(source, undefined, (fd) => this.#stage(source, fd, isReadOnly));
+      const places = this.#placesOf(path).slice(0, this.#state === "preparing" ? 1 : undefined);
+      const bound = this.#bound.get(path) ?? { places: [], made: [] };
+      this.#bound.set(path, bound);
+      await this.#withOpen(staged, undefined, async (from) => {
+        const making = { isFolder: fstatSync(from).isDirectory(), made: bound.made };
+        for (const place of places) {
+          await this.#withOpen(place, making, (to) => this.#mount(["--rbind", ...BOTH_DESCRIPTORS], [from, to]));
+          bound.places.push(place);
+        }
+      });
+      if (this.#state === "preparing") this.#mounts = this.#mounts.filter((mount) => !isUnder(path, mount.path));
+    });
+  }
+
+  unbind(path: string): Promise<void> {
+    return this.#inTurn(`cannot take ${path} back from the agent`, async () => {
+      const { places = [], made = [] } = this.#bound.get(path) ?? {};
+      for (const place of places.toReversed()) {
+        // It fails where a rename outside has dropped the mount already.
+        const unmount = (fd: number): Promise<unknown> => this.holder.run("umount", ["--lazy", FIRST_DESCRIPTOR], [fd]);
+        await this.#withOpen(place, undefined, unmount);
+      }
+      const gone = [...this.#bound].filter(([at]) => isUnder(path, at) && places.length + made.length > 0);
+      for (const [at, bound] of gone.reverse()) {
+        removeMade(bound.made);
+        this.#bound.delete(at);
+      }
+    });
+  }
+}
