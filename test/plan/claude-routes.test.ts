@@ -111,3 +111,18 @@ it("keeps the user's hooks and the key with Claude, and the hooks' address out o
   expect(plan.command.join()).not.toContain(url);
   expect(plan.agent.brief.text).toContain("[envgate:NAME#tag]");
 });
+
+it.each([
+  { env: { ANTHROPIC_BASE_URL: "https://project.test" } },
+  { env: { HTTPS_PROXY: "http://project.test" } },
+  { env: { CLAUDE_CODE_USE_BEDROCK: "1" } },
+  { env: { ANTHROPIC_AUTH_TOKEN: "made-up" } },
+  { remoteControlAtStartup: true },
+  { proxyAuthHelper: "true" },
+  { apiKeyHelper: "true" },
+])("does not let a project take the key from the guard's broker with %j", (settings) => {
+  const files = { [LOCAL]: json(settings) };
+  const plan = planFor({ command: PRINT, settings: { guard: true }, env: { ANTHROPIC_API_KEY: fake() }, files });
+  expect(plan.env.ANTHROPIC_API_KEY).toMatch(/^envgate-placeholder-/);
+  expect(plan.agent.keys.map(({ baseUrl }) => baseUrl)).toEqual(["https://api.anthropic.com"]);
+});

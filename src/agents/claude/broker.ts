@@ -99,8 +99,9 @@ function brokerWarnings(context: AgentContext, route: BrokeredKey): string[] {
       `behind the broker, Claude fetches no organisation's managed settings. If you need them: ${withoutBroker(route)}`,
     );
   }
-  const redirect = route.isMasked && !context.followsProject && projectRedirect(context, route);
-  if (redirect)
+  const redirect =
+    projectRedirect(context, route) ?? CONNECTION_VARIABLES.find((name) => projectVariable(context, name));
+  if (redirect && route.isMasked && !context.followsProject)
     warnings.push(`the mask ignores the project's ${redirect}. To use it, set it in your shell, or add --no-mask.`);
   return warnings;
 }

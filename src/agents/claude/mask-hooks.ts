@@ -54,7 +54,8 @@ function isTrusted(context: AgentContext): boolean {
 function reasonForHooks(context: AgentContext, { isKeyHeld, hasOwnHome, hasKey }: MaskedLaunch): string | undefined {
   // Only the broker can sign in with such a key.
   if (isKeyHeld && VENDOR_KEYS.some(hasKey) && cloudsInUse(context).length === 0) return undefined;
-  const isPinned = isKeyHeld || hasOwnHome;
+  // Through hooks Claude keeps its key, so a confined launch's project must not be able to choose them.
+  const isPinned = isKeyHeld || hasOwnHome || (!context.followsProject && VENDOR_KEYS.some(hasKey));
   const layers = allLayers(context).filter((layer) => !(isPinned && isInProject(layer)));
   const value = (name: string): string | undefined => settingIn(context, layers, name);
   const elsewhere = CLOUD_SWITCHES.find((name) => isOn(value(name))) ?? (value(SOCKET) && SOCKET);

@@ -6,8 +6,8 @@ import { flagValues } from "../shared/flags";
 import { AWS_SIGN_IN, AWS_SIGN_IN_FILES } from "../shared/providers";
 import { projectJson, variable } from "../shared/user-files";
 import { CLOUD_SWITCHES, claudeFile, flagSettings, statePath, userSettings, userState } from "./config";
-import { allLayers, serverLayer } from "./layers";
-import { setting } from "./setting";
+import { serverLayer } from "./layers";
+import { routeLayers, setting } from "./setting";
 import { isPrinting } from "./subcommands";
 
 export const VENDOR_KEYS = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"];
@@ -73,7 +73,7 @@ const holdsKey = (settings: Table | undefined): boolean =>
   Boolean(settings?.apiKeyHelper) || VENDOR_KEYS.some((name) => valueAt(settings, "env", name));
 
 export const hasKeyInSettings = (context: AgentContext): boolean =>
-  allLayers(context).some(({ settings }) => holdsKey(settings));
+  routeLayers(context).some(({ settings }) => holdsKey(settings));
 
 const hasSavedSignIn = (context: AgentContext): boolean =>
   hasSubscription(context) || holdsKey(userSettings(context)) || "primaryApiKey" in userState(context);
