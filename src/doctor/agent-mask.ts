@@ -1,6 +1,6 @@
 // `run` only warns of a mask that it cannot apply, and in CI that line is lost in the agent's output.
 import { hasCommand } from "../protections/facts";
-import { IN_PART } from "../protections/proxy/mask/plan";
+import { IN_PART } from "../protections/proxy/mask/describe";
 import { failed, passed, warned } from "../report/check";
 import { checkOfPlan } from "./define";
 

@@ -7,13 +7,13 @@ import { fake, makeWorld } from "../support/world";
 
 const [KEY, APP_KEY, SECRET] = [fake("sk-"), fake("sk-"), fake("ghp_", 36)];
 
-async function launched(flags) {
+async function launched(flags, baseUrlAt = (url) => url) {
   const received = [];
   const upstream = await serve(async (request, response) => {
     received.push({ url: request.url, key: request.headers["x-api-key"], body: await buffer(request) });
     response.end("ok");
   });
-  const env = { ANTHROPIC_API_KEY: KEY, ANTHROPIC_BASE_URL: upstream.url, GH_TOKEN: SECRET };
+  const env = { ANTHROPIC_API_KEY: KEY, ANTHROPIC_BASE_URL: baseUrlAt(upstream.url), GH_TOKEN: SECRET };
   const agent = await liveAgent(makeWorld(), "claude", flags, { env });
   async function post(path, body, { type = "application/json", key = agent.env.ANTHROPIC_API_KEY } = {}) {
     const headers = { "x-api-key": key, "content-type": type };
@@ -37,6 +37,17 @@ describe("a route that envgate does not know", () => {
     const { stderr } = await agent.end();
     expect(stderr).toMatch(/POST \/v1\/files\/\*\/content.*--agent-key pass/);
     expect(agent.received).toEqual([]);
+  });
+
+  it.each([
+    ["query", (url) => `${url}?key=${fake("", 30)}`],
+    ["password", (url) => url.replace("//", `//me:${fake("", 30)}@`)],
+  ])("is not lent the credential in the %s of a brokered gateway's URL", async (_, baseUrlAt) => {
+    const agent = await launched(["--agent-key", "broker"], baseUrlAt);
+    expect(await agent.post("/key/generate", "{}", { key: "any" })).toBe(403);
+    expect(agent.received).toEqual([]);
+    expect(await agent.post("/v1/messages", "{}")).toBe(200);
+    await agent.end();
   });
 
   it("masks an upload that is text, keeps a clean file whole, and refuses a file that holds a secret", async () => {

@@ -6,15 +6,9 @@ import { connectionFiles } from "./broker/connection";
 import { type BrokerAddress, type BrokerPlan, planBroker } from "./broker/plan";
 import { bypassWarning } from "./bypass";
 import { type HooksPlan, planHooks } from "./hooks/plan";
-import {
-  describeMask,
-  hooksWayFor,
-  inspectionFor,
-  type MaskPlan,
-  maskRecipeFor,
-  maskRefusals,
-  planMask,
-} from "./mask/plan";
+import { describeMask } from "./mask/describe";
+import { type MaskPlan, planMask } from "./mask/plan";
+import { hooksWayFor, inspectionFor, maskRecipeFor, maskRefusals } from "./mask/way-in";
 import type { ProxySettings } from "./settings";
 
 export interface ProxyPlan extends BrokerPlan {

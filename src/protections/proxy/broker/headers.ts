@@ -11,12 +11,19 @@ const SHORTEST_EXTRA = 16;
 
 const keyOf = ({ placeholder = "", key }: Route): HeldSecret => ({ placeholder, value: key });
 
+/** The credentials in a gateway's URL, which go with every request to it. */
+export function credentialsInUrl({ baseUrl }: Route): string[] {
+  const { username, password, searchParams } = new URL(baseUrl);
+  const inQuery = [...searchParams.values()].filter((it) => it.length >= SHORTEST_EXTRA);
+  return [password || username, ...inQuery].filter(Boolean);
+}
+
 /** What must not come back in a reply: the key, and those in a gateway's headers and URL. */
 export function secretsOf(route: Route): HeldSecret[] {
   if (!route.key) return [];
   const headerLines = route.headers?.lines.reveal().split("\n") ?? [];
   const headerValues = headerLines.map((line) => line.trim().split(/\s/).at(-1) ?? "");
-  const values = [...headerValues, ...new URL(route.baseUrl).searchParams.values()];
+  const values = [...headerValues, ...credentialsInUrl(route)];
   const extras = values.filter((it) => it.length >= SHORTEST_EXTRA).map((it) => new Secret(it));
   return [route.key, ...extras].map((key) => keyOf({ ...route, key }));
 }

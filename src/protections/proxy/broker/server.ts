@@ -12,7 +12,7 @@ import { asRefusal, Refusal, type RefusalJson, refuseRequest, refuseTunnel } fro
 import { ReplyMask } from "../forward/reply-mask";
 import type { HookAnswerer } from "../hooks/answerer";
 import type { Mask } from "../mask/mask";
-import { authenticate, gatewayHeaders, secretsOf, signInOf, withKeys } from "./headers";
+import { authenticate, credentialsInUrl, gatewayHeaders, secretsOf, signInOf, withKeys } from "./headers";
 import type { BrokerPlan } from "./plan";
 import { isModelRoute, upstreamUrl } from "./routes";
 
@@ -86,7 +86,10 @@ export class Broker {
           ms: Date.now() - start,
         });
       });
-      if (!isKnown && (isBrokered || !path.startsWith(route.basePath))) {
+      // Besides the key, the broker holds a gateway's URL and the client certificate, and any request uses those.
+      const lendsCredential =
+        isBrokered || (route.key && (credentialsInUrl(route).length > 0 || plan.client.clientCertificate));
+      if (!isKnown && (lendsCredential || !path.startsWith(route.basePath))) {
         if (refused.size < MOST_NAMED_ROUTES) refused.add(`${request.method} ${withoutIds(path)}`);
         throw new Refusal(403, "the broker lends the key to model routes only. To lift that: --agent-key pass");
       }

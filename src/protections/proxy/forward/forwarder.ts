@@ -3,7 +3,7 @@ import type { ClientRequest, IncomingHttpHeaders, IncomingMessage, ServerRespons
 import type { LookupFunction } from "node:net";
 import { pipeline } from "node:stream";
 import type { OutgoingClient } from "./client";
-import { endToEnd, withoutRerouting } from "./headers";
+import { announcesBody, endToEnd, withoutRerouting } from "./headers";
 import { Refusal } from "./refusal";
 import type { ReplyMask } from "./reply-mask";
 
@@ -43,9 +43,8 @@ function withFraming(headers: IncomingHttpHeaders, request: IncomingMessage, bod
 
 function headersToSend(request: IncomingMessage, forwarding: Forwarding): IncomingHttpHeaders {
   const headers = withFraming(endToEnd(forwarding.headers), request, forwarding.body);
-  const hasBody = "transfer-encoding" in headers || Number(headers["content-length"]) > 0;
   // A host that ignores such a body would read it as a request, whose own body is the next one: with a real value.
-  if (hasBody && !/^(POST|PUT|PATCH)$/.test(request.method ?? "")) headers.connection = "close";
+  if (announcesBody(headers) && !/^(POST|PUT|PATCH)$/.test(request.method ?? "")) headers.connection = "close";
   // Only an encoding that can be undone can be searched.
   const searchable = /\bgzip\b/.test(String(headers["accept-encoding"])) ? "gzip" : "identity";
   if (forwarding.replyMask) headers["accept-encoding"] = searchable;

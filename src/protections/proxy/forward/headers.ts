@@ -11,3 +11,6 @@ export const endToEnd = (headers: IncomingHttpHeaders): IncomingHttpHeaders =>
 
 export const withoutRerouting = (headers: IncomingHttpHeaders): IncomingHttpHeaders =>
   Object.fromEntries(Object.entries(headers).filter(([name]) => !REROUTING.test(name.replaceAll("_", "-"))));
+
+export const announcesBody = (headers: IncomingHttpHeaders): boolean =>
+  "transfer-encoding" in headers || Number(headers["content-length"]) > 0;

@@ -1,12 +1,12 @@
 // Takes the agent's requests to its model through the mask, and changes nothing else about them.
 import { writeFileSync } from "node:fs";
-import type { ClientRequest, IncomingMessage } from "node:http";
-import type { Duplex } from "node:stream";
+import type { IncomingMessage } from "node:http";
 import type { Inspection } from "../../../agents/agent";
 import { strictJson } from "../../../base/data";
 import type { LaunchContext } from "../../launch-context";
 import type { Forwarding } from "../forward/forwarder";
-import { asRefusal, Refusal, refuseTunnel } from "../forward/refusal";
+import { announcesBody } from "../forward/headers";
+import { Refusal } from "../forward/refusal";
 import { matches, type Target } from "./host-pattern";
 import { type InspectedBase, inspectedBases } from "./inspected";
 
@@ -54,27 +54,10 @@ export class Inspector {
     const { url, headers } = forwarding;
     if (this.#basesAt(target).length > 0 && this.inspection.discovery?.path.test(url.pathname))
       return { ...forwarding, headers: { ...headers, "accept-encoding": "identity" }, onReply: this.#discover };
-    const hasBody = "transfer-encoding" in request.headers || Number(request.headers["content-length"]) > 0;
-    if (!hasBody || !this.masks(target, url)) return forwarding;
+    if (!announcesBody(request.headers) || !this.masks(target, url)) return forwarding;
     if (!this.launch.maskBody) throw new Refusal(503, "the mask is not running");
     const isModelRoute = MODEL_ROUTE.test(url.pathname);
     if (isModelRoute) writeFileSync(this.mark, "");
     return { ...forwarding, body: await this.launch.maskBody(request, isModelRoute) };
   }
-}
-
-/** Passes on a WebSocket that does not lead to the model. */
-export function relayUpgrade(client: Duplex, outgoing: ClientRequest): void {
-  client.on("close", () => outgoing.destroy());
-  outgoing.on("error", (error) => refuseTunnel(client, asRefusal(error)));
-  outgoing.on("response", ({ statusCode = 502 }) =>
-    refuseTunnel(client, new Refusal(statusCode, "the host refused the WebSocket")),
-  );
-  outgoing.end().on("upgrade", ({ rawHeaders }, upstream, head) => {
-    const lines = rawHeaders.map((part, index) => (index % 2 === 0 ? `${part}: ` : `${part}\r\n`));
-    client.write(`HTTP/1.1 101 Switching Protocols\r\n${lines.join("")}\r\n`);
-    upstream.on("error", () => client.destroy()).unshift(head);
-    client.on("close", () => upstream.destroy());
-    client.pipe(upstream).pipe(client);
-  });
 }

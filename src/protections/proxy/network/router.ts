@@ -7,6 +7,7 @@ import { type Forwarding, forward } from "../forward/forwarder";
 import { endToEnd } from "../forward/headers";
 import { isSameSecret, type Listener } from "../forward/listener";
 import { asRefusal, Refusal, type RefusalJson, refuseRequest, refuseTunnel } from "../forward/refusal";
+import { relayUpgrade } from "../forward/upgrade";
 import { addressObstacle } from "./addresses";
 import { reachOf } from "./allowlist";
 import type { Authority } from "./authority";
@@ -14,7 +15,7 @@ import type { BoundHosts, BoundTunnel } from "./bound-hosts";
 import type { ConnectionLog } from "./connection-log";
 import { checkedLookup, type Destination, HostRefusal } from "./destination";
 import { hostText, isAddress, matches, parseTarget, type Target } from "./host-pattern";
-import { type Inspector, relayUpgrade } from "./inspector";
+import type { Inspector } from "./inspector";
 import { type NetworkPlan, PROXY_USER } from "./plan";
 
 const ESTABLISHED = "HTTP/1.1 200 Connection established\r\n\r\n";
