@@ -40,7 +40,7 @@ async function sandbox(beforeStart?: (live: SharedMounts, at: (name: string) => 
   await beforeStart?.(live, at);
   const mounts = await live.start();
   const options = { bubblewrap, mounts, overlays: undefined, enter: holder.enter, cwd: at("project"), options: [] };
-  const { argv } = bubblewrapCommand({ ...options, saveScript: String }, ["/bin/sh"], emptyEnv());
+  const { argv } = bubblewrapCommand({ ...options, saveScript: String, signalReset: "env" }, ["/bin/sh"], emptyEnv());
   const shell = spawn(argv[0] ?? "", argv.slice(1), { env: {} });
   onTestFinished(async () => {
     shell.stdin.end();

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, onTestFinished } from "vitest";
-import { EXTRAS_PATH, itWith, SANDBOX } from "../support/extras";
+import { EXTRAS_PATH, itWith, ROOT_USER, SANDBOX } from "../support/extras";
 import { NAMESPACES, UNSHARE, UNSHARE_FLAGS } from "../support/namespaces";
 import { BIN, fake } from "../support/world";
 
@@ -53,7 +53,10 @@ for (const mode of MODES) {
       const file = path.join(CASES, name);
       const script = fs.readFileSync(file, "utf8");
       if (!header(script, "modes").includes(mode)) continue;
-      const needs = [...header(script, "needs"), ...(CONFINED_MODES.includes(mode) ? [SANDBOX] : [])];
+      const needs = [
+        ...header(script, "needs").map((it) => (it === "root" ? ROOT_USER : it)),
+        ...(CONFINED_MODES.includes(mode) ? [SANDBOX] : []),
+      ];
       const title = `${path.basename(name, ".sh")}: ${script.slice("# ".length, script.indexOf("\n"))}`;
       itWith(
         NAMESPACES,

@@ -6,6 +6,7 @@ import { shellWord } from "../../base/quote";
 import { type ChildEnv, EnvBuilder } from "../../policy/env-builder";
 import { ESCAPED_BYTE } from "../../system/path-bytes";
 import type { Mount, OverlayMounting } from "./mounts";
+import { PERL, SIGNALS, type SignalReset } from "./signal-reset";
 
 function argsFor({ kind, path, source }: Mount, overlays: OverlayMounting | undefined): string[] {
   const overlay = overlays?.toMount.map((name) => join(overlays.folder, name)).find((it) => source === `${it}/view`);
@@ -16,9 +17,6 @@ function argsFor({ kind, path, source }: Mount, overlays: OverlayMounting | unde
   // No device can be opened through a plain bind.
   return [isUnder("/dev", path) ? "--dev-bind" : "--bind", source, path];
 }
-
-/** bubblewrap would die of these and take the command along, so it ignores them and the command gets them back. */
-const SIGNALS = "INT,QUIT,TERM,HUP,USR1,USR2,ALRM";
 
 /** These make the C library load code. Seen by bubblewrap itself, they would run the agent's code outside. */
 const LOADER_VARIABLE = /^(LD_|GCONV_PATH$|GLIBC_|LOCPATH$|NLSPATH$|MALLOC_|GETCONF_DIR$)/;
@@ -54,7 +52,31 @@ function restoringArguments(names: ReadonlyMap<string, string>, hasShell: boolea
   return args;
 }
 
+const EXEC_REST =
+  'exec { $ARGV[0] } @ARGV; print STDERR "envgate: cannot run $ARGV[0]: $!\\n"; exit($! == 2 ? 127 : 126)';
+
+/** Its arguments are pairs of a temporary name and the real one, then an empty word, then the command. */
+const PERL_RESTORING = `my %env; while ((my $from = shift) ne "") { $env{+shift} = $ENV{$from} } %ENV = %env;
+$SIG{$_} = "DEFAULT" for qw(${SIGNALS.join(" ")}); ${EXEC_REST}`;
+
+/** The commands before and after bubblewrap, which take the signals from it and give the command all back. */
+function wrappers(reset: SignalReset, names: ReadonlyMap<string, string>, hasShell: boolean): [string[], string[]] {
+  if (reset === "env")
+    return [
+      ["/usr/bin/env", `--ignore-signal=${SIGNALS}`],
+      ["/usr/bin/env", `--default-signal=${SIGNALS}`, ...restoringArguments(names, hasShell)],
+    ];
+  const pairs = [...names].flatMap(([name, temporary]) => [temporary, name]);
+  return [
+    ["/bin/sh", "-c", `trap "" ${SIGNALS.join(" ")}; exec "$@"`, "sh"],
+    [PERL, "-e", PERL_RESTORING, "--", ...pairs, ""],
+  ];
+}
+
 export interface BubblewrapOptions {
+  readonly signalReset: SignalReset;
+  /** The system call filter, for a caller that cannot hand bubblewrap a descriptor. */
+  readonly filterFile?: string | undefined;
   readonly bubblewrap: string;
   readonly mounts: readonly Mount[];
   /** Those that bubblewrap must mount itself, which it can from 0.11 on. */
@@ -70,7 +92,7 @@ export interface BubblewrapOptions {
 
 /** The whole command line and its environment. It is filtered already: `--clearenv` would leave it readable in pid 1. */
 export function bubblewrapCommand(
-  { bubblewrap, mounts, overlays, enter, cwd, options, saveScript }: BubblewrapOptions,
+  { bubblewrap, mounts, overlays, enter, cwd, options, saveScript, signalReset, filterFile }: BubblewrapOptions,
   command: readonly string[],
   env: ChildEnv,
 ): { argv: string[]; env: ChildEnv } {
@@ -79,20 +101,23 @@ export function bubblewrapCommand(
   const sandbox = [
     ...[bubblewrap, "--unshare-user", "--unshare-pid", "--unshare-ipc", "--die-with-parent", "--cap-drop", "ALL"],
     ...options,
+    ...(filterFile ? ["--seccomp", "9"] : []),
     ...mounts.filter(isRoot).flatMap((mount) => argsFor(mount, overlays)),
     ...["--proc", "/proc", "--dev", "/dev"],
     ...mounts.filter((mount) => !isRoot(mount)).flatMap((mount) => argsFor(mount, overlays)),
     ...[...new Set([...readOnly, "/"])].flatMap((path) => ["--remount-ro", path]),
   ];
   // Node cannot put a name that is not UTF-8 into an argument. A script can.
-  const needsScript = sandbox.some((word) => ESCAPED_BYTE.test(word));
-  const renamed = temporaryNames(env, needsScript);
+  const needsScript = filterFile !== undefined || sandbox.some((word) => ESCAPED_BYTE.test(word));
+  const renamed = temporaryNames(env, needsScript || signalReset === "perl");
+  const [before, after] = wrappers(signalReset, renamed, needsScript);
+  const script = (): string =>
+    `exec ${sandbox.map(shellWord).join(" ")} "$@"${filterFile ? ` 9<${shellWord(filterFile)}` : ""}\n`;
   const argv = [
-    ...["/usr/bin/env", `--ignore-signal=${SIGNALS}`],
+    ...before,
     ...enter,
-    ...(needsScript ? ["/bin/sh", saveScript(`exec ${sandbox.map(shellWord).join(" ")} "$@"\n`)] : sandbox),
-    ...["--chdir", cwd, "--", "/usr/bin/env", `--default-signal=${SIGNALS}`],
-    ...restoringArguments(renamed, needsScript),
+    ...(needsScript ? ["/bin/sh", saveScript(script())] : sandbox),
+    ...["--chdir", cwd, "--", ...after],
     ...command,
   ];
   return { argv, env: EnvBuilder.rename(env, renamed) };

@@ -6,12 +6,12 @@ import { isUnderAny } from "../../base/paths";
 import { hasSandbox, sandboxAdvice } from "../../base/platform-advice";
 import { realPathOf, tryReadText } from "../../system/files";
 import { findProgram } from "../../system/program";
-import { terminalFilter } from "./seccomp";
+import { systemCallFilter } from "./seccomp";
 
 const NEAREST = "--mask and the isolated profile work without it.";
 
 export function requirePlatform(host: Host, isGuard: boolean): void {
-  if (hasSandbox(host) && terminalFilter(process.arch)) return;
+  if (hasSandbox(host) && systemCallFilter(process.arch)) return;
   const message = `the ${isGuard ? "guard" : "sandbox"} needs Linux on x86-64 or ARM64.`;
   const instead = isGuard ? "Turn it off and use" : "Use -p isolated with";
   throw new UserError(message, `${sandboxAdvice(host, `${instead} --mask`, instead)}.`);
@@ -59,6 +59,7 @@ export function cannotStart(readSetting: (path: string) => string | undefined = 
     const remedy = `${cause.name} forbids user namespaces here. Remedy: ${cause.remedy}. ${NEAREST}`;
     return new UserError(message, remedy);
   }
-  const needs = "It needs GNU env and user namespaces, which containers often forbid. The guard needs Linux 5.11.";
+  const needs =
+    "It needs user namespaces, which containers often forbid. The guard needs Linux 5.11, and bubblewrap 0.11 where nsenter may not mount.";
   return new UserError(message, `${needs} On Ubuntu 24.04 AppArmor forbids them: ${APPARMOR_REMEDY}. ${NEAREST}`);
 }

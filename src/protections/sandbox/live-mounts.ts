@@ -1,4 +1,7 @@
 // How other parts of envgate change what the command sees while it runs.
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { LaunchFacts } from "../facts";
 import type { LaunchContext } from "../launch-context";
 
 /** Calls take effect in the order in which they are made. One that fails rejects with a UserError. */
@@ -18,6 +21,14 @@ export type LiveMountsUser = (mounts: LiveMounts | undefined) => void | Promise<
 
 export const FIXED_MOUNTS =
   "mounts cannot change during a launch here, so a credential file that you create or replace in the project meanwhile is readable. Start the agent again after such a change.";
+
+/** While it exists, `explain` can say that without trying to mount. */
+export const fixedMountsRecord = ({ places }: LaunchFacts): string => join(places.cache, "fixed-mounts-v1");
+
+export function recordFixedMounts(facts: LaunchFacts, areFixed: boolean): void {
+  if (areFixed) writeFileSync(fixedMountsRecord(facts), "1\n");
+  else rmSync(fixedMountsRecord(facts), { force: true });
+}
 
 type Launch = Pick<LaunchContext, "supervisor">;
 

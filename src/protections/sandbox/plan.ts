@@ -3,11 +3,13 @@ import { isUnder } from "../../base/paths";
 import { listOf } from "../../base/text";
 import type { EnvEdit, EnvView } from "../../policy/env-builder";
 import type { Rating } from "../../report/explain";
+import { rustupHome } from "../../system/version-managers";
 import type { Access, Contribution } from "../contribution";
 import type { LaunchFacts } from "../facts";
 import type { PlanInput } from "../protection";
 import { GUARD_BRIEF, planGuard } from "./guard/plan";
 import type { Layout } from "./layout";
+import { FIXED_MOUNTS, fixedMountsRecord } from "./live-mounts";
 import { tooManyMounts } from "./mounts";
 import { planGitSettings } from "./project/git-settings";
 import type { SandboxSettings } from "./settings";
@@ -30,11 +32,20 @@ function viewWith({ view, realFolders }: Layout, access: Pick<Access, "read" | "
   return new View([...view.rules, ...added]);
 }
 
-function envEdits({ host }: LaunchFacts, env: EnvView): EnvEdit[] {
+const RUSTUP_COPIES: EnvEdit = {
+  name: "RUSTUP_PERMIT_COPY_RENAME",
+  value: "1",
+  rule: "sandbox",
+  reason: "an overlay cannot rename your folders",
+};
+
+function envEdits({ host, profile, list }: LaunchFacts, env: EnvView): EnvEdit[] {
   const rule = "sandbox";
+  const hasRustup = profile.traits.isGuarded && list(rustupHome(host)) !== undefined;
   const temporary = ["TMPDIR", "TMP", "TEMP"].filter((name) => env.value(name));
   return [
     { name: "PWD", value: host.cwd, rule, reason: "the sandbox sets it" },
+    ...(hasRustup ? [RUSTUP_COPIES] : []),
     ...temporary.map((name): EnvEdit => ({ name, value: "/tmp", rule, reason: "a private temporary folder" })),
   ];
 }
@@ -64,11 +75,12 @@ const searchWarnings = ({ host }: LaunchFacts, { partlySearched }: Layout): stri
       `too large to search in full, so a credential there may be readable: ${tilde(host, path)}. List smaller folders under sandbox.read or sandbox.write.`,
   );
 
-function rate({ profile }: LaunchFacts): Rating {
-  const reason = profile.traits.hasAllowlist
+function rate(facts: LaunchFacts): Rating {
+  const limit = facts.read(fixedMountsRecord(facts)) ? `; at the last launch, ${FIXED_MOUNTS}` : "";
+  const reason = facts.profile.traits.hasAllowlist
     ? "files, processes and the network"
     : "files and processes; the network stays open";
-  return { id: "sandbox", strength: "enforced", reason };
+  return { id: "sandbox", strength: "enforced", reason: reason + limit };
 }
 
 export function planSandbox({

@@ -11,13 +11,17 @@ import type { LaunchFacts } from "../facts";
 import type { LaunchContext } from "../launch-context";
 import { cannotStart, requireSystemProgram } from "./bubblewrap";
 import { type BubblewrapOptions, bubblewrapCommand } from "./bubblewrap-command";
+import { applyEdits } from "./edits";
+import { Covers } from "./edits/covers";
 import { type Holder, startHolder } from "./holder/holder";
 import { SharedMounts } from "./holder/shared-mounts";
 import type { Layout } from "./layout";
-import { FIXED_MOUNTS, type LiveMountsUser, liveMountsUsers } from "./live-mounts";
+import { FIXED_MOUNTS, type LiveMountsUser, liveMountsUsers, recordFixedMounts, useLiveMounts } from "./live-mounts";
 import { type Mount, mountsFor } from "./mounts";
 import type { SandboxPlan } from "./plan";
-import { terminalFilter } from "./seccomp";
+import { systemCallFilter } from "./seccomp";
+import { findSignalReset } from "./signal-reset";
+import { sshConfigMounts } from "./ssh-config";
 import { SandboxStatus } from "./status";
 
 type Mounting = Pick<BubblewrapOptions, "mounts" | "overlays">;
@@ -32,6 +36,8 @@ function userOptions({ recognition }: LaunchFacts): string[] {
 export function sandboxRunner(layout: Layout, plan: SandboxPlan | undefined, launch: LaunchContext): Runner {
   const { facts, supervisor } = launch;
   const view = plan?.view ?? layout.view;
+  let status: SandboxStatus | undefined;
+  const sandboxPid = (): number | undefined => status?.runningPid();
 
   async function prepareNetwork(holder: Holder): Promise<void> {
     if (!plan?.network) return;
@@ -54,11 +60,16 @@ export function sandboxRunner(layout: Layout, plan: SandboxPlan | undefined, lau
   }
 
   /** Only the command may edit the copies. A helper reads them. */
-  async function allowEdits(mounts: readonly Mount[]): Promise<readonly Mount[]> {
-    if (!mounts.some(({ editable }) => editable)) return mounts;
-    const { applyEdits } = await import("./edits");
-    applyEdits(layout, mounts, launch);
+  function allowEdits(mounts: readonly Mount[]): readonly Mount[] {
+    const addEditable = applyEdits(layout, mounts, launch);
+    useLiveMounts(launch, (live) => live && new Covers(layout, live, launch, addEditable, sandboxPid).start(mounts));
     return mounts.map((mount) => (mount.editable ? { ...mount, kind: "write" } : mount));
+  }
+
+  function saveFilter(): string {
+    const file = join(launch.folder(), "filter");
+    writeFileSync(file, systemCallFilter(process.arch) ?? "");
+    return file;
   }
 
   function saveScript(text: string): string {
@@ -91,36 +102,50 @@ export function sandboxRunner(layout: Layout, plan: SandboxPlan | undefined, lau
     const offline = facts.profile.traits.hasAllowlist && !plan?.network ? ["--unshare-net"] : [];
     const options = [...userOptions(facts), ...offline, ...moreOptions];
     const starting = startHolder(layout, plan?.network !== undefined, launch);
-    const preparing = Promise.all([starting, prepareMounts(env)]).then(async ([holder, prepared]) => {
+    const preparing = Promise.all([starting, prepareMounts(env)]).then(async ([holder, ofView]) => {
+      const prepared = { ...ofView, mounts: [...ofView.mounts, ...sshConfigMounts(view, launch.folder())] };
       if (role === "helper") return shareMounts(holder, prepared, []);
-      const mounts = await allowEdits(prepared.mounts);
+      const mounts = allowEdits(prepared.mounts);
+      recordFixedMounts(facts, !holder.canMount);
       if (!holder.canMount) warn(FIXED_MOUNTS);
       return shareMounts(holder, { ...prepared, mounts }, liveMountsUsers(launch));
     });
-    const [holder, mounting] = await Promise.all([starting, preparing, starting.then(prepareNetwork)]);
+    const [holder, mounting, signalReset] = await Promise.all([
+      starting,
+      preparing,
+      findSignalReset(),
+      starting.then(prepareNetwork),
+    ]);
     const enter = holder.canMount || plan?.network ? holder.enter : [];
-    const sandbox = { bubblewrap: layout.bubblewrap, ...mounting, enter, cwd, options, saveScript };
+    const sandbox = {
+      bubblewrap: layout.bubblewrap,
+      ...mounting,
+      enter,
+      cwd,
+      options,
+      saveScript,
+      signalReset,
+      filterFile: role === "helper" ? saveFilter() : undefined,
+    };
     const command = bubblewrapCommand(sandbox, [program, ...argv.slice(1)], env);
     return { ...command, program: command.argv[0] ?? "", cwd: "/" };
   }
 
   return {
     async run(invocation, options) {
-      const filterFile = join(launch.folder(), "filter");
-      writeFileSync(filterFile, terminalFilter(process.arch) ?? "");
-      const filterFd = openSync(filterFile, "r");
-      const status = new SandboxStatus(join(launch.folder(), "status"));
-      const statusFd = openSync(status.file, "w");
+      const filterFd = openSync(saveFilter(), "r");
+      const current = new SandboxStatus(join(launch.folder(), "status"));
+      const statusFd = openSync(current.file, "w");
+      status = current;
       const descriptorOptions = ["--seccomp", `${filterFd}`, "--json-status-fd", `${statusFd}`];
       const wrapped = await wrap(invocation, "command", descriptorOptions);
-      supervisor.defer(() => status.untilEmpty());
+      supervisor.defer(() => current.untilEmpty());
       const descriptors = [...options.descriptors, filterFd, statusFd];
-      const outcome = await supervisor.run(wrapped, { ...options, descriptors, inner: () => status.commandPid() });
-      if (!outcome.signal && !status.commandHasExited()) throw cannotStart();
+      const outcome = await supervisor.run(wrapped, { ...options, descriptors, inner: () => current.commandPid() });
+      if (!outcome.signal && !current.commandHasExited()) throw cannotStart();
       return outcome;
     },
 
-    // A helper has no terminal to push keys into, so it needs no system call filter.
     async runHelper(invocation, options) {
       const result = await supervisor.runHelper(await wrap(invocation, "helper"), options);
       if (!result.failure) return result;

@@ -20,7 +20,7 @@ function takesSignals(pid: number): boolean {
   try {
     const status = readFileSync(`/proc/${pid}/status`, "latin1");
     const ignored = BigInt(`0x${/^SigIgn:\s*(\w+)/m.exec(status)?.[1]}`);
-    return !/^Name:\s*(bwrap|env)\n/.test(status) || (ignored & SIGTERM_BIT) === 0n;
+    return !/^Name:\s*(bwrap|env|perl)\n/.test(status) || (ignored & SIGTERM_BIT) === 0n;
   } catch {
     return false;
   }
@@ -37,6 +37,12 @@ export class SandboxStatus {
   commandPid(): number | undefined {
     const pid = firstChildOf(this.#firstProcess());
     return pid !== undefined && takesSignals(pid) ? pid : undefined;
+  }
+
+  /** The sandbox's first process, once its root folder is the sandbox's. */
+  runningPid(): number | undefined {
+    const pid = this.#firstProcess();
+    return firstChildOf(pid) === undefined ? undefined : pid;
   }
 
   /** False if bubblewrap failed before it could start the command. */

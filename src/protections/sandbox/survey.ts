@@ -82,7 +82,7 @@ function withGrantedFiles(roots: SandboxRoots, named: readonly NamedFile[], hidd
   return { ...roots, toRead: [...roots.toRead, ...granted] };
 }
 
-function copyOf(facts: LaunchFacts, file: CredentialFile, keepsNoKey = false): ReturnType<ViewInput["copyOf"]> {
+export function copyOf(facts: LaunchFacts, file: CredentialFile, keepsNoKey = false): ReturnType<ViewInput["copyOf"]> {
   const { real, verdict, source } = file;
   if (hasOwnHome(facts.profile) && isDotenvFile(file)) {
     const text = passedKeysOf(facts, real);

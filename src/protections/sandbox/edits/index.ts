@@ -1,12 +1,13 @@
 // Carries the edits of writable copies to the real files while the command runs, and at its end.
-import { type FSWatcher, watch } from "node:fs";
+import { watch } from "node:fs";
+import { basename, dirname } from "node:path";
 import { orUndefined } from "../../../base/errors";
 import { expandPath, tilde } from "../../../base/host";
 import { shellWord } from "../../../base/quote";
 import { listOf } from "../../../base/text";
 import { entryAt, MIB, tryReadText } from "../../../system/files";
 import { warn } from "../../../system/messages";
-import { pathBytes } from "../../../system/path-bytes";
+import { pathBytes, pathFromBytes } from "../../../system/path-bytes";
 import { pathIn, walk } from "../../../system/walk";
 import type { LaunchContext } from "../../launch-context";
 import type { Layout } from "../layout";
@@ -27,9 +28,15 @@ function syncOnChange(copy: EditableCopy): () => void {
     clearTimeout(timer);
     timer = setTimeout(() => copy.sync(), SETTLE_MS);
   }
-  const start = (path: string): FSWatcher | undefined =>
-    orUndefined(() => watch(pathBytes(path), schedule).on("error", schedule));
-  const watchers = [copy.file.copy, copy.file.path].map(start);
+  const { path } = copy.file;
+  // The real file's folder is watched, since a rename puts another file in its place.
+  const realChanged = (_: string, name: Buffer | null): void => {
+    if (name && pathFromBytes(name) === basename(path)) schedule();
+  };
+  const watchers = [
+    orUndefined(() => watch(pathBytes(copy.file.copy), schedule).on("error", schedule)),
+    orUndefined(() => watch(pathBytes(dirname(path)), { encoding: "buffer" }, realChanged).on("error", schedule)),
+  ];
   return () => {
     clearTimeout(timer);
     for (const watcher of watchers) watcher?.close();
@@ -50,13 +57,11 @@ function filesWithPlaceholders({ roots, view }: Layout, { facts }: LaunchContext
   return [...found];
 }
 
-export function applyEdits(layout: Layout, mounts: readonly Mount[], launch: LaunchContext): void {
+/** Gives the function that adds a copy which was mounted later. */
+export function applyEdits(layout: Layout, mounts: readonly Mount[], launch: LaunchContext): (mount: Mount) => void {
   const { host, places } = launch.facts;
-  const copies = mounts.flatMap(({ path, source, editable }) =>
-    editable ? new EditableCopy({ ...editable, path, copy: source }, places.state, launch.id) : [],
-  );
-  // By the file system's clock, which lags behind the process's.
-  const startedAt = entryAt(copies[0]?.file.copy ?? "")?.ctimeMs ?? Date.now();
+  const copies: EditableCopy[] = [];
+  const stops: (() => void)[] = [];
   function nameBackups(copy: EditableCopy): void {
     const { path } = copy.file;
     for (const backup of copy.backups())
@@ -64,9 +69,18 @@ export function applyEdits(layout: Layout, mounts: readonly Mount[], launch: Lau
         `a write to ${tilde(host, path)} was cut short. Compare it with its backup, then remove that: diff ${shellWord(backup)} ${shellWord(path)}`,
       );
   }
-  copies.forEach(nameBackups);
-  const stops = copies.map(syncOnChange);
+  function add({ path, source, editable }: Mount): void {
+    if (!editable) return;
+    const copy = new EditableCopy({ ...editable, path, copy: source }, places.state, launch.id);
+    copies.push(copy);
+    nameBackups(copy);
+    stops.push(syncOnChange(copy));
+  }
+  mounts.forEach(add);
   launch.supervisor.defer(() => {
+    if (copies.length === 0) return;
+    // By the file system's clock, which lags behind the process's.
+    const startedAt = entryAt(copies[0]?.file.copy ?? "")?.birthtimeMs ?? 0;
     for (const stop of stops) stop();
     for (const copy of copies) {
       const reports = copy.finish();
@@ -77,4 +91,5 @@ export function applyEdits(layout: Layout, mounts: readonly Mount[], launch: Lau
     if (copied.length === 0) return;
     warn(`placeholders, not your secrets, were copied into ${listOf(copied, MOST_PATHS_LISTED)}. Fill in the values.`);
   });
+  return add;
 }

@@ -1,10 +1,10 @@
 // Gives the sandbox all its mounts from the holder's shared folder. The kernel then repeats inside the sandbox whatever
 // is mounted there later.
-import { closeSync, fstatSync, mkdirSync, readlinkSync, realpathSync, symlinkSync } from "node:fs";
+import { closeSync, fstatSync, mkdirSync, readlinkSync, realpathSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { errorCode, UserError } from "../../../base/errors";
-import { isUnder, isUnderAny } from "../../../base/paths";
-import { realPathOf } from "../../../system/files";
+import { isUnder, isUnderAny, pathAndFoldersAbove } from "../../../base/paths";
+import { entryAt, realPathOf } from "../../../system/files";
 import { pathBytes } from "../../../system/path-bytes";
 import type { LiveMounts } from "../live-mounts";
 import type { Mount, OverlayMounting } from "../mounts";
@@ -20,6 +20,11 @@ interface Bound {
 
 const FIRST_DESCRIPTOR = "/proc/self/fd/3";
 const BOTH_DESCRIPTORS = [FIRST_DESCRIPTOR, "/proc/self/fd/4"];
+
+const MOST_LEFT_TO_BUBBLEWRAP = 100;
+
+const fstabWord = (path: string): string =>
+  [...Buffer.from(pathBytes(path))].map((byte) => `\\${byte.toString(8).padStart(3, "0")}`).join("");
 
 function deepestAbove<T extends { path: string }>(items: readonly T[], path: string): T | undefined {
   const above = items.filter((item) => item.path !== path && isUnder(item.path, path));
@@ -69,8 +74,33 @@ export class SharedMounts implements LiveMounts {
   /** The mounts for bubblewrap to make. */
   async start(): Promise<readonly Mount[]> {
     await this.#queue;
+    await this.#mountFilesAtOnce();
     this.#state = "running";
     return this.#mounts;
+  }
+
+  /** bubblewrap reads the table of mounts again for each one that it makes, so its time is quadratic. mount's is not. */
+  async #mountFilesAtOnce(): Promise<void> {
+    if (this.#mounts.length <= MOST_LEFT_TO_BUBBLEWRAP) return;
+    const { root, staging } = this.holder;
+    const isFile = (path: string): boolean => entryAt(root + path)?.isFile() === true;
+    const files = new Set(this.#mounts.filter(({ kind, source }) => kind !== "link" && isFile(source)));
+    const others = this.#mounts.filter((mount) => !files.has(mount) && mount.kind !== "link");
+    const folders = new Map(others.map((mount) => [mount.path, mount]));
+    const lines: string[] = [];
+    for (const file of files) {
+      const above = pathAndFoldersAbove(file.path).flatMap((path) => folders.get(path) ?? [])[0];
+      const place = above && join(above.source, file.path.slice(above.path.length));
+      // bubblewrap makes all that is in a read-only folder read-only.
+      if (place && isFile(place) && (above.kind === "write" || file.kind === "read"))
+        lines.push(
+          `${fstabWord(file.source)} ${fstabWord(place)} none bind,nosuid,nodev${file.kind === "read" ? ",ro" : ""}\n`,
+        );
+      else files.delete(file);
+    }
+    writeFileSync(`${root}${staging}/fstab`, lines.join(""));
+    if (lines.length > 0) await this.#mount(["--all", "--fstab", `${staging}/fstab`]);
+    this.#mounts = this.#mounts.filter((mount) => !files.has(mount));
   }
 
   async close(): Promise<void> {
