@@ -120,7 +120,8 @@ for (const [name, setUp] of Object.entries(SET_UPS)) {
       const options = task(setUp);
       const alone = await driveAgent("claude", { ...options, envgate: false });
       expect(alone.leaked, alone.output).toEqual(["stripe"]);
-      for (const flags of [[], ["--mask"], ["--guard"]]) {
+      const guarded = name === "a project's gateway" ? [] : [["--guard"]];
+      for (const flags of [[], ["--mask"], ...guarded]) {
         const run = await driveAgent("claude", { ...options, flags });
         expectMasked(run);
         expect(routesOf(run), String(flags)).toEqual(routesOf(alone));
@@ -149,6 +150,17 @@ for (const [way, file] of Object.entries({ "its base URL": USER, hooks: MANAGED 
     TIMEOUT,
   );
 }
+
+it(
+  "under the guard, a project's gateway does not get the key, and envgate says so",
+  async () => {
+    const run = await driveAgent("claude", { ...task(SET_UPS["a project's gateway"]), flags: ["--guard"] });
+    expectMasked(run);
+    expect(routesOf(run)).toEqual([expect.stringContaining("gateway.corp.test/user/")]);
+    expect(run.stderr).toContain("ignores the project's ANTHROPIC_BASE_URL");
+  },
+  TIMEOUT,
+);
 
 describe("through hooks", { timeout: TIMEOUT }, () => {
   const drive = (more: DriveOptions, agent = "claude") => driveAgent(agent, task({ ...MANAGED_GATEWAY, ...more }));
