@@ -215,6 +215,8 @@ export interface Agent {
   configuredHosts?(context: AgentContext): readonly string[];
   /** Its subcommands that update it, or sign in and out. Only true ones: it takes any other word for a prompt. */
   readonly maintenance?: readonly string[];
+  /** The arguments with which it goes on with this folder's last conversation. */
+  readonly resumeArguments?: readonly string[];
   readonly mcpPlaces?: McpPlaces;
   /** Its folders and files on the user's machine. A variant leaves them to the agent whose folders it shares. */
   readonly places?: readonly Place[];

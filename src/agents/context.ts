@@ -31,6 +31,8 @@ export interface AgentSetup {
   /** Where among the agent's own arguments those go; the front if left out. */
   readonly argsAt?: number;
   readonly files?: readonly PlannedFile[];
+  /** A shell script that need not exist yet. The agent's shell runs it before each command, so `envgate allow` writes it. */
+  readonly commandEnvFile?: string | undefined;
   /** What the agent will do differently in this launch. `run` prints each. */
   readonly warnings?: readonly string[];
   /** Changes a JSON-RPC message on its way to the agent, and says whether it did. */

@@ -159,6 +159,7 @@ export const copilot: Agent = {
   id: "copilot",
   commands: ["copilot"],
   packages: ["@github/copilot"],
+  resumeArguments: ["--continue"],
   marker: "COPILOT_CLI",
   settings: ["COPILOT_*", "GH_HOST"],
   maintenance: ["update", "login"],

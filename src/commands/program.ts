@@ -102,6 +102,15 @@ export function buildProgram(args: readonly string[] = []): Command {
     .addOption(new Option("--undo", "take back everything that setup changed").conflicts(["level", "shim"]))
     .action(async (options) => (await import("./setup")).setup(options, completionTable(program)));
 
+  program
+    .command("allow")
+    .description("give this project's agents a variable, path, host, port or grant")
+    .argument("[what...]")
+    .addOption(new Option("--write", "let them change the paths too").conflicts("remove"))
+    .option("--everywhere", "in every project")
+    .option("--remove", "take it back")
+    .action(async (words, options) => (await import("./allow")).allow(words, options));
+
   withLaunchOptions(program.command("explain"))
     .description("say why each variable is kept or withheld")
     .usage("[options] [NAME...] [-- COMMAND [ARG...]]")

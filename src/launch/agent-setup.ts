@@ -51,14 +51,21 @@ export function setUpAgent(builder: EnvBuilder, facts: LaunchFacts, draft: Draft
   const brief = setUpBrief(agent.brief, { ...context, args: setUpArgs }, draft, setup);
   applyVariables(builder, agent.id, { env: { ...setup.env, ...brief.env } });
 
-  const { warnings } = setup;
+  const { warnings, commandEnvFile } = setup;
   const files = [...(setup.files ?? []), ...(brief.files ?? [])];
   const rewrite = bothRewrites(setup.rewrite, brief.rewrite);
   const flags = agent.filterFlags?.(context, () => agentVersion(facts, recognition)) ?? [];
   if (launcher) {
     const allArgs = setUpArgs.toSpliced(brief.argsAt ?? 0, brief.replacedArgs ?? 0, ...(brief.args ?? []));
-    return { command: [...launcher, ...flags, ...allArgs], files, rewrite, warnings, filterWarnings: [] };
+    return {
+      command: [...launcher, ...flags, ...allArgs],
+      files,
+      rewrite,
+      commandEnvFile,
+      warnings,
+      filterWarnings: [],
+    };
   }
   const warning = `cannot hand ${flags.join(" ")} to ${agent.id} here. Add it, or withheld names can return.`;
-  return { command, files, rewrite, warnings, filterWarnings: flags.length > 0 ? [warning] : [] };
+  return { command, files, rewrite, commandEnvFile, warnings, filterWarnings: flags.length > 0 ? [warning] : [] };
 }

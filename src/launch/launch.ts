@@ -10,7 +10,7 @@ import { gather, type LaunchRequest } from "./gather";
 import { factsForHelpers } from "./helper-facts";
 import { mustRunScript, runScript, saveSnapshot } from "./init-script";
 import { launchEvent } from "./launch-event";
-import { type GatheredFacts, planLaunch, type Resources } from "./plan";
+import { planOrRefuse } from "./plan";
 import { writePlannedFiles } from "./write-files";
 
 export interface ReadyCommand {
@@ -19,12 +19,6 @@ export interface ReadyCommand {
   /** The only way to start the invocation, since it may put a boundary round it. */
   readonly runner: Runner;
   readonly context: LaunchContext;
-}
-
-function planOrRefuse(facts: GatheredFacts, resources: Resources): LaunchPlan {
-  const plan = planLaunch(facts, resources);
-  if (plan.refusals[0]) throw plan.refusals[0];
-  return plan;
 }
 
 /** A whole launch. `run` starts the command: at the user's terminal, or as the doctor's probe. */
@@ -60,7 +54,8 @@ export async function launch<Result>(
     // 4. Make the final plan, with real values where the draft has placeholders.
     const launchFolder = draft.files.length + draft.folders.length > 0 ? context.folder() : undefined;
     const isDraftFinal = running.size === 0 && secrets.size === 0 && launchFolder === undefined;
-    const plan = isDraftFinal ? draft : planOrRefuse(facts, { launchId, secrets, launchFolder, running });
+    const resources = { launchId, secrets, launchFolder, running };
+    const plan = isDraftFinal ? draft : planOrRefuse(facts, resources);
 
     // 5. Write its files, and hand it to the protections.
     await supervisor.stopIfInterrupted();
@@ -72,6 +67,16 @@ export async function launch<Result>(
     // 6. Run the command.
     context.recorder.attempt(launchEvent(facts, plan, program));
     const runner = await context.runnerFor(facts, plan);
+    // For any other command envgate need not stay, and `envgate allow` could change nothing.
+    if (
+      !request.isProbe &&
+      !facts.isInsideAgent &&
+      (plan.commandEnvFile || facts.profile.traits.isConfined || running.size > 0)
+    ) {
+      const { configuration, allowances } = gathered;
+      const state = { request: { ...request, configuration }, facts, allowances, resources, plan, context };
+      await (await import("./offer-updates")).offerUpdates(state);
+    }
     return await run({ plan, invocation: { program, argv: plan.command, env: plan.env }, runner, context });
   });
 }

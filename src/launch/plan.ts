@@ -151,6 +151,7 @@ export function planLaunch(facts: GatheredFacts, resources: Resources): LaunchPl
     agent: draft.agent,
     access: draft.access,
     rewrite: setup.rewrite,
+    commandEnvFile: setup.commandEnvFile,
     contributions,
     folders: all("folders"),
     files: [...all("files"), ...(setup.files ?? [])],
@@ -170,4 +171,10 @@ export function planLaunch(facts: GatheredFacts, resources: Resources): LaunchPl
     notes: all("notes"),
     refusals: [...facts.refusals, ...overruledFlags(facts), ...all("refusals")],
   };
+}
+
+export function planOrRefuse(facts: GatheredFacts, resources: Resources): LaunchPlan {
+  const plan = planLaunch(facts, resources);
+  if (plan.refusals[0]) throw plan.refusals[0];
+  return plan;
 }

@@ -1,5 +1,7 @@
 // Which profile applies, with the settings of the policy and of every protection.
 import { AGENTS } from "../agents";
+import { allowedLayer } from "../allow/layer";
+import { type Allowance, allowancesFor } from "../allow/store";
 import { UserError } from "../base/errors";
 import { getVariable, type Host } from "../base/host";
 import { type Configuration, type OnFileError, type ProjectFile, readConfiguration } from "../config/load";
@@ -15,6 +17,8 @@ export interface Selection {
   readonly configuration: Configuration;
   readonly choice: ProfileChoice;
   readonly profile: Profile;
+  /** What `envgate allow` has added to the profile. */
+  readonly allowances: readonly Allowance[];
   /** The variable that shows envgate runs inside an agent, if it does. */
   readonly marker: string | undefined;
 }
@@ -61,8 +65,16 @@ export function selectProfile(host: Host, options: LaunchOptions, configuration:
   // A mistake in a profile that is not used today should not wait for the day that it is.
   for (const name of definitions.keys()) resolveProfile({ name }, definitions);
   const choice = choose(host, options, configuration);
-  const profile = resolveProfile(choice, definitions, overridesFrom(host, options));
-  return { configuration, choice, profile, marker: agentMarker(host) };
+  const overrides = overridesFrom(host, options);
+  const configured = resolveProfile(choice, definitions, overrides);
+  const marker = agentMarker(host);
+  // Inside an agent, envgate only hands on what it received.
+  const allowances = marker ? [] : allowancesFor(host, configuration.root);
+  const profile =
+    allowances.length > 0
+      ? resolveProfile(choice, definitions, [allowedLayer(allowances, configured), ...overrides])
+      : configured;
+  return { configuration, choice, profile, allowances, marker };
 }
 
 export function unapproved({ path, approval }: ProjectFile): UserError {

@@ -8,7 +8,10 @@ import { makePrivateFolder, tryReadText, writeAtomically } from "../system/files
 const entryAt = (path: string) => lstatSync(path, { throwIfNoEntry: false });
 
 /** `roots` are envgate's own folders. The path to one may hold the user's links; below it, none is followed. */
-export function writePlannedFiles({ folders, files, links }: LaunchPlan, roots: readonly string[]): void {
+export function writePlannedFiles(
+  { folders, files, links }: Pick<LaunchPlan, "folders" | "files" | "links">,
+  roots: readonly string[],
+): void {
   const made = new Set<string>();
   function makeFolder(path: string): void {
     if (made.has(path)) return;

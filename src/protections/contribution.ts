@@ -77,6 +77,7 @@ export interface LaunchPlan extends PlanLists {
   readonly agent: AgentNeeds;
   readonly access: Access;
   readonly rewrite: AgentSetup["rewrite"];
+  readonly commandEnvFile: AgentSetup["commandEnvFile"];
   /** Each protection's contribution, by its id. */
   readonly contributions: ReadonlyMap<string, Contribution<unknown>>;
 }

@@ -36,6 +36,14 @@ export type AuditEvent =
       readonly ms: number;
     }
   | { readonly event: "mask"; readonly id: number; readonly names: string[] }
+  | {
+      readonly event: "allow";
+      /** Null for every project. */
+      readonly folder: string | null;
+      readonly names: string[];
+      readonly removed: boolean;
+      readonly write: boolean;
+    }
   | { readonly event: "restore"; readonly file: string; readonly names: string[] }
   | { readonly event: "host"; readonly host: string; readonly allowed: boolean }
   | {

@@ -67,6 +67,13 @@ export interface Protection<Own = unknown, Plan = unknown, Running = unknown, Fo
   start?(plan: Plan, launch: LaunchContext<Own>): Promise<Running | undefined>;
   /** Hands the final plan to what `start` made, just before the command starts. */
   activate?(plan: Plan, running: Running, launch: LaunchContext<Own>): void | Promise<void>;
+  /** As `start`, when `envgate allow` has changed the profile of a running launch. `running` is what it gave before. */
+  restart?(plan: Plan, running: Running | undefined, launch: LaunchContext<Own>): Promise<Running | undefined>;
+  /** Then takes the new plan, whose files have been written. It throws a `UserError` if that needs a new launch. */
+  update?(
+    change: { plan: Plan; found: Found | undefined; running: Running | undefined },
+    launch: LaunchContext<Own>,
+  ): void | Promise<void>;
   /** Starts processes behind the boundary that `gather` found. `plan` is absent for `init_script`. */
   confine?(found: Found, plan: Plan | undefined, launch: LaunchContext<Own>): Promise<Runner>;
 

@@ -26,9 +26,13 @@ export function envFileSetup(context: AgentContext, integrations: Integrations):
   // Claude may read its file only once. The shell reads the second each time, so lines can be appended to that one.
   const loader = joinPath(context, launchFilesDir, "claude-env.sh");
   const commands = joinPath(context, launchFilesDir, "command-env.sh");
-  const loading = [...(own ? [own] : []), commands].map(shellWord).map((it) => `if [ -r ${it} ]; then . ${it}; fi`);
+  const commandEnvFile = joinPath(context, launchFilesDir, "allowed-env.sh");
+  const loading = [...(own ? [own] : []), commands, commandEnvFile]
+    .map(shellWord)
+    .map((it) => `if [ -r ${it} ]; then . ${it}; fi`);
   return {
     env: { [ENV_FILE]: loader },
+    commandEnvFile,
     files: [
       { path: loader, content: () => `${loading.join("\n")}\n` },
       { path: commands, content: () => `${lines.join("\n")}\n` },

@@ -104,6 +104,7 @@ export const claude: Agent = {
   id: "claude",
   commands: ["claude"],
   packages: ["@anthropic-ai/claude-code"],
+  resumeArguments: ["--continue"],
   installedAs: /\/claude\/versions\/[\d.]+$/,
   // The older installer puts it here, behind an alias.
   programInHome: ".claude/local/claude",

@@ -56,6 +56,7 @@ export const codex: Agent = {
   id: "codex",
   commands: ["codex"],
   packages: ["@openai/codex"],
+  resumeArguments: ["resume", "--last"],
   // Homebrew and version managers use a folder named codex, and Codex's own installer standalone/releases.
   versionInPath: /[\\/](?:codex|standalone[\\/]releases)[\\/](\d+\.\d+\.\d+)[^\\/]*[\\/]/,
   marker: "CODEX_THREAD_ID",

@@ -176,6 +176,7 @@ export const gemini: Agent = {
   id: "gemini",
   commands: ["gemini"],
   packages: ["@google/gemini-cli"],
+  resumeArguments: ["--resume"],
   marker: "GEMINI_CLI",
   settings: ["GEMINI_*", "GOOGLE_GEMINI_BASE_URL", "GOOGLE_GENAI_*", "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_LOCATION"],
   usesCloud: usesVertex,

@@ -61,6 +61,7 @@ export const opencode: Agent = {
   id: "opencode",
   commands: ["opencode"],
   packages: ["opencode-ai"],
+  resumeArguments: ["--continue"],
   marker: "OPENCODE",
   settings: ["OPENCODE_*", ...PROVIDER_SETTINGS],
   maintenance: ["upgrade", "auth login", "auth logout", "providers login", "providers logout"],

@@ -116,6 +116,7 @@ export const qwen: Agent = {
   id: "qwen",
   commands: ["qwen"],
   packages: ["@qwen-code/qwen-code"],
+  resumeArguments: ["--continue"],
   marker: "QWEN_CODE",
   settings: ["QWEN_*", "OPENAI_BASE_URL", "OPENAI_MODEL"],
   maintenance: ["update"],

@@ -16,7 +16,7 @@ import { warn } from "../../system/messages";
 import { decodeText, encodeLike } from "../../system/text";
 import { refuseInsideAgent } from "../approval";
 
-function checkGrant(host: Host, profile: Profile, name: string): void {
+export function checkGrant(host: Host, profile: Profile, name: string): void {
   if (maskerFor(host.env)(name) !== name) throw new UserError("that is a secret's value.", "Give its name, with no $.");
   const kind = classify(name, getVariable(host, name) ?? "a-supposed-value").class;
   if (kind === "own") throw new UserError(`${name} is never passed.`, "It is the launcher's own credential.");

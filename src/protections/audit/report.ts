@@ -40,6 +40,8 @@ function details(row: Row): string {
     response: () => `#${field("id")} ${field("route")}: ${field("status")} in ${field("ms")} ms`,
     mask: () => `#${field("id")} ${listOf(names(row.names))}`,
     restore: () => `${listOf(names(row.names))} in ${field("file")}`,
+    allow: () =>
+      `${row.removed ? "took back " : ""}${listOf(names(row.names))} in ${row.folder ? field("folder") : "every project"}`,
     host: () => `${field("host")}${row.allowed ? "" : ": refused"}`,
     grant: () => `${field("name")}: ${field("method")} at ${field("host")}${row.allowed ? "" : ", refused"}`,
     unlogged: () => `${field("count")} more records of ${field("what")}`,

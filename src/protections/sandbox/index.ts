@@ -1,4 +1,5 @@
 // A boundary round the command's files and processes, which Linux enforces through bubblewrap.
+import { UserError } from "../../base/errors";
 import { sandboxAdvice } from "../../base/platform-advice";
 import type { Traits } from "../../policy/profile";
 import type { Protection } from "../protection";
@@ -55,6 +56,10 @@ export const sandbox: Protection<SandboxSettings, SandboxPlan | undefined, undef
     announceAtExit(launch.supervisor, launch.facts.recognition?.agent.commands[0] ?? "the command");
     checkProjectAtExit(layout, launch);
     return sandboxRunner(layout, plan, launch);
+  },
+
+  update() {
+    throw new UserError("the sandbox's view is fixed when it starts.", "");
   },
 
   checks: async () => (await import("./checks")).SANDBOX_CHECKS,

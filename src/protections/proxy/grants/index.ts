@@ -20,4 +20,7 @@ export const grants: Protection<GrantSettings, GrantsPlan | undefined, Started, 
   planOff: () => ({ plan: undefined, json: { grants: [] } }),
   loadPlanner: async () => (await import("./plan")).planGrants,
   start: async (plan, launch) => plan && (await import("./start")).startGrants(plan, launch),
+  restart: async (plan, running, launch) => plan && (await import("./start")).restartGrants(plan, running, launch),
+  // Its variables and files are all that changes, and the proxy takes its secrets.
+  update() {},
 };

@@ -3,7 +3,7 @@ import type { SettingOption } from "../../../config/options";
 import type { Profile } from "../../../policy/profile";
 import { choice, list, type SettingsOf, setting } from "../../../policy/setting";
 
-const GRANT_NAMES = ["github", "npm", "ssh"] as const;
+export const GRANT_NAMES = ["github", "npm", "ssh"] as const;
 
 export type GrantName = (typeof GRANT_NAMES)[number];
 

@@ -11,6 +11,7 @@ import { findProgram } from "../../../system/program";
 import type { LaunchFacts } from "../../facts";
 import type { LaunchContext } from "../../launch-context";
 import type { Remote } from "./remotes";
+import type { GrantSettings } from "./settings";
 import { noAgent } from "./ssh";
 
 const MOST_CONNECTIONS = 64;
@@ -28,12 +29,14 @@ export async function requireAgent(path: string): Promise<void> {
 }
 
 /** The agent's socket is often in a folder that the sandbox hides, so the command gets one that leads to it. */
-export async function relayAgent(agent: string, folder: string, { supervisor }: LaunchContext): Promise<string> {
+export async function relayAgent(agent: string, folder: string, launch: LaunchContext<GrantSettings>): Promise<string> {
   const path = join(folder, "ssh");
   if (Buffer.byteLength(path) > LONGEST_SOCKET_PATH) {
     throw new UserError(`${path} is too long for a socket.`, "Set XDG_CACHE_HOME to a shorter path.");
   }
   const server = createServer((client) => {
+    // The grant can be taken back during the launch.
+    if (!launch.facts.profile.grants.includes("ssh")) return void client.destroy();
     const upstream = connect({ path: agent });
     const close = (): void => {
       client.destroy();
@@ -44,7 +47,7 @@ export async function relayAgent(agent: string, folder: string, { supervisor }: 
   });
   server.maxConnections = MOST_CONNECTIONS;
   makePrivateFolder(folder);
-  supervisor.defer(closerOf(server));
+  launch.supervisor.defer(closerOf(server));
   await once(server.listen(path), "listening");
   return path;
 }

@@ -18,7 +18,12 @@ function grantUsing({ facts }: LaunchContext<GrantSettings>, remote: Remote): Gr
   return grants.includes("ssh") && traits.hasAllowlist && remote.isSsh ? "ssh" : undefined;
 }
 
-async function startSsh(plan: GrantsPlan, launch: LaunchContext, remotes: readonly Remote[]) {
+async function startSsh(
+  plan: GrantsPlan,
+  launch: LaunchContext<GrantSettings>,
+  remotes: readonly Remote[],
+  earlier?: Started,
+) {
   const { facts } = launch;
   const { isConfined, hasAllowlist } = facts.profile.traits;
   const { relayAgent, requireAgent, sshHostsOf } = await import("./ssh-start");
@@ -26,20 +31,42 @@ async function startSsh(plan: GrantsPlan, launch: LaunchContext, remotes: readon
   if (socket === undefined || facts.host.platform === "win32") return {};
   await requireAgent(socket);
   if (!isConfined) return {};
-  const agentRelay = await relayAgent(socket, join(launch.folder(), basename(plan.filesFolder)), launch);
+  const folder = join(launch.folder(), basename(plan.filesFolder));
+  const agentRelay = earlier?.agentRelay ?? (await relayAgent(socket, folder, launch));
   return { agentRelay, sshHosts: hasAllowlist ? await sshHostsOf(facts, remotes) : [] };
 }
 
-export async function startGrants(plan: GrantsPlan, launch: LaunchContext<GrantSettings>): Promise<Started> {
+export async function startGrants(
+  plan: GrantsPlan,
+  launch: LaunchContext<GrantSettings>,
+  earlier?: Started,
+): Promise<Started> {
   const { facts } = launch;
   const { host, profile } = facts;
-  const nonce = randomHex(20);
+  const { nonce = randomHex(20), agentRelay } = earlier ?? {};
+  const common = { nonce, agentRelay, grants: profile.grants };
   const [hasGithub, hasSsh] = [profile.grants.includes("github"), profile.grants.includes("ssh")];
-  if (!hasGithub && !hasSsh) return { nonce };
+  if (!hasGithub && !hasSsh) return common;
   const [remotes, gitSettings] = await Promise.all([
     trustedRemotes(facts, (remote) => grantUsing(launch, remote)),
     readGitConfig(host, host.cwd),
   ]);
   const accounts = hasGithub ? await findAccounts(facts, remotes) : undefined;
-  return { nonce, remotes, gitSettings, accounts, ...(hasSsh ? await startSsh(plan, launch, remotes) : {}) };
+  return {
+    ...common,
+    remotes,
+    gitSettings,
+    accounts,
+    ...(hasSsh ? await startSsh(plan, launch, remotes, earlier) : {}),
+  };
+}
+
+/** The placeholders that commands already have stay valid. */
+export async function restartGrants(
+  plan: GrantsPlan,
+  earlier: Started | undefined,
+  launch: LaunchContext<GrantSettings>,
+): Promise<Started> {
+  const isSame = earlier && String(earlier.grants) === String(launch.facts.profile.grants);
+  return isSame ? earlier : startGrants(plan, launch, earlier);
 }

@@ -5,6 +5,8 @@ import type { Remote } from "./remotes";
 /** What a real launch found for the grants. */
 export interface Started {
   readonly nonce: string;
+  /** The grants that the rest was found for. */
+  readonly grants?: readonly string[];
   readonly remotes?: readonly Remote[];
   readonly gitSettings?: readonly GitSetting[];
   readonly accounts?: readonly GithubAccount[];

@@ -32,4 +32,13 @@ export const network: Protection<NetworkSettings & GrantSettings, NetworkPlan | 
   activate(plan, running) {
     if (plan) running.serve(plan);
   },
+
+  async restart(plan, running, launch) {
+    return plan && (running?.renewed(plan) ?? (await import("./start")).startProxy(plan, launch));
+  },
+
+  update({ plan, running }) {
+    if (plan) running?.serve(plan);
+    else running?.withdraw();
+  },
 };

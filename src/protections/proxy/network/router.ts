@@ -33,18 +33,33 @@ function join(client: Duplex, upstream: Socket): void {
 
 /** Answers the connections of one launch. */
 export class ProxyRouter {
-  readonly #outgoing: OutgoingClient;
+  #outgoing: OutgoingClient;
+  readonly #connections = new Map<Duplex, Target>();
   readonly #tunnels = new WeakMap<Duplex, { tunnel: BoundTunnel; hosts: BoundHosts }>();
   #boundHosts: Promise<BoundHosts> | undefined;
 
   constructor(
-    private readonly plan: NetworkPlan,
-    private readonly authority: Authority | undefined,
+    private plan: NetworkPlan,
+    private authority: Authority | undefined,
     private readonly password: string,
     private readonly log: ConnectionLog,
     private readonly inspector: Inspector | undefined,
   ) {
     this.#outgoing = new OutgoingClient(plan.client);
+  }
+
+  /** A connection that the new plan would treat otherwise is closed. */
+  update(plan: NetworkPlan, authority: Authority | undefined): void {
+    const treatment = (target: Target): string =>
+      `${reachOf(this.plan.allowlist, target)} ${this.#bindingsAt(target).map(({ secret }) => secret.name)}`;
+    const before = [...this.#connections].map(([client, target]) => ({ client, target, was: treatment(target) }));
+    [this.plan, this.authority, this.#boundHosts] = [plan, authority, undefined];
+    this.#outgoing = new OutgoingClient(plan.client);
+    for (const { client, target, was } of before) if (treatment(target) !== was) client.destroy();
+  }
+
+  #bindingsAt(target: Target): NetworkPlan["bindings"] {
+    return this.plan.bindings.filter(({ hosts }) => hosts.some((host) => matches(host, target)));
   }
 
   serve(listener: Listener): void {
@@ -93,7 +108,9 @@ export class ProxyRouter {
     // What the client has sent must still arrive, so a clean end is left to the pipe.
     client.on("close", () => (client.readableEnded && client.writableFinished) || left.abort());
     await this.#ifAllowed(parseTarget(request.url ?? ""), async (destination) => {
-      const bindings = this.plan.bindings.filter(({ hosts }) => hosts.some((host) => matches(host, destination)));
+      this.#connections.set(client, destination);
+      client.on("close", () => this.#connections.delete(client));
+      const bindings = this.#bindingsAt(destination);
       const isOpened = bindings.length > 0 || this.inspector?.opens(destination);
       if (!isOpened || !this.authority) {
         const upstream = await this.#outgoing.tunnel(destination, client, left.signal, checkedLookup(destination));
