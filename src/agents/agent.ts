@@ -165,6 +165,8 @@ export interface Integrations {
   readonly servers: readonly GatedServer[];
   /** Whether the child gets this variable. */
   readonly childGets: (name: string) => boolean;
+  /** Its value, for an agent whose settings could replace it. */
+  readonly childValue?: (name: string) => string | undefined;
   /** Whether it runs in envgate's sandbox. */
   readonly isConfined: boolean;
   /** The entries of one of the user's folders, or undefined if it is not a folder. */

@@ -14,6 +14,8 @@ export interface AgentContext {
   readonly list?: (path: string) => readonly string[] | undefined;
   /** Whether a project's settings may choose where envgate forwards the agent's requests. */
   readonly followsProject?: boolean;
+  /** The launch can have no files of its own. */
+  readonly isCacheReadOnly?: boolean;
   readonly sha256: (text: string) => string;
 }
 
@@ -33,6 +35,8 @@ export interface AgentSetup {
   readonly files?: readonly PlannedFile[];
   /** A shell script that need not exist yet. The agent's shell runs it before each command, so `envgate allow` writes it. */
   readonly commandEnvFile?: string | undefined;
+  /** Withheld names that its shell unsets before each command, so that no start-up file brings them back. */
+  readonly unsetInShell?: readonly string[];
   /** What the agent will do differently in this launch. `run` prints each. */
   readonly warnings?: readonly string[];
   /** Changes a JSON-RPC message on its way to the agent, and says whether it did. */

@@ -45,13 +45,14 @@ export function setUpAgent(builder: EnvBuilder, facts: LaunchFacts, draft: Draft
   const { launchFilesDir } = draft;
   const { isConfined } = facts.profile.traits;
   const withheld = builder.decisions().flatMap((it) => (mustStayOut(it) && !childGets(it.name) ? it.name : []));
-  const setup =
-    agent.setUp?.(context, { ...draft.agent, launchFilesDir, childGets, withheld, isConfined, list: facts.list }) ?? {};
+  const childValue = (name: string): string | undefined => builder.value(name);
+  const ofLaunch = { launchFilesDir, childGets, childValue, withheld, isConfined, list: facts.list };
+  const setup = agent.setUp?.(context, { ...draft.agent, ...ofLaunch }) ?? {};
   const setUpArgs = args.toSpliced(setup.argsAt ?? 0, 0, ...(setup.args ?? []));
   const brief = setUpBrief(agent.brief, { ...context, args: setUpArgs }, draft, setup);
   applyVariables(builder, agent.id, { env: { ...setup.env, ...brief.env } });
 
-  const { warnings, commandEnvFile } = setup;
+  const { warnings, commandEnvFile, unsetInShell } = setup;
   const files = [...(setup.files ?? []), ...(brief.files ?? [])];
   const rewrite = bothRewrites(setup.rewrite, brief.rewrite);
   const flags = agent.filterFlags?.(context, () => agentVersion(facts, recognition)) ?? [];
@@ -62,6 +63,7 @@ export function setUpAgent(builder: EnvBuilder, facts: LaunchFacts, draft: Draft
       files,
       rewrite,
       commandEnvFile,
+      unsetInShell,
       warnings,
       filterWarnings: [],
     };

@@ -138,7 +138,7 @@ export function planLaunch(facts: GatheredFacts, resources: Resources): LaunchPl
 
   const setup = setUpAgent(builder, facts, draft);
   markLaunch(builder, facts, resources);
-  const reloadWarnings = [...blockReloads(builder, rules, facts.reloaded), ...setup.filterWarnings];
+  const reloadWarnings = [...blockReloads(builder, rules, facts.reloaded, setup.unsetInShell), ...setup.filterWarnings];
 
   const all = <Key extends keyof PlanLists>(key: Key): PlanLists[Key][number][] =>
     [...contributions.values()].flatMap((it): readonly PlanLists[Key][number][] => it[key] ?? []);

@@ -37,7 +37,12 @@ function namesSetAgain(builder: EnvBuilder, rules: RuleEngine, { variables, isDo
 }
 
 /** Stops each file that can be stopped from setting a withheld name, and returns a warning for each that cannot. */
-export function blockReloads(builder: EnvBuilder, rules: RuleEngine, files: readonly ReloadedFile[]): string[] {
+export function blockReloads(
+  builder: EnvBuilder,
+  rules: RuleEngine,
+  files: readonly ReloadedFile[],
+  unsetInShell: readonly string[] = [],
+): string[] {
   const agent = rules.agents.recognised?.id;
   const warnings: string[] = [];
   for (const file of files) {
@@ -49,7 +54,7 @@ export function blockReloads(builder: EnvBuilder, rules: RuleEngine, files: read
       presetFillers(builder, rules, file);
       continue;
     }
-    const names = namesSetAgain(builder, rules, file);
+    const names = namesSetAgain(builder, rules, file).filter((name) => file.isDotenv || !unsetInShell.includes(name));
     const them = names.length === 1 ? "it" : "them";
     if (names.length > 0) warnings.push(`${path} sets ${names.join(", ")} again, so ${agent} can still get ${them}.`);
   }

@@ -44,10 +44,11 @@ export function agentContext(
   trustExports = !facts.profile.traits.isConfined,
 ): AgentContext {
   const env = settingsEnv(trustExports ? facts : { ...facts, exports: undefined });
-  const { profile, read, list, sha256 } = facts;
+  const { profile, read, list, sha256, isCacheReadOnly } = facts;
   const { isConfined, hasAllowlist } = profile.traits;
   const followsProject = !(isConfined || hasAllowlist || hasOwnHome(profile) || profile.agent_key === "broker");
-  return { host: { ...facts.host, env }, args: facts.recognition?.args ?? [], read, list, sha256, followsProject };
+  const args = facts.recognition?.args ?? [];
+  return { host: { ...facts.host, env }, args, read, list, sha256, followsProject, isCacheReadOnly };
 }
 
 /** The host as the command will see it. A command is looked for on its own PATH, not envgate's. */

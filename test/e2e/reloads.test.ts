@@ -7,10 +7,11 @@ const EXPORT = `export NPM_TOKEN=${fake()}\n`;
 /** Whether bash really ends up with the key, whether `run` warns, and whether the doctor names `file`. */
 function verdicts(files: Record<string, string>, file: string) {
   const world = makeWorld();
-  world.agent("claude");
+  world.agent("codex");
   for (const [name, text] of Object.entries(files)) world.write(name, text);
   const bash = world.exec("bash", ["-c", ". ~/.bash_profile; . ~/.bashrc; echo ran; printenv NPM_TOKEN"]).stdout;
-  const run = world.envgate(["run", "claude"], { env: { NPM_TOKEN: fake() } });
+  // With bash, the shell of Codex would unset the key.
+  const run = world.envgate(["run", "codex"], { env: { NPM_TOKEN: fake(), SHELL: "/bin/sh" } });
   const doctor = world.envgate(["doctor", "--json"]).stdout;
   expect([bash.startsWith("ran"), run.status, doctor.includes("bypass.shell")]).toEqual([true, 0, true]);
   return [bash !== "ran\n", run.stderr.includes(`~/${file} sets NPM_TOKEN`), doctor.includes(`~/${file}: NPM_TOKEN`)];

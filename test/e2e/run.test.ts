@@ -119,12 +119,13 @@ describe("roads back", () => {
   });
 
   it.each([
-    ["claude", ".bashrc"],
-    ["claude", ".secrets"],
-    ["claude", ".bashrc.d/keys"],
+    ["codex", ".bashrc"],
+    ["codex", ".secrets"],
+    ["codex", ".bashrc.d/keys"],
     ["codex", ".codex/.env"],
   ])("says that %s gets a name again from %s", (agent, file) => {
-    const world = makeWorld({ GH_TOKEN: fake() });
+    // With bash, Codex's shell would unset it.
+    const world = makeWorld({ GH_TOKEN: fake(), SHELL: "/bin/sh" });
     world.agent(agent);
     world.write(".bashrc", "[ -f ~/.secrets ] && . ~/.secrets");
     world.write(file, `export GH_TOKEN="${fake()}"\n`);

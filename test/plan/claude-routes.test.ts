@@ -15,10 +15,18 @@ const PRINT = ["claude", "-p", "go"];
 function wayOf(options) {
   const plan = planFor({ command: PRINT, ...options });
   if (plan.rating("mask").strength === "off") return "off";
+  if (plan.agent.inspection) return "proxy";
   return plan.agent.maskHooks?.isWayIn ? "hooks" : new URL(plan.agent.keys[0].baseUrl).host;
 }
 
 const brokered = { settings: { agent_key: "broker" }, env: { ANTHROPIC_API_KEY: fake() } };
+const noHooks = (env = {}, files = {}) => ({
+  files: {
+    [MANAGED]: json({ allowManagedHooksOnly: true, env: { ANTHROPIC_BASE_URL: "https://llm.corp.test", ...env } }),
+    ...files,
+  },
+});
+const PROXY = "http://p.test";
 const listing = (folders) => ({ list: (path) => folders[path] });
 
 it.each([
@@ -81,6 +89,22 @@ it.each([
   ],
   ["a team plan with no HTTP hooks", { files: { ...TEAM, [MANAGED]: json({ allowedHttpHookUrls: [] }) } }, "off"],
   ["a project that switches hooks off", { files: { ...TEAM, [PROJECT]: json({ disableAllHooks: true }) } }, "hooks"],
+  ["a managed gateway without hooks", noHooks(), "proxy"],
+  ["the same for the ACP adapter", { ...noHooks(), command: ["claude-agent-acp"] }, "proxy"],
+  ["a managed gateway with --bare", { files: { [MANAGED]: at("managed") }, command: [...PRINT, "--bare"] }, "proxy"],
+  ["no hooks, and a managed proxy in capitals", noHooks({ HTTPS_PROXY: PROXY, NO_PROXY: ".corp.test" }), "proxy"],
+  ["no hooks, and a managed proxy in lower case", noHooks({ https_proxy: PROXY }), "off"],
+  ["no hooks, and a managed exemption of the gateway", noHooks({ no_proxy: "a, .corp.test:443" }), "off"],
+  ["no hooks, and a managed exemption of another host", noHooks({ no_proxy: "wiki.test" }), "proxy"],
+  ["no hooks, and both authorities managed", noHooks({ NODE_EXTRA_CA_CERTS: "/a", SSL_CERT_FILE: "/a" }), "off"],
+  ["no hooks at Anthropic's own host", noHooks({ ANTHROPIC_BASE_URL: "https://api.anthropic.com" }), "off"],
+  ["no hooks at Bedrock", noHooks({ CLAUDE_CODE_USE_BEDROCK: "1" }), "off"],
+  ["no hooks and a read-only cache", { ...noHooks(), isCacheReadOnly: true }, "off"],
+  [
+    "no hooks, and an untrusted project's proxy",
+    { ...noHooks({}, { [PROJECT]: json({ env: { HTTPS_PROXY: PROXY } }) }), command: ["claude"] },
+    "off",
+  ],
   ["a broken managed file", { files: { [MANAGED]: at("managed").slice(1) } }, "off"],
   ["a project's broken file with no variables", { files: { [PROJECT]: "{" } }, "api.anthropic.com"],
 ])("%s", (_, options, way) => expect(wayOf(options)).toBe(way));
@@ -126,3 +150,35 @@ it.each([
   expect(plan.env.ANTHROPIC_API_KEY).toMatch(/^envgate-placeholder-/);
   expect(plan.agent.keys.map(({ baseUrl }) => baseUrl)).toEqual(["https://api.anthropic.com"]);
 });
+
+it("keeps the user's settings from taking Claude past the proxy, and the proxy's password out of the arguments", () => {
+  const plan = planFor({ command: PRINT, ...noHooks({}, { [USER]: json({ env: { https_proxy: PROXY } }) }) });
+  const { env } = JSON.parse(plan.file(plan.command[plan.command.lastIndexOf("--settings") + 1]));
+  expect(env).toEqual({ https_proxy: expect.stringContaining("@127.0.0.1:") });
+  expect(plan.own("network").client.host.env.get("https_proxy")).toBe(PROXY);
+  expect(plan.command.join()).not.toContain(env.https_proxy);
+});
+
+const BASHRC = "/home/dev/.bashrc";
+const withBashrc = ({ files = {}, ...options }) =>
+  planFor({
+    settings: { mask: false },
+    env: { GH_TOKEN: fake() },
+    files: { [BASHRC]: "export GH_TOKEN=x", ...files },
+    reloaded: [{ path: BASHRC, variables: new Map([["GH_TOKEN", "x"]]) }],
+    ...options,
+  });
+
+it.each([
+  ["Claude", {}, false],
+  ["Codex", { command: ["codex"] }, false],
+  ["Claude with a read-only cache", { isCacheReadOnly: true }, true],
+  ["Codex with a read-only cache", { command: ["codex"], isCacheReadOnly: true }, true],
+  ["Claude with a managed CLAUDE_ENV_FILE", { files: { [MANAGED]: json({ env: { CLAUDE_ENV_FILE: "/a" } }) } }, true],
+])("warns of ~/.bashrc only if the name comes back: %s", (_, options, warns) =>
+  expect(withBashrc(options).warnings.some((it) => it.includes("sets GH_TOKEN again"))).toBe(warns),
+);
+
+it.each(["claude", "codex"])("%s needs no file in a read-only cache", (agent) =>
+  expect(withBashrc({ command: [agent], isCacheReadOnly: true }).files).toEqual([]),
+);

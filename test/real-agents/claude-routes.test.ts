@@ -72,6 +72,20 @@ const SET_UPS: Record<string, DriveOptions> = {
     env: { ...TOKEN, NO_PROXY: undefined },
     files: { [MANAGED]: json({ env: { ...atGateway().env, HTTP_PROXY: MODEL_URL, NO_PROXY: "corp.example" } }) },
   },
+  "a managed gateway and only managed hooks": {
+    env: TOKEN,
+    files: { [MANAGED]: json({ ...atGateway("/llm"), allowManagedHooksOnly: true }) },
+  },
+  "no hooks, a managed gateway and authority, and the user's proxy": {
+    env: { ...TOKEN, HTTPS_PROXY: undefined, NODE_EXTRA_CA_CERTS: undefined, SSL_CERT_FILE: undefined },
+    files: {
+      [MANAGED]: json({
+        disableAllHooks: true,
+        env: { ...atGateway().env, NODE_EXTRA_CA_CERTS: `${HOME}/authority.crt` },
+      }),
+      [USER]: json({ env: { https_proxy: MODEL_URL } }),
+    },
+  },
   "a team plan": onPlan("team"),
   "saved settings from Anthropic's servers": {
     files: { "home/.claude/remote-settings.json": json({ model: "opus" }) },

@@ -10,7 +10,7 @@ import { carriedSettings } from "./carried";
 import { flagSettings } from "./config";
 import { claudeDialect, claudeHookEntry, hookPins } from "./hook";
 import { claude, setUpClaude, withLaunchSettings } from "./index";
-import { maskHooks } from "./mask-hooks";
+import { inspection, maskHooks } from "./inspection";
 
 const PLUGIN_FOLDERS = "CLAUDE_CODE_PLUGIN_DIRS";
 
@@ -106,6 +106,7 @@ export const claudeAcp: Agent = {
   // It asks about no key, as with `-p`.
   maskRecipe: (context, launch) => maskRecipe({ ...context, args: ["-p"] }, { ...launch, takesFlags: true }),
   maskHooks: (context, launch) => ({ ...maskHooks(context, { ...launch, takesFlags: true }), startsSession: false }),
+  inspection: (context, launch) => inspection(context, { ...launch, takesFlags: true }),
   mcp: { through: "protocol" },
   brief: claudeAcpBrief,
   takesOverScreen: undefined,
@@ -118,6 +119,7 @@ export const claudeAcp: Agent = {
           integrations.home ||
           integrations.hook ||
           integrations.maskHooks ||
+          integrations.inspection ||
           integrations.keys[0]?.isMasked ||
           integrations.servers.length > 0
             ? (message) => rewriteSession(context, message, integrations)

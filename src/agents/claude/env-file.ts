@@ -3,7 +3,7 @@ import { asTable } from "../../base/data";
 import { shellWord } from "../../base/quote";
 import type { AgentContext, AgentSetup, Integrations } from "../agent";
 import { joinPath, variable } from "../shared/user-files";
-import { allLayers } from "./layers";
+import { allLayers, firstSetIn, isByOrganisation } from "./layers";
 import { settingIn } from "./setting";
 
 export const ENV_FILE = "CLAUDE_ENV_FILE";
@@ -15,12 +15,15 @@ export const namesInSettings = (context: AgentContext): string[] =>
   allLayers(context).flatMap(({ settings }) => Object.keys(asTable(settings?.env)));
 
 export function envFileSetup(context: AgentContext, integrations: Integrations): AgentSetup {
-  const { launchFilesDir, withheld, maskHooks, childGets } = integrations;
+  const { launchFilesDir, withheld, agentOnlyVariables = [], maskHooks, childGets } = integrations;
   // A variable in Claude's own settings is meant for its commands.
   const inSettings = new Set(namesInSettings(context));
-  const names = withheld.filter((name) => /^[A-Za-z_]\w*$/.test(name) && !inSettings.has(name));
+  const names = [...withheld, ...agentOnlyVariables].filter(
+    (name) => /^[A-Za-z_]\w*$/.test(name) && !inSettings.has(name),
+  );
   const lines = [...names.map((name) => `unset ${name}`), ...(maskHooks?.isWayIn ? [NEVER_FAIL] : [])];
-  if (lines.length === 0) return {};
+  // A mask through hooks cannot do without its line, so that launch stops at the cache instead.
+  if (lines.length === 0 || (context.isCacheReadOnly && !maskHooks?.isWayIn)) return {};
   const inherited = childGets(ENV_FILE) ? variable(context, ENV_FILE) : undefined;
   const own = inSettings.has(ENV_FILE) ? settingIn(context, allLayers(context), ENV_FILE) : inherited;
   // Claude may read its file only once. The shell reads the second each time, so lines can be appended to that one.
@@ -30,9 +33,12 @@ export function envFileSetup(context: AgentContext, integrations: Integrations):
   const loading = [...(own ? [own] : []), commands, commandEnvFile]
     .map(shellWord)
     .map((it) => `if [ -r ${it} ]; then . ${it}; fi`);
+  const isReplaced = firstSetIn(allLayers(context).filter(isByOrganisation), [ENV_FILE]);
   return {
     env: { [ENV_FILE]: loader },
     commandEnvFile,
+    // PowerShell does not read the file.
+    unsetInShell: isReplaced || context.host.platform === "win32" ? [] : names,
     files: [
       { path: loader, content: () => `${loading.join("\n")}\n` },
       { path: commands, content: () => `${lines.join("\n")}\n` },

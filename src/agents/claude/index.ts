@@ -25,7 +25,8 @@ import { daemonSetup } from "./daemon";
 import { ENV_FILE, envFileSetup, namesInSettings } from "./env-file";
 import { claudeGuard, SIGN_IN_FOLDER } from "./guard";
 import { claudeDialect, hookSettings } from "./hook";
-import { maskHookSettings, maskHooks } from "./mask-hooks";
+import { inspection, maskHooks, proxyPins } from "./inspection";
+import { maskHookSettings } from "./mask-hooks";
 import { setting } from "./setting";
 import { signInFacts } from "./sign-in";
 import { firstFlagAt, isPrinting, isRemoteControl, startsNoSession } from "./subcommands";
@@ -68,7 +69,7 @@ export function withLaunchSettings(context: AgentContext, integrations: Integrat
   const { env } = envFileSetup(context, integrations);
   const envFile = env && namesInSettings(context).includes(ENV_FILE) ? { env } : {};
   const hooked = layered(own, maskHookSettings(context, integrations.maskHooks));
-  return merged(merged(hooked, envFile), maskPins(context, integrations.keys) ?? {});
+  return merged(merged(hooked, envFile), maskPins(context, integrations.keys) ?? proxyPins(context, integrations));
 }
 
 const REMOTE_SETTINGS =
@@ -145,6 +146,7 @@ export const claude: Agent = {
   rememberedPermissions: { file: ".claude/settings.local.json", keys: ["allow", "additionalDirectories"] },
   reloads: () => ({ shellStartup: true }),
   homes: { CLAUDE_CONFIG_DIR: ".claude" },
+  certificateVariables: ["SSL_CERT_FILE"],
   baseUrlVariables: ["ANTHROPIC_BASE_URL"],
   unknownDestination,
   connection,
@@ -152,6 +154,7 @@ export const claude: Agent = {
   brokerDifferences,
   maskRecipe,
   maskHooks,
+  inspection,
   hook: claudeDialect,
   setUp(context, integrations) {
     const common = setUpClaude(context, integrations);

@@ -28,6 +28,9 @@ export const isByOrganisation = ({ source }: Layer): boolean => source === "mana
 
 export const variableIn = ({ settings }: Layer, name: string): unknown => valueAt(settings, "env", name);
 
+export const firstSetIn = (layers: readonly Layer[], names: readonly string[]): string | undefined =>
+  names.find((name) => layers.some((layer) => variableIn(layer, name) !== undefined));
+
 function fileLayer(context: AgentContext, source: Layer["source"], name: string): Layer {
   const text = context.read(name)?.trim() || "{}";
   const strict = strictJson(text);

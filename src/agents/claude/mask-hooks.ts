@@ -6,7 +6,7 @@ import { hasFlag } from "../shared/flags";
 import { BASE_URL, CONNECTION_VARIABLES, isVendor, loopbackExempt, SOCKET } from "./broker";
 import { CLOUD_SWITCHES, userState } from "./config";
 import { claudeDialect } from "./hook";
-import { allLayers, isByOrganisation, isInProject, type Layer, serverLayer, unreadPolicy, variableIn } from "./layers";
+import { allLayers, firstSetIn, isByOrganisation, isInProject, type Layer, serverLayer, unreadPolicy } from "./layers";
 import { routeSetting, settingIn } from "./setting";
 import { cloudsInUse, isManaged, VENDOR_KEYS } from "./sign-in";
 import { asksNoModel, isPrinting, isRemoteControl } from "./subcommands";
@@ -16,9 +16,6 @@ const MISSES = [
 ];
 
 const IN_REGISTRY = "requests that a policy in the registry sends elsewhere, since envgate does not read it";
-
-const firstSetIn = (layers: readonly Layer[], names: readonly string[]): string | undefined =>
-  names.find((name) => layers.some((layer) => variableIn(layer, name) !== undefined));
 
 /** Managed settings beat every variable and flag that could point Claude at the broker. */
 function fixedByOrganisation(layers: readonly Layer[]): string | undefined {
@@ -44,7 +41,7 @@ function proxiesLoopback(context: AgentContext): boolean {
 }
 
 /** Claude heeds a project's variables only once the user trusts the folder, and does not ask with `-p`. */
-function isTrusted(context: AgentContext): boolean {
+export function isTrusted(context: AgentContext): boolean {
   const { projects } = userState(context);
   const isAccepted = (folder: string): boolean => valueAt(projects, folder, "hasTrustDialogAccepted") === true;
   return isPrinting(context) || ancestors(context.host, context.host.cwd).some(isAccepted);
@@ -105,7 +102,7 @@ function hooksObstacle(context: AgentContext, { takesFlags, hasOwnHome }: Masked
   return claudeDialect.obstacle?.(context, hasOwnHome) || undefined;
 }
 
-export function maskHooks(context: AgentContext, launch: MaskedLaunch): HooksWay {
+export function hooksWay(context: AgentContext, launch: MaskedLaunch): HooksWay {
   const reason = reasonForHooks(context, launch);
   const misses = reason ? MISSES : context.host.platform === "win32" ? [IN_REGISTRY] : [];
   return { reason, obstacle: hooksObstacle(context, launch), misses, startsSession: !asksNoModel(context) };

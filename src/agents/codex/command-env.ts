@@ -1,9 +1,8 @@
 // Keeps variables from Codex's commands: withheld ones that something sets again, and those of envgate's proxy.
 import { asList, asTable, asText, merged, type Table } from "../../base/data";
 import { ancestors } from "../../base/host";
-import type { PlannedFile } from "../../base/planned-file";
 import { shellWord, type TomlValue } from "../../base/quote";
-import type { AgentContext, Integrations } from "../agent";
+import type { AgentContext, AgentSetup, Integrations } from "../agent";
 import { joinPath, variable } from "../shared/user-files";
 import { codexFile, codexLayers } from "./config";
 
@@ -33,7 +32,7 @@ function isSetByBash(context: AgentContext, names: readonly string[]): boolean {
 export function commandEnv(
   context: AgentContext,
   { withheld, agentOnlyVariables = [], launchFilesDir, childGets, home, isConfined }: Integrations,
-): { overrides: Overrides; files: PlannedFile[] } {
+): { overrides: Overrides; setup: AgentSetup } {
   const policy = codexLayers(context).reduceRight<Table>((all, layer) => merged(all, asTable(layer[POLICY])), {});
   const own = asTable(policy.set);
   const isPlain = home === undefined && !isConfined;
@@ -41,7 +40,7 @@ export function commandEnv(
   const names = isPlain ? withheld.filter((name) => /^[A-Za-z_]\w*$/.test(name) && !(name in own)) : [];
   const hasShims = /mise[\\/]shims/.test(variable(context, "PATH") ?? "");
   const overrides = exclusions(context, policy, [...(hasShims ? names : []), ...agentOnlyVariables]);
-  if (!isSetByBash(context, names)) return { overrides, files: [] };
+  if (context.isCacheReadOnly || !isSetByBash(context, names)) return { overrides, setup: {} };
 
   // Codex's snapshot of the start-up files beats its policy. Without one, bash reads this file after them.
   const path = joinPath(context, launchFilesDir, "command-env.sh");
@@ -55,6 +54,6 @@ export function commandEnv(
   ];
   return {
     overrides: { ...overrides, "features.shell_snapshot": false, [`${POLICY}.set.BASH_ENV`]: path },
-    files: [{ path, content: () => `${lines.join("\n")}\n` }],
+    setup: { files: [{ path, content: () => `${lines.join("\n")}\n` }], unsetInShell: names },
   };
 }

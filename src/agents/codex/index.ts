@@ -39,10 +39,9 @@ function setUp(context: AgentContext, integrations: Integrations): AgentSetup {
     ...commands.overrides,
     ...serverOverrides(servers),
   };
-  return combineSetups(home !== undefined && carriedSetup(context, home, integrations), {
+  return combineSetups(home !== undefined && carriedSetup(context, home, integrations), commands.setup, {
     env: isMoved ? keyVariables(context, key) : {},
     args: overrideFlags(overrides),
-    files: commands.files,
     // The last `-c` wins, and one after a subcommand hides those before it.
     argsAt: afterLastFlag(context, "-c", "--config"),
     warnings: [
