@@ -59,9 +59,9 @@ describe.each([
     expect(withLevelAdvice(doctor, warned("readable", "Move it.")).runWith).toEqual({ mask: true });
   });
 
-  it.each([[[]], [["run"]]])("the examples of %j --help use the mask", (command) => {
+  it.each([[[]], [["run"]]])("the examples of %j --help name nothing that needs Linux", (command) => {
     const [, examples] = runAs(makeWorld(), platform, [...command, "--help"]).stdout.split("Examples:");
-    expect(examples).toContain("--mask");
+    expect(examples).toContain("claude");
     expect(examples).not.toMatch(LINUX_ONLY);
   });
 });

@@ -50,7 +50,7 @@ function proxyObstacle(context: AgentContext, { takesFlags }: MaskedLaunch, gate
 }
 
 export function inspection(context: AgentContext, launch: MaskedLaunch): Inspection | undefined {
-  const gateway = context.isCacheReadOnly ? undefined : managedGateway(context);
+  const gateway = managedGateway(context);
   if (!gateway) return undefined;
   const { reason, obstacle } = hooksWay(context, launch);
   if (!reason || !obstacle) return undefined;

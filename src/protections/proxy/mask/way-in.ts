@@ -31,7 +31,7 @@ export function hooksWayFor(facts: LaunchFacts, env: EnvView): HooksWay | undefi
 }
 
 export function inspectionFor(facts: LaunchFacts, env: EnvView): Inspection | undefined {
-  const agent = wantsMask(facts) ? facts.recognition?.agent : undefined;
+  const agent = wantsMask(facts) && !lacksCache(facts) ? facts.recognition?.agent : undefined;
   const context = agentContext(facts);
   if (!agent?.inspection || agent.unknownDestination?.(context)) return undefined;
   const inspection = agent.inspection(context, maskedLaunch(facts, env));
