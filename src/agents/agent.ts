@@ -215,10 +215,16 @@ export interface Agent {
   readonly hosts?: readonly string[];
   /** Further hosts, such as a cloud's, that the user's own variables and settings choose. */
   configuredHosts?(context: AgentContext): readonly string[];
-  /** Its subcommands that update it, or sign in and out. Only true ones: it takes any other word for a prompt. */
+  /**
+   * Its subcommands that update it, sign in and out, or change its settings. They run without the guard, so none may
+   * start a server or a hook, and each must be true: it takes any other word for a prompt. `a|b` is either word, and
+   * `...` any operands.
+   */
   readonly maintenance?: readonly string[];
   /** The arguments with which it goes on with this folder's last conversation. */
   readonly resumeArguments?: readonly string[];
+  /** Variables, as NAME=VALUE, that keep those from loading the project's code. */
+  readonly maintenanceSettings?: readonly string[];
   readonly mcpPlaces?: McpPlaces;
   /** Its folders and files on the user's machine. A variant leaves them to the agent whose folders it shares. */
   readonly places?: readonly Place[];

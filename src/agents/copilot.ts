@@ -162,7 +162,15 @@ export const copilot: Agent = {
   resumeArguments: ["--continue"],
   marker: "COPILOT_CLI",
   settings: ["COPILOT_*", "GH_HOST"],
-  maintenance: ["update", "login"],
+  maintenance: [
+    "update",
+    "login",
+    "mcp add|remove|enable|disable ...",
+    "plugin install|uninstall|update|enable|disable ...",
+    "plugin marketplace add|remove|update ...",
+    "skill add|remove|enable|disable ...",
+    "config ...",
+  ],
   hosts: COPILOT_HOSTS,
   mcpPlaces: mcpInJson((it) => [copilotFile(it, "mcp-config.json")], [".github/mcp.json"]),
   projectSettings: [

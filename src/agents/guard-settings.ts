@@ -20,6 +20,8 @@ export interface SettingsDigests {
   readonly kept: Readonly<Record<string, string>>;
   /** Of the rest of what the user chose. */
   readonly chosen: string;
+  /** Of the real file's values that may be written back, by their keys as JSON. */
+  readonly real?: Readonly<Record<string, string>>;
 }
 
 export const digestOf = (value: unknown, sha256: Hash): string => sha256(JSON.stringify([value], withSortedKeys));

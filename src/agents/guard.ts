@@ -44,16 +44,6 @@ export interface SharedLog {
   isOwn(entry: Table, conversations: ReadonlySet<string>): boolean;
 }
 
-/** For a sign-in that is saved by rename, which needs its real folder. Entries are names, in which `*` is any text. */
-export interface SignInFolder {
-  /** The variable that tells the agent where that folder is. Without one, it must follow a link. */
-  readonly variable?: string;
-  /** Locks, drafts and small files that need no cover. */
-  readonly uncovered: readonly string[];
-  /** Folders from which the agent loads code or instructions. They are made, so that they can be covered. */
-  readonly codeFolders: readonly string[];
-}
-
 /** Conversations of all projects in one tree of files, with an index beside it. */
 export interface MixedConversations {
   readonly folder: string;
@@ -89,7 +79,10 @@ export interface GuardRecipe {
     readonly file: string;
     /** The user is signed in if one of these has a value. If left out, any entry counts. */
     readonly tokens?: readonly KeyPath[];
-    readonly folder?: SignInFolder;
+    /** The variable that moves the file to another folder. Without one, the agent must follow a link. */
+    readonly variable?: string;
+    /** The name of a folder beside the file, which the agent makes for as long as it refreshes the sign-in. */
+    readonly refreshLock?: string;
   };
   /** Real folders with this project's conversations and memory. They are made if they are missing. */
   readonly conversations?: readonly string[];

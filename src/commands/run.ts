@@ -1,3 +1,4 @@
+import { agentByCommand } from "../agents/recognise";
 import { maintenanceCommand, versionOrHelpCommand } from "../agents/shared/maintenance";
 import { UserError } from "../base/errors";
 import { getVariable, type Host, isOn, isWithin } from "../base/host";
@@ -45,14 +46,15 @@ function reasonToSkipGuard({ host, command }: LaunchRequest): { name: string; re
 
 /** A `--guard` on the command line still holds. */
 function withoutGuardForMaintenance(request: LaunchRequest & { configuration: Configuration }): LaunchRequest {
-  const { host, options, configuration } = request;
+  const { host, options, command, configuration } = request;
   const skip = reasonToSkipGuard(request);
   if (!skip || "guard" in options) return request;
   const { profile, marker } = selectProfile(host, options, configuration);
   if (marker || !profile.traits.isGuarded || hasOwnHome(profile)) return request;
   const { hasAllowlist } = profile.traits;
   say(`${skip.name} runs without the guard${hasAllowlist ? " or its allowlist" : ""}, ${skip.reason}.`);
-  const filterOnly = { guard: false, mask: false, ...options };
+  const set = [...(agentByCommand(command[0] ?? "")?.maintenanceSettings ?? []), ...(options.set ?? [])];
+  const filterOnly = { guard: false, mask: false, ...options, set };
   return { ...request, options: filterOnly, configuration: withoutNetworkSettings(configuration) };
 }
 

@@ -208,8 +208,10 @@ class HomeSearch {
     this.#visited.add(folder);
     this.#waiting.delete(folder);
     const entries = entriesOf(folder);
+    // Hiding the agent's own folder would take its instructions away.
+    const most = this.request.settings?.includes(folder) ? MOST_SEARCHED : MOST_IN_FOLDER;
     if (!entries) this.#mark(folder, "private");
-    else if (place !== "" && entries.length > MOST_IN_FOLDER) this.#mark(folder, "too-large");
+    else if (place !== "" && entries.length > most) this.#mark(folder, "too-large");
     else for (const entry of entries) this.#visitEntry(entry, folder, place, mode);
   }
 

@@ -146,34 +146,71 @@ describe("Claude", () => {
 });
 
 describe("a sign-in", () => {
-  it.for(["claude", "codex"])("of %s is the real file, in both directions and under the real locks", async (agent) => {
+  const saveAs = (file, text) =>
+    `real=$(readlink -f ~/${file}); printf %s '${text}' > "$real.draft"; mv "$real.draft" "$real"`;
+  const untilRead = (file, text) => `until grep -qs ${text} ~/${file}; do sleep .05; done; cat ~/${file}`;
+
+  it.for(["claude", "codex"])("of %s that is refreshed on one side reaches the other at once", async (agent) => {
     const world = user(agent);
     const file = SIGN_IN[agent];
-    const refresh = `real=$(readlink -f ~/${file}); cd "$(dirname $real)"; mkdir .a.lock; echo second > .auth-a; mv .auth-a $real`;
-    const run = await world.paused(refresh, `cat ~/${file}`);
-    expect([world.read(file), world.has(`.${agent}/.a.lock`)]).toEqual(["second\n", true]);
-    world.replace(file, "third");
-    expect(await run.resume()).toMatchObject({ stdout: "ready\nthird", stderr: "" });
-    expect(world.read(file)).toBe("third");
+    const run = await world.paused(saveAs(file, login("second")), untilRead(file, "third"));
+    await vi.waitFor(() => expect(world.read(file)).toBe(login("second")), WAIT);
+    world.replace(file, login("third"));
+    expect(await run.resume()).toMatchObject({ stdout: `ready\n${login("third")}`, stderr: "" });
+    expect(world.read(file)).toBe(login("third"));
   });
 
-  it("that replaces the link is saved at once, and never over a later one", async () => {
+  it("that replaces the link is shared in both directions too", async () => {
     const world = user("claude");
-    const save = (text) => `printf %s '${login(text)}' > ~/.claude/draft; mv ~/.claude/draft ~/${SIGN_IN.claude}`;
-    const run = await world.paused(save("second"), save("blanked"));
+    const save = `printf %s '${login("second")}' > ~/.claude/draft; mv ~/.claude/draft ~/${SIGN_IN.claude}`;
+    const run = await world.paused(save, untilRead(SIGN_IN.claude, "third"));
     await vi.waitFor(() => expect(world.read(SIGN_IN.claude)).toBe(login("second")), WAIT);
-    world.replace(SIGN_IN.claude, "third");
-    expect((await run.resume()).stderr).toContain("changed outside meanwhile");
-    expect(world.read(SIGN_IN.claude)).toBe("third");
+    world.replace(SIGN_IN.claude, login("third"));
+    expect((await run.resume()).stderr).toBe("");
+    expect(world.read(SIGN_IN.claude)).toBe(login("third"));
   });
 
-  it.for(['{"mcpOAuth":{}}', login("inside")])("from outside is kept over %s in a signed-out launch", async (text) => {
+  it("from outside reaches a launch that began signed out, and so does a logout", async () => {
+    const world = user("codex");
+    fs.rmSync(`${world.home}/${SIGN_IN.codex}`);
+    const untilGone = `while [ -e ~/${SIGN_IN.codex} ]; do sleep .05; done`;
+    const run = await world.paused("true", `${untilRead(SIGN_IN.codex, "outside")}; ${untilGone}`);
+    world.replace(SIGN_IN.codex, login("outside"));
+    const done = run.resume();
+    await vi.waitFor(() => expect(run.output.stdout).toContain("outside"), WAIT);
+    fs.rmSync(`${world.home}/${SIGN_IN.codex}`);
+    expect([(await done).stderr, world.has(SIGN_IN.codex)]).toEqual(["", false]);
+  });
+
+  it.for([
+    ["inside", undefined],
+    ["outside", "changed outside meanwhile"],
+  ])("that envgate had no time to copy before kill -9 ends as the one from %s", async ([winner, message]) => {
     const world = user("claude");
-    fs.rmSync(`${world.home}/${SIGN_IN.claude}`);
-    const run = await world.paused("true", `echo '${text}' > ~/.claude/draft; mv ~/.claude/draft ~/${SIGN_IN.claude}`);
-    world.replace(SIGN_IN.claude, login("outside"));
-    expect((await run.resume()).stderr).toContain("changed outside meanwhile");
-    expect(world.read(SIGN_IN.claude)).toBe(login("outside"));
+    const run = await world.paused("true", `${saveAs(SIGN_IN.claude, login("inside"))}; touch saved; sleep 60`);
+    run.child.kill("SIGSTOP");
+    const done = run.resume();
+    await vi.waitFor(() => expect(fs.existsSync(`${world.project}/saved`)).toBe(true), WAIT);
+    if (message) world.replace(SIGN_IN.claude, login("outside"));
+    run.child.kill("SIGKILL");
+    expect((await done).stderr).toContain(message ?? "");
+    expect(world.read(SIGN_IN.claude)).toBe(login(winner));
+  });
+
+  it("is refreshed under Claude's lock, whichever side takes it", async () => {
+    const world = user("claude");
+    const [inside, outside] = ["$CLAUDE_SECURESTORAGE_CONFIG_DIR", ".claude"].map((it) => `${it}/.oauth_refresh.lock`);
+    const refresh = `${saveAs(SIGN_IN.claude, login("second"))}; rmdir ${inside}`;
+    const wait = `until [ -e ${inside} ]; do sleep .05; done; echo locked; while [ -e ${inside} ]; do sleep .05; done`;
+    const run = await world.paused(`mkdir ${inside}`, `${refresh}; ${wait}; cat ~/${SIGN_IN.claude}`);
+    await vi.waitFor(() => expect(world.has(outside)).toBe(true), WAIT);
+    const done = run.resume();
+    await vi.waitFor(() => fs.mkdirSync(`${world.home}/${outside}`), WAIT);
+    expect(world.read(SIGN_IN.claude)).toBe(login("second"));
+    await vi.waitFor(() => expect(run.output.stdout).toContain("locked"), WAIT);
+    world.replace(SIGN_IN.claude, login("third"));
+    fs.rmdirSync(`${world.home}/${outside}`);
+    expect((await done).stdout).toContain(login("third"));
   });
 
   it.for([
@@ -201,7 +238,7 @@ describe("a sign-in", () => {
   it("is saved after a first login, but a link in its place is not followed", () => {
     const world = user("gemini");
     world.write(".aws/credentials", SECRET);
-    expect(world.inside("ln -s ~/.aws/credentials ~/.gemini/oauth_creds.json").status).toBe(0);
+    expect(world.inside("ln -sf ~/.aws/credentials ~/.gemini/oauth_creds.json").status).toBe(0);
     expect(world.has(".gemini/oauth_creds.json")).toBe(false);
     world.inside(`echo '{"access_token":"new"}' > ~/.gemini/oauth_creds.json`);
     expect(world.read(".gemini/oauth_creds.json")).toBe('{"access_token":"new"}\n');
@@ -228,7 +265,7 @@ describe("among the saved conversations", () => {
   };
   const cases = [...Object.keys(FOLDERS).map((agent) => [agent, "exit"]), ["claude", "kill"]];
 
-  it.for(cases)("of %s, new links and pipes are set aside at %s", async ([agent, end]) => {
+  it.for(cases)("of %s, new links and pipes are taken out at %s", async ([agent, end]) => {
     const world = user(agent);
     const folder = `${world.home}/${FOLDERS[agent](world)}`;
     world.write(`${folder}/memory/note`, "note");
@@ -239,46 +276,33 @@ describe("among the saved conversations", () => {
     const { stderr } = await (end === "kill" ? run.done : run.resume());
     const left = fs.readdirSync(folder, { recursive: true }).filter((name) => name !== ".project_root");
     expect(left.sort()).toEqual(["memory", "memory/note", "own"]);
-    expect(stderr).toContain("MEMORY.md is a new link");
+    expect(stderr).toMatch(/changed 3 files.*envgate keep/);
   });
 });
 
-describe("the sign-in's real folder", () => {
-  const PLANT = `cd $CLAUDE_SECURESTORAGE_CONFIG_DIR; ln -s ~/.bashrc history.jsonl
-    for f in settings.json CLAUDE.md shell-snapshots/a.sh skills/a; do echo planted > $f; done 2>/dev/null`;
-  const planted = (world) => filesUnder(`${world.home}/.claude`).filter((file) => world.read(file).includes("planted"));
-
-  it.for(["exit", "kill"])("loses what was planted there, at %s", async (end) => {
+describe("the agent's real folder", () => {
+  it("takes nothing that is written beside the sign-in", () => {
     const world = user("claude");
-    const run = await world.paused(PLANT);
-    expect(planted(world)).toHaveLength(2);
-    if (end === "kill") run.child.kill("SIGKILL");
-    const { stderr } = await (end === "kill" ? run.done : run.resume());
-    expect(planted(world)).toEqual([]);
-    expect(fs.readdirSync(`${world.home}/.claude`)).not.toContain("history.jsonl");
-    expect(stderr).toContain("settings.json appeared during the launch");
+    const { stdout } = world.inside(`cd $CLAUDE_SECURESTORAGE_CONFIG_DIR; ls -A; ln -s ~/.bashrc history.jsonl
+      for f in settings.json CLAUDE.md .env; do echo planted > $f; done`);
+    expect(stdout).toBe(".credentials.json\n");
+    expect(filesUnder(`${world.home}/.claude`)).toEqual([`${world.home}/${SIGN_IN.claude}`]);
   });
 
-  it("takes no .env, pipe or editor's lock, and whatever else is new is reported", () => {
-    const world = user("claude");
-    const { stderr } = world.inside(`cd /run/envgate-agent/sign-in; mkdir -p ide; mkfifo history.jsonl
-      for f in .env ide/1.lock unknown; do echo planted > $f; done`);
-    expect([".env", "ide/1.lock", "history.jsonl"].filter((name) => world.has(`.claude/${name}`))).toEqual([]);
-    expect(stderr).toContain("~/.claude/.env appeared");
-    expect(stderr).toContain("~/.claude/unknown appeared");
-  });
-
-  it("keeps a model that was chosen outside, and undoes a hook that was planted after that", async () => {
+  it("keeps what the user changes there during a launch", async () => {
     const world = user("claude");
     world.write(".claude/settings.json", "{}");
-    const quiet = await world.paused("true");
-    world.replace(".claude/settings.json", '{"model":"opus"}');
-    expect((await quiet.resume()).stderr).toBe("");
+    const run = await world.paused("true");
+    const files = { "settings.json": '{"hooks":{"Stop":[1]}}', "status.sh": "date", "skills/a/SKILL.md": "skill" };
+    for (const [name, text] of Object.entries(files)) world.replace(`.claude/${name}`, text);
+    expect((await run.resume()).stderr).toBe("");
+    for (const [name, text] of Object.entries(files)) expect(world.read(`.claude/${name}`)).toBe(text);
+  });
 
-    const run = await world.paused("true", `echo '{"hooks":{}}' > $CLAUDE_SECURESTORAGE_CONFIG_DIR/settings.json`);
-    world.replace(".claude/settings.json", '{"model":"haiku"}');
-    expect((await run.resume()).stderr).toContain("the earlier version is back");
-    expect(world.read(".claude/settings.json")).toBe('{"model":"opus"}');
+  it("may hold 3,000 loose files", () => {
+    const world = user("claude");
+    for (let count = 0; count < 3000; count++) world.write(`.claude/note-${count}.txt`, "note");
+    expect(world.inside("ls ~/.claude | grep -c note")).toMatchObject({ stdout: "3000\n", stderr: "" });
   });
 });
 

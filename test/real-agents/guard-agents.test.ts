@@ -78,6 +78,13 @@ it("Codex asks about the folder once, and the answer stays out of its real setti
   expect(run.read("home/.codex/config.toml")).toBe(CODEX_CONFIG);
 });
 
+it("a first login of Codex under the guard is saved", async () => {
+  const key = fake("sk-");
+  const run = await runInMachine(["sh", "-c", `echo ${key} | ${GUARD.join(" ")} codex login --with-api-key`]);
+  expect(run.exit, run.output).toBe(0);
+  expect(run.read("home/.codex/auth.json")).toContain(key);
+});
+
 it("Codex refreshes a subscription in the real file", async () => {
   const jwt = (exp) =>
     ["{}", JSON.stringify({ exp }), "x"].map((it) => Buffer.from(it).toString("base64url")).join(".");

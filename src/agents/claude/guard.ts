@@ -24,9 +24,6 @@ const HIDDEN = `projects history.jsonl file-history shell-snapshots session-env 
   paste-cache image-cache uploads debug logs telemetry usage-data feedback* transcripts backups ide remote daemon*
   security_warnings_state_* .claude.json.* .credentials.json* settings.json.*`;
 
-const CODE_FOLDERS = `agents commands hooks output-styles plugins rules skills workflows projects session-env
-  shell-snapshots backups ide`;
-
 const CONFIGURATION = `settings.json settings.local.json remote-settings.json .claude.json .config.json .env CLAUDE.md
   AGENTS.md keybindings.json agents commands hooks output-styles plugins rules skills workflows dev-mods local *.sh *.py
   *.js *.mjs`;
@@ -132,11 +129,8 @@ export function claudeGuard(context: GuardContext): GuardRecipe {
     signIn: {
       file: joinPath(context, signInFolder, ".credentials.json"),
       tokens: [["claudeAiOauth", "accessToken"]],
-      folder: {
-        variable: SIGN_IN_FOLDER,
-        uncovered: [".credentials.json*", "*.lock", ".oauth_refresh.*", "security_warnings_state_*"],
-        codeFolders: signInFolder === folder ? words(CODE_FOLDERS) : [],
-      },
+      variable: SIGN_IN_FOLDER,
+      refreshLock: ".oauth_refresh.lock",
     },
     conversations: [...context.projectFolders.map((path) => at("projects", claudeProjectName(path))), ...inWorktrees],
     conversationsPrefix,

@@ -89,10 +89,6 @@ export function codexGuard(context: GuardContext): GuardRecipe {
     signIn: {
       file: at("auth.json"),
       tokens: [["tokens", "access_token"], ["OPENAI_API_KEY"]],
-      folder: {
-        uncovered: ["auth.json", "*.lock", ".auth-*"],
-        codeFolders: ["agents", "plugins", "prompts", "rules", "skills", "sessions", "shell_snapshots", "tmp"],
-      },
     },
     // With the real locks, Codex inside and outside do not write to one conversation at once.
     conversations: [at("thread-writer-locks")],

@@ -60,7 +60,15 @@ export const codex: Agent = {
   versionInPath: /[\\/](?:codex|standalone[\\/]releases)[\\/](\d+\.\d+\.\d+)[^\\/]*[\\/]/,
   marker: "CODEX_THREAD_ID",
   settings: ["OPENAI_BASE_URL", "OPENAI_ORGANIZATION", "OPENAI_PROJECT", "CODEX_CA_CERTIFICATE", "RUST_LOG"],
-  maintenance: ["update", "login", "logout"],
+  maintenance: [
+    "update",
+    "login",
+    "logout",
+    "mcp add|remove|login|logout ...",
+    "features enable|disable ...",
+    "plugin add|remove ...",
+    "plugin marketplace add|upgrade|remove ...",
+  ],
   hosts: OPENAI_HOSTS,
   mcpPlaces: {
     format: TOML_FORMAT,

@@ -238,5 +238,10 @@ export const gemini: Agent = {
     );
   },
   brief: geminiBrief,
+  maintenance: [
+    "mcp add|remove|enable|disable ...",
+    "extensions|extension install|uninstall|update|enable|disable|link|config ...",
+    "skills|skill install|uninstall|enable|disable|link ...",
+  ],
   guard: geminiGuard,
 };

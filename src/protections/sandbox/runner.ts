@@ -55,7 +55,7 @@ export function sandboxRunner(layout: Layout, plan: SandboxPlan | undefined, lau
     if (agent) makeAgentFolders(agent);
     const overlays = await prepareOverlays(view, env, find("mknod"), launch);
     const mounts = mountsFor(overlays.view, env, launch.folder(), overlays.sources);
-    if (agent) beginAgentRun(agent, overlays.uppers, layout.bubblewrap, launch);
+    if (agent) mounts.push(...beginAgentRun(agent, overlays.uppers, layout.bubblewrap, launch));
     return { mounts, overlays };
   }
 

@@ -15,14 +15,12 @@ import type { Rule } from "../view/view";
 import { ConversationLinks, linksFolderOf } from "./agent/conversation-links";
 import { AgentCopies } from "./agent/copies";
 import { type AgentPlaces, expandNames, indexPathOf, inRealFolder, keptVariables, storeOf } from "./agent/places";
-import { coveredNames, findSignIn, SIGN_IN_FOLDER, type SignIn, signInRules } from "./agent/sign-in";
+import { findSignIn, SIGN_IN_FOLDER, type SignIn, signInRules } from "./agent/sign-in";
 
 export interface OwnAgent {
   readonly places: AgentPlaces;
   readonly recipe: GuardRecipe;
   readonly signIn: SignIn | undefined;
-  /** The entries of the sign-in's real folder that are covered. */
-  readonly covered: readonly string[];
   readonly copies: AgentCopies;
   readonly links: ConversationLinks | undefined;
   /** The real folders that it writes conversations to. They are made if they are missing. */
@@ -56,6 +54,7 @@ function placesOf(
     agent: agentId,
     host: { cwd: host.cwd, home: host.home, platform: host.platform },
     env: keptVariables(host),
+    project,
     projectFolders: [...folders].filter((folder) => !homes.some((home) => isUnder(folder, home))),
     stateFolder: facts.places.state,
   };
@@ -63,10 +62,10 @@ function placesOf(
 
 function envEdits(recipe: GuardRecipe, signIn: SignIn | undefined): EnvEdit[] {
   const edit = (name: string, value: string, reason: string): EnvEdit => ({ name, value, rule: "sandbox", reason });
-  const signInVariable = signIn?.folder && recipe.signIn?.folder?.variable;
+  const signInVariable = signIn?.variable;
   const index = recipe.mixedConversations ? { [recipe.mixedConversations.indexVariable]: indexPathOf(recipe) } : {};
   return [
-    ...(signInVariable ? [edit(signInVariable, SIGN_IN_FOLDER, "where your real sign-in is mounted")] : []),
+    ...(signInVariable ? [edit(signInVariable, SIGN_IN_FOLDER, "where your sign-in is mounted")] : []),
     ...Object.entries({ ...recipe.env, ...index }).map(([name, path]) =>
       edit(name, path, "it holds only this project's conversations"),
     ),
@@ -145,9 +144,7 @@ export function surveyAgentHome(facts: LaunchFacts, roots: SandboxRoots, hidden:
     path: inRealFolder(path),
     source: join(storeOf(places), "folders", basename(path)),
   }));
-  const madeAtStart = [...conversations, ...(links ? [links.real, links.tree] : [])];
-  const covered = signIn ? coveredNames(recipe, signIn, madeAtStart) : [];
-  const ofSignIn = signIn ? signInRules(signIn, covered) : [];
+  const ofSignIn = signIn ? signInRules(signIn) : [];
   const rules: AgentRules = {
     inOverlay: [
       ...hidingRules(hiddenInFolder),
@@ -175,7 +172,7 @@ export function surveyAgentHome(facts: LaunchFacts, roots: SandboxRoots, hidden:
   const absent = folders.map(inRealFolder);
   const savedFolders = [...conversations, ...separate.map(({ source }) => source)];
   return {
-    agent: { places, recipe, signIn, covered, copies, links, savedFolders, rules, env: envEdits(recipe, signIn) },
+    agent: { places, recipe, signIn, copies, links, savedFolders, rules, env: envEdits(recipe, signIn) },
     handled: [
       ...replaced,
       ...hiddenInFolder,

@@ -19,7 +19,7 @@ import { dotenvLine } from "../../project/passed-keys";
 import type { Rule } from "../../view/view";
 import type { ConversationLinks } from "./conversation-links";
 import { type AgentPlaces, inRealFolder } from "./places";
-import { realText, storedAnswersFor } from "./settings-changes";
+import { realDigestsOf, realText, storedAnswersFor } from "./settings-changes";
 import { copyLog } from "./shared-logs";
 
 const PLACEHOLDER = /^envgate-placeholder-/;
@@ -74,7 +74,7 @@ export class AgentCopies {
     const content = (env: ChildEnv): string | undefined => {
       const inputs = { answers: storedAnswersFor(this.places, file), placeholders: this.#placeholdersIn(env), sha256 };
       const settings = settingsForLaunch(file, real, redacted, inputs);
-      this.settingsDigests[file.path] = settingsDigests(file, settings, sha256);
+      this.settingsDigests[file.path] = { ...settingsDigests(file, settings, sha256), real: realDigestsOf(file, real) };
       return text !== "" || Object.keys(settings).length > 0 ? file.format.edit("", changesFrom(settings)) : undefined;
     };
     // A parser may give tables with no prototype.

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import type { GuardRecipe, MixedConversations } from "../../../../agents/guard";
 import type { SettingsDigests } from "../../../../agents/guard-settings";
-import { errorCode } from "../../../../base/errors";
+import { errorCode, UserError } from "../../../../base/errors";
 import { tilde } from "../../../../base/host";
 import { listOf } from "../../../../base/text";
 import { isMissing, listFolder, tryReadBytes, tryReadText, writeAtomically } from "../../../../system/files";
@@ -12,11 +12,10 @@ import { say, warn } from "../../../../system/messages";
 import { resolveAhead } from "../../links";
 import { ConversationLinks } from "./conversation-links";
 import { type AgentPlaces, hostOf, inRealFolder, matchesAny, recipeAt } from "./places";
-import { checkRealFolder, type FolderBaseline } from "./real-folder-check";
 import { keepHarmlessChanges } from "./settings-changes";
 import { saveLog } from "./shared-logs";
-import { type SignIn, saveSignIn } from "./sign-in";
-import { type SpecialFiles, setAsideSpecialFiles } from "./special-files";
+import { SharedSignIn, type SignIn } from "./sign-in";
+import { removeSpecialFiles, type SpecialFiles } from "./special-files";
 import { Written } from "./written";
 
 export const RUN_PREFIX = "agent-run-";
@@ -25,13 +24,13 @@ const MOST_NAMED = 3;
 
 /** It is written to the launch's folder, without the contents of files. */
 export interface AgentRun {
-  readonly version: 1;
+  readonly version: 2;
   readonly startedAt: number;
   readonly places: AgentPlaces;
   readonly uppers: Readonly<Record<string, string>>;
   readonly signIn: SignIn | undefined;
-  readonly signInRecord: string;
-  readonly baseline: FolderBaseline;
+  /** For the copy of the sign-in. */
+  readonly folder: string;
   /** The real folders that the agent writes conversations to. */
   readonly savedFolders: readonly string[];
   readonly specialFiles: SpecialFiles;
@@ -80,30 +79,33 @@ function otherChanges({ startedAt, settings }: AgentRun, recipe: GuardRecipe, wr
     .filter((path) => !written.read(path)?.equals(tryReadBytes(path) ?? Buffer.alloc(0)));
 }
 
-export async function finishAgentRun(run: AgentRun, recipe: GuardRecipe): Promise<void> {
-  const { places, signIn } = run;
+export async function finishAgentRun(
+  run: AgentRun,
+  recipe: GuardRecipe,
+  signIn: SharedSignIn | undefined,
+): Promise<void> {
+  const { places } = run;
   const written = new Written(run.uppers);
   /** One failure must not cost the rest. */
   async function attempt(what: string, action: () => unknown): Promise<void> {
     try {
       await action();
     } catch (error) {
-      warn(`cannot ${what} (${errorCode(error)}). Check the permissions and free space of ${recipe.folder}.`);
+      if (error instanceof UserError) warn(`${error.message} ${error.remedy}`);
+      else warn(`cannot ${what} (${errorCode(error)}). Check the permissions and free space of ${recipe.folder}.`);
     }
   }
 
-  const folder = signIn?.folder;
-  // First, so that nothing below follows a planted link or runs the agent with planted settings.
-  if (folder) await attempt("check the agent's settings", () => checkRealFolder(places, recipe, folder, run.baseline));
-  await attempt("check the conversations for links", () =>
-    setAsideSpecialFiles(places, run.savedFolders, run.specialFiles),
-  );
   await attempt("save the agent's sign-in", () => {
-    const refusal = signIn && saveSignIn(signIn, written, run.signInRecord);
-    if (!refusal) return;
-    const shown = tilde(hostOf(places), signIn.path);
-    warn(`what the agent wrote to ${shown} was not saved: ${refusal}. Log in or out outside the guard.`);
+    signIn?.synchronise();
+    if (!signIn?.refusal) return;
+    const shown = tilde(hostOf(places), signIn.signIn.path);
+    warn(`what the agent wrote to ${shown} was not saved: ${signIn.refusal}. Log in or out outside the guard.`);
   });
+  // Before the agent's own program runs, which would follow a planted link.
+  await attempt("check the conversations for links", () =>
+    removeSpecialFiles(places, run.savedFolders, run.specialFiles),
+  );
   await attempt("save this project's conversations", async () => {
     const { mixedConversations: kind, conversationsPrefix } = recipe;
     const links = kind && new ConversationLinks(places, kind);
@@ -131,5 +133,5 @@ export function runsIn(launchFolder: string): AgentRun[] {
 
 export async function finishKilledRun(run: AgentRun): Promise<void> {
   const recipe = recipeAt(run.places);
-  if (recipe) await finishAgentRun(run, recipe);
+  if (recipe) await finishAgentRun(run, recipe, run.signIn && new SharedSignIn(run.signIn, run.folder, run.uppers));
 }

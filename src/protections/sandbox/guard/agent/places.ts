@@ -18,6 +18,8 @@ export interface AgentPlaces {
   readonly agent: string;
   readonly host: Pick<Host, "cwd" | "home" | "platform">;
   readonly env: readonly (readonly [string, string])[];
+  /** The real path of the project's root. */
+  readonly project: string;
   readonly projectFolders: readonly string[];
   readonly stateFolder: string;
   /** A name for this agent in this project. */

@@ -36,8 +36,11 @@ function remember(places: AgentPlaces, file: SettingsFile, changes: readonly Cha
   writeAtomically(answersFile(places), JSON.stringify({ version: 1, files }));
 }
 
+export const realDigestsOf = ({ writtenBack = [] }: SettingsFile, real: Table): Record<string, string> =>
+  Object.fromEntries(writtenBack.map((keys) => [JSON.stringify(keys), digestOf(valueAt(real, ...keys), sha256)]));
+
 /** Under the agent's own lock, which is a folder. If another process has it, the agent will ask again next time. */
-function writeBack(file: SettingsFile, changes: readonly Change[]): void {
+function writeBack(file: SettingsFile, before: SettingsDigests, wanted: readonly Change[]): void {
   const lock = `${file.path}.lock`;
   try {
     mkdirSync(lock);
@@ -47,7 +50,12 @@ function writeBack(file: SettingsFile, changes: readonly Change[]): void {
   }
   try {
     const text = realText(file);
-    if (text === undefined || !file.format.parse(text)) return;
+    const real = text === undefined ? undefined : file.format.parse(text);
+    if (text === undefined || !real) return;
+    // What the user changed outside meanwhile stays.
+    const now = realDigestsOf(file, real);
+    const changes = wanted.filter(({ keys }) => now[JSON.stringify(keys)] === before.real?.[JSON.stringify(keys)]);
+    if (changes.length === 0) return;
     const path = realPathOf(file.path) ?? file.path;
     // Tables would be merged, which mixes two accounts.
     const cleared = changes.map(({ keys }) => ({ keys, value: null }));
@@ -70,6 +78,6 @@ export function keepHarmlessChanges(
   if (!settings) return true;
   const { remembered, writtenBack, losesChoice } = settingsChanges(file, before, settings, sha256);
   if (remembered.length > 0) remember(places, file, remembered);
-  if (writtenBack.length > 0) writeBack(file, writtenBack);
+  if (writtenBack.length > 0) writeBack(file, before, writtenBack);
   return losesChoice;
 }

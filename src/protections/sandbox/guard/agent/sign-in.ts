@@ -1,37 +1,31 @@
-// The agent's sign-in stays in its real place, which is mounted aside. A link at the usual path leads there.
-
-import { mkdirSync, watch, writeFileSync } from "node:fs";
-import { basename, dirname, join, relative } from "node:path";
-import type { GuardRecipe, KeyPath } from "../../../../agents/guard";
+// A refresh token works once, so the agent's sign-in must be the same inside and outside. Agents save it by a rename,
+// which a mounted file does not allow, and its real folder holds their settings. So the launch gets a folder with only
+// a copy in it, and each change on either side is copied to the other at once. A link at the usual path leads there.
+import { type FSWatcher, mkdirSync, rmSync, watch } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import type { GuardRecipe } from "../../../../agents/guard";
 import { asText, type Table, tryJson, valueAt } from "../../../../base/data";
-import { isUnder } from "../../../../base/paths";
-import {
-  entryAt,
-  listFolder,
-  realPathOf,
-  statOf,
-  tryReadBytes,
-  tryReadText,
-  writeAtomically,
-} from "../../../../system/files";
+import { orUndefined } from "../../../../base/errors";
+import { realPathOf, statOf, tryReadBytes, writeAtomically } from "../../../../system/files";
 import { sha256 } from "../../../../system/hash";
 import { decodeText } from "../../../../system/text";
 import type { Rule } from "../../view/view";
-import { inRealFolder, matchesAny } from "./places";
-import type { Written } from "./written";
+import { inRealFolder } from "./places";
+import { mirrorLock } from "./refresh-lock";
+import { Written } from "./written";
 
 /** Claude makes a lock beside the folder, so the one above must be writable. */
 const PARENT = "/run/envgate-agent";
 export const SIGN_IN_FOLDER = `${PARENT}/sign-in`;
 
-export interface SignIn {
+/** In case a watch cannot be had, or the file system sends no events. */
+const POLL_MS = 1000;
+
+export interface SignIn extends Omit<NonNullable<GuardRecipe["signIn"]>, "file"> {
   /** Where the agent looks for it. */
   readonly path: string;
-  /** Undefined if the user is not signed in. */
-  readonly real: string | undefined;
-  /** The real folder, if that must be mounted. */
-  readonly folder: string | undefined;
-  readonly tokens: readonly KeyPath[] | undefined;
+  /** Where it is, or will be after a login. */
+  readonly real: string;
 }
 
 export function findSignIn({ signIn }: GuardRecipe): SignIn | undefined {
@@ -39,85 +33,113 @@ export function findSignIn({ signIn }: GuardRecipe): SignIn | undefined {
   const path = inRealFolder(signIn.file);
   const target = realPathOf(path);
   // A link that a command planted must not open another file to the next launch.
-  const real = target && basename(target) === basename(path) && statOf(target)?.isFile() ? target : undefined;
-  return { path, real, folder: signIn.folder && real === path ? dirname(path) : undefined, tokens: signIn.tokens };
+  const real = target && basename(target) === basename(path) && statOf(target)?.isFile() ? target : path;
+  return { ...signIn, path, real };
 }
 
 const mountedPath = ({ path }: SignIn): string => join(SIGN_IN_FOLDER, basename(path));
 
-/** In the real folder, all but the sign-in is covered. A link cannot be, and is left to the check at exit. */
-export function coveredNames(recipe: GuardRecipe, { folder }: SignIn, madeAtStart: readonly string[]): string[] {
-  if (!folder) return [];
-  const { codeFolders = [], uncovered } = recipe.signIn?.folder ?? {};
-  const made = madeAtStart.filter((it) => isUnder(folder, it)).map((it) => relative(folder, it).split("/")[0] ?? "");
-  const names = new Set([...listFolder(folder), ...codeFolders, ...made]);
-  return [...names].filter((name) => !matchesAny(uncovered, name) && !entryAt(join(folder, name))?.isSymbolicLink());
-}
-
-export function signInRules(signIn: SignIn, covered: readonly string[]): Rule[] {
-  const { path, real, folder } = signIn;
-  if (!real) return [];
+export function signInRules(signIn: SignIn): Rule[] {
   const reason = "the agent's own sign-in";
   return [
     { path: PARENT, action: "scratch", reason },
-    { path: folder ? SIGN_IN_FOLDER : mountedPath(signIn), action: "write", reason, source: folder ?? real },
-    ...covered.map((name): Rule => ({ path: join(SIGN_IN_FOLDER, name), action: "hide", reason: `beside ${reason}` })),
-    { path, action: "link", reason, source: mountedPath(signIn) },
+    { path: signIn.path, action: "link", reason, source: mountedPath(signIn) },
   ];
 }
 
-/** A first login is written to the overlay. The record tells later whether the user signed in outside meanwhile. */
-export function noteMissingSignIn(signIn: SignIn, written: Written, record: string): void {
-  const place = written.placeOf(signIn.path);
-  if (!place || signIn.real) return;
-  mkdirSync(dirname(place), { recursive: true, mode: 0o700 });
-  writeFileSync(record, sha256(tryReadBytes(signIn.path) ?? ""));
-}
+const tableIn = (content: Buffer): Table | undefined =>
+  /^\s*\{/.test(decodeText(content)) ? tryJson(decodeText(content)) : undefined;
 
-function holdsToken({ tokens }: SignIn, content: Table | undefined): boolean {
-  if (!tokens) return Object.keys(content ?? {}).length > 0;
-  return tokens.some((keys) => asText(valueAt(content, ...keys)));
-}
+export class SharedSignIn {
+  /** What is mounted at SIGN_IN_FOLDER. */
+  readonly folder: string;
+  readonly #written: Written;
+  /** Why a change of the agent's did not reach the real file. */
+  refusal: string | undefined;
 
-/**
- * A first login has no link to follow, and some programs replace the link. Either leaves the only valid sign-in in the
- * overlay, so it is saved. `record` is a file for the digest of the real one as this launch last knew it. Gives the
- * reason if something was written and is not saved.
- */
-export function saveSignIn(signIn: SignIn, written: Written, record: string): string | undefined {
-  const { path, real = path } = signIn;
-  const content = written.read(path);
-  const current = tryReadBytes(real) ?? Buffer.alloc(0);
-  const known = tryReadText(record);
-  if (!content?.length || content.equals(current) || sha256(content) === known) return undefined;
-  // Without a record the link was in place until this write, so the agent saw every earlier change.
-  const hasChangedOutside =
-    known === undefined ? (statOf(real)?.mtimeMs ?? 0) > written.timeOf(path) : sha256(current) !== known;
-  if (hasChangedOutside) return "your sign-in changed outside meanwhile, and that one stays";
-  const text = decodeText(content).trim();
-  const table = text.startsWith("{") ? tryJson(text) : undefined;
-  if (!table) return "it is not a valid sign-in";
-  if (!holdsToken(signIn, table) && holdsToken(signIn, tryJson(decodeText(current)))) return "it would sign you out";
-  writeAtomically(real, content);
-  writeFileSync(record, sha256(content));
-  return undefined;
-}
+  /** `parent` is a real path in the launch's folder. */
+  constructor(
+    readonly signIn: SignIn,
+    readonly parent: string,
+    uppers: Written["uppers"],
+  ) {
+    this.folder = join(parent, "shared");
+    this.#written = new Written({ ...uppers, [SIGN_IN_FOLDER]: this.folder });
+  }
 
-/** Saves it as soon as it is written. Gives the function that stops. */
-export function watchSignIn(signIn: SignIn, written: Written, record: string): () => void {
-  const place = written.placeOf(signIn.path);
-  if (!place) return () => {};
-  // Whatever fails here is tried again at exit, and reported then.
-  const quietly = <Result>(action: () => Result): Result | undefined => {
-    try {
-      return action();
-    } catch {
-      return undefined;
+  /** Holds the digest of what both sides last had. It is a file, since the watchdog needs it after `kill -9`. */
+  get #record(): string {
+    return join(this.parent, "known");
+  }
+
+  #readReal(): Buffer {
+    const { real } = this.signIn;
+    return (realPathOf(real) === real && tryReadBytes(real)) || Buffer.alloc(0);
+  }
+
+  #holdsToken(content: Buffer): boolean {
+    const { tokens } = this.signIn;
+    const table = tableIn(content);
+    return tokens ? tokens.some((keys) => asText(valueAt(table, ...keys))) : Object.keys(table ?? {}).length > 0;
+  }
+
+  /** `from` is the path at which the agent wrote it, if it did. */
+  #show(content: Buffer, from?: string): void {
+    const copy = join(this.folder, basename(this.signIn.path));
+    if (content.length === 0) rmSync(copy, { force: true });
+    else if (from !== mountedPath(this.signIn)) writeAtomically(copy, content);
+    // Some programs replace the link with a file.
+    if (from !== this.signIn.path) this.#written.overwrite(this.signIn.path, content);
+    writeAtomically(this.#record, sha256(content));
+  }
+
+  /** Makes both sides the same. If both have changed, the real file stays. */
+  synchronise(): void {
+    const { path, real } = this.signIn;
+    const known = tryReadBytes(this.#record)?.toString();
+    const outside = this.#readReal();
+    const [change] = [mountedPath(this.signIn), path].flatMap((from) => {
+      const content = this.#written.read(from);
+      return content?.length && sha256(content) !== known && !content.equals(outside) ? { from, content } : [];
+    });
+    if (sha256(outside) !== known) {
+      if (change) this.refusal = "your sign-in changed outside meanwhile, and that one stays";
+      this.#show(outside);
+    } else if (change && this.#holdsToken(outside) && !this.#holdsToken(change.content)) {
+      this.refusal = tableIn(change.content) ? "it would sign you out" : "it is not a valid sign-in";
+    } else if (change) {
+      writeAtomically(real, change.content);
+      this.#show(change.content, change.from);
+      this.refusal = undefined;
     }
-  };
-  const onChange = (_event: string, name: string | null): void => {
-    if (name === basename(place)) quietly(() => saveSignIn(signIn, written, record));
-  };
-  const watcher = quietly(() => watch(dirname(place), { persistent: false }, onChange).on("error", () => {}));
-  return () => watcher?.close();
+  }
+
+  /** Gives the function that stops. */
+  start(): () => void {
+    const { path, real, refreshLock } = this.signIn;
+    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+    this.synchronise();
+    const lock = refreshLock ? mirrorLock(join(this.folder, refreshLock), join(dirname(path), refreshLock)) : undefined;
+    // Whatever fails here is tried again, and reported at exit.
+    const update = (): void => orUndefined(() => (lock ? lock.update(() => this.synchronise()) : this.synchronise()));
+    const onChange = (_event: string, name: string | null): void => {
+      if (name === basename(path) || name === refreshLock) update();
+    };
+    const folders = new Set([
+      this.folder,
+      dirname(real),
+      dirname(path),
+      this.#written.placeOf(dirname(path)) ?? this.folder,
+    ]);
+    const watchers = [...folders].map((folder): FSWatcher | undefined =>
+      orUndefined(() => watch(folder, { persistent: false }, onChange).on("error", () => {})),
+    );
+    const timer = setInterval(update, POLL_MS).unref();
+    return () => {
+      clearInterval(timer);
+      for (const watcher of watchers) watcher?.close();
+      update();
+      lock?.release();
+    };
+  }
 }

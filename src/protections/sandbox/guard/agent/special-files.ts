@@ -1,12 +1,15 @@
 // The folders of conversations are the real ones. Outside the guard, the agent would read or write through a link that
-// was planted there, and hang on a pipe. So whatever is new there and is no file or folder is set aside.
+// was planted there, and hang on a pipe. So a new link there becomes a pending change, and a new pipe is removed.
+import { chmodSync, unlinkSync } from "node:fs";
 import { join } from "node:path";
+import { orUndefined } from "../../../../base/errors";
 import { tilde } from "../../../../base/host";
-import { shellWord } from "../../../../base/quote";
 import { entryAt } from "../../../../system/files";
-import { say, warn } from "../../../../system/messages";
+import { warn } from "../../../../system/messages";
 import { walk } from "../../../../system/walk";
-import { SetAside, unlock } from "../../exit-check/set-aside";
+import { type Change, linkTextAt } from "../../pending/change";
+import { PendingStore } from "../../pending/store";
+import { countPending } from "../../pending/summary";
 import { type AgentPlaces, hostOf } from "./places";
 
 /** The stamp of each link, pipe and socket, by its path. */
@@ -35,30 +38,26 @@ function search(folders: readonly string[], beforeListing?: (folder: string) => 
 export const findSpecialFiles = (folders: readonly string[]): SpecialFiles =>
   Object.fromEntries(search(folders).paths.map((path) => [path, stampOf(path)]));
 
-export function setAsideSpecialFiles(places: AgentPlaces, folders: readonly string[], before: SpecialFiles): void {
-  const shown = (path: string): string => tilde(hostOf(places), path);
-  const setAside = new SetAside(places);
-  const { paths, unlisted: unchecked } = search(folders, unlock);
-  for (const path of paths.filter((it) => before[it] !== stampOf(it))) {
-    const isLink = entryAt(path)?.isSymbolicLink();
-    // A name that is not valid text cannot be found again.
-    const copy = isLink === undefined ? undefined : tryToSetAside(setAside, path);
-    if (!copy) unchecked.push(path);
-    else if (!isLink) warn(`${shown(path)} is a new pipe or socket, so it was removed.`);
-    else
-      say(
-        `warning: ${shown(path)} is a new link, which the agent would follow outside the guard, so it was set aside.`,
-        `If you trust it, restore it with: cp -P ${shellWord(copy)} ${shellWord(path)}`,
-      );
-  }
-  for (const path of unchecked) warn(`cannot check ${shown(path)} for links. Remove it unless it is yours.`);
+/** The agent may have taken away the owner's rights to a folder. */
+function makeAccessible(folder: string): void {
+  const mode = entryAt(folder)?.mode ?? 0o700;
+  if ((mode & 0o700) !== 0o700) orUndefined(() => chmodSync(folder, mode | 0o700));
 }
 
-/** One that cannot be moved must not save the rest. */
-function tryToSetAside(setAside: SetAside, path: string): string | undefined {
-  try {
-    return setAside.replace(path, undefined);
-  } catch {
-    return undefined;
+export function removeSpecialFiles(places: AgentPlaces, folders: readonly string[], before: SpecialFiles): void {
+  const shown = (path: string): string => tilde(hostOf(places), path);
+  const { paths, unlisted: unchecked } = search(folders, makeAccessible);
+  const links: Change[] = [];
+  for (const path of paths.filter((it) => before[it] !== stampOf(it))) {
+    try {
+      const target = entryAt(path)?.isSymbolicLink() ? linkTextAt(path) : undefined;
+      unlinkSync(path);
+      if (target === undefined) warn(`${shown(path)} is a new pipe or socket, so it was removed.`);
+      else links.push({ path, kind: "link", target, real: { kind: "missing" }, canRun: true });
+    } catch {
+      unchecked.push(path);
+    }
   }
+  for (const path of unchecked) warn(`cannot check ${shown(path)} for links. Remove it unless it is yours.`);
+  countPending(places.project, new PendingStore(places.stateFolder, places.project).add(links));
 }

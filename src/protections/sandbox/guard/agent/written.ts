@@ -1,5 +1,14 @@
 // Reads what the command wrote in the overlays. It chose every name and link there, so no link is followed.
-import { closeSync, constants, fstatSync, openSync, readFileSync, readlinkSync } from "node:fs";
+import {
+  closeSync,
+  constants,
+  fstatSync,
+  ftruncateSync,
+  openSync,
+  readFileSync,
+  readlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join, relative } from "node:path";
 import { pathAndFoldersAbove } from "../../../../base/paths";
 import { entryAt, MIB, realPathOf } from "../../../../system/files";
@@ -17,23 +26,31 @@ export class Written {
     return root && join(this.uppers[root] ?? "", relative(root, path));
   }
 
-  /** Undefined unless a regular file is there. */
-  read(path: string): Buffer | undefined {
+  #withFile<Result>(path: string, access: number, use: (fd: number) => Result): Result | undefined {
     const place = this.placeOf(path);
     if (!place || !entryAt(place)?.isFile()) return undefined;
-    const fd = openSync(place, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+    const fd = openSync(place, access | constants.O_NOFOLLOW | constants.O_NONBLOCK);
     try {
       const stats = fstatSync(fd);
       // The command may still be running, so only the open file can tell that no folder on the way was a link.
       const isInPlace = readlinkSync(`/proc/self/fd/${fd}`) === place;
-      return isInPlace && stats.isFile() && stats.size <= LARGEST_FILE ? readFileSync(fd) : undefined;
+      return isInPlace && stats.isFile() && stats.size <= LARGEST_FILE ? use(fd) : undefined;
     } finally {
       closeSync(fd);
     }
   }
 
-  timeOf(path: string): number {
-    return entryAt(this.placeOf(path) ?? "")?.ctimeMs ?? 0;
+  /** Undefined unless a regular file is there. */
+  read(path: string): Buffer | undefined {
+    return this.#withFile(path, constants.O_RDONLY, (fd) => readFileSync(fd));
+  }
+
+  /** Only if a regular file is there. It is written in place, since a mounted overlay does not notice a rename. */
+  overwrite(path: string, content: Buffer): void {
+    this.#withFile(path, constants.O_WRONLY, (fd) => {
+      writeFileSync(fd, content);
+      ftruncateSync(fd, content.length);
+    });
   }
 
   /** The real paths of the files that were written below a folder since `time`. */
