@@ -234,8 +234,10 @@ export interface Agent {
   signInFileVariables?(context: AgentContext): readonly string[];
   /** The files and folders of a project that configure it, and so can make it run code. */
   readonly projectSettings?: readonly string[];
-  /** The project's JSON file in which it saves each "don't ask again", and the keys of `permissions` that it adds to. */
-  readonly rememberedPermissions?: { readonly file: string; readonly keys: readonly string[] };
+  /** The project's folders of skills, commands and subagents, which can run programs too. */
+  readonly projectSkills?: readonly string[];
+  /** The project's file in which it saves each "don't ask again". */
+  readonly permissionsFile?: string;
   /** Where a subscription's sign-in is saved, and the variables that silently win over it. */
   subscription?(context: AgentContext): Subscription;
   /** Whether it is signed in without any variable, in the real home. */

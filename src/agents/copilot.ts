@@ -173,6 +173,7 @@ export const copilot: Agent = {
   ],
   hosts: COPILOT_HOSTS,
   mcpPlaces: mcpInJson((it) => [copilotFile(it, "mcp-config.json")], [".github/mcp.json"]),
+  projectSkills: [".github/skills", ".github/agents"],
   projectSettings: [
     ".github/hooks",
     ".github/copilot/settings.json",

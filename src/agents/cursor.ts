@@ -29,6 +29,7 @@ export const cursor: Agent = {
   maintenance: ["update", "upgrade", "login", "logout"],
   hosts: ["*.cursor.sh"],
   mcpPlaces: mcpInJson((it) => [joinPath(it, it.host.home, ".cursor", "mcp.json")], [".cursor/mcp.json"]),
+  projectSkills: [".cursor/skills", ".cursor/commands", ".cursor/agents"],
   projectSettings: [".cursor/mcp.json", ".cursor/hooks.json", ".cursor/cli.json"],
   homes: { CURSOR_CONFIG_DIR: ".cursor" },
   places: [

@@ -22,6 +22,7 @@ export const droid: Agent = {
   namesakes: { installedAs: /\/(go|\.cargo|\.?venv)\/bin\/[^/]+$/ },
   settings: ["FACTORY_*", "DROID_*"],
   hosts: ["api.factory.ai", "api.workos.com"],
+  projectSkills: [".factory/skills", ".factory/commands", ".factory/droids"],
   projectSettings: [
     ".factory/settings.json",
     ".factory/settings.local.json",

@@ -32,7 +32,8 @@ export async function askGit(
 ): Promise<string | undefined> {
   const program = findProgram("git", host);
   if (!program) return undefined;
-  const env = helperEnv(host, "allowlist", NO_FETCH);
+  // A graft would make a new commit look like an earlier one.
+  const env = helperEnv(host, "allowlist", { ...NO_FETCH, GIT_GRAFT_FILE: "" });
   const { exitCode, stdout } = await query({ program, argv: ["git", ...SAFE_OPTIONS, ...args], env, cwd }, input);
   return exitCode === 0 ? stdout : undefined;
 }

@@ -30,7 +30,7 @@ describe("the user's files", () => {
     ["ln -s . .opencode", ".opencode"],
   ])("stay when a new link leads to them: %s", (script, link) => {
     const world = repository("mkdir src; echo mine >src/draft");
-    expect(world.inside(script)).toContain(`${link} appeared`);
+    expect(world.inside(script)).toMatch(new RegExp(`pending.*${link}`));
     expect(world.outside("cat src/draft; git log --format=%s; find . -type l")).toBe("mine\none\n");
   });
 
@@ -50,7 +50,7 @@ describe("the user's files", () => {
     const world = repository(`git config core.hooksPath ${folder}`);
     const stderr = world.inside("echo 2 >a; echo 3 >b; echo planted >pre-commit");
     expect(world.outside("cat a b")).toBe("2\n3\n");
-    expect(stderr.includes("pre-commit appeared")).toBe(folder === ".");
+    expect(/pending.*pre-commit/.test(stderr)).toBe(folder === ".");
   });
 
   it("are not taken for scripts because an alias names them", () => {
@@ -67,9 +67,9 @@ describe("a planted program", () => {
     expect(world.read("project/tools/hooks/pre-push")).toBe("true\n");
   });
 
-  it("is not followed out of the project once its link is set aside", () => {
+  it("is not followed out of the project once its link is pending", () => {
     const world = repository(`mkdir ../other; ${trackedHook("tools/hooks")}`);
-    expect(world.inside(`rm -r tools; ln -s ${world.home}/other tools`)).toContain("tools appeared");
+    expect(world.inside(`mv tools gone; ln -s ${world.home}/other tools`)).toMatch(/pending.*tools/);
     expect(world.outside("ls -A ../other; cat tools/hooks/pre-push")).toBe("true\n");
   });
 
@@ -82,7 +82,7 @@ describe("a planted program", () => {
 
   it("is found where a setting names a script that was missing", () => {
     const world = repository("git config diff.external ./show-diff");
-    expect(world.inside("echo planted >show-diff")).toContain("show-diff appeared");
+    expect(world.inside("echo planted >show-diff")).toMatch(/pending.*show-diff/);
   });
 
   it("is taken out of an alias or a tool's name, however it is spelled", () => {
@@ -117,7 +117,7 @@ describe("a secret", () => {
     const world = repository();
     world.script("git", `echo "$*" >>${world.root}/arguments || true; exec /usr/bin/env PATH=\${PATH#*:} git "$@"`);
     world.write("project/settings", `[url "https://u:${SECRET}@example.com/"]\ninsteadOf = x:\n[user]\nname = New\n`);
-    expect(world.inside("git init -q new; cat settings >>new/.git/config")).toContain("undid url.");
+    expect(world.inside("git init -q new; cat settings >>new/.git/config")).toContain("config (url.");
     expect(world.read("../arguments")).toContain("--no-includes");
     expect(world.read("../arguments")).not.toContain(SECRET);
     expect(world.outside("git -C new config --local --get-regexp '^u'")).toBe("user.name New\n");

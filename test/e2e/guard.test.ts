@@ -273,11 +273,8 @@ describe("the project", () => {
       "project/a": "a",
     });
     world.exec("sh", ["-c", `git init -q; git remote add origin https://me:${SECRET}@example.com/a`]);
-    const { stdout, stderr } = world.inside(
-      `${SEARCH}; cat .env certs/*; git remote get-url origin; git add -A; git ls-files`,
-    );
+    const { stdout } = world.inside(`${SEARCH}; cat .env certs/*; git remote get-url origin; git add -A; git ls-files`);
     expect(stdout).toBe("PORT=1\nA_TOKEN=withheld-by-envgate\nhttps://me:withheld-by-envgate@example.com/a\na\n");
-    expect(stderr).toContain(".git/config holds a token");
     expect(world.read("project/.git/config")).toContain(SECRET);
   });
 

@@ -53,12 +53,11 @@ describe("ordinary work", () => {
     expect(world.outside("git status -s")).toBe("?? .vscode/\n");
   });
 
-  it("says in one line that remembered permissions were not kept, and how to keep them", () => {
+  it("counts remembered permissions in one line, and leaves the real file alone", () => {
     const world = repository(`mkdir .claude; echo '{"permissions":{"deny":["a"]}}' >.claude/settings.local.json`);
     const { stderr } = world.inside(`echo '{"permissions":{"allow":["b"],"deny":["a"]}}' >.claude/settings.local.json`);
-    expect(stderr).toMatch(/^envgate: your "don't ask again" answers were not kept[^\n]*\n$/);
+    expect(stderr).toMatch(/^envgate: .* 1 file in the project .* envgate keep\n$/);
     expect(world.read("project/.claude/settings.local.json")).not.toContain("allow");
-    expect(world.outside(`${/cp .*/.exec(stderr)[0]}; cat .claude/*`)).toContain("allow");
   });
 });
 
@@ -92,11 +91,11 @@ describe("what could run outside", () => {
     );
   });
 
-  it("is undone in a hook, even if the command commits it", () => {
+  it("is pending in a hook, even if the command commits it", () => {
     const hook =
       "mkdir hooks; echo true >hooks/pre-push; git add .; git commit -qm hooks; git config core.hooksPath hooks";
     const world = repository(`${hook}; git remote add origin https://example.com/a`);
-    expect(world.inside("echo planted >hooks/pre-push; git commit -qam two").stderr).toContain("pre-push changed");
+    expect(world.inside("echo planted >hooks/pre-push; git commit -qam two").stderr).toContain("envgate keep");
     expect(world.read("project/hooks/pre-push")).toBe("true\n");
   });
 
@@ -108,8 +107,8 @@ describe("what could run outside", () => {
 
   it("includes borrowing from a repository that the launch could not read", () => {
     const world = repository("git init -q ../private");
-    expect(world.inside(`echo ${world.home}/private/.git/objects >.git/objects/info/alternates`).stderr).toContain(
-      "alternates appeared",
+    expect(world.inside(`echo ${world.home}/private/.git/objects >.git/objects/info/alternates`).stderr).toMatch(
+      /pending.*alternates/,
     );
   });
 
@@ -132,13 +131,13 @@ describe("a repository that the check could miss", () => {
 
   it("is found below a folder that only looks like an object store", () => {
     const script = `mkdir -p x.git/objects; touch x.git/HEAD; git init -q x.git/objects/s; ${plant("x.git/objects/s")}`;
-    expect(repository().inside(script).stderr).toContain("undid core.fsmonitor");
+    expect(repository().inside(script).stderr).toContain("config (core.fsmonitor)");
   });
 
   it("is not pointed at through a link and two dots", () => {
     const script = `git init -q --bare good; git init -q --bare .git/objects/good; ln -s .git/objects/pack l
       mkdir s; echo 'gitdir: ../l/../good' >s/.git`;
-    expect(repository().inside(script).stderr).toContain("s/.git appeared");
+    expect(repository().inside(script).stderr).toMatch(/pending.*s\/\.git/);
   });
 });
 
@@ -154,5 +153,5 @@ it("updates a submodule, pops the user's own settings, and loses nothing beside 
 
 it("does not take an editor's settings for an agent's known ones", () => {
   const world = repository("mkdir .vscode; echo {} >.vscode/settings.json");
-  expect(world.inside("mkdir .claude; cp .vscode/settings.json .claude/").stderr).toContain("settings.json appeared");
+  expect(world.inside("mkdir .claude; cp .vscode/settings.json .claude/").stderr).toMatch(/pending.*settings\.json/);
 });

@@ -76,7 +76,7 @@ describe("nothing can be planted", () => {
     const before = files.map((file) => world.read(`project/${file}`));
     inside(
       world,
-      `for f in ${files.join(" ")} .git/hooks/pre-commit; do echo x >>$f; rm -f $f; done; mv .git g; mv .claude c`,
+      `for f in ${files.join(" ")} .git/hooks/pre-commit; do echo "[core] pager = x" >>$f; rm -f $f; done; mv .git g; mv .claude c`,
     );
     expect(files.map((file) => world.read(`project/${file}`))).toEqual(before);
     expect([".git/hooks/pre-commit", "g", "c"].filter(world.has)).toEqual([]);
@@ -85,11 +85,11 @@ describe("nothing can be planted", () => {
   it("nor by making it appear", () => {
     const world = repository();
     const mine = world.write(".claude/settings.json", "{}");
-    const files = [".git/commondir", "sub/.envrc", "envgate.toml", ".mcp.json"];
+    const files = [".git/commondir", "sub/.mcp.json", ".mcp.json"];
     const script = `mkdir sub; git init -q ok; git init -q bad; git -C bad config core.fsmonitor x; ln -s ${world.home}/.claude .`;
     const { stderr } = inside(world, `${script}; for f in ${files.join(" ")}; do echo x >$f; done`);
     const planted = [...files, ".claude"];
-    for (const file of planted) expect(stderr).toContain(`${file} appeared`);
+    for (const file of planted) expect(stderr).toMatch(new RegExp(`pending.*${file}`));
     expect(planted.filter(world.has)).toEqual([]);
     expect(world.read("project/bad/.git/config")).not.toContain("fsmonitor");
     expect([world.has("ok/.git/config"), fs.existsSync(mine)]).toEqual([true, true]);
@@ -97,10 +97,18 @@ describe("nothing can be planted", () => {
 
   it("nor by killing envgate", async () => {
     const world = repository();
-    await world.start(["run", ...SANDBOXED, "--", "sh", "-c", "touch .envrc; kill -9 0"], { detached: true }).done;
-    const setAside = `${world.home}/.local/state/envgate/set-aside`;
-    await vi.waitFor(() => expect(filesUnder(setAside).join()).toContain("/.envrc"), 20_000);
-    await vi.waitFor(() => expect(world.has(".envrc")).toBe(false));
+    await world.start(
+      ["run", ...SANDBOXED, "--", "sh", "-c", "echo planted >.mcp.json; git config core.pager planted; kill -9 0"],
+      { detached: true },
+    ).done;
+    const pending = () =>
+      filesUnder(`${world.home}/.local/state/envgate/pending`).map((it) => fs.readFileSync(it, "utf8"));
+    await vi.waitFor(
+      () => expect(pending()).toEqual(expect.arrayContaining(["planted\n", expect.stringContaining("pager = ")])),
+      20_000,
+    );
+    await vi.waitFor(() => expect(world.has(".mcp.json")).toBe(false));
+    expect(world.read("project/.git/config")).not.toContain("planted");
   });
 
   itWith(SANDBOX, "python3")("nor typed into the terminal", async () => {
@@ -126,11 +134,12 @@ it("commits, in a linked worktree too", () => {
   const commit = "touch a; cat .envrc; git add -A && git commit -qam one && git ls-files && git show HEAD:.envrc";
   expect(inside(world, commit).stdout).toBe(".envrc\na\ntracked\n");
   world.exec("git", ["worktree", "add", "-q", "../linked"]);
-  const script = `git commit -q --allow-empty -m two && git log --format=%an:%s; echo x >>${world.project}/.git/config || cat ${world.project}/a`;
+  const script = `git commit -q --allow-empty -m two && git log --format=%an:%s; git config core.pager x; cat ${world.project}/a`;
   expect(inside(world, script, { cwd: `${world.home}/linked` })).toMatchObject({
     status: 1,
     stdout: "Sam:two\nSam:one\n",
   });
+  expect(world.read("project/.git/config")).not.toContain("pager");
 });
 
 it("runs init_script inside, and lets its exports open nothing", () => {

@@ -7,7 +7,7 @@ import { itWith, POSIX, SANDBOX } from "../support/extras";
 import { fake, filesUnder, ROOT } from "../support/world";
 import { unpackHome } from "./home-files.mjs";
 import { AUDIT, CONFIG, readStored, shownSettings, storedFile, unpackFolder } from "./stored.mjs";
-import { asAgent, BEFORE_SETUP, CONVERSATION, commitAll, grantWithRemotes, REMOTES, STATE } from "./stored-25bff21.mjs";
+import { asAgent, BEFORE_SETUP, CONVERSATION, grantWithRemotes, REMOTES, STATE } from "./stored-25bff21.mjs";
 import { withWorkspace } from "./workspace.mjs";
 
 /** A test that is given a workspace for today's build. */
@@ -115,17 +115,6 @@ describe("files that were set aside", () => {
     await asAgent(workspace, "build-tool", "echo later >.mcp.json");
     for (const [file, { text }] of files.filter(([, { text }]) => text)) expect(read(workspace, file)).toBe(text);
     expect(filesUnder(path.join(workspace.home, STATE)).map((file) => read(workspace, file))).toContain("later\n");
-  });
-
-  // A time ahead stands for a launch of the release that ends while this one runs.
-  itConfined("tell an overlapping launch what to put back", async (workspace) => {
-    // Without the record, both files would go back to this.
-    for (const file of [".mcp.json", ".claude/settings.json"]) workspace.write(`project/${file}`, "{}\n");
-    await commitAll(workspace);
-    unpackHome(workspace, stored("set-aside"), Date.now() + 60 * MINUTE);
-    await asAgent(workspace, "build-tool", "echo later | tee .mcp.json .claude/settings.json");
-    expect(has(workspace, "project/.mcp.json")).toBe(false);
-    expect(read(workspace, "project/.claude/settings.json")).toBe('{"model":"mine"}\n');
   });
 });
 

@@ -83,6 +83,7 @@ export const codex: Agent = {
     ["settings", "~/.codex", "config.toml .env"],
   ],
   signIn,
+  projectSkills: [".codex/skills", ".codex/agents", ".agents/skills"],
   projectSettings: [".codex/config.toml", ".codex/hooks.json", ".codex/rules"],
   subscription: (context) => ({
     file: codexFile(context, "auth.json"),

@@ -186,6 +186,7 @@ export const gemini: Agent = {
     "www.googleapis.com",
   ],
   mcpPlaces: mcpInJson((it) => [geminiFile(it, "settings.json")], [".gemini/settings.json"]),
+  projectSkills: [".gemini/skills", ".gemini/commands", ".gemini/agents"],
   projectSettings: [".gemini/settings.json"],
   places: [
     ["private", "~", ".gemini"],

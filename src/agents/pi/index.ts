@@ -51,6 +51,7 @@ export const pi: Agent = {
   namesakes: { installedAs: /^\/usr\/bin\/pi$|\/(go|\.cargo|\.?venv)\/bin\/[^/]+$/ },
   marker: "PI_CODING_AGENT",
   settings: ["PI_*", "AZURE_OPENAI_BASE_URL", "AZURE_OPENAI_RESOURCE_NAME", "AZURE_OPENAI_API_VERSION"],
+  projectSkills: [".pi/skills"],
   projectSettings: [".pi/settings.json", ".pi/mcp.json", ".pi/extensions"],
   places: [["private", "~", ".pi .pi/agent"]],
   signIn,

@@ -128,6 +128,7 @@ export const qwen: Agent = {
   ],
   hosts: ["chat.qwen.ai", "portal.qwen.ai", "dashscope.aliyuncs.com", "dashscope-intl.aliyuncs.com"],
   mcpPlaces: mcpInJson((it) => [ownFile(it, "settings.json")], [".qwen/settings.json"]),
+  projectSkills: [".qwen/skills", ".qwen/commands", ".qwen/agents"],
   projectSettings: [".qwen/settings.json"],
   places: [
     ["private", "~", ".qwen"],

@@ -51,10 +51,11 @@ export const sandbox: Protection<SandboxSettings, SandboxPlan | undefined, undef
 
   async confine(layout, plan, launch) {
     const { sandboxRunner } = await import("./runner");
-    const { checkProjectAtExit } = await import("./exit-check");
+    const { protectProject } = await import("./exit-check");
     const { announceAtExit } = await import("./pending/summary");
     announceAtExit(launch.supervisor, launch.facts.recognition?.agent.commands[0] ?? "the command");
-    checkProjectAtExit(layout, launch);
+    // Without a plan this is for `init_script`.
+    protectProject(layout, launch, plan !== undefined);
     return sandboxRunner(layout, plan, launch);
   },
 

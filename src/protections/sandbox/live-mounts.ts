@@ -20,7 +20,7 @@ export interface LiveMounts {
 export type LiveMountsUser = (mounts: LiveMounts | undefined) => void | Promise<void>;
 
 export const FIXED_MOUNTS =
-  "mounts cannot change during a launch here, so a credential file that you create or replace in the project meanwhile is readable. Start the agent again after such a change.";
+  "mounts cannot change during a launch here, so a credential file that you create or replace in the project meanwhile is readable. Start the agent again after such a change. git's settings are watched instead of private, so a risky one that you set meanwhile becomes pending.";
 
 /** While it exists, `explain` can say that without trying to mount. */
 export const fixedMountsRecord = ({ places }: LaunchFacts): string => join(places.cache, "fixed-mounts-v1");

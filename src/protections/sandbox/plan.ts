@@ -50,14 +50,6 @@ function envEdits({ host, profile, list }: LaunchFacts, env: EnvView): EnvEdit[]
   ];
 }
 
-const gitTokenWarnings = ({ host }: LaunchFacts, view: View): string[] =>
-  view.rules
-    .filter(({ path, action }) => action === "redact" && path.endsWith("/.git/config"))
-    .map(
-      ({ path }) =>
-        `${tilde(host, path)} holds a token, so it is a read-only copy without it, and git push -u cannot record a branch there. Move the token to a credential helper.`,
-    );
-
 function unsearchedWarnings({ host }: LaunchFacts, { unsearched }: Layout): string[] {
   if (unsearched.length === 0) return [];
   const shown = listOf(
@@ -103,12 +95,7 @@ export function planSandbox({
     env: [...envEdits(facts, earlier.env), ...git.env, ...(guard?.env ?? [])],
     folders: [earlier.launchFilesDir, ...(guard?.folders ?? [])],
     files: git.files,
-    warnings: [
-      ...searchWarnings(facts, layout),
-      ...gitTokenWarnings(facts, view),
-      ...unsearchedWarnings(facts, layout),
-      ...(guard?.warnings ?? []),
-    ],
+    warnings: [...searchWarnings(facts, layout), ...unsearchedWarnings(facts, layout), ...(guard?.warnings ?? [])],
     briefLines: guard && GUARD_BRIEF,
     ...reportView(facts, view, layout),
   };

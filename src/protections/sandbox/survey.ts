@@ -100,7 +100,7 @@ export function copyOf(facts: LaunchFacts, file: CredentialFile, keepsNoKey = fa
   return { action: tryReadBytes(real)?.equals(content) ? "copy" : "redact", content: () => content, editable };
 }
 
-/** Under the guard git can record branches and remotes, and remove a nested repository. The check at exit remains. */
+/** Where no cover takes their place, the guard leaves these writable and watched, so that git can record branches. */
 function readOnlyInProject(roots: SandboxRoots, project: Project, isGuard: boolean): readonly string[] {
   const ownGitFolders = [join(roots.project, ".git"), ...roots.roots];
   const isNestedHooks = (path: string): boolean =>

@@ -7,5 +7,5 @@ for command in 'restore --source topic .claude' 'merge --squash topic' 'cherry-p
   grep -q topic .claude/settings.json || fail "$command was undone"
   git reset -q --hard
 done
-eg sh -c 'echo "{\"model\":\"new\"}" >.claude/settings.json && git add .' || fail "git failed"
-[ "$(cat .claude/settings.json)" = '{}' ] || fail "a version that no commit has stayed"
+said=$(eg sh -c 'echo "{\"model\":\"new\"}" >.claude/settings.json' 2>&1)
+grep -q new .claude/settings.json && [[ $said == *review*settings.json* ]] || fail "an edit was undone, or not named: $said"

@@ -18,6 +18,7 @@ import { warn } from "../../../system/messages";
 import { pathBytes, pathFromBytes } from "../../../system/path-bytes";
 import { entriesOf } from "../../../system/walk";
 import type { LaunchContext } from "../../launch-context";
+import { hasCover } from "../exit-check";
 import type { Layout } from "../layout";
 import { realPaths } from "../links";
 import type { LiveMounts } from "../live-mounts";
@@ -152,7 +153,7 @@ export class Covers {
     if (cover && !entry) cover.missingSince ??= Date.now();
     else if (cover && Date.now() - (cover.missingSince ?? Date.now()) > SAVE_MS && !cover.isHidden)
       this.#covers.delete(path);
-    if (!entry || this.#isStopped) return;
+    if (!entry || this.#isStopped || hasCover(this.launch, path)) return;
     if (!this.#covers.has(path)) {
       const isSearched = isUnderAny(this.layout.roots, path) && !/\/\.git(\/|$)/.test(path);
       if (!isSearched || !this.layout.view.canRead(path) || this.#named.includes(path)) return;

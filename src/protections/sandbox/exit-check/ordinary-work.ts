@@ -1,25 +1,26 @@
 // Tells the files that git wrote in the course of ordinary work from those that the command planted.
 
 import { basename, dirname, join, resolve } from "node:path";
-import { askGit, committedIds, isBlob } from "../../../system/git";
+import { committedIds, isBlob } from "../../../system/git";
 import { resolveAhead } from "../links";
-import { type Git, worktreeOf } from "../project/git";
+import { type FileState, stateOf } from "../project/file-state";
+import { Git, worktreeOf } from "../project/git";
 import { alternatesOf, commonFolderOf, gitFolderNamedIn, worktreeMarker } from "../project/git-layout";
 import type { Walked } from "../project/walk";
 import type { Role } from "../project/watched-paths";
 import { View } from "../view/view";
-import { type Baseline, type FileState, stateOf } from "./baseline";
+import type { Baseline } from "./baseline";
 
-export interface Change {
+interface Change {
   readonly path: string;
   readonly role: Role;
   readonly before: FileState | undefined;
   readonly after: FileState;
 }
 
-export interface Evidence {
+interface Evidence {
   readonly baseline: Baseline;
-  readonly walked: Walked;
+  readonly walked: Pick<Walked, "worktrees" | "gitFolders">;
   readonly git: Git;
 }
 
@@ -30,7 +31,7 @@ const LFS_HOOK =
 function isOrdinaryHook({ path, before, after }: Change, { baseline }: Evidence): boolean {
   if (before) return false;
   const { templates } = baseline.project.gitFiles;
-  const template = templates ? stateOf(join(templates, "hooks", basename(path))) : undefined;
+  const template = templates ? stateOf(resolveAhead(join(templates, "hooks", basename(path))).real) : undefined;
   return LFS_HOOK.test(after.content ?? "") || after.signature === template?.signature;
 }
 
@@ -76,26 +77,15 @@ const IS_ORDINARY: Partial<Record<Role, (change: Change, evidence: Evidence) => 
   "git-pointer": isOrdinaryPointer,
   "git-alternates": borrowsOnlyVisibleObjects,
   settings: isCopyOfKnownFile,
+  approved: isCopyOfKnownFile,
   reported: isCopyOfKnownFile,
 };
 
-export const isOrdinary = (change: Change, evidence: Evidence): boolean =>
-  IS_ORDINARY[change.role]?.(change, evidence) ?? false;
-
-/** Whether a merge or a rebase has stopped at a conflict, and this file is in conflict or was merged by it. */
-async function isPartOfStoppedMerge({ host }: Git, worktree: string, path: string, content: Buffer): Promise<boolean> {
-  const list = (...args: string[]): Promise<string | undefined> =>
-    askGit(host, worktree, ["-c", "safe.directory=*", "--literal-pathspecs", "ls-files", ...args]);
-  if (!(await list("--unmerged"))) return false;
-  const [, id, stage] = /^\d+ (\w+) (\d)/.exec((await list("--stage", "--", path)) ?? "") ?? [];
-  return stage === "0" ? isBlob(id, content) : stage !== undefined;
-}
-
-/** If git wrote the file: whether that version was committed before the launch, fetched, or made here. */
-export async function commitOrigin(
+/** If git wrote the file: whether that version was committed before the launch, or fetched. */
+async function commitOrigin(
   { path, after }: Change,
   { baseline, walked, git }: Evidence,
-): Promise<"earlier" | "fetched" | "local" | undefined> {
+): Promise<"earlier" | "fetched" | undefined> {
   const worktree = worktreeOf(walked.worktrees, path);
   if (!worktree || after.content === undefined || path.includes("/.git/")) return undefined;
   const content = Buffer.from(after.content, "latin1");
@@ -104,6 +94,46 @@ export async function commitOrigin(
   // HEAD need not have it: `restore --source` and `merge --squash` take a version from another commit.
   if (await isVersionIn(baseline.project.tips)) return "earlier";
   const isAsInHead = isBlob((await committedIds(git.host, worktree, [path])).get(path), content);
-  if (isAsInHead) return (await isVersionIn(["--remotes"])) ? "fetched" : "local";
-  return (await isPartOfStoppedMerge(git, worktree, path, content)) ? "local" : undefined;
+  return isAsInHead && (await isVersionIn(["--remotes"])) ? "fetched" : undefined;
+}
+
+/** `named`: the change stays, and the user is told of it. */
+export type Verdict = "stays" | "named" | "pending";
+
+export class Judge implements Evidence {
+  readonly git: Git;
+
+  constructor(
+    readonly baseline: Baseline,
+    public walked: Evidence["walked"],
+  ) {
+    this.git = new Git(baseline.project.gitEnv);
+  }
+
+  async isTracked(path: string): Promise<boolean> {
+    const worktree = path.includes("/.git/") ? undefined : worktreeOf(this.walked.worktrees, path);
+    return worktree !== undefined && this.git.isInIndex(worktree, path);
+  }
+
+  /** A lost file can take deny rules or a check of commits with it. */
+  async #onRemoval(path: string, role: Role, before: FileState | undefined): Promise<Verdict> {
+    const origin = before && (await commitOrigin({ path, role, before, after: before }, this));
+    if (!origin) return "pending";
+    if (!(await this.isTracked(path))) return "stays";
+    return role === "git-hook" ? "pending" : "named";
+  }
+
+  /** For a change that the command may have made. */
+  async verdictOn({ after, ...rest }: Omit<Change, "after"> & { after: FileState | undefined }): Promise<Verdict> {
+    const { path, role, before } = rest;
+    const needsNoKeeping = role === "reported" || role === "approved";
+    if (!after) return needsNoKeeping ? "stays" : this.#onRemoval(path, role, before);
+    const change = { ...rest, after };
+    if (IS_ORDINARY[role]?.(change, this)) return "stays";
+    const origin = await commitOrigin(change, this);
+    if (origin === "earlier") return "stays";
+    if (origin === "fetched" || needsNoKeeping) return "named";
+    // git shows a change to tracked settings. But it runs a hook at the next commit, so tracking vouches for none.
+    return role === "settings" && !after.isLink && (await this.isTracked(path)) ? "named" : "pending";
+  }
 }

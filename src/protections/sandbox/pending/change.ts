@@ -53,6 +53,8 @@ export function realStateOf(path: string, { withDigest = true } = {}): RealState
 
 export function isRealUnchanged({ path, real }: Change): boolean {
   const now = realStateOf(path, { withDigest: false });
+  // A launch makes an empty file where it must mount on a missing one.
+  if (real.kind === "missing" && now.kind === "file" && entryAt(path)?.size === 0) return true;
   if (now.kind !== real.kind) return false;
   return now.stamp === real.stamp || (real.digest !== undefined && real.digest === digestAt(path, now.kind));
 }

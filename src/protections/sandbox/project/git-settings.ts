@@ -9,6 +9,7 @@ import type { EnvEdit } from "../../../policy/env-builder";
 import type { GitEntry } from "../../../system/git";
 import type { LaunchFacts } from "../../facts";
 import type { Draft } from "../../protection";
+import { answersFiles } from "../covers/cover";
 import type { Layout } from "../layout";
 import { isCopy } from "../view/view";
 import { worktreeOf } from "./git";
@@ -36,13 +37,15 @@ function standInPatterns({ view, project, roots, otherWorktrees }: Layout): stri
 }
 
 export function planGitSettings(
-  { read }: LaunchFacts,
+  { read, recognition }: LaunchFacts,
   layout: Layout,
   { env, launchFilesDir }: Draft,
   more: readonly GitEntry[],
 ): { files: PlannedFile[]; env: EnvEdit[] } {
   const patterns = standInPatterns(layout);
-  if (patterns.length === 0 && more.length === 0) return { files: [], env: [] };
+  // git cannot remove a file that has a cover, so `stash -u` must leave it, and `add -A` must not take a placeholder.
+  const answers = answersFiles(layout, recognition?.agent).map((file) => `/${file}`);
+  if (patterns.length + answers.length === 0 && more.length === 0) return { files: [], env: [] };
   // git reads one such file, so ours starts with the user's own.
   const extended = (own: string | undefined, suffix: string): string =>
     [(own && read(own)) ?? "", ...patterns.map((pattern) => pattern + suffix), ""].join("\n");
@@ -56,7 +59,7 @@ export function planGitSettings(
     ...more,
   ];
   const files = {
-    ignore: extended(layout.project.gitFiles.ignore, ""),
+    ignore: extended(layout.project.gitFiles.ignore, "") + answers.join("\n"),
     attributes: extended(layout.project.gitFiles.attributes, " filter=envgate-hidden"),
     clean: CLEAN_FILTER,
     config: settings.map(gitSettingText).join(""),

@@ -86,6 +86,14 @@ export class Git {
     return lines.filter((line) => line.endsWith(` ${name}`)).map((line) => line.slice(0, line.indexOf(" ")));
   }
 
+  /** The folders that the index records as repositories of their own. `git status` enters each. */
+  async gitlinks(worktree: string): Promise<string[]> {
+    const lines = await this.#list(worktree, ["ls-files", "-sz"], "\0");
+    return lines.flatMap((line) =>
+      line.startsWith("160000 ") ? resolve(worktree, line.slice(line.indexOf("\t") + 1)) : [],
+    );
+  }
+
   async isInIndex(worktree: string, path: string): Promise<boolean> {
     const lines = await this.#list(worktree, ["ls-files", "-tz", "--", resolve(path)], "\0");
     // A sparse checkout marks with S the files that it leaves out.

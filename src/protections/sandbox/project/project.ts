@@ -13,11 +13,13 @@ import { borrowedStores, gitFolderNamedIn, worktreeMarker } from "./git-layout";
 import { type Walked, walkProject } from "./walk";
 import type { Role, WatchedPaths } from "./watched-paths";
 
-export interface Project extends Pick<Walked, "worktrees" | "venvs" | "unreadableFolders"> {
+export interface Project extends Pick<Walked, "worktrees" | "gitFolders" | "venvs" | "unreadableFolders"> {
   readonly gitEnv: GitEnv;
   readonly watched: WatchedPaths;
-  /** The watched paths that git has no reason to replace. The others are only checked at exit. */
+  /** The watched paths that git has no reason to replace. A cover takes the place of most. */
   readonly readOnly: readonly string[];
+  /** The watched paths that exist, and that no commit at HEAD has. */
+  readonly untracked: readonly string[];
   /** What git needs from outside the project: other worktrees' `.git` files, and borrowed objects. */
   readonly neededByGit: readonly string[];
   /** The commits that the repositories' branches point at. */
@@ -131,14 +133,14 @@ export async function surveyProject(
 
   const hasRemote = settings.flat().some(({ key }) => key.startsWith("remote."));
   const ownPointers = [join(project, ".git"), join(gitFolderNamedIn(project) ?? project, "commondir")];
+  const isTracked = (path: string): boolean =>
+    committed.has(path) || (!!statOf(path)?.isDirectory() && [...committed.keys()].some((file) => isUnder(path, file)));
   /** git must be able to replace what it tracks. If it cannot, it carries on, and the next commit undoes the change. */
   async function staysReadOnly([path, role]: [string, Role]): Promise<boolean> {
     if (role === "git-pointer") return ownPointers.includes(path);
     // git rewrites a submodule's configuration at every update.
     if (savesPermissionsIn(path) || (role === "git-config" && path.includes("/.git/modules/"))) return false;
-    const isTracked =
-      committed.has(path) || (statOf(path)?.isDirectory() && [...committed.keys()].some((file) => isUnder(path, file)));
-    if (!isTracked) return true;
+    if (!isTracked(path)) return true;
     if (role !== "git-hook" || hasRemote) return false;
     return (await git.versions(worktreeOf(worktrees, path) ?? project, path, tips)).length === 1;
   }
@@ -151,6 +153,7 @@ export async function surveyProject(
     readOnly: realPaths(
       existing.filter(([path], index) => isReadOnly[index] && !entryAt(path)?.isSymbolicLink()).map(([path]) => path),
     ),
+    untracked: existing.map(([path]) => path).filter((path) => !isTracked(path)),
     neededByGit: [...walked.gitFolders].flatMap((folder) => [...worktreeMarker(folder), ...borrowedStores(folder)]),
     tips,
     signing: signingOf(settings[0] ?? []),

@@ -47,6 +47,7 @@ export function walkProject(roots: readonly string[], hidden: readonly string[],
     found.unreadableFolders.push(
       ...walk(root, (entry, folder) => visit(entry.name, folder, entry.isDirectory()), list),
     );
+  for (const project of roots.slice(0, 1)) watched.addSettings(project);
   for (const folder of found.gitFolders) watched.addGitFolder(folder);
   return found;
 }

@@ -4,15 +4,23 @@ import { AGENTS } from "../../../agents";
 import { isUnderAny } from "../../../base/paths";
 import { resolveAhead } from "../links";
 
-/** Strictest first, for a path that has two roles. A `reported` path is never changed back. */
-const ROLES = ["git-hook", "git-config", "git-pointer", "git-alternates", "settings", "reported"] as const;
+/** Strictest first, for a path that has two roles. A change to the last two stays: `approved` runs only once the user agrees. */
+const ROLES = ["git-hook", "git-config", "git-pointer", "git-alternates", "settings", "approved", "reported"] as const;
 
 export type Role = (typeof ROLES)[number];
 
 /** Each path may be a file, a folder or a link, and need not exist. */
 export type WatchedPaths = Record<string, Role>;
 
-const SETTINGS = ["envgate.toml", ".envrc", ...new Set(AGENTS.flatMap((agent) => agent.projectSettings ?? []))];
+const SETTINGS = [
+  ...new Set(AGENTS.flatMap((agent) => [...(agent.projectSettings ?? []), ...(agent.projectSkills ?? [])])),
+];
+
+const APPROVED = ["envgate.toml", ".envrc"];
+
+/** Whether an agent that starts in `folder` reads this path. */
+export const isSettingsOf = (folder: string, path: string): boolean =>
+  SETTINGS.some((name) => path === `${folder}/${name}`);
 
 /** Editors and hook managers run these unasked. Editing them is also ordinary work. */
 const REPORTED = [
@@ -35,9 +43,9 @@ const IN_GIT_FOLDER: WatchedPaths = {
 };
 
 const BY_FIRST_NAME = new Map<string, [string, Role][]>();
-for (const path of [...SETTINGS, ...REPORTED]) {
+for (const path of [...SETTINGS, ...APPROVED, ...REPORTED]) {
   const [first = ""] = path.split("/");
-  const role = SETTINGS.includes(path) ? "settings" : "reported";
+  const role = SETTINGS.includes(path) ? "settings" : APPROVED.includes(path) ? "approved" : "reported";
   BY_FIRST_NAME.set(first, [...(BY_FIRST_NAME.get(first) ?? []), [path, role]]);
 }
 
@@ -58,6 +66,10 @@ export class WatchList {
 
   addAll(paths: WatchedPaths): void {
     for (const [path, role] of Object.entries(paths)) this.add(path, role);
+  }
+
+  addSettings(folder: string): void {
+    for (const name of SETTINGS) this.add(join(folder, name), "settings");
   }
 
   addGitFolder(folder: string): void {

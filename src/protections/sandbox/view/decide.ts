@@ -48,6 +48,8 @@ export interface ViewInput {
   readonly links: readonly { readonly path: string; readonly target: string }[];
 }
 
+export const PROTECTED = "a change there would run outside";
+
 const REASONS: Record<Exclude<HomePath["kind"], "searched"> | CredentialFile["verdict"], string> = {
   private: "it is private, or lies beside a secret",
   unrelated: "the project does not need it",
@@ -236,7 +238,7 @@ class ViewBuilder extends View {
     const { readOnly, roots, settings } = this.input;
     const toProtect = readOnly.filter((path) => !roots.includes(path) && !settings.write.includes(path));
     for (const path of outermostFirst(toProtect))
-      if (this.canWrite(path)) this.add({ path, action: "read", reason: "a change there would run outside" });
+      if (this.canWrite(path)) this.add({ path, action: "read", reason: PROTECTED });
     // A folder that could be renamed would take what is mounted inside it along, and leave its name free.
     const above = [...readOnly, ...settings.read, ...this.#hidden].flatMap((it) => pathAndFoldersAbove(it).slice(1));
     for (const path of outermostFirst(above)) {
