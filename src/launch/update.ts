@@ -6,6 +6,7 @@ import { errorCode, UserError } from "../base/errors";
 import { shellWord, typedWord } from "../base/quote";
 import { maskerFor } from "../policy/detect/mask";
 import type { LaunchPlan } from "../protections/contribution";
+import type { Change } from "../protections/protection";
 import { writeAtomically } from "../system/files";
 import type { Launch } from "./context";
 import { gather, type LaunchRequest } from "./gather";
@@ -50,6 +51,8 @@ export class LaunchUpdater {
   readonly #running: Map<string, unknown>;
   /** The variables that the commands may get other values for than the agent got. */
   readonly #names = new Set<string>();
+  /** They are tried again at the next change. */
+  readonly #failed = new Set<Allowance>();
   #allowances: readonly Allowance[];
   #plan: LaunchPlan;
   #queue: Promise<void> = Promise.resolve();
@@ -69,25 +72,35 @@ export class LaunchUpdater {
   async #update(): Promise<void> {
     const { request, facts: first } = this.start;
     const gathered = await gather(request);
-    const changed = difference(this.#allowances, gathered.allowances);
+    const all = [...this.#failed, ...difference(this.#allowances, gathered.allowances)];
+    const changed = [...new Map(all.map((it) => [keyOf(it), it])).values()];
     if (changed.length === 0) return;
     const surveyed = first.exports ? await gathered.withExports(first.exports) : gathered.facts;
     // The agent may have changed its settings files since, and they must not choose anything now.
     const facts = { ...surveyed, read: first.read, list: first.list, recognition: first.recognition };
     const before = this.#plan;
-    try {
-      await this.#apply(facts, changed);
-      this.#allowances = gathered.allowances;
-      for (const allowance of changed) this.#effects[keyOf(allowance)] = this.#outcome(allowance, facts, before);
-    } catch (error) {
+    const fail = (allowance: Allowance, error: unknown): void => {
       const reason =
         error instanceof UserError ? `${error.message} ${error.remedy}` : `it failed (${errorCode(error)})`;
-      for (const allowance of changed)
-        this.#effects[keyOf(allowance)] = { effect: "restart", reason: maskerFor(facts.host.env)(reason) };
+      this.#effects[keyOf(allowance)] = { effect: "restart", reason: maskerFor(facts.host.env)(reason.trim()) };
+      this.#failed.add(allowance);
+    };
+    this.#failed.clear();
+    this.#allowances = gathered.allowances;
+    try {
+      await this.#apply(facts, changed, fail);
+      for (const allowance of changed.filter((it) => !this.#failed.has(it)))
+        this.#effects[keyOf(allowance)] = this.#outcome(allowance, facts, before);
+    } catch (error) {
+      for (const allowance of changed) fail(allowance, error);
     }
   }
 
-  async #apply(facts: GatheredFacts, changed: readonly Allowance[]): Promise<void> {
+  async #apply(
+    facts: GatheredFacts,
+    changed: readonly Allowance[],
+    fail: Change<unknown, unknown, unknown>["fail"],
+  ): Promise<void> {
     const { context, resources } = this.start;
     const running = this.#running;
     const changeable = facts.protections.filter(
@@ -108,7 +121,7 @@ export class LaunchUpdater {
     this.#writeCommandEnv(plan);
     for (const { id, update } of changeable) {
       const change = { plan: plan.contributions.get(id)?.plan, found: facts.found.get(id), running: running.get(id) };
-      await update?.(change, context);
+      await update?.({ ...change, allowances: changed, fail }, context);
     }
     this.#plan = plan;
   }
@@ -127,7 +140,12 @@ export class LaunchUpdater {
 
   #outcome({ kind, value }: Allowance, facts: GatheredFacts, before: LaunchPlan): Outcome {
     const { isConfined, hasAllowlist } = facts.profile.traits;
-    if (kind === "path") return isConfined ? { effect: "live" } : unneeded("it can reach every file");
+    if (kind === "path") {
+      if (!isConfined) return unneeded("it can reach every file");
+      const isAllowed = this.#allowances.some((it) => it.kind === kind && it.value === value);
+      const isKeptHidden = isAllowed && facts.confinement?.canRead(value) === false;
+      return isKeptHidden ? unneeded("the profile hides it") : { effect: "live" };
+    }
     if (kind === "host" || kind === "port")
       return hasAllowlist ? { effect: "live" } : unneeded("it can reach every host");
     if (kind === "variable" && this.#plan.env[value] === before.env[value]) {

@@ -1,4 +1,5 @@
 // The interface of a protection. docs/architecture.md says when each member is called.
+import type { Allowance } from "../allow/store";
 import type { Host } from "../base/host";
 import type { SettingOption } from "../config/options";
 import type { EnvView } from "../policy/env-builder";
@@ -32,6 +33,16 @@ export interface PlanInput<Own, Running = undefined, Found = undefined> {
   readonly running?: Running;
   /** What `gather` found. */
   readonly found?: Found;
+}
+
+export interface Change<Plan, Running, Found> {
+  readonly plan: Plan;
+  readonly found: Found | undefined;
+  readonly running: Running | undefined;
+  /** Those that were added, changed or taken back. */
+  readonly allowances: readonly Allowance[];
+  /** Says that one of them needs a new launch, while the others take effect. */
+  fail(allowance: Allowance, error: unknown): void;
 }
 
 /** Pure. It is a method's type, so that a protection with any settings fits in the list of all. */
@@ -70,10 +81,7 @@ export interface Protection<Own = unknown, Plan = unknown, Running = unknown, Fo
   /** As `start`, when `envgate allow` has changed the profile of a running launch. `running` is what it gave before. */
   restart?(plan: Plan, running: Running | undefined, launch: LaunchContext<Own>): Promise<Running | undefined>;
   /** Then takes the new plan, whose files have been written. It throws a `UserError` if that needs a new launch. */
-  update?(
-    change: { plan: Plan; found: Found | undefined; running: Running | undefined },
-    launch: LaunchContext<Own>,
-  ): void | Promise<void>;
+  update?(change: Change<Plan, Running, Found>, launch: LaunchContext<Own>): void | Promise<void>;
   /** Starts processes behind the boundary that `gather` found. `plan` is absent for `init_script`. */
   confine?(found: Found, plan: Plan | undefined, launch: LaunchContext<Own>): Promise<Runner>;
 

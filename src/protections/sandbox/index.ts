@@ -1,5 +1,4 @@
 // A boundary round the command's files and processes, which Linux enforces through bubblewrap.
-import { UserError } from "../../base/errors";
 import { sandboxAdvice } from "../../base/platform-advice";
 import type { Traits } from "../../policy/profile";
 import type { Protection } from "../protection";
@@ -59,9 +58,7 @@ export const sandbox: Protection<SandboxSettings, SandboxPlan | undefined, undef
     return sandboxRunner(layout, plan, launch);
   },
 
-  update() {
-    throw new UserError("the sandbox's view is fixed when it starts.", "");
-  },
+  update: async (change, launch) => (await import("./update")).updateSandbox(change, launch),
 
   checks: async () => (await import("./checks")).SANDBOX_CHECKS,
 };

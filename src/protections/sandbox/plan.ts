@@ -14,7 +14,7 @@ import { tooManyMounts } from "./mounts";
 import { planGitSettings } from "./project/git-settings";
 import type { SandboxSettings } from "./settings";
 import { reportView } from "./view/report";
-import { type Rule, View } from "./view/view";
+import { LAUNCHS_OWN, type Rule, View } from "./view/view";
 
 export interface SandboxPlan {
   readonly view: View;
@@ -26,7 +26,7 @@ export interface SandboxPlan {
 function viewWith({ view, realFolders }: Layout, access: Pick<Access, "read" | "write">): View {
   function ruleFor(action: "read" | "write", named: string): Rule {
     const [name = "", real = ""] = Object.entries(realFolders).find(([folder]) => isUnder(folder, named)) ?? [];
-    return { path: real + named.slice(name.length), action, reason: "this launch's own" };
+    return { path: real + named.slice(name.length), action, reason: LAUNCHS_OWN };
   }
   const added = (["write", "read"] as const).flatMap((action) => access[action].map((path) => ruleFor(action, path)));
   return new View([...view.rules, ...added]);

@@ -18,7 +18,9 @@ import { SharedMounts } from "./holder/shared-mounts";
 import type { Layout } from "./layout";
 import { FIXED_MOUNTS, type LiveMountsUser, liveMountsUsers, recordFixedMounts, useLiveMounts } from "./live-mounts";
 import { type Mount, mountsFor } from "./mounts";
+import type { ForwardedPorts } from "./network/namespace";
 import type { SandboxPlan } from "./plan";
+import { type RunningSandbox, runningSandbox } from "./running";
 import { systemCallFilter } from "./seccomp";
 import { findSignalReset } from "./signal-reset";
 import { sshConfigMounts } from "./ssh-config";
@@ -37,12 +39,13 @@ export function sandboxRunner(layout: Layout, plan: SandboxPlan | undefined, lau
   const { facts, supervisor } = launch;
   const view = plan?.view ?? layout.view;
   let status: SandboxStatus | undefined;
+  let changeable: Pick<RunningSandbox, "edits" | "covers" | "mounts"> | undefined;
   const sandboxPid = (): number | undefined => status?.runningPid();
 
-  async function prepareNetwork(holder: Holder): Promise<void> {
-    if (!plan?.network) return;
+  async function prepareNetwork(holder: Holder): Promise<ForwardedPorts | undefined> {
+    if (!plan?.network) return undefined;
     const { openNetwork } = await import("./network/namespace");
-    await openNetwork(holder, plan.network, launch);
+    return openNetwork(holder, plan.network, launch);
   }
 
   async function prepareMounts(env: Invocation["env"]): Promise<Mounting> {
@@ -61,8 +64,12 @@ export function sandboxRunner(layout: Layout, plan: SandboxPlan | undefined, lau
 
   /** Only the command may edit the copies. A helper reads them. */
   function allowEdits(mounts: readonly Mount[]): readonly Mount[] {
-    const addEditable = applyEdits(layout, mounts, launch);
-    useLiveMounts(launch, (live) => live && new Covers(layout, live, launch, addEditable, sandboxPid).start(mounts));
+    const edits = applyEdits(layout, mounts, launch);
+    useLiveMounts(launch, (live) => {
+      const covers = live && new Covers(layout, live, launch, edits.add, sandboxPid);
+      covers?.start(mounts);
+      changeable = { edits, covers, mounts: live instanceof SharedMounts ? live : undefined };
+    });
     return mounts.map((mount) => (mount.editable ? { ...mount, kind: "write" } : mount));
   }
 
@@ -110,12 +117,13 @@ export function sandboxRunner(layout: Layout, plan: SandboxPlan | undefined, lau
       if (!holder.canMount) warn(FIXED_MOUNTS);
       return shareMounts(holder, { ...prepared, mounts }, liveMountsUsers(launch));
     });
-    const [holder, mounting, signalReset] = await Promise.all([
+    const [holder, mounting, signalReset, ports] = await Promise.all([
       starting,
       preparing,
       findSignalReset(),
       starting.then(prepareNetwork),
     ]);
+    if (role === "command" && changeable) runningSandbox(launch).resolve({ ...changeable, layout, view, ports });
     const enter = holder.canMount || plan?.network ? holder.enter : [];
     const sandbox = {
       bubblewrap: layout.bubblewrap,

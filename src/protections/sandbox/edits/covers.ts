@@ -25,6 +25,7 @@ import type { LiveMounts } from "../live-mounts";
 import type { Mount } from "../mounts";
 import { Git, gitEnvOf } from "../project/git";
 import { copyOf } from "../survey";
+import type { View } from "../view/view";
 import { Writers } from "./writers";
 
 const MOST_PATHS_LISTED = 8;
@@ -58,7 +59,7 @@ export class Covers {
   readonly #problems = new Map<string, string>();
   readonly #startedAt = Date.now();
   readonly #writers: Writers;
-  readonly #named: readonly string[];
+  #named: readonly string[];
   readonly #hidden: readonly string[];
   /** A dropped cover does not wait for the search that a new file needs. */
   readonly #work = { known: Promise.resolve(), new: Promise.resolve() };
@@ -78,10 +79,18 @@ export class Covers {
     this.#writers = new Writers(layout.roots, sandboxPid);
   }
 
-  start(mounts: readonly Mount[]): void {
+  /** `envgate allow` has put these mounts, by the rules of `view`, in place of what was at some paths. */
+  replace(isReplaced: (path: string) => boolean, mounts: readonly Mount[], view: View): void {
+    for (const path of this.#covers.keys()) if (isReplaced(path)) this.#covers.delete(path);
+    const shownWhole = mounts.filter(({ path, source }) => source === path).map(({ path }) => path);
+    this.#named = [...this.#named.filter((path) => !isReplaced(path)), ...shownWhole];
+    this.#add(mounts, view);
+  }
+
+  #add(mounts: readonly Mount[], view: View): void {
     for (const { path, source, editable } of mounts) {
-      const rule = this.layout.view.ruleAt(path);
-      const entry = rule?.path === path && ["redact", "hide"].includes(rule.action) ? entryAt(path) : undefined;
+      const rule = view.ruleAt(path);
+      const entry = rule?.path === path && ["redact", "copy", "hide"].includes(rule.action) ? entryAt(path) : undefined;
       if (!entry?.isFile()) continue;
       const cover = {
         identity: identityOf(entry),
@@ -92,6 +101,10 @@ export class Covers {
       this.#coveredFiles.add(cover.identity);
       this.#watch(dirname(path));
     }
+  }
+
+  start(mounts: readonly Mount[]): void {
+    this.#add(mounts, this.layout.view);
     for (const root of this.layout.roots) this.#watch(root);
     // The walk runs while bubblewrap starts.
     const timer = setTimeout(() => this.#watchTrees(this.layout.roots, this.#startedAt), 20);

@@ -1,7 +1,7 @@
 // Keeps one real file and its writable, redacted copy in step during a launch.
-import { chmodSync, closeSync, constants, openSync, readlinkSync, rmSync } from "node:fs";
+import { chmodSync, closeSync, constants, openSync, readlinkSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { errorCode, UserError } from "../../../base/errors";
+import { errorCode, orUndefined, UserError } from "../../../base/errors";
 import { shellWord } from "../../../base/quote";
 import { redactFile } from "../../../credentials/content";
 import { LARGEST_FILE } from "../../../credentials/file";
@@ -39,7 +39,7 @@ export class EditableCopy {
   readonly #reports: string[] = [];
 
   constructor(
-    readonly file: CopiedFile,
+    public file: CopiedFile,
     stateFolder: string,
     launchId: string,
   ) {
@@ -148,6 +148,30 @@ export class EditableCopy {
         this.#problems = [...this.#problems, "it could not be saved elsewhere either"];
       }
     }
+  }
+
+  /** Changes the keys whose secrets the copy has, once its edits are in the real file. False if it is as before. */
+  keep(names: readonly string[]): boolean {
+    const { readAs, keep, copy } = this.file;
+    if (String(keep) === String(names)) return true;
+    this.sync(true);
+    const real = orUndefined(() => this.#readReal());
+    // A file that is gone has no key to give, but its copy may hold one to take back.
+    if (!real && keep.every((name) => names.includes(name))) return true;
+    const source = real ?? this.#last.real;
+    const [before, after] = [keep, names].map((keys) => redactFile(readAs, decodeVerbatim(source), keys));
+    const edited = read(copy);
+    if (after === undefined || !edited) return before === after;
+    this.file = { ...this.file, keep: names };
+    if (before === after) return true;
+    this.#endRound();
+    const { mode } = statSync(copy);
+    chmodSync(copy, 0o600);
+    this.#refresh(edited, source);
+    chmodSync(copy, mode);
+    if (this.#origin.copy !== edited) return true;
+    this.file = { ...this.file, keep };
+    return false;
   }
 
   /** Merges for the last time, and gives a line for each version that was not applied in full. */

@@ -1,7 +1,7 @@
 // Carries the edits of writable copies to the real files while the command runs, and at its end.
 import { watch } from "node:fs";
 import { basename, dirname } from "node:path";
-import { orUndefined } from "../../../base/errors";
+import { orUndefined, UserError } from "../../../base/errors";
 import { expandPath, tilde } from "../../../base/host";
 import { shellWord } from "../../../base/quote";
 import { listOf } from "../../../base/text";
@@ -57,11 +57,20 @@ function filesWithPlaceholders({ roots, view }: Layout, { facts }: LaunchContext
   return [...found];
 }
 
-/** Gives the function that adds a copy which was mounted later. */
-export function applyEdits(layout: Layout, mounts: readonly Mount[], launch: LaunchContext): (mount: Mount) => void {
+export interface Edits {
+  /** Adds a copy that was mounted later. */
+  add(mount: Mount): void;
+  has(path: string): boolean;
+  /** Ends the copies whose paths have been mounted over, and adds those among the new mounts. */
+  replace(isReplaced: (path: string) => boolean, mounts: readonly Mount[]): void;
+  /** Makes each copy again, with the secrets of these keys alone. */
+  keep(names: readonly string[]): void;
+}
+
+export function applyEdits(layout: Layout, mounts: readonly Mount[], launch: LaunchContext): Edits {
   const { host, places } = launch.facts;
   const copies: EditableCopy[] = [];
-  const stops: (() => void)[] = [];
+  const stops = new Map<EditableCopy, () => void>();
   function nameBackups(copy: EditableCopy): void {
     const { path } = copy.file;
     for (const backup of copy.backups())
@@ -71,17 +80,18 @@ export function applyEdits(layout: Layout, mounts: readonly Mount[], launch: Lau
   }
   function add({ path, source, editable }: Mount): void {
     if (!editable) return;
-    const copy = new EditableCopy({ ...editable, path, copy: source }, places.state, launch.id);
+    const again = copies.some(({ file }) => file.path === path) ? `-${copies.length}` : "";
+    const copy = new EditableCopy({ ...editable, path, copy: source }, places.state, `${launch.id}${again}`);
     copies.push(copy);
     nameBackups(copy);
-    stops.push(syncOnChange(copy));
+    stops.set(copy, syncOnChange(copy));
   }
   mounts.forEach(add);
   launch.supervisor.defer(() => {
     if (copies.length === 0) return;
     // By the file system's clock, which lags behind the process's.
     const startedAt = entryAt(copies[0]?.file.copy ?? "")?.birthtimeMs ?? 0;
-    for (const stop of stops) stop();
+    for (const stop of stops.values()) stop();
     for (const copy of copies) {
       const reports = copy.finish();
       for (const report of reports) warn(`${tilde(host, copy.file.path)}: ${report}`);
@@ -91,5 +101,21 @@ export function applyEdits(layout: Layout, mounts: readonly Mount[], launch: Lau
     if (copied.length === 0) return;
     warn(`placeholders, not your secrets, were copied into ${listOf(copied, MOST_PATHS_LISTED)}. Fill in the values.`);
   });
-  return add;
+  return {
+    add,
+    has: (path) => [...stops.keys()].some(({ file }) => file.path === path),
+    replace(isReplaced, added) {
+      for (const [copy, stop] of stops) {
+        if (!isReplaced(copy.file.path)) continue;
+        stop();
+        stops.delete(copy);
+        copy.sync(true);
+      }
+      added.forEach(add);
+    },
+    keep(names) {
+      const failed = [...stops.keys()].filter((copy) => !copy.keep(names)).map(({ file }) => tilde(host, file.path));
+      if (failed.length > 0) throw new UserError(`${listOf(failed, MOST_PATHS_LISTED)} cannot be copied again.`, "");
+    },
+  };
 }

@@ -1,7 +1,7 @@
 // Gives the sandbox all its mounts from the holder's shared folder. The kernel then repeats inside the sandbox whatever
 // is mounted there later.
 import { closeSync, fstatSync, mkdirSync, readlinkSync, realpathSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { errorCode, UserError } from "../../../base/errors";
 import { isUnder, isUnderAny, pathAndFoldersAbove } from "../../../base/paths";
 import { entryAt, realPathOf } from "../../../system/files";
@@ -18,6 +18,18 @@ interface Bound {
   readonly made: MadeEntry[];
 }
 
+/** A tree of mounts that has been put over a path. */
+interface Replacement {
+  readonly path: string;
+  readonly added: readonly Mount[];
+  readonly places: readonly string[];
+  /** Descriptors of what it is mounted on. They stay right if the agent renames a folder above. */
+  readonly targets: readonly number[];
+  /** The mounts that it hides. */
+  readonly hidden: readonly Mount[];
+  readonly made: MadeEntry[];
+}
+
 const FIRST_DESCRIPTOR = "/proc/self/fd/3";
 const BOTH_DESCRIPTORS = [FIRST_DESCRIPTOR, "/proc/self/fd/4"];
 
@@ -31,9 +43,17 @@ function deepestAbove<T extends { path: string }>(items: readonly T[], path: str
   return above.sort((a, b) => a.path.length - b.path.length).at(-1);
 }
 
+function release({ targets, made }: Pick<Replacement, "targets" | "made">): void {
+  for (const target of targets) closeSync(target);
+  removeMade(made);
+}
+
+const placeIn = (above: Mount, path: string): string => join(above.source, path.slice(above.path.length));
+
 export class SharedMounts implements LiveMounts {
   #mounts: Mount[];
   readonly #bound = new Map<string, Bound>();
+  readonly #replacements: Replacement[] = [];
   #queue: Promise<unknown> = Promise.resolve();
   #stagedCount = 0;
   #state: "preparing" | "running" | "closed" = "preparing";
@@ -106,6 +126,7 @@ export class SharedMounts implements LiveMounts {
   async close(): Promise<void> {
     this.#state = "closed";
     await this.#queue;
+    for (const replacement of this.#replacements.splice(0).reverse()) release(replacement);
     for (const { made } of [...this.#bound.values()].reverse()) removeMade(made);
   }
 
@@ -186,6 +207,135 @@ export class SharedMounts implements LiveMounts {
         }
       });
       if (this.#state === "preparing") this.#mounts = this.#mounts.filter((mount) => !isUnder(path, mount.path));
+    });
+  }
+
+  /** Mounts `source` again at a new place. Mounts that are made on a shared `source` later appear there too. */
+  async #bindAgain(source: string, parent: string, propagation: readonly string[] = []): Promise<string> {
+    const place = join(parent, `again-${this.#stagedCount++}`);
+    await this.#withOpen(source, undefined, async (fd) => {
+      if (fstatSync(fd).isDirectory()) mkdirSync(this.holder.root + place);
+      else writeFileSync(this.holder.root + place, "");
+      await this.#mount(["--rbind", ...propagation, FIRST_DESCRIPTOR, place], [fd]);
+    });
+    return place;
+  }
+
+  /** Gives each new mount a source in the shared folder, as bubblewrap's have. */
+  async #shareLater(mount: Mount, emptyFolders: string): Promise<Mount> {
+    const { root, shared } = this.holder;
+    if (mount.kind === "link") return mount;
+    if (mount.source === mount.path) return { ...mount, source: await this.#bindAgain(mount.path, shared) };
+    if (mount.source !== "") return { ...mount, source: this.#share(mount, 0) };
+    const source = join(emptyFolders, String(this.#stagedCount++));
+    mkdirSync(root + source, { mode: mount.kind === "locked" ? 0 : 0o755 });
+    return { ...mount, source };
+  }
+
+  /** Does what bubblewrap does at the start, at a place that the sandbox does not see. Gives that place. */
+  async #assemble(top: Mount, inside: readonly Mount[], made: MadeEntry[]): Promise<string> {
+    const { root, staging, shared, pid } = this.holder;
+    const staged = new Map<string, string>();
+    const stage = async (source: string, isReadOnly: boolean): Promise<string> => {
+      const key = `${isReadOnly} ${source}`;
+      const known = staged.get(key);
+      if (known) return known;
+      const place = await this.#bindAgain(source, staging, ["--make-rslave"]);
+      const points = isReadOnly ? mountPointsOf(pid).filter((it) => isUnder(place, it)) : [];
+      for (const point of new Set(points)) await this.#mount(["-o", "remount,bind,nosuid,nodev,ro", point]);
+      staged.set(key, place);
+      return place;
+    };
+    const copies = join(shared, "host", realpathSync(this.launchFolder), "copies-");
+    // The many covers lie in a few folders, and a bind takes its flags from its folder's mount.
+    const stageMount = async ({ kind, source }: Mount): Promise<string> => {
+      const isReadOnly = kind !== "write" && kind !== "scratch";
+      const isCover = source.startsWith(copies) || source.startsWith(join(shared, "empty-"));
+      return isCover ? join(await stage(dirname(source), isReadOnly), basename(source)) : stage(source, isReadOnly);
+    };
+    const ofTop = await stageMount(top);
+    const tree = dirname(ofTop) === staging ? ofTop : await this.#bindAgain(ofTop, staging);
+    const done = [top];
+    for (const mount of inside) {
+      const above = deepestAbove(done, mount.path) ?? top;
+      const place = placeIn(above, mount.path);
+      if (mount.kind === "link") {
+        if (above.kind !== "empty") continue;
+        closeSync(openPath(root, dirname(place), { isFolder: true, made }));
+        symlinkSync(mount.source, pathBytes(root + place));
+        continue;
+      }
+      if (above.kind === "read" && !entryAt(root + place)) continue;
+      await this.#withOpen(await stageMount(mount), undefined, async (from) => {
+        closeSync(openPath(root, place, { isFolder: fstatSync(from).isDirectory(), made }));
+        const inTree = placeIn({ ...top, source: tree }, mount.path);
+        await this.#withOpen(inTree, undefined, (to) => this.#mount(["--rbind", ...BOTH_DESCRIPTORS], [from, to]));
+      });
+      done.push(mount);
+    }
+    return tree;
+  }
+
+  /**
+   * Puts `mounts`, of which the first is at `path`, over all that is there but the `kept` paths. They arrive in one
+   * step, so nothing is visible before its covers are, and the kernel lets no one in the sandbox take them apart.
+   */
+  replace(path: string, mounts: readonly Mount[], kept: readonly string[]): Promise<void> {
+    return this.#inTurn(`cannot change what the agent sees at ${path}`, async () => {
+      const { root, shared } = this.holder;
+      const earlier = this.#replacements.findLast(
+        (it) => it.path === path && it.added.some((mount) => mount.path === path && this.#mounts.includes(mount)),
+      );
+      const places = earlier?.places ?? this.#placesOf(path);
+      const emptyFolders = join(shared, `empty-${this.#stagedCount++}`);
+      mkdirSync(root + emptyFolders);
+      const added: Mount[] = [];
+      for (const mount of mounts) added.push(await this.#shareLater(mount, emptyFolders));
+      const [top, ...inside] = added;
+      if (!top) return;
+      for (const [index, mount] of this.#mounts.entries()) {
+        if (!isUnderAny(kept, mount.path)) continue;
+        // Its source must stay within reach, for the covers that are added later.
+        const isBuried = mount.kind !== "link" && isUnderAny(places, mount.source);
+        const same = isBuried ? { ...mount, source: await this.#bindAgain(mount.source, shared) } : mount;
+        this.#mounts[index] = same;
+        inside.push(same);
+      }
+      inside.sort((a, b) => a.path.length - b.path.length);
+      const hidden = this.#mounts.filter((mount) => isUnder(path, mount.path) && !isUnderAny(kept, mount.path));
+      const targets: number[] = [];
+      const made: MadeEntry[] = [];
+      // Also after a failure, what has been mounted or made must be found again.
+      this.#replacements.push({ path, added, places, targets, hidden, made });
+      await this.#withOpen(await this.#assemble(top, inside, made), undefined, async (from) => {
+        const isFolder = fstatSync(from).isDirectory();
+        for (const [index, place] of places.entries()) {
+          const same = isFolder ? earlier?.targets[index] : undefined;
+          const to = same ? openPath(`/proc/self/fd/${same}`, "") : openPath(root, place, { isFolder, made });
+          await this.#mount(["--rbind", ...BOTH_DESCRIPTORS], [from, to]).catch((error: unknown) => {
+            closeSync(to);
+            throw error;
+          });
+          targets.push(to);
+        }
+      });
+      this.#mounts = [...this.#mounts.filter((mount) => !hidden.includes(mount)), ...added];
+    });
+  }
+
+  /** Takes back every `replace` at `path`. Files that the command has open stay open. */
+  restore(path: string): Promise<void> {
+    return this.#inTurn(`cannot take ${path} back from the agent`, async () => {
+      for (const replacement of this.#replacements.filter((it) => it.path === path).reverse()) {
+        const { targets, hidden, added } = replacement;
+        for (const target of targets.toReversed()) {
+          const complaint = await this.holder.run("umount", ["--lazy", FIRST_DESCRIPTOR], [target]);
+          if (complaint !== undefined) throw new UserError(complaint, "");
+        }
+        this.#replacements.splice(this.#replacements.indexOf(replacement), 1);
+        release(replacement);
+        this.#mounts = [...new Set([...this.#mounts.filter((mount) => !added.includes(mount)), ...hidden])];
+      }
     });
   }
 

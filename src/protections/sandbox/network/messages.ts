@@ -5,5 +5,10 @@ export interface Published {
   readonly port: number;
 }
 
-/** From the helper: forward the connections of this inside server to `port` outside, or that it is ready. */
-export type HelperMessage = { readonly port: number } | "ready";
+/** To the helper: listen on these ports inside, and hand over the servers. */
+export interface Listen {
+  readonly listen: readonly number[];
+}
+
+/** From the helper: forward the connections of this inside server to `port` outside, or the end of a `Listen`. */
+export type HelperMessage = { readonly port: number } | "done";

@@ -32,6 +32,9 @@ export interface Rule {
   readonly refuses?: "writes" | "entry";
 }
 
+/** The reason of the rules for the files that envgate makes for a launch. */
+export const LAUNCHS_OWN = "this launch's own";
+
 export const isCopy = ({ action }: Rule): boolean => action === "redact" || action === "copy";
 
 export class View {
