@@ -3,7 +3,7 @@
 _envgate_lookup() {
   case $1 in
     'envgate:flags') found=('-V:output the version number' '--version:output the version number' '-h:display help for command' '--help:display help for command') ;;
-    'envgate:commands') found=('run:run a command with a filtered environment' 'setup:make plain agent commands go through envgate' 'allow:give this project'\''s agents a variable, path, host, port or grant' 'explain:say why each variable is kept or withheld' 'doctor:check the set-up, and fail a CI job on a leak' 'profile:manage profiles and approvals' 'scan:scan one shell command: exit 0 allow, 1 block, 2 warn' 'audit:read and check the audit log' 'completion:print a shell'\''s completion script' 'help:display help for command') ;;
+    'envgate:commands') found=('run:run a command with a filtered environment' 'setup:make plain agent commands go through envgate' 'allow:give this project'\''s agents a variable, path, host, port or grant' 'keep:review, keep or discard a guarded agent'\''s pending changes' 'explain:say why each variable is kept or withheld' 'doctor:check the set-up, and fail a CI job on a leak' 'profile:manage profiles and approvals' 'scan:scan one shell command: exit 0 allow, 1 block, 2 warn' 'audit:read and check the audit log' 'completion:print a shell'\''s completion script' 'help:display help for command') ;;
     'envgate:command run') found=('envgate run') ;;
     'envgate run:flags') found=('-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project'\''s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent'\''s own sign-in' '--home:the child'\''s home' '--grant:lend a sign-in without its token: github, npm or ssh' '--mask:take secrets out of what the model is sent' '--no-mask:send the model'\''s requests unmasked' '--scan:scan each shell command with Tirith before it runs' '--browser:give the agent a browser through the gate' '--allow-host:let it reach only these hosts, or a set such as @npm' '--allow-port:a loopback port outside that it can still reach' '--publish:a port of its own that loopback outside can reach' '--guard:your own home, with no credential in sight (Linux)' '--no-guard:turn the guard off' '-q:do not name what was withheld (or ENVGATE_QUIET=1)' '--quiet:do not name what was withheld (or ENVGATE_QUIET=1)' '-h:display help for command' '--help:display help for command') ;;
     'envgate run:-p') found=(one profiles) ;;
@@ -28,6 +28,9 @@ _envgate_lookup() {
     'envgate:command allow') found=('envgate allow') ;;
     'envgate allow:flags') found=('--write:let them change the paths too' '--everywhere:in every project' '--remove:take it back' '-h:display help for command' '--help:display help for command') ;;
     'envgate allow:rest') found=(many text) ;;
+    'envgate:command keep') found=('envgate keep') ;;
+    'envgate keep:flags') found=('--all:every pending change of this project' '--diff:only show the differences' '--discard:drop the changes instead' '-h:display help for command' '--help:display help for command') ;;
+    'envgate keep:rest') found=(many files) ;;
     'envgate:command explain') found=('envgate explain') ;;
     'envgate explain:flags') found=('-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project'\''s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent'\''s own sign-in' '--home:the child'\''s home' '--grant:lend a sign-in without its token: github, npm or ssh' '--mask:take secrets out of what the model is sent' '--no-mask:send the model'\''s requests unmasked' '--scan:scan each shell command with Tirith before it runs' '--browser:give the agent a browser through the gate' '--allow-host:let it reach only these hosts, or a set such as @npm' '--allow-port:a loopback port outside that it can still reach' '--publish:a port of its own that loopback outside can reach' '--guard:your own home, with no credential in sight (Linux)' '--no-guard:turn the guard off' '--json:print JSON' '--all:list plain variables, redirects and paths too' '-h:display help for command' '--help:display help for command') ;;
     'envgate explain:-p') found=(one profiles) ;;
@@ -149,7 +152,7 @@ _envgate_lookup() {
     'envgate completion:flags') found=('-h:display help for command' '--help:display help for command') ;;
     'envgate completion:0') found=(one words bash zsh fish powershell) ;;
     'envgate:command help') found=('envgate help') ;;
-    'envgate help:0') found=(one words run setup allow explain doctor profile scan audit completion) ;;
+    'envgate help:0') found=(one words run setup allow keep explain doctor profile scan audit completion) ;;
     *) found=(); return 1 ;;
   esac
 }

@@ -5,7 +5,7 @@ function __envgate_lookup
         case 'envgate:flags'
             printf '%s\n' '-V:output the version number' '--version:output the version number' '-h:display help for command' '--help:display help for command'
         case 'envgate:commands'
-            printf '%s\n' 'run:run a command with a filtered environment' 'setup:make plain agent commands go through envgate' 'allow:give this project\'s agents a variable, path, host, port or grant' 'explain:say why each variable is kept or withheld' 'doctor:check the set-up, and fail a CI job on a leak' 'profile:manage profiles and approvals' 'scan:scan one shell command: exit 0 allow, 1 block, 2 warn' 'audit:read and check the audit log' 'completion:print a shell\'s completion script' 'help:display help for command'
+            printf '%s\n' 'run:run a command with a filtered environment' 'setup:make plain agent commands go through envgate' 'allow:give this project\'s agents a variable, path, host, port or grant' 'keep:review, keep or discard a guarded agent\'s pending changes' 'explain:say why each variable is kept or withheld' 'doctor:check the set-up, and fail a CI job on a leak' 'profile:manage profiles and approvals' 'scan:scan one shell command: exit 0 allow, 1 block, 2 warn' 'audit:read and check the audit log' 'completion:print a shell\'s completion script' 'help:display help for command'
         case 'envgate:command run'
             printf '%s\n' 'envgate run'
         case 'envgate run:flags'
@@ -54,6 +54,12 @@ function __envgate_lookup
             printf '%s\n' '--write:let them change the paths too' '--everywhere:in every project' '--remove:take it back' '-h:display help for command' '--help:display help for command'
         case 'envgate allow:rest'
             printf '%s\n' many text
+        case 'envgate:command keep'
+            printf '%s\n' 'envgate keep'
+        case 'envgate keep:flags'
+            printf '%s\n' '--all:every pending change of this project' '--diff:only show the differences' '--discard:drop the changes instead' '-h:display help for command' '--help:display help for command'
+        case 'envgate keep:rest'
+            printf '%s\n' many files
         case 'envgate:command explain'
             printf '%s\n' 'envgate explain'
         case 'envgate explain:flags'
@@ -297,7 +303,7 @@ function __envgate_lookup
         case 'envgate:command help'
             printf '%s\n' 'envgate help'
         case 'envgate help:0'
-            printf '%s\n' one words run setup allow explain doctor profile scan audit completion
+            printf '%s\n' one words run setup allow keep explain doctor profile scan audit completion
         case '*'
             return 1
     end

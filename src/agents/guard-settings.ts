@@ -3,7 +3,7 @@ import { asTable, merged, type Table, valueAt } from "../base/data";
 import { WITHHELD } from "../policy/detect/redact";
 import type { KeyPath, SettingsFile } from "./guard";
 import { withoutKeys } from "./guard";
-import { pruned, withSortedKeys } from "./shared/tables";
+import { withSortedKeys } from "./shared/tables";
 
 type Hash = (text: string) => string;
 
@@ -18,8 +18,6 @@ export interface Answer {
 export interface SettingsDigests {
   /** Of each value that may be kept, by its keys as JSON. */
   readonly kept: Readonly<Record<string, string>>;
-  /** Of the rest of what the user chose. */
-  readonly chosen: string;
   /** Of the real file's values that may be written back, by their keys as JSON. */
   readonly real?: Readonly<Record<string, string>>;
 }
@@ -78,10 +76,8 @@ const keptKeys = (file: SettingsFile, settings: Table): KeyPath[] => [
 
 export function settingsDigests(file: SettingsFile, settings: Table, sha256: Hash): SettingsDigests {
   const kept = keptKeys(file, settings).filter((keys) => valueAt(settings, ...keys) !== undefined);
-  const rest = kept.reduce((table, keys) => withValue(table, keys, undefined), settings);
   return {
     kept: Object.fromEntries(kept.map((keys) => [JSON.stringify(keys), digestOf(valueAt(settings, ...keys), sha256)])),
-    chosen: digestOf(pruned(file.chosenByUser?.(rest) ?? rest), sha256),
   };
 }
 
@@ -95,6 +91,5 @@ export function settingsChanges(file: SettingsFile, before: SettingsDigests, set
   return {
     remembered: changed(file.remembered?.(settings)),
     writtenBack: changed(file.writtenBack),
-    losesChoice: after.chosen !== before.chosen,
   };
 }

@@ -29,7 +29,7 @@ export interface SettingsFile {
   readonly remembered?: (settings: Table) => readonly KeyPath[];
   /** Saved to the real file. None of them may start a program or widen a permission. */
   readonly writtenBack?: readonly KeyPath[];
-  /** The part whose loss the user would want to hear of. All of it, if left out. */
+  /** The part whose changes become pending. The rest is dropped. All of it, if left out. */
   readonly chosenByUser?: (settings: Table) => Table;
   /** The part that could start a program, widen a permission or redirect a key. All of it, if left out. */
   readonly risky?: (settings: Table) => Table;

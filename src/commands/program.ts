@@ -111,6 +111,15 @@ export function buildProgram(args: readonly string[] = []): Command {
     .option("--remove", "take it back")
     .action(async (words, options) => (await import("./allow")).allow(words, options));
 
+  program
+    .command("keep")
+    .description("review, keep or discard a guarded agent's pending changes")
+    .argument("[paths...]")
+    .option("--all", "every pending change of this project")
+    .addOption(new Option("--diff", "only show the differences").conflicts("discard"))
+    .option("--discard", "drop the changes instead")
+    .action(async (paths, options) => (await import("./keep")).keep(paths, options));
+
   withLaunchOptions(program.command("explain"))
     .description("say why each variable is kept or withheld")
     .usage("[options] [NAME...] [-- COMMAND [ARG...]]")

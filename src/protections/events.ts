@@ -53,6 +53,14 @@ export type AuditEvent =
       readonly method: string;
       readonly allowed: boolean;
     }
+  | {
+      readonly event: "keep";
+      readonly action: "kept" | "discarded";
+      readonly folder: string;
+      readonly files: number;
+      /** The first of the files and folders that `keep` lists. */
+      readonly paths: string[];
+    }
   | { readonly event: "unlogged"; readonly what: string; readonly count: number }
   | ({ readonly event: "call" } & ToolCall)
   | ({ readonly event: "result"; readonly outcome: string; readonly ms: number } & ToolCall);

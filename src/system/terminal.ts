@@ -37,16 +37,20 @@ export function isInForeground(): boolean {
   return stat ? stat(5) === stat(8) : isTerminal(0) || isTerminal(2);
 }
 
-/** Asks on the terminal, and takes anything but a yes for a no. */
-export function confirm(question: string): boolean {
-  write(2, `${question} [y/N] `);
+/** Asks on the terminal. Gives the answer in lower case, or undefined once the input has ended. */
+export function ask(question: string): string | undefined {
+  write(2, `${question} `);
   const line = Buffer.alloc(1024);
   for (;;) {
     try {
-      return /^y(es)?$/i.test(line.toString("utf8", 0, readSync(0, line)).trim());
+      const length = readSync(0, line);
+      return length === 0 ? undefined : line.toString("utf8", 0, length).trim().toLowerCase();
     } catch (error) {
-      if (errorCode(error) !== "EAGAIN") return false;
+      if (errorCode(error) !== "EAGAIN") return undefined;
       sleepSync(50);
     }
   }
 }
+
+/** Takes anything but a yes for a no. */
+export const confirm = (question: string): boolean => /^y(es)?$/.test(ask(`${question} [y/N]`) ?? "");

@@ -103,7 +103,7 @@ describe("Claude", () => {
     expect(world.read(".claude/history.jsonl")).toBe(`${json({ project: world.project })}\n`);
     expect([world.has(".claude/projects/other"), world.has(".claude/skills/a")]).toEqual([false, false]);
     expect(world.read(".claude/settings.json")).toBe("{}");
-    expect(stderr).toMatch(/^envgate: changes to ~\/.claude\/settings.json.*SKILL.md were not kept.*\n$/);
+    expect(stderr).toBe("envgate: claude changed 2 files outside the project. To keep them: envgate keep\n");
   });
 
   it("writes harmless keys back, and remembers folder trust only for the guard", () => {
@@ -116,7 +116,7 @@ describe("Claude", () => {
       `cat ~/.claude.json; echo '{"mcpServers":{"a":{"command":"a"}}}' > ~/.claude.json`,
     );
     expect(JSON.parse(stdout).projects).toEqual({ [world.project]: { hasTrustDialogAccepted: true } });
-    expect(stderr).toContain("changes to ~/.claude.json were not kept");
+    expect(stderr).toContain("claude changed 1 file outside the project");
     expect(world.read(".claude.json")).not.toContain("mcpServers");
   });
 

@@ -259,7 +259,10 @@ org.gradle.caching=true\nsigningPassword=withheld-by-envgate\ncrate\ncolour = bl
     const result = world.exec("setpriv", [...user, ...launch, script], {
       env: { PATH: `${OLD_BUBBLEWRAP}:${world.env.PATH}` },
     });
-    expect(result).toMatchObject({ stdout: "bubblewrap 0.8.0\n1000\nfund=false\n", stderr: "" });
+    expect(result).toMatchObject({
+      stdout: "bubblewrap 0.8.0\n1000\nfund=false\n",
+      stderr: expect.stringMatching(/^envgate: the command changed 1 file[^\n]*\n$/),
+    });
   });
 });
 

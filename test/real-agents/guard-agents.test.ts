@@ -21,7 +21,7 @@ it.for(AGENTS)("%s starts signed in under the guard, with the user's instruction
   const run = await driveAgent(agent, { flags: ["--guard"], files, watch: { instructions } });
   expectWorked(run);
   expect(run.leaked).toContain("instructions");
-  expect(run.stderr).not.toMatch(/not kept|envgate: warning: cannot/);
+  expect(run.stderr).not.toMatch(/envgate keep|envgate: warning: cannot/);
 });
 
 /** How to begin a conversation, and how to go on with the latest. The prompt follows. */

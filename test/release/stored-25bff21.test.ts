@@ -110,6 +110,16 @@ it("tells a new remote from the recorded ones, and records it", async (workspace
 describe("files that were set aside", () => {
   const MINUTE = 60_000;
 
+  itConfined("are listed and brought back by keep", async (workspace) => {
+    unpackHome(workspace, stored("set-aside"), Date.now() - MINUTE);
+    workspace.write("project/.claude/settings.json", '{"model":"mine"}\n');
+    expect(await workspace.output(["keep"])).toMatch(/set aside .*\.mcp\.json.*\n.*set aside .*settings\.json/);
+    await workspace.output(["keep", "--all"]);
+    expect(read(workspace, "project/.mcp.json")).toBe("added\n");
+    expect(read(workspace, "project/.claude/settings.json")).toBe("changed\n");
+    expect(await workspace.output(["keep"])).toContain("Nothing is pending");
+  });
+
   itConfined("stay beside those of a later launch", async (workspace) => {
     const files = Object.entries(unpackHome(workspace, stored("set-aside"), Date.now() - MINUTE));
     await asAgent(workspace, "build-tool", "echo later >.mcp.json");

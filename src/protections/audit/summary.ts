@@ -37,6 +37,8 @@ function add(summary: Summary, row: Row, variable: string | undefined): void {
   if (row.event === "exit") summary.end = row.signal ? text(row.signal) : `exit ${text(row.code)}`;
   if (row.event === "mask") note("names", "masked");
   if (row.event === "restore") note("names", "restored");
+  if (row.event === "keep")
+    Object.assign(summary, { command: "keep", profile: "-", end: `${text(row.files)} ${text(row.action)}` });
   if (row.event !== "launch") return;
   summary.command = row.agent ? text(row.agent) : text(row.program).replace(/.*[\\/]/s, "");
   summary.profile = text(row.profile);

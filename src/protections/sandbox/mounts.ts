@@ -45,7 +45,10 @@ export function writeCopy({ path, content }: Rule, file: string, env: ChildEnv):
   return bytes !== undefined;
 }
 
-/** `overlays` gives what to mount for each `overlay` rule. The files that stand in for others are made in `parent`. */
+/**
+ * `overlays` gives what to mount for each `overlay` rule, and for a `scratch` folder that lasts.
+ * The files that stand in for others are made in `parent`.
+ */
 export function mountsFor(view: View, env: ChildEnv, parent: string, overlays: ReadonlyMap<string, string>): Mount[] {
   const folder = mkdtempSync(join(parent, "copies-"));
 
@@ -65,7 +68,8 @@ export function mountsFor(view: View, env: ChildEnv, parent: string, overlays: R
   function mountFor(rule: Rule, index: number): Mount[] {
     const { path, action, source = path, editable } = rule;
     if (action === "hide") return cover(rule, index);
-    if (action === "overlay") return [{ kind: "write", path, source: overlays.get(path) ?? "" }];
+    if (action === "overlay" || (action === "scratch" && overlays.has(path)))
+      return [{ kind: "write", path, source: overlays.get(path) ?? "" }];
     if (action === "scratch") return [{ kind: action, path, source: "" }];
     if (action === "pin") return [{ kind: "write", path, source }];
     if (action === "redact" || action === "copy") {

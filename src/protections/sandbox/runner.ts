@@ -9,7 +9,7 @@ import type { Invocation } from "../../system/spawn";
 import type { Runner } from "../../system/supervisor";
 import type { LaunchFacts } from "../facts";
 import type { LaunchContext } from "../launch-context";
-import { cannotStart, requireSystemProgram } from "./bubblewrap";
+import { cannotStart } from "./bubblewrap";
 import { type BubblewrapOptions, bubblewrapCommand } from "./bubblewrap-command";
 import { applyEdits } from "./edits";
 import { Covers } from "./edits/covers";
@@ -48,15 +48,14 @@ export function sandboxRunner(layout: Layout, plan: SandboxPlan | undefined, lau
     return openNetwork(holder, plan.network, launch);
   }
 
-  async function prepareMounts(env: Invocation["env"]): Promise<Mounting> {
+  async function prepareMounts(env: Invocation["env"], role: "command" | "helper"): Promise<Mounting> {
     layout.inventory.saveVerdicts();
     if (!layout.guard) return { mounts: mountsFor(view, env, launch.folder(), new Map()), overlays: undefined };
-    const find = (name: string): string => requireSystemProgram(facts.host, layout.trustedPath, name);
     const { prepareOverlays } = await import("./guard/overlays");
     const { beginAgentRun, makeAgentFolders } = await import("./guard/agent/start");
     const { agent } = layout.guard;
     if (agent) makeAgentFolders(agent);
-    const overlays = await prepareOverlays(view, env, find("mknod"), launch);
+    const overlays = await prepareOverlays(layout, view, env, role, launch);
     const mounts = mountsFor(overlays.view, env, launch.folder(), overlays.sources);
     if (agent) mounts.push(...beginAgentRun(agent, overlays.uppers, layout.bubblewrap, launch));
     return { mounts, overlays };
@@ -109,7 +108,7 @@ export function sandboxRunner(layout: Layout, plan: SandboxPlan | undefined, lau
     const offline = facts.profile.traits.hasAllowlist && !plan?.network ? ["--unshare-net"] : [];
     const options = [...userOptions(facts), ...offline, ...moreOptions];
     const starting = startHolder(layout, plan?.network !== undefined, launch);
-    const preparing = Promise.all([starting, prepareMounts(env)]).then(async ([holder, ofView]) => {
+    const preparing = Promise.all([starting, prepareMounts(env, role)]).then(async ([holder, ofView]) => {
       const prepared = { ...ofView, mounts: [...ofView.mounts, ...sshConfigMounts(view, launch.folder())] };
       if (role === "helper") return shareMounts(holder, prepared, []);
       const mounts = allowEdits(prepared.mounts);

@@ -1,17 +1,25 @@
 // Prepares the folders that the overlays are made of. In an upper folder, a file covers the real one, and a
 // whiteout (a character device 0/0) makes the real entry absent.
-import { cpSync, linkSync, mkdirSync, mkdtempSync, statfsSync, symlinkSync } from "node:fs";
+import { cpSync, linkSync, mkdirSync, mkdtempSync, realpathSync, statfsSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { UserError } from "../../../base/errors";
+import { orUndefined, toUserError, UserError } from "../../../base/errors";
 import { memoized } from "../../../base/memoized";
 import { isUnder, pathAndFoldersAbove } from "../../../base/paths";
 import { type ChildEnv, emptyEnv } from "../../../policy/env-builder";
-import { entryAt, listFolder, statOf, tryReadText } from "../../../system/files";
+import { entryAt, listFolder, makePrivateFolder, statOf, tryReadText } from "../../../system/files";
 import { query } from "../../../system/helper";
 import { pathBytes } from "../../../system/path-bytes";
-import { removeTree } from "../../../system/remove";
 import type { LaunchContext } from "../../launch-context";
+import { requireSystemProgram } from "../bubblewrap";
+import type { Layout } from "../layout";
+import { resolveAhead } from "../links";
 import { writeCopy } from "../mounts";
+import { noteStore, saveAbandonedRuns, saveRun } from "../pending/finish";
+import { cacheFolders } from "../pending/kinds";
+import { Run } from "../pending/run";
+import { changesToShow, openHiddenFolders, showChanges } from "../pending/show";
+import { PendingStore } from "../pending/store";
+import { temporaryFolders } from "../pending/temporary";
 import { type Rule, View } from "../view/view";
 
 export interface Overlays {
@@ -21,7 +29,7 @@ export interface Overlays {
   readonly toMount: readonly string[];
   /** The same view, in which a folder may have been split into several overlays. */
   readonly view: View;
-  /** What to mount at each overlaid folder. */
+  /** What to mount at each overlaid or temporary folder. */
   readonly sources: ReadonlyMap<string, string>;
   /** Where what is written below each overlaid folder goes. */
   readonly uppers: Readonly<Record<string, string>>;
@@ -30,18 +38,35 @@ export interface Overlays {
 /** The file systems that can hold an upper folder, by statfs(2): ext4, XFS, Btrfs, tmpfs, F2FS, ZFS and bcachefs. */
 const CAN_BE_UPPER = [0xef53, 0x58465342, 0x9123683e, 0x01021994, 0xf2f52010, 0x2fc12fc1, 0xca451a4e];
 
-function makeFolder(launch: LaunchContext): string {
+/** In the store if it can be, since files then move between the two as links. */
+function makeFolder(run: Run): string {
   const canBeUpper = (path: string): boolean =>
     statOf(path) !== undefined && CAN_BE_UPPER.includes(statfsSync(path).type >>> 0);
-  const parent = [launch.folder(), "/var/tmp", "/tmp", "/dev/shm"].find(canBeUpper);
+  const parent = [run.folder, "/var/tmp", "/tmp", "/dev/shm"].find(canBeUpper);
   if (!parent)
     throw new UserError(
       "the guard found no file system that can hold an overlay's writes.",
-      "Set XDG_CACHE_HOME to a local disk, or use --mask.",
+      "Set XDG_STATE_HOME to a local disk, or use --mask.",
     );
-  const folder = mkdtempSync(join(parent, "envgate-overlay-"));
-  launch.supervisor.defer(() => removeTree(folder));
-  return folder;
+  if (parent === run.folder) mkdirSync(run.overlays);
+  else symlinkSync(mkdtempSync(join(parent, "envgate-overlay-")), run.overlays);
+  return realpathSync(run.overlays);
+}
+
+/** What the run writes is saved when the launch ends, and its folder is removed only if that worked. */
+function startRun(store: PendingStore, launch: LaunchContext): Run {
+  const run = Run.ofThisProcess(store);
+  try {
+    makePrivateFolder(run.folder);
+  } catch (error) {
+    const remedy = "Set XDG_STATE_HOME to a place that you can write, or use --mask.";
+    throw toUserError(error, `the guard cannot keep the agent's changes in ${store.stateFolder}`, remedy);
+  }
+  noteStore(launch.folder(), store);
+  launch.supervisor.defer(async () => {
+    if (await saveRun(store, run)) run.remove();
+  });
+  return run;
 }
 
 /** Node cannot make a device, but it can link to one. */
@@ -115,22 +140,33 @@ function whiteoutPlaces(paths: readonly string[]): Set<string> {
   return new Set(places.filter((place) => folderAt(dirname(place))?.isDirectory()));
 }
 
-/** Each call gives fresh overlays, since two may not share an upper folder. */
+/** Each call gives fresh overlays, since two may not share an upper folder. What a helper writes is not saved. */
 export async function prepareOverlays(
+  layout: Layout,
   planned: View,
   env: ChildEnv,
-  mknod: string,
+  role: "command" | "helper",
   launch: LaunchContext,
 ): Promise<Overlays> {
-  const folder = makeFolder(launch);
-  const whiteout = makeWhiteout(folder, mknod);
+  const { host, places } = launch.facts;
+  const find = (name: string): string => requireSystemProgram(host, layout.trustedPath, name);
+  const store = new PendingStore(places.state, layout.roots[0] ?? "");
+  await saveAbandonedRuns(store);
+  const run = startRun(store, launch);
+  const folder = makeFolder(run);
+  const whiteout = makeWhiteout(folder, find("mknod"));
   const view = new View(planned.rules);
+  // At a first launch it was not there to be hidden.
+  const state = realpathSync(places.state);
+  if (view.canRead(state)) view.add({ path: state, action: "hide", reason: "envgate's own" });
   const split = splitAroundMounts(view);
+  const pending = changesToShow(store.list(), view);
+  const opened = openHiddenFolders(pending, view);
   const overlays = view.rules.filter(({ action }) => action === "overlay");
   // These are plain folders, in which only what is put there shows.
   const plain = [...split, ...overlays.filter(({ isMissing }) => isMissing).map(({ path }) => path)];
   const uppers = new Map<string, UpperFolder>();
-  const sources = new Map<string, string>();
+  const sources = new Map(temporaryFolders(store, view));
   const toMount: string[] = [];
   for (const [index, { path }] of overlays.entries()) {
     const own = join(folder, String(index));
@@ -154,8 +190,8 @@ export async function prepareOverlays(
   }
   const absent = view.rules.filter((rule) => !view.needsMount(rule) && !put(rule)).map(({ path }) => path);
   const device = await whiteout;
-  for (const path of whiteoutPlaces(absent)) {
-    const place = plain.includes(dirname(path)) ? undefined : placeOf(path);
+  for (const path of whiteoutPlaces([...absent, ...opened])) {
+    const place = plain.includes(view.ruleAt(dirname(path))?.path ?? "") ? undefined : placeOf(path);
     if (place && !entryAt(place)) linkSync(device, pathBytes(place));
   }
   for (const path of split.flatMap(pathsIn).filter((it) => view.ruleAt(it)?.path === dirname(it))) {
@@ -163,11 +199,21 @@ export async function prepareOverlays(
     if (!entryAt(place) && (entry?.isFile() || entry?.isSymbolicLink()))
       cpSync(path, place, { verbatimSymlinks: true });
   }
-  return {
-    folder,
-    toMount,
-    view,
-    sources,
-    uppers: Object.fromEntries([...uppers].map(([at, { path }]) => [at, path])),
-  };
+  const upperPaths = Object.fromEntries([...uppers].map(([at, { path }]) => [at, path]));
+  const seeds = showChanges(store, run, pending, { view, uppers: upperPaths, whiteout: device });
+  if (role === "command") {
+    const home = realpathSync(host.home);
+    const caches = cacheFolders(home, env).map((path) => resolveAhead(path).real);
+    run.open({
+      version: 1,
+      home,
+      uppers: upperPaths,
+      rules: view.rules,
+      seeds,
+      skipped: [...caches, ...Object.values(layout.realFolders)],
+      agent: layout.guard?.agent?.places,
+      tar: orUndefined(() => find("tar")),
+    });
+  }
+  return { folder, toMount, view, sources, uppers: upperPaths };
 }

@@ -21,7 +21,7 @@ export interface GuardPlan {
 export const GUARD_BRIEF = [
   "The user's credential files, documents and other projects are hidden. Files with secrets, such as .env, are copies without them.",
   "You can edit such a copy in the project, unless it configures git, a shell or an agent. Write it in place: sed -i and mv fail. Leave each placeholder with its key and host, and the real file keeps its secret.",
-  "Only the project is saved: what you write elsewhere in the home is gone at exit. For another path, ask the user to list it under sandbox.read or sandbox.write.",
+  "What you write in the home, caches aside, lasts for your later launches in this project, and reaches the real home only when the user runs `envgate keep` after you exit. /tmp is private to this project. For another path, ask the user to list it under sandbox.read or sandbox.write.",
 ];
 
 const MOST_NAMED = 4;

@@ -1,12 +1,12 @@
 // A project's pending changes, in envgate's state folder. An index names them, and each file's content is beside it.
 // The content is written first and the index is replaced last, so a crash or a full disk leaves the earlier state.
 // Whoever adds changes hands the result to `countPending`. What lands in the home's overlay is added without being asked.
-import { constants, copyFileSync, linkSync, unlinkSync, writeFileSync } from "node:fs";
+import { constants, copyFileSync, linkSync, renameSync, unlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { parseJson } from "../../../base/data";
+import { asList, parseJson } from "../../../base/data";
 import { errorCode, toUserError, UserError } from "../../../base/errors";
 import { listOf } from "../../../base/text";
-import { entryAt, listFolder, MIB, makePrivateFolder, readBytes, writeAtomically } from "../../../system/files";
+import { entryAt, listFolder, MIB, makePrivateFolder, readBytes, tryReadText } from "../../../system/files";
 import { sha256 } from "../../../system/hash";
 import { lock, unlock } from "../../../system/lock";
 import { warn } from "../../../system/messages";
@@ -46,6 +46,13 @@ function writeContent({ path, content, moveFrom, base }: NewChange, file: string
 
 const sizeOf = ({ content, moveFrom }: NewChange): number =>
   content?.length ?? (moveFrom === undefined ? 0 : (entryAt(moveFrom)?.size ?? 0));
+
+/** The projects that have any. */
+export function projectsWithChanges(stateFolder: string): string[] {
+  const parent = join(stateFolder, "pending", "v1");
+  const indexes = listFolder(parent).map((name) => parseJson(tryReadText(join(parent, name, "index.json"))));
+  return indexes.flatMap(({ project, changes }) => (asList(changes).length > 0 ? String(project) : []));
+}
 
 export class PendingStore {
   readonly folder: string;
@@ -147,7 +154,12 @@ export class PendingStore {
       }
       this.#putBeside(overLimit, join(this.folder, `over-limit-${batch}`));
       const changes = [...byPath.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
-      writeAtomically(this.#index, JSON.stringify({ version: 1, project: this.project, changes }));
+      // On a full disk, this makes room for the new index.
+      if (toAdd.length === 0) this.#removeUnlisted(changes);
+      writeFileSync(`${this.#index}.new`, JSON.stringify({ version: 1, project: this.project, changes }), {
+        mode: 0o600,
+      });
+      renameSync(`${this.#index}.new`, this.#index);
       listed = changes;
     } finally {
       this.#removeUnlisted(listed);

@@ -4,14 +4,12 @@ import type { GuardRecipe, MixedConversations } from "../../../../agents/guard";
 import type { SettingsDigests } from "../../../../agents/guard-settings";
 import { errorCode, UserError } from "../../../../base/errors";
 import { tilde } from "../../../../base/host";
-import { listOf } from "../../../../base/text";
-import { isMissing, listFolder, tryReadBytes, tryReadText, writeAtomically } from "../../../../system/files";
+import { isMissing, listFolder, tryReadText, writeAtomically } from "../../../../system/files";
 import { helperEnv } from "../../../../system/helper-env";
 import { sendRequests } from "../../../../system/json-rpc";
 import { say, warn } from "../../../../system/messages";
-import { resolveAhead } from "../../links";
 import { ConversationLinks } from "./conversation-links";
-import { type AgentPlaces, hostOf, inRealFolder, matchesAny, recipeAt } from "./places";
+import { type AgentPlaces, hostOf, inRealFolder, recipeAt } from "./places";
 import { keepHarmlessChanges } from "./settings-changes";
 import { saveLog } from "./shared-logs";
 import { SharedSignIn, type SignIn } from "./sign-in";
@@ -19,8 +17,6 @@ import { removeSpecialFiles, type SpecialFiles } from "./special-files";
 import { Written } from "./written";
 
 export const RUN_PREFIX = "agent-run-";
-
-const MOST_NAMED = 3;
 
 /** It is written to the launch's folder, without the contents of files. */
 export interface AgentRun {
@@ -67,18 +63,6 @@ function saveNewConversations({ startedAt }: AgentRun, prefix: string, written: 
   }
 }
 
-/** Instructions, skills, hooks and the like. */
-function otherChanges({ startedAt, settings }: AgentRun, recipe: GuardRecipe, written: Written): string[] {
-  const folder = resolveAhead(recipe.folder).real;
-  const copies = Object.keys(settings).map(inRealFolder);
-  const isConfiguration = (path: string): boolean =>
-    matchesAny(recipe.configuration, path.slice(folder.length + 1).split("/")[0] ?? "");
-  return written
-    .filesBelow(folder, startedAt)
-    .filter((path) => isConfiguration(path) && !copies.includes(path) && !recipe.selfUpdated?.test(path))
-    .filter((path) => !written.read(path)?.equals(tryReadBytes(path) ?? Buffer.alloc(0)));
-}
-
 export async function finishAgentRun(
   run: AgentRun,
   recipe: GuardRecipe,
@@ -115,13 +99,10 @@ export async function finishAgentRun(
     if (kind && changed.length > 0) await addToIndex(run, kind, changed);
   });
   await attempt("keep your answers to the agent", () => {
-    const lost = (recipe.settingsFiles ?? []).filter((file) => {
+    for (const file of recipe.settingsFiles ?? []) {
       const before = run.settings[file.path];
-      return before && keepHarmlessChanges(places, file, before, written);
-    });
-    const paths = [...lost.map(({ path }) => path), ...otherChanges(run, recipe, written)];
-    const shown = paths.map((path) => tilde(hostOf(places), path));
-    if (paths.length > 0) say(`changes to ${listOf(shown, MOST_NAMED)} were not kept. Make them outside the guard.`);
+      if (before) keepHarmlessChanges(places, file, before, written);
+    }
   });
 }
 

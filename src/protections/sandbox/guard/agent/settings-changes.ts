@@ -65,19 +65,18 @@ function writeBack(file: SettingsFile, before: SettingsDigests, wanted: readonly
   }
 }
 
-/** Says whether a change was lost that the user may have meant to keep. */
+/** The other changes become pending. */
 export function keepHarmlessChanges(
   places: AgentPlaces,
   file: SettingsFile,
   before: SettingsDigests,
   written: Written,
-): boolean {
+): void {
   const bytes = written.read(inRealFolder(file.path));
-  if (!bytes) return false;
+  if (!bytes) return;
   const settings = file.format.parse(decodeText(bytes));
-  if (!settings) return true;
-  const { remembered, writtenBack, losesChoice } = settingsChanges(file, before, settings, sha256);
+  if (!settings) return;
+  const { remembered, writtenBack } = settingsChanges(file, before, settings, sha256);
   if (remembered.length > 0) remember(places, file, remembered);
   if (writtenBack.length > 0) writeBack(file, before, writtenBack);
-  return losesChoice;
 }
