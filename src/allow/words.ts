@@ -15,7 +15,9 @@ type Meaning = Pick<Allowance, "kind" | "value">;
 const PATH = /^(~|\.\.?)([\\/]|$)|^[\\/]|^[A-Za-z]:[\\/]/;
 const NAME = /^\$?[A-Za-z_]\w*$/;
 
-function hostOrPort(word: string): Meaning | undefined {
+export const isPathWord = (word: string): boolean => PATH.test(word);
+
+export function hostOrPort(word: string): { kind: "host" | "port"; value: string } | undefined {
   if (/^\d+$/.test(word)) {
     if (isPort(Number(word))) return { kind: "port", value: String(Number(word)) };
     throw new UserError(`${word} is no port.`, "A port is from 1 to 65535.");
@@ -43,7 +45,7 @@ function unmistakable({ kind, value }: Meaning): string {
 /** `isStored` says that it is only to be removed, so that a path need not exist. */
 export function meaningOf(host: Host, word: string, isStored: (meaning: Meaning) => boolean): Meaning {
   const path = expandPath(host, word, host.cwd);
-  if (PATH.test(word)) {
+  if (isPathWord(word)) {
     const meaning = { kind: "path", value: realPathOf(path) ?? path } as const;
     if (realPathOf(path) || isStored(meaning)) return meaning;
     throw new UserError(`${word} does not exist.`, "Check its spelling, or create it first.");

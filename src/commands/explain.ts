@@ -11,14 +11,17 @@ import { type GatheredFacts, planLaunch, ruleEngineFor } from "../launch/plan";
 import { maskerFor, maskValues } from "../policy/detect/mask";
 import { isShowableName } from "../policy/detect/name-shape";
 import { isDistinctive } from "../policy/detect/value-shape";
+import { needsFlags } from "../policy/grant-remedy";
 import { hasScript } from "../policy/profile";
 import { outerLaunches, withheldOutside } from "../policy/withheld-record";
+import type { LaunchPlan } from "../protections/contribution";
 import { overview } from "../report/explain";
 import { explanationJson } from "../report/explain-json";
 import { variableDetails } from "../report/explain-variable";
 import { type AskedVariable, type Explanation, isOn } from "../report/explanation";
 import { print, toJson } from "../report/text";
 import { readHost } from "../system/host";
+import { askAboutPlace, placeOf, socketSection } from "./explain-places";
 
 type ExplainOptions = LaunchOptions & { json?: boolean; all?: boolean; mask?: boolean; guard?: boolean };
 
@@ -43,19 +46,19 @@ function levelFlags(host: Host, options: ExplainOptions): string {
     .join("");
 }
 
-function explanationOf(gathered: Gathered, options: ExplainOptions): Explanation {
+function explanationOf(gathered: Gathered, plan: LaunchPlan, options: ExplainOptions): Explanation {
   const { facts, choice } = gathered;
   const { host } = facts;
-  const plan = planLaunch(facts, { launchId: "pending" });
   const { sep } = pathsOf(host);
   return {
     ...plan,
+    sections: [...plan.sections, socketSection(facts)],
     platform: host.platform,
     choice,
     traits: facts.profile.traits,
     profileFlags: profileFlags(gathered, options),
     levelFlags: levelFlags(host, options),
-    canSaveGrant: !facts.isInsideAgent && options.agentConfig === undefined,
+    canAllow: !needsFlags(facts) && options.agentConfig === undefined,
     outerLaunches: outerLaunches(host),
     agentId: facts.recognition?.agent.id,
     hasCommand: facts.command.length > 0,
@@ -96,7 +99,8 @@ export async function explain(words: string[], afterDashes: string[], options: E
   const names = agentAt < 0 ? words : words.slice(0, agentAt);
   const command = agentAt < 0 ? afterDashes : words.slice(agentAt);
   const gathered = await gather({ host, options, command });
-  const explanation = explanationOf(gathered, options);
+  const plan = planLaunch(gathered.facts, { launchId: "pending" });
+  const explanation = explanationOf(gathered, plan, options);
 
   const mask = maskerFor(host.env);
   const dotenvFiles = names.length > 0 ? readDotenvFiles(gathered.facts) : [];
@@ -107,9 +111,22 @@ export async function explain(words: string[], afterDashes: string[], options: E
     const masked = isVariable ? word : maskValues(mask(word), fileSecrets.filter(isDistinctive));
     return masked.replace(/=.*/s, "");
   };
-  const asked = [...new Set(names.map(asName))].flatMap((it) => askAbout(it, gathered.facts, explanation, dotenvFiles));
+  const isKnownName = (word: string): boolean =>
+    getVariable(host, word) !== undefined || dotenvFiles.some(({ variables }) => variables.has(word));
+  const isSecret = (word: string): boolean => maskValues(mask(word), fileSecrets.filter(isDistinctive)) !== word;
+  const places = new Map(
+    names.flatMap((word) => {
+      const place = isKnownName(word) || isSecret(word) ? undefined : placeOf(host, word);
+      return place ? [[word, askAboutPlace(word, place, gathered.facts, plan)] as const] : [];
+    }),
+  );
+  const variables = new Set(names.filter((word) => !places.has(word)).map(asName));
+  const asked = [...variables].flatMap((it) => askAbout(it, gathered.facts, explanation, dotenvFiles));
 
-  if (options.json) return print([mask(toJson(explanationJson(explanation, asked)))]);
-  const lines = asked.length > 0 ? variableDetails(explanation, asked) : overview(explanation, options.all === true);
+  if (options.json) return print([mask(toJson(explanationJson(explanation, asked, [...places.values()])))]);
+  const lines =
+    names.length > 0
+      ? variableDetails(explanation, asked, [...places.values()])
+      : overview(explanation, options.all === true);
   print(lines.map(mask));
 }

@@ -121,7 +121,7 @@ export function buildProgram(args: readonly string[] = []): Command {
     .action(async (paths, options) => (await import("./keep")).keep(paths, options));
 
   withLaunchOptions(program.command("explain"))
-    .description("say why each variable is kept or withheld")
+    .description("say why a variable, path or host is given or withheld")
     .usage("[options] [NAME...] [-- COMMAND [ARG...]]")
     .argument("[names...]")
     .option("--json", "print JSON")

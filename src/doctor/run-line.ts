@@ -1,6 +1,7 @@
-// The `envgate run` command that a remedy names: what the doctor was asked about, and the change that mends it.
+// The command that a remedy names: `envgate allow`, or the `envgate run` that was asked about with a change.
 import { typedWord } from "../base/quote";
 import { classify, holdsSecret } from "../policy/detect/classify";
+import { needsFlags } from "../policy/grant-remedy";
 import { PROTECTIONS } from "../protections";
 import type { RunChanges } from "../report/check";
 import type { DoctorContext } from "./context";
@@ -30,7 +31,15 @@ function commandWords({ launch }: DoctorContext): string[] {
   return words?.length ? [...words] : ["COMMAND"];
 }
 
+/** The words with which `envgate allow` makes these changes. None if it cannot make them all. */
+export function allowWords({ grant = [], pass = [], ...others }: RunChanges): string[] {
+  const words = [...new Set([grant, pass].flat().map(String))];
+  return Object.keys(others).length === 0 && words.every((word) => /^[A-Za-z_]\w*$/.test(word)) ? words : [];
+}
+
 export function runLine(doctor: DoctorContext, changes: RunChanges): string {
+  const allowed = doctor.launch && !needsFlags(doctor.launch.facts) ? allowWords(changes) : [];
+  if (allowed.length > 0) return `envgate allow ${allowed.join(" ")}`;
   const names = [...CORE_FLAGS, ...PROTECTIONS.flatMap(({ options = [] }) => options.map(({ name }) => name))];
   const isChanged = (name: string): number => Number(keyOf(name) in changes);
   const flags = names

@@ -5,7 +5,7 @@ import type { Agent, AgentContext } from "../agents/agent";
 import { hasFlag } from "../agents/shared/flags";
 import { orUndefined } from "../base/errors";
 import { agentContext, type LaunchFacts } from "../protections/facts";
-import { statOf, writeAtomically } from "../system/files";
+import { statOf, tryReadText, writeAtomically } from "../system/files";
 import { isTerminal } from "../system/terminal";
 
 const PAUSE_MILLISECONDS = 2000;
@@ -22,6 +22,19 @@ export function isFirstShowing(facts: LaunchFacts, text: string): boolean {
   // A cache that cannot be written only means that the next launch counts as the first too.
   orUndefined(() => writeAtomically(marker, ""));
   return true;
+}
+
+/** Whether the last notice in this project was this one. It then counts as the last. */
+export function isSameAsLastTime({ places, root, sha256 }: LaunchFacts, notice: string): boolean {
+  const marker = join(places.cache, "last-notices", sha256(root));
+  if (tryReadText(marker) === sha256(notice)) return true;
+  orUndefined(() => writeAtomically(marker, sha256(notice)));
+  return false;
+}
+
+export function asksForVersion({ command, recognition }: LaunchFacts): boolean {
+  const args = command.slice(recognition?.launcher?.length ?? 1);
+  return args.length === 1 && (args[0] === "--version" || (recognition !== undefined && /^-[vV]$/.test(args[0] ?? "")));
 }
 
 export function wouldBeCovered(facts: LaunchFacts): boolean {

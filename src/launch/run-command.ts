@@ -1,15 +1,16 @@
 // Runs a launch's command with envgate's own terminal and standard streams.
 
 import { basename } from "node:path";
+import { needsFlags } from "../policy/grant-remedy";
 import type { LaunchFacts } from "../protections/facts";
-import { withheldNotice } from "../report/notice";
+import { repeatedNotice, withheldNotice } from "../report/notice";
 import { direnvWarning } from "../snapshot/direnv";
 import { realPathOf } from "../system/files";
 import { say, warn } from "../system/messages";
 import type { Invocation, Outcome } from "../system/spawn";
 import { isTerminal } from "../system/terminal";
 import type { ReadyCommand } from "./launch";
-import { isFirstShowing, pauseToRead, wouldBeCovered } from "./notice-pause";
+import { asksForVersion, isFirstShowing, isSameAsLastTime, pauseToRead, wouldBeCovered } from "./notice-pause";
 
 function isInteractiveDash({ program, argv }: Invocation): boolean {
   if (basename(realPathOf(program) ?? program) !== "dash" || !isTerminal(0)) return false;
@@ -40,10 +41,16 @@ export async function runCommand(
   { plan, invocation, runner, context }: ReadyCommand,
   { profile, descriptors }: TerminalOptions,
 ): Promise<Outcome> {
-  const { facts, supervisor, recorder, isQuiet } = context;
-  const notice = withheldNotice(plan.decisions, profile);
-  if (notice && !isQuiet) say(notice);
-  for (const warning of [...plan.warnings, ...shellWarnings(facts, invocation)]) warn(warning);
+  const { facts, supervisor, recorder } = context;
+  const isVersion = asksForVersion(facts);
+  const isQuiet = context.isQuiet || isVersion;
+  const usesFlags = needsFlags(facts);
+  const notice = withheldNotice(plan.decisions, profile, usesFlags);
+  // A CI job's log and an agent's output are read without the last launch's.
+  if (notice && !isQuiet) say(!usesFlags && isSameAsLastTime(facts, notice) ? repeatedNotice(plan.decisions) : notice);
+  // An agent that only prints its version reaches no model, so nothing is at stake.
+  const warnings = isVersion && facts.recognition ? [] : [...plan.warnings, ...shellWarnings(facts, invocation)];
+  for (const warning of warnings) warn(warning);
   const notes = isQuiet ? [] : plan.notes.filter((note) => isFirstShowing(facts, note));
   for (const note of notes) say(note);
   if (!isQuiet && wouldBeCovered(facts)) {

@@ -25,7 +25,10 @@ export function renumberGitConfig(builder: EnvBuilder): void {
   const complete = pairs.filter((pair) => pair.every(({ value }) => value !== undefined));
   if (complete.length === pairs.length) return;
 
-  const why = { rule: "git-config-renumbered", reason: "git's pairs closed up round a withheld one" } as const;
+  const why = {
+    rule: "git-config-renumbered",
+    reason: "renumbered, because an earlier git setting was withheld",
+  } as const;
   builder.override({ name: "GIT_CONFIG_COUNT", value: String(complete.length), ...why });
   for (const index of pairs.keys()) {
     for (const [part, name] of pairNames(index).entries()) {

@@ -6,6 +6,7 @@ import type { PlannedFile } from "../base/planned-file";
 import type { Decision } from "../policy/decision";
 import type { ChildEnv, EnvEdit, Placeholder } from "../policy/env-builder";
 import type { Rating, ReportSection } from "../report/explain";
+import type { Place, PlaceAnswer } from "../report/explain-place";
 import type { BoundSecret } from "./bound-secret";
 
 /** What a protection needs of a sandbox, if there is one. */
@@ -63,6 +64,8 @@ export interface Contribution<Plan> extends Partial<PlanLists> {
   readonly boundSecrets?: readonly BoundSecret[];
   /** Sentences for the model, if `brief` is on. They hold no value, and nothing that changes from launch to launch. */
   readonly briefLines?: readonly string[];
+  /** For `explain PATH` or `explain HOST`. Undefined for a kind of place that it does not limit. */
+  readonly answer?: (place: Place) => PlaceAnswer | undefined;
   /** Further fields of `explain --json`. */
   readonly json?: Readonly<Record<string, unknown>>;
   /** Further fields of the launch's audit record. Names and hashes only. */

@@ -1,5 +1,6 @@
 import type { Decision } from "../policy/decision";
 import { WITHHELD_VARIABLE } from "../policy/withheld-record";
+import type { AskedPlace } from "./explain-place";
 import { type AskedVariable, type Explanation, isKeptBack } from "./explanation";
 
 /** What replaces the decision for a name that the new launch would not find in its environment. */
@@ -24,13 +25,18 @@ function askedJson(asked: AskedVariable): object {
 }
 
 /** It lists every variable unless some were asked about. */
-export function explanationJson(explanation: Explanation, asked: readonly AskedVariable[]): object {
+export function explanationJson(
+  explanation: Explanation,
+  asked: readonly AskedVariable[],
+  places: readonly AskedPlace[],
+): object {
   const { choice, agentId, decisions, refusals } = explanation;
   return {
     version: 1,
     profile: { name: choice.name, reason: choice.reason },
     agent: agentId === undefined ? null : { id: agentId },
-    variables: asked.length > 0 ? asked.map(askedJson) : decisions,
+    variables: asked.length + places.length > 0 ? asked.map(askedJson) : decisions,
+    ...(places.length > 0 && { places }),
     protections: explanation.ratings,
     ...explanation.json,
     scriptPending: explanation.isScriptPending,

@@ -2,9 +2,10 @@
 import { hasSandbox } from "../base/platform-advice";
 import { typedWord } from "../base/quote";
 import type { Decision, RuleId } from "../policy/decision";
-import { grantFlagsFor } from "../policy/grant-remedy";
+import { grantsFor } from "../policy/grant-remedy";
 import { type Cause, isCutShort, type OuterWithholding } from "../policy/withheld-record";
 import { launchLines } from "./explain";
+import { type AskedPlace, placeDetails } from "./explain-place";
 import { type AskedVariable, type Explanation, isKeptBack, type KeyInFile } from "./explanation";
 import { style } from "./style";
 import { fold, table } from "./text";
@@ -16,11 +17,12 @@ const word = (name: string): string => typedWord(process.platform, name);
 const FIXED_RULES: readonly RuleId[] = ["launch-setting", "launch-marker", "agent-setup"];
 const CONFIGURED_RULES: readonly RuleId[] = ["drop-exact", "env", "secrets", "init-script", "path-prepend"];
 
-function passRows(name: string, { profileFlags, levelFlags, canSaveGrant }: Explanation): Rows {
+function passRows(name: string, { profileFlags, levelFlags, canAllow }: Explanation): Rows {
+  const runWith = (flag: string): string => `envgate run${profileFlags}${levelFlags} ${flag} -- COMMAND`;
   return [
-    ...grantFlagsFor([name]).map((flag) => ["grant it", `envgate run${profileFlags}${levelFlags} ${flag} -- COMMAND`]),
-    ["pass once", `envgate run${profileFlags}${levelFlags} --pass ${word(name)} -- COMMAND`],
-    ...(canSaveGrant ? [["pass always", `envgate profile pass ${word(name)}${profileFlags}`]] : []),
+    ...grantsFor([name]).map((it) => ["to lend it", canAllow ? `envgate allow ${it}` : runWith(`--grant ${it}`)]),
+    ...(canAllow && /^[A-Za-z_]\w*$/.test(name) ? [["to pass it", `envgate allow ${name}`]] : []),
+    ["pass once", runWith(`--pass ${word(name)}`)],
   ];
 }
 
@@ -41,7 +43,7 @@ const decisionRows = (decision: Decision, { showSource }: Explanation): Rows => 
   ["class", `${decision.class}: ${decision.classReason}`],
   ["rule", `${decision.rule}: ${decision.reason}`],
   ["from", showSource(decision.source)],
-  ...decision.beat.map((it) => ["beat", `${it.rule}: ${it.reason} (${showSource(it.source)})`]),
+  ...decision.beat.map((it) => ["overrules", `${it.rule}: ${it.reason} (${showSource(it.source)})`]),
 ];
 
 const FILE_STATES: Record<KeyInFile["state"], string> = {
@@ -67,16 +69,12 @@ const WHY_OUTSIDE: Record<Cause, string> = {
   undecodable: "its value is not UTF-8",
 };
 
-/** `flags` choose the outer launch's profile. */
-const restartRows = (name: string, flags: string): Rows => [
-  ...grantFlagsFor([name]).map((flag) => ["grant it", `start that launch again with ${flag}`]),
-  ["pass once", `start that launch again with --pass ${word(name)}`],
-  ["pass always", `outside it, run: envgate profile pass ${word(name)}${flags}`],
+const outsideRows = (name: string): Rows => [
+  ...grantsFor([name]).map((grant) => ["to lend it", `in another terminal: envgate allow ${grant}`]),
+  ["to pass it", `in another terminal: envgate allow ${word(name)}`],
 ];
 
-const profileFlag = (profile: string | undefined): string => (profile ? ` -p ${profile}` : "");
-
-function outerRows(name: string, { cause, launch }: OuterWithholding): Rows {
+function outerRows(name: string, { cause }: OuterWithholding): Rows {
   const change: Partial<Record<Cause, string>> = {
     dropped: "take it out of that launch's --drop, or its profile's drop",
     brokered: "start that launch again with --agent-key pass",
@@ -85,10 +83,7 @@ function outerRows(name: string, { cause, launch }: OuterWithholding): Rows {
     undecodable: "give it a value that is valid UTF-8",
   };
   const remedy = change[cause];
-  return [
-    ["why", WHY_OUTSIDE[cause]],
-    ...(remedy ? [["to change", remedy]] : restartRows(name, profileFlag(launch.profile))),
-  ];
+  return [["why", WHY_OUTSIDE[cause]], ...(remedy ? [["to change", remedy]] : outsideRows(name))];
 }
 
 function dotenvRows({ decision, files }: AskedVariable, explanation: Explanation): Rows {
@@ -96,10 +91,10 @@ function dotenvRows({ decision, files }: AskedVariable, explanation: Explanation
   const rows = [["class", `${decision.class}: ${decision.classReason}`], ...files.map(fileRow)];
   const outer = explanation.outerLaunches.find(({ level }) => level === "guard" || level === "sandbox");
   if (files.some(isKeptBack)) {
-    if (outer) return [...rows.slice(1), ...restartRows(name, profileFlag(outer.profile))];
+    if (outer) return [...rows.slice(1), ...outsideRows(name)];
     const isWholeFileHidden = explanation.traits.isGuarded && files.every(({ state }) => state !== "redacted");
     if (!isWholeFileHidden || explanation.traits.home !== "real") return [...rows, ...passRows(name, explanation)];
-    return [...rows, ["to change", `list the file under sandbox.read in profile ${explanation.choice.name}`]];
+    return [...rows, ...files.map(({ path }) => ["to show it", `envgate allow ${word(`./${path}`)}`])];
   }
   const isExposed = decision.class !== "plain" && files.some(({ state }) => state !== "passed");
   if (!isExposed || outer || explanation.traits.isConfined) return rows;
@@ -110,11 +105,11 @@ function dotenvRows({ decision, files }: AskedVariable, explanation: Explanation
 
 /** Inside a launch, what it may have withheld without recording the name. */
 function unknownRows(name: string, { outerLaunches }: Explanation): Rows {
-  const flag = `--pass ${word(name)}`;
+  const command = `envgate allow ${word(name)}`;
   if (outerLaunches.some(isCutShort))
-    return [["note", `this launch withheld more names than it could record. If this is one, restart with ${flag}`]];
+    return [["note", `this launch withheld more names than it could record. If this is one: ${command}`]];
   if (outerLaunches.some(({ level }) => level === "sandbox"))
-    return [["note", `this launch hides the project's .env files. If it is a key of one, restart with ${flag}`]];
+    return [["note", `this launch hides the project's .env files. If it is a key of one: ${command}`]];
   return [];
 }
 
@@ -142,17 +137,25 @@ function answer(asked: AskedVariable, explanation: Explanation): { verdict: stri
   }
   if (asked.isInherited && explanation.outerLaunches.length > 0)
     return { verdict: `is set here. In a new launch from here, it is ${outcome}.`, rows };
+  // "plain" alone would seem to contradict "withheld".
+  const because = decision.withheld && decision.class === "plain" ? `, though it is no secret: ${decision.reason}` : "";
   const exposed = decision.withheld ? files.find((it) => !isKeptBack(it)) : undefined;
-  return { verdict: `is ${outcome}${exposed ? `, but commands can read it in ${exposed.path}` : ""}.`, rows };
+  return { verdict: `is ${outcome}${exposed ? `, but commands can read it in ${exposed.path}` : ""}${because}.`, rows };
 }
 
-export function variableDetails(explanation: Explanation, asked: readonly AskedVariable[]): string[] {
+export function variableDetails(
+  explanation: Explanation,
+  asked: readonly AskedVariable[],
+  places: readonly AskedPlace[],
+): string[] {
   const answers = asked.flatMap((it) => {
     const { verdict, rows } = answer(it, explanation);
     return ["", style.bold(fold(`${it.decision.name} ${verdict}`, 0)), ...table(rows)];
   });
   // Inside a launch, a new launch's profile has no bearing on a name that is not there.
   const isAboutOutside =
-    explanation.outerLaunches.length > 0 && asked.every((it) => it.outer || (!it.isSet && it.files.length > 0));
-  return [...answers.slice(1), ...(isAboutOutside ? [] : launchLines(explanation))];
+    explanation.outerLaunches.length > 0 &&
+    places.length === 0 &&
+    asked.every((it) => it.outer || (!it.isSet && it.files.length > 0));
+  return [...[...answers, ...placeDetails(places)].slice(1), ...(isAboutOutside ? [] : launchLines(explanation))];
 }

@@ -79,7 +79,7 @@ function foldedLines(under: (heading: Heading) => Decision[]): string[] {
 }
 
 export function overview(explanation: Explanation, showAll: boolean): string[] {
-  const { decisions, ratings, sections, ruleNotes, isScriptPending, profileFlags, levelFlags } = explanation;
+  const { decisions, ratings, sections, ruleNotes, isScriptPending, profileFlags, levelFlags, canAllow } = explanation;
   const under = (heading: Heading): Decision[] => decisions.filter((it) => headingOf(it, ruleNotes) === heading);
   const hasClass = (heading: Heading): boolean => heading !== "Redirected" && heading !== "Set by envgate";
   const rowsUnder = (heading: Heading): string[][] =>
@@ -94,6 +94,9 @@ export function overview(explanation: Explanation, showAll: boolean): string[] {
     ...section("Protections", table(ratings.map((it) => [it.id, it.strength, it.reason]))),
     "",
     ...(showAll ? [] : foldedLines(under)),
-    fold(`To pass one: envgate run${profileFlags}${levelFlags} --pass NAME -- COMMAND`, 2),
+    fold(
+      `To pass one: envgate ${canAllow ? "allow NAME" : `run${profileFlags}${levelFlags} --pass NAME -- COMMAND`}`,
+      2,
+    ),
   ];
 }

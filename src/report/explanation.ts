@@ -33,8 +33,8 @@ export interface Explanation {
   readonly profileFlags: string;
   /** The flags among those asked about that choose a level, each after a space. */
   readonly levelFlags: string;
-  /** `profile pass` can store a grant for this profile. */
-  readonly canSaveGrant: boolean;
+  /** `envgate allow` would apply to this launch. */
+  readonly canAllow: boolean;
   /** The launches that `explain` itself runs in, outermost first. */
   readonly outerLaunches: readonly OuterLaunch[];
   readonly agentId: string | undefined;

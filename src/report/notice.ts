@@ -1,20 +1,32 @@
 import { typedWord } from "../base/quote";
 import { listOf } from "../base/text";
 import type { Decision } from "../policy/decision";
-import { grantFlagsFor, isGranted } from "../policy/grant-remedy";
+import { grantsFor, isGranted } from "../policy/grant-remedy";
 
 const MOST_NAMED = 30;
+const MOST_REPEATED = 3;
 
-/** The one line that `run` prints. Silence would send people and models after the wrong cause. */
-export function withheldNotice(decisions: readonly Decision[], profileFromFlag?: string): string | undefined {
-  const names = decisions
+const withheldNames = (decisions: readonly Decision[]): string[] =>
+  decisions
     .filter((it) => it.withheld && it.class !== "plain" && it.action !== "broker" && !isGranted(it))
     .map((it) => it.name);
+
+/** The one line that `run` prints. Silence would send people and models after the wrong cause. */
+export function withheldNotice(
+  decisions: readonly Decision[],
+  profileFromFlag?: string,
+  usesFlags = false,
+): string | undefined {
+  const names = withheldNames(decisions);
   if (names.length === 0) return undefined;
-  const flags = grantFlagsFor(names);
-  const lend = flags.length > 0 ? `to lend one: ${flags.join(" ")}; ` : "";
+  const grants = grantsFor(names);
+  const toLend = usesFlags ? grants.map((it) => `--grant ${it}`) : ["envgate allow", ...grants];
+  const lend = grants.length > 0 ? `to lend one: ${toLend.join(" ")}; ` : "";
   const profile = profileFromFlag === undefined ? "" : ` -p ${typedWord(process.platform, profileFromFlag)}`;
-  // Behind a shim, a bare flag would go to the agent.
-  const pass = "to pass one: envgate run --pass NAME";
+  const pass = `to pass one: envgate ${usesFlags ? "run --pass" : "allow"} NAME`;
   return `withheld ${listOf(names, MOST_NAMED)} (why: envgate explain${profile} NAME; ${lend}${pass})`;
 }
+
+/** In place of a notice that the last launch in this project printed too. */
+export const repeatedNotice = (decisions: readonly Decision[]): string =>
+  `withheld ${listOf(withheldNames(decisions), MOST_REPEATED)} (as last time)`;

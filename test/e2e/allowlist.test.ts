@@ -48,9 +48,9 @@ describe.each([["--guard"], ["--profile=sandboxed"]])("the allowlist with %s", (
       curl -si https://other.example.test/ http://other.example.test/ https://docs.example.test:8443/ \
         https://a.corp.test/ http://a.corp.test/ | grep ^HTTP | tr -d '\\r'`;
     const { stdout, stderr, asked } = run(makeWorld(), flags, script);
-    const unlisted = (host) => `HTTP/1.1 403 envgate: ${host} is not allowed; start envgate with --allow-host ${host}`;
+    const unlisted = (host) => `HTTP/1.1 403 envgate: ${host} is not allowed; to allow it: envgate allow ${host}`;
     const isPrivate = expect.stringMatching(
-      /403 envgate: a.corp.test has a private address.*--allow-host a.corp.test$/,
+      /403 envgate: a.corp.test has a private address.*envgate allow a.corp.test$/,
     );
     expect(stdout.trim().split("\n")).toEqual([
       ...Array(2).fill("hello from docs.example.test"),

@@ -9,7 +9,8 @@ const json = JSON.stringify;
 const guarded = itWith(SANDBOX);
 
 function setUp(files = {}, env = {}, git = []) {
-  const world = makeWorld(env);
+  // In CI a remedy names flags, which the doctor can then be asked about.
+  const world = makeWorld({ CI: "1", ...env });
   for (const name of ["claude", "codex", "gemini", "opencode"]) world.agent(name);
   for (const [name, text] of Object.entries(files)) world.write(name, text);
   for (const args of git.length > 0 ? ["init -q", ...git] : []) world.exec("git", args.split(" "));
@@ -35,6 +36,15 @@ function expectMended(world, id, flags, expected, agent = "claude") {
   expect([status, remedy.split("\n").at(-1)]).toEqual(["warn", `envgate run ${expected} -- ${agent}`]);
   expect(check(world, id, expected, agent).status).toBe("pass");
 }
+
+it("names envgate allow outside CI, and passes once that is run", () => {
+  const files = { "project/.npmrc": `//npm.example.test/:_authToken=\${MY_TOKEN}\n` };
+  const world = setUp(files, { CI: "", MY_TOKEN: SECRET });
+  const command = check(world, "work.registry").remedy.split("\n").at(-1);
+  expect(command).toBe("envgate allow MY_TOKEN");
+  world.envgate(command.split(" ").slice(1));
+  expect(check(world, "work.registry").status).toBe("pass");
+});
 
 describe("agent.sign-in", () => {
   const SUBSCRIPTION = { ".claude/.credentials.json": json({ claudeAiOauth: {} }) };

@@ -39,8 +39,8 @@ it("gives the remedy for the outer launch, with its profile", () => {
   const { world, inside } = livedIn();
   const text = oneLine(world.envgate(inside(["-p", "work"], "GH_TOKEN", "APP_MODE")).stdout);
   expect(text).toMatch(/^GH_TOKEN was withheld by the launch that you are in \(profile work\)/);
-  expect(text).toMatch(/--pass GH_TOKEN.*envgate profile pass GH_TOKEN -p work.*APP_MODE was withheld.*drop names it/);
-  expect(text).not.toContain("--pass APP_MODE");
+  expect(text).toMatch(/envgate allow github.*envgate allow GH_TOKEN.*APP_MODE was withheld.*drop names it/);
+  expect(text).not.toContain("allow APP_MODE");
 });
 
 it("records withheld names in bounded space, without their text, and as nothing that looks secret", () => {
@@ -57,9 +57,7 @@ it("records withheld names in bounded space, without their text, and as nothing 
 
 it("carries the profile in its advice", () => {
   const { stdout } = livedIn().world.envgate(["explain", "-p", "work", "GH_TOKEN"]);
-  expect(stdout).toMatch(
-    /^GH_TOKEN is withheld.*run -p work --pass GH_TOKEN -- COMMAND\n.*profile pass GH_TOKEN -p work\n/s,
-  );
+  expect(stdout).toMatch(/^GH_TOKEN is withheld.*envgate allow GH_TOKEN\n.*run -p work --pass GH_TOKEN -- COMMAND\n/s);
 });
 
 for (const [test, flags, states] of [

@@ -11,7 +11,7 @@ it("tells a variable's whole story", () => {
     "GH_TOKEN is passed",
     "pass-exact",
     "~/.config/envgate/config.toml: profiles.default.pass",
-    "beat drop-glob",
+    "overrules drop-glob",
     "--drop GH_TOKEN",
   ]) {
     expect(text).toContain(part);

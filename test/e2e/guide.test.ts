@@ -15,7 +15,7 @@ const EXPECTED = {
   "envgate run --pass DATABASE_URL -- claude": /database=real token=no/,
   "envgate profile pass DATABASE_URL": /DATABASE_URL/,
   "envgate run --grant github -- claude": /database=real token=placeholder/,
-  "envgate doctor -- claude": /work\.git-remote.*--grant github/s,
+  "envgate doctor -- claude": /work\.git-remote.*envgate allow github/s,
   "envgate audit show": /claude/,
   "envgate setup --undo": /\.bashrc/,
 };

@@ -21,7 +21,7 @@ it("gives an agent its own key and no other, and names what it withheld", () => 
       ENVGATE_WITHHELD: expect.any(String),
     },
   });
-  expect(result.stderr).toMatch(/^envgate: withheld GH_TOKEN, SSH_AUTH_SOCK .*explain.*--pass NAME\)\n$/);
+  expect(result.stderr).toMatch(/^envgate: withheld GH_TOKEN, SSH_AUTH_SOCK .*explain.*envgate allow NAME\)\n$/);
 });
 
 it.each([

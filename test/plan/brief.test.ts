@@ -49,7 +49,7 @@ describe("the text", () => {
     const env = { NPM_TOKEN: fake(), GH_TOKEN: fake(), ANTHROPIC_API_KEY: fake(), PORT: "3000" };
     const text = textOf({ env, resources: { launchId: "one", launchFolder: "/one" } });
     expect(text).toContain("Withheld from your environment: GH_TOKEN, NPM_TOKEN.\n");
-    expect(text).toContain("--pass NAME");
+    expect(text).toContain("envgate allow NAME");
     expect(textOf({ env: { GH_TOKEN: fake(), NPM_TOKEN: fake() }, resources: { launchId: "two" } })).toBe(text);
   });
 

@@ -31,8 +31,8 @@ describe("the github grant", () => {
 
   it("is the remedy that the notice and the brief name", () => {
     const plan = planFor({ env: { GH_TOKEN: fake("ghp_", 36) }, settings: { brief: true } });
-    expect(withheldNotice(plan.decisions)).toContain("--grant github");
-    expect(plan.agent.brief.text).toContain("--grant github");
+    expect(withheldNotice(plan.decisions)).toContain("envgate allow github");
+    expect(plan.agent.brief.text).toContain("envgate allow github");
   });
 
   it("tells the mask of a token that only gh had", () => {

@@ -1,5 +1,6 @@
 import type { Brief, BriefRecipe } from "../../agents/brief";
 import { pathsOf } from "../../base/host";
+import { needsFlags } from "../../policy/grant-remedy";
 import type { Contribution } from "../contribution";
 import { agentContext, type LaunchFacts } from "../facts";
 import type { Draft, PlanInput } from "../protection";
@@ -49,7 +50,12 @@ export function planBrief({ facts, earlier }: PlanInput<BriefSettings>): Contrib
     earlier.agent.keys.some((key) => key.isMasked) ||
     (earlier.agent.maskHooks ?? earlier.agent.inspection) !== undefined;
   const traits = { ...facts.profile.traits, isMasked };
-  const lines = briefLines({ ...facts.profile, traits }, earlier.env.decisions(), earlier.briefLines);
+  const lines = briefLines(
+    { ...facts.profile, traits },
+    earlier.env.decisions(),
+    earlier.briefLines,
+    needsFlags(facts),
+  );
   // An argument for a .cmd file cannot hold a line break.
   const text = lines.join(facts.host.platform === "win32" ? " " : "\n");
   const brief = { text, folder: join(projectFolder(facts), shortHash(facts, text)) };

@@ -3,7 +3,7 @@ import { printable } from "../../base/text";
 import { type Decision, isDroppedByUser, isHandedOver } from "../../policy/decision";
 import { findTokens } from "../../policy/detect/tokens";
 import { WITHHELD_FILLER } from "../../policy/detect/value-shape";
-import { grantFlagsFor, isGranted } from "../../policy/grant-remedy";
+import { grantsFor, isGranted } from "../../policy/grant-remedy";
 import { hasOwnHome, type Profile } from "../../policy/profile";
 
 const MOST_NAMED = 40;
@@ -20,19 +20,25 @@ function namesLine(lead: string, decisions: readonly Decision[]): string[] {
   return [`${lead}: ${[...listed, ...(unlisted > 0 ? [`${unlisted} not listed`] : [])].join(", ")}.`];
 }
 
-function variableLines({ traits, inherit }: Profile, decisions: readonly Decision[]): string[] {
+function variableLines({ traits, inherit }: Profile, decisions: readonly Decision[], usesFlags: boolean): string[] {
   // The agent's own sign-in and envgate's own variables are of no use to the model's commands.
   const others = decisions.filter((it) => it.class !== "own" && it.action !== "broker" && it.rule !== "agent-sign-in");
   const withheld = others.filter((it) => it.withheld && it.class !== "plain" && !isDroppedByUser(it) && !isGranted(it));
   const passedSecrets = others.filter((it) => isHandedOver(it) && ["credential", "admin"].includes(it.class));
   return [
     ...namesLine("Withheld from your environment", withheld),
-    ...namesLine("Withheld by the user's own rule, which `--pass` does not undo", others.filter(isDroppedByUser)),
+    ...namesLine(
+      "Withheld by the user's own rule, which `envgate allow` does not undo",
+      others.filter(isDroppedByUser),
+    ),
     ...(inherit === "allowlist" ? ["Most of the user's other variables are not inherited either."] : []),
     ...namesLine("Set and usable by commands, but masked for you", traits.isMasked ? passedSecrets : []),
-    "If a task needs a variable that is withheld, ask the user to restart with `envgate run --pass NAME`.",
-    ...grantFlagsFor(withheld.map(({ name }) => name)).map(
-      (flag) => `Ask for \`${flag}\` rather than for its token: commands can then sign in without holding it.`,
+    usesFlags
+      ? "If a task needs a variable that is withheld, ask the user to restart with `envgate run --pass NAME`."
+      : "If a task needs a variable that is withheld, ask the user to run `envgate allow NAME` in another terminal. You cannot run it yourself.",
+    ...grantsFor(withheld.map(({ name }) => name)).map(
+      (grant) =>
+        `Ask for \`${usesFlags ? "--grant" : "envgate allow"} ${grant}\` rather than for its token: commands can then sign in without holding it.`,
     ),
   ];
 }
@@ -43,7 +49,7 @@ function fileLines(profile: Profile): string[] {
   if (!profile.traits.isConfined) return [`${home} To use those, ask for \`--home real\`.`];
   return [
     `${home} A sandbox hides the real home, and the project's .env files.`,
-    "For a path that is hidden or read-only, ask the user to add it to `sandbox.read` or `sandbox.write` in the profile.",
+    "For a path that is hidden or read-only, ask the user to run `envgate allow PATH` or `envgate allow --write PATH`.",
   ];
 }
 
@@ -61,11 +67,16 @@ function markerLines({ traits }: Profile): string[] {
 }
 
 /** `contributed` are the other protections' lines. */
-export function briefLines(profile: Profile, decisions: readonly Decision[], contributed: readonly string[]): string[] {
+export function briefLines(
+  profile: Profile,
+  decisions: readonly Decision[],
+  contributed: readonly string[],
+  usesFlags: boolean,
+): string[] {
   return [
     "The user started this session through envgate, which keeps their credentials from you.",
     "That can be why a sign-in fails or a variable is not set. If so, tell the user, and do not look for the secret.",
-    ...variableLines(profile, decisions),
+    ...variableLines(profile, decisions, usesFlags),
     ...fileLines(profile),
     ...new Set(contributed.map(printable)),
     ...markerLines(profile),

@@ -18,6 +18,8 @@ const TIMEOUT_SECONDS = 30;
 interface Problem {
   readonly message: string;
   readonly isCertain: boolean;
+  /** It stopped without its secrets, which the doctor does not resolve. */
+  readonly isUntried?: boolean;
 }
 
 /** Playwright lists its tools without a browser, and starts one only at the first call. */
@@ -47,8 +49,8 @@ async function tryServer(
   } catch (error) {
     if (error instanceof UserError) return [{ message: `${error.message} ${error.remedy}`, isCertain: true }];
     if (!(error instanceof GateError)) throw error;
-    const caveat = secrets.length > 0 ? "; it may only lack its secrets, which the doctor does not resolve" : "";
-    return [{ message: `${name} did not start (${error.code})${caveat}`, isCertain: secrets.length === 0 }];
+    if (secrets.length > 0) return [{ message: `${name} needs a secret`, isCertain: false, isUntried: true }];
+    return [{ message: `${name} did not start (${error.code})`, isCertain: true }];
   } finally {
     // The supervisor would kill it, and Chromium would leave its temporary files.
     await upstream?.close();
@@ -67,7 +69,12 @@ const toolServers: ProtectionCheck<ToolsSettings, ToolsPlan> = {
     const results = await launch.withContext((context) =>
       Promise.all(plan.tools.map((tool) => tryServer(tool, plan, context))),
     );
-    const problems = results.flat();
+    const problems = results.flat().filter(({ isUntried }) => !isUntried);
+    const untried = results.flat().filter(({ isUntried }) => isUntried);
+    if (problems.length === 0 && untried.length > 0) {
+      const reasons = untried.map(({ message }) => message).join(", ");
+      return skipped(`not tried, because ${reasons}. To try it, start the agent and list its MCP servers`);
+    }
     if (problems.length === 0) return passed(`${count(plan.tools.length, "server")} started`);
     const verdict = problems.some(({ isCertain }) => isCertain) ? failed : warned;
     return verdict(

@@ -11,6 +11,7 @@ import { planSecrets } from "./secrets";
 import type { GrantSettings } from "./settings";
 import { planSsh } from "./ssh";
 import type { Started } from "./started";
+import { withRemoval } from "./stored";
 
 export interface GrantsPlan {
   /** The draft's name for the part of the launch's folder that the command may read. */
@@ -72,7 +73,7 @@ export function planGrants({
     boundSecrets,
     briefLines: grants.map(({ briefLine }) => briefLine),
     warnings: all((it) => it.warnings),
-    refusals: all((it) => it.refusals),
+    refusals: all(({ name, refusals }) => refusals?.map((error) => withRemoval(facts.profile, name, error))),
     auditFields: { grants: grants.map(({ name }) => name) },
     ...report(grants),
   };

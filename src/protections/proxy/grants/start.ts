@@ -10,6 +10,7 @@ import type { GrantsPlan } from "./plan";
 import { type Remote, trustedRemotes } from "./remotes";
 import type { GrantName, GrantSettings } from "./settings";
 import type { Started } from "./started";
+import { withRemoval } from "./stored";
 
 /** The ssh grant needs a remote only to put its host on the allowlist. */
 function grantUsing({ facts }: LaunchContext<GrantSettings>, remote: Remote): GrantName | undefined {
@@ -51,13 +52,14 @@ export async function startGrants(
     trustedRemotes(facts, (remote) => grantUsing(launch, remote)),
     readGitConfig(host, host.cwd),
   ]);
-  const accounts = hasGithub ? await findAccounts(facts, remotes) : undefined;
+  const failOf = (grant: GrantName) => (error: unknown) => Promise.reject(withRemoval(profile, grant, error));
+  const accounts = hasGithub ? await findAccounts(facts, remotes).catch(failOf("github")) : undefined;
   return {
     ...common,
     remotes,
     gitSettings,
     accounts,
-    ...(hasSsh ? await startSsh(plan, launch, remotes, earlier) : {}),
+    ...(hasSsh ? await startSsh(plan, launch, remotes, earlier).catch(failOf("ssh")) : {}),
   };
 }
 

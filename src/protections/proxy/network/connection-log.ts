@@ -43,6 +43,6 @@ export class ConnectionLog {
 
   refusedLine(): string | undefined {
     if (this.#refused.size === 0) return undefined;
-    return `refused ${listOf([...this.#refused], MOST_SHOWN)}. To allow a host, add --allow-host HOST.`;
+    return `refused ${listOf([...this.#refused], MOST_SHOWN)}. To allow one: envgate allow HOST`;
   }
 }

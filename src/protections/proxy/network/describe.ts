@@ -1,10 +1,13 @@
 // What `explain` and the model are told about the network.
 import type { Inspection } from "../../../agents/agent";
 import type { Rating, ReportSection } from "../../../report/explain";
+import type { Place, PlaceAnswer } from "../../../report/explain-place";
 import type { Contribution } from "../../contribution";
+import { addressObstacle } from "./addresses";
 import type { Allowlist } from "./allowlist";
 import type { Binding } from "./bindings";
-import { hostText } from "./host-pattern";
+import { hostText, isAddress, matches, parsePattern } from "./host-pattern";
+import { HOST_SETS } from "./host-sets";
 import { inspectedBases } from "./inspected";
 import type { NetworkSettings } from "./settings";
 
@@ -30,8 +33,22 @@ function allowlistLines(allowlist: Allowlist): string[] {
   const hosts = hostsOf(allowlist).join(", ") || "none";
   return [
     `The network is reached only through the proxy in HTTPS_PROXY, and only these hosts: ${hosts}.`,
-    "If you need another, ask the user to start you with --allow-host HOST, or --allow-port PORT for a local service.",
+    "If you need another, ask the user to run `envgate allow HOST`, or `envgate allow PORT` for a local service.",
   ];
+}
+
+function answerFor({ hosts, ports }: Allowlist, { kind, value }: Place): PlaceAnswer | undefined {
+  if (kind === "path") return undefined;
+  const refused: PlaceAnswer = { state: "refused", reason: "it is not on the allowlist", allowFlags: [] };
+  if (kind === "port") return ports.includes(Number(value)) ? { state: "reachable", reason: "it is allowed" } : refused;
+  const asked = (HOST_SETS.get(value) ?? [value]).flatMap((entry) => parsePattern(entry) ?? []);
+  if (asked.some(({ name }) => isAddress(name) && addressObstacle(name, "private")))
+    return { state: "refused", reason: "a link-local address is never reached" };
+  // Only a wildcard matches a name that starts with a star.
+  const targets = asked.map(({ name, isWildcard, port = 443 }) => ({ name: isWildcard ? `*.${name}` : name, port }));
+  const entries = targets.map((target) => hosts.find((host) => matches(host, target)));
+  const [first] = entries;
+  return first && entries.every(Boolean) ? { state: "reachable", reason: `allowed (${first.reason})` } : refused;
 }
 
 const inspectionLines = ({ reason, baseUrls, discovery }: Inspection): string[] => [
@@ -45,7 +62,7 @@ export function describeNetwork(
   allowlist: Allowlist | undefined,
   settings: NetworkSettings["network"],
   inspection: Inspection | undefined,
-): Pick<Contribution<unknown>, "sections" | "briefLines" | "json"> {
+): Pick<Contribution<unknown>, "sections" | "briefLines" | "json" | "answer"> {
   const bound = bindings.map((it) => ({ name: it.secret.name, hosts: hostsOf(it) }));
   const sections: ReportSection[] = [
     { heading: "Way into the mask", rows: () => (inspection ? inspectionLines(inspection).map((it) => [it]) : []) },
@@ -58,6 +75,7 @@ export function describeNetwork(
   const { ports, publish } = settings;
   return {
     sections,
+    answer: (place) => allowlist && answerFor(allowlist, place),
     briefLines: [...boundLines, ...(allowlist ? allowlistLines(allowlist) : [])],
     json: { network: { allow: allowlist ? hostsOf(allowlist) : null, ports, publish, bound } },
   };

@@ -9,15 +9,19 @@ export interface Destination extends Target {
   readonly reach: Reach;
 }
 
+/** As `envgate allow` takes it. Without its port, a name with no dot would be read as a variable. */
+const allowWord = (target: Target): string =>
+  isLoopbackName(target.name) || !target.name.includes(".") ? `${target.name}:${target.port}` : hostText(target);
+
 /** The allowlist's own refusal, which is also listed at exit. */
 export class HostRefusal extends Refusal {
   constructor(target: Target, obstacle?: "link-local" | "private") {
     const host = hostText(target);
-    const entry = isLoopbackName(target.name) ? `${target.name}:${target.port}` : host;
+    const entry = allowWord(target);
     const messages = {
-      unlisted: `${host} is not allowed; start envgate with --allow-host ${entry}`,
-      private: `${host} has a private address, which no wildcard allows; start envgate with --allow-host ${host}`,
-      "link-local": `${host} has a link-local address, which no --allow-host allows`,
+      unlisted: `${host} is not allowed; to allow it: envgate allow ${entry}`,
+      private: `${host} has a private address, which no wildcard allows; to allow it: envgate allow ${entry}`,
+      "link-local": `${host} has a link-local address, which cannot be allowed`,
     };
     super(403, messages[obstacle ?? "unlisted"]);
   }

@@ -21,7 +21,7 @@ export interface GuardPlan {
 export const GUARD_BRIEF = [
   "The user's credential files, documents and other projects are hidden. Files with secrets, such as .env, are copies without them.",
   "You can edit such a copy in the project, unless it configures git, a shell or an agent. Write it in place: sed -i and mv fail. Leave each placeholder with its key and host, and the real file keeps its secret.",
-  "What you write in the home, caches aside, lasts for your later launches in this project, and reaches the real home only when the user runs `envgate keep` after you exit. /tmp is private to this project. For another path, ask the user to list it under sandbox.read or sandbox.write.",
+  "What you write in the home, caches aside, lasts for your later launches in this project, and reaches the real home only when the user runs `envgate keep` after you exit. /tmp is private to this project. For another path, ask the user to run `envgate allow PATH`, with --write to change it.",
 ];
 
 const MOST_NAMED = 4;
@@ -31,7 +31,7 @@ const UNSIGNED = ["commit.gpgsign", "tag.gpgsign"].map((key) => ({ key, value: "
 function signingWarning({ signing }: Project): string {
   const remedy =
     signing === "ssh"
-      ? "To sign through your ssh-agent: --grant ssh"
+      ? "To sign through your ssh-agent: envgate allow ssh"
       : "To sign them afterwards: git rebase --gpg-sign";
   return `commits are not signed under the guard, which hides your key. ${remedy}`;
 }
@@ -71,7 +71,7 @@ export function planGuard(
       ),
       ...(unsearched.length > 0
         ? [
-            `too large to search for secrets, so hidden: ${listOf(unsearched, MOST_NAMED)}. List a path under sandbox.read to show it, or under sandbox.hide to agree.`,
+            `too large to search for secrets, so hidden: ${listOf(unsearched, MOST_NAMED)}. List a path under sandbox.hide to agree, or show it with: envgate allow PATH`,
           ]
         : []),
     ],

@@ -5,6 +5,7 @@ import { count, listOf } from "../../../base/text";
 import type { Contribution } from "../../contribution";
 import type { LaunchFacts } from "../../facts";
 import type { Layout } from "../layout";
+import { answerForPath } from "./answer";
 import type { Action, Rule, View } from "./view";
 
 const MOST_PATHS_SHOWN = 3;
@@ -25,7 +26,7 @@ export function reportView(
   { host, places }: LaunchFacts,
   view: View,
   { unmatched, unsearched }: Pick<Layout, "unmatched" | "unsearched">,
-): Pick<Contribution<never>, "json" | "sections"> {
+): Pick<Contribution<never>, "json" | "sections" | "answer"> {
   const rules = view.rules.filter(({ action, isMissing }) => HEADINGS[action] && !isMissing);
   const withAction = (...actions: Action[]): Rule[] => rules.filter(({ action }) => actions.includes(action));
   const withEditing = (action: Action, isEditable: boolean): Rule[] =>
@@ -82,5 +83,9 @@ export function reportView(
     redacted: pathsOf("redact"),
     rules: rules.map(({ path, action, reason }) => ({ path, action, reason })),
   };
-  return { json: { sandbox }, sections: [{ heading: "Sandbox", rows }] };
+  return {
+    json: { sandbox },
+    sections: [{ heading: "Sandbox", rows }],
+    answer: ({ kind, value }) => (kind === "path" ? answerForPath(view, value) : undefined),
+  };
 }
