@@ -7,13 +7,16 @@ import type { Row } from "../report/completions/table";
 import { fold, print } from "../report/text";
 import { applyChange, type Change, requireUnchanged } from "../setup/changes";
 import { chooseLevel } from "../setup/choose-level";
+import { earlyReturnIn } from "../setup/early-return";
 import { installedAgents } from "../setup/installed-agents";
 import { LEVEL_PROMISES, type Level } from "../setup/levels";
+import { findOffers, type Offer } from "../setup/offers";
 import { planSetup, type SetupPlan } from "../setup/plan";
 import { emptyRecord, readRecord, setupFolder } from "../setup/record";
 import { shimFiles } from "../setup/shim-scripts";
-import { startupFiles } from "../setup/startup-files";
+import { type StartupFile, startupFiles } from "../setup/startup-files";
 import { planUndo, removeEmptyFolders } from "../setup/undo";
+import { tryReadText } from "../system/files";
 import { readHost } from "../system/host";
 import { candidatesFor } from "../system/program";
 import { isHandMadeShim, isShim, shimFolder } from "../system/shims";
@@ -61,6 +64,24 @@ function printManualSteps(host: Host, { manual }: SetupPlan): void {
   }
 }
 
+function warnOfEarlyReturns(host: Host, files: readonly StartupFile[]): void {
+  for (const { path } of files) {
+    const line = earlyReturnIn(tryReadText(path) ?? "");
+    if (line === undefined) continue;
+    const text = `${tilde(host, path)} can return at line ${line}, before envgate's block. A shell that stops there starts agents without envgate. If yours do, move the block above that line.`;
+    print(["", fold(printable(`Warning: ${text}`), 0)]);
+  }
+}
+
+/** `--yes` agrees to protection, and not to giving any of it up, so each of these needs its own answer. */
+async function makeOffer({ problem, advice, words }: Offer, { yes }: SetupOptions): Promise<void> {
+  const command = words.length > 0 ? [`envgate allow --everywhere ${words.join(" ")}`] : [];
+  const lines = [...advice.split("\n"), ...command].map((line) => `  ${printable(line)}`);
+  print(["", fold(printable(`Not working yet: ${problem}.`), 0), ...lines]);
+  if (words.length === 0 || yes || !isTerminal(0) || !isTerminal(2) || !confirm("Run that now?")) return;
+  await (await import("./allow")).allow(words, { everywhere: true });
+}
+
 async function undo(host: Host, options: SetupOptions): Promise<void> {
   const record = readRecord(host) ?? emptyRecord();
   const plan = planUndo(host, record, await startupFiles(host));
@@ -93,7 +114,8 @@ async function install(host: Host, options: SetupOptions, completions: readonly 
   if (host.platform === "win32") notes.push(`For cmd.exe, put ${shimFolder(host)} first on PATH yourself.`);
 
   const facts = { host, agents, completions, profile, level, configFile: configuration.userPath };
-  const plan = planSetup({ ...facts, startupFiles: await startupFiles(host) }, record ?? emptyRecord());
+  const files = await startupFiles(host);
+  const plan = planSetup({ ...facts, startupFiles: files }, record ?? emptyRecord());
   print([
     `Agents: ${fold(agents.map(({ command }) => command).join(", "), 8)}`,
     ...leftOut.map((note) => `        ${fold(printable(note), 8)}`),
@@ -114,6 +136,9 @@ async function install(host: Host, options: SetupOptions, completions: readonly 
     ...shims.map((path) => `  ${printable(path)}`),
     "To take it all back: envgate setup --undo",
   ]);
+  warnOfEarlyReturns(host, files);
+  const commands = agents.map(({ command }) => command);
+  for (const offer of await findOffers(host, commands)) await makeOffer(offer, options);
 }
 
 export async function setup(options: SetupOptions, completions: readonly Row[]): Promise<void> {

@@ -17,6 +17,8 @@ export interface DoctorOptions extends LaunchOptions {
   readonly skip: readonly string[];
   readonly failOn?: "warn" | "fail";
   readonly ambient?: boolean;
+  /** For `setup`, which is often run outside a repository. */
+  readonly isForEveryProject?: boolean;
   readonly leaks?: readonly string[];
   readonly remote?: string;
   readonly serverUrl?: string;

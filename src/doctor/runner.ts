@@ -23,7 +23,7 @@ import { registry } from "./work/registry";
 const CONFIGURATION_CHECKS = [files, profiles, paths, programs, script, approval, literals, permissions];
 
 /** Whether daily work can go on under this plan. These checks read files and ask git, and contact nothing. */
-const WORK_CHECKS = [mcp, gitSigning, gitRemote, registry];
+export const WORK_CHECKS = [mcp, gitSigning, gitRemote, registry];
 
 const allChecks = async (): Promise<CheckDefinition[]> => [
   ...CONFIGURATION_CHECKS,
@@ -55,7 +55,7 @@ const allChecks = async (): Promise<CheckDefinition[]> => [
 export const checkIds = async (): Promise<string[]> => (await allChecks()).map(({ id }) => id);
 
 /** A check that breaks has failed, and the others still run. */
-async function attempt(check: CheckDefinition, doctor: DoctorContext): Promise<Verdict | undefined> {
+export async function attempt(check: CheckDefinition, doctor: DoctorContext): Promise<Verdict | undefined> {
   const skip = skipOf(doctor, check.id);
   if (skip) return skipped(`skipped ${sourceOfSkip(skip)}`);
   try {
@@ -66,7 +66,7 @@ async function attempt(check: CheckDefinition, doctor: DoctorContext): Promise<V
   }
 }
 
-function rowOf(id: string, { runWith, isAdvice, ...verdict }: Verdict, doctor: DoctorContext): Check {
+function rowOf(id: string, { runWith, lacks: _, isAdvice, ...verdict }: Verdict, doctor: DoctorContext): Check {
   const remedy = runWith ? `${verdict.remedy}\n${runLine(doctor, runWith)}` : verdict.remedy;
   // Every format reports a warning as a failure under `--fail-on warn`.
   const isSetAside = isAdvice && verdict.status === "warn" && doctor.options.failOn === "warn";

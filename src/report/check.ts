@@ -38,6 +38,8 @@ export type RunChanges = Readonly<Record<string, string | boolean | readonly str
 export interface Verdict extends Omit<Check, "id"> {
   /** The remedy ends with the `envgate run` that was asked about, changed in this way. */
   readonly runWith?: RunChanges;
+  /** The withheld variables that would mend it too, where the remedy names a safer way. */
+  readonly lacks?: readonly string[];
   /** It is about convenience and not about a leak, so it never decides the exit code. */
   readonly isAdvice?: boolean;
 }

@@ -10,6 +10,9 @@ export const hasBlock = (text: string): boolean => BLOCK.test(text);
 
 export const hasBlockMark = (text: string): boolean => text.includes(BEGIN) || text.includes(END);
 
+/** The whole text if it has no block, since a new one goes at the end. */
+export const textBeforeBlock = (text: string): string => text.slice(0, BLOCK.exec(text)?.index);
+
 /** What goes between a file's text and a block at its end. */
 export function gapAfter(text: string, eol: string): string {
   if (text === "") return "";

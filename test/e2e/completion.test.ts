@@ -48,6 +48,8 @@ const OFFERS = {
   "envgate run --drop ZZ_ONE,ZZ_T": ["ZZ_ONE,ZZ_TWO"],
   "envgate run --drop ZZ_ONE,": including("ZZ_ONE,ZZ_TWO"),
   "envgate doctor --ignore ZZ_O": ["ZZ_ONE"],
+  "envgate run --grant gi": ["github"],
+  "envgate allow gi": ["github"],
   "envgate run --config not": ["notes.txt"],
   "envgate doctor --leaks a b not": ["notes.txt"],
   "envgate doctor --leaks a --stri": ["--strict"],

@@ -8,14 +8,16 @@ const COMMANDS = [...GUIDE.matchAll(/```sh\n(.*?)\n```/gs)].flatMap(([, block]) 
 
 /** What each of the guide's commands must print. The stand-in agent prints the variables that it got. */
 const EXPECTED = {
-  "envgate setup": /claude/,
+  "envgate setup": /claude.*cannot sign in to github.com.*envgate allow --everywhere github/s,
   claude: /withheld DATABASE_URL, GH_TOKEN .*database=no token=no/s,
-  "envgate explain -- claude": /Withheld.*DATABASE_URL.*GH_TOKEN/s,
-  "envgate explain DATABASE_URL": /is withheld.*\.env.*--pass DATABASE_URL/s,
-  "envgate run --pass DATABASE_URL -- claude": /database=real token=no/,
-  "envgate profile pass DATABASE_URL": /DATABASE_URL/,
-  "envgate run --grant github -- claude": /database=real token=placeholder/,
-  "envgate doctor -- claude": /work\.git-remote.*envgate allow github/s,
+  "envgate allow DATABASE_URL": /Allowed in .*DATABASE_URL/,
+  "envgate allow ../shared-lib": /shared-lib \(read-only\)/,
+  "envgate allow github": /github \(grant\)/,
+  "envgate allow": /DATABASE_URL.*shared-lib.*github/s,
+  "envgate allow --remove DATABASE_URL": /No longer allowed/,
+  "envgate keep": /pending|waiting/i,
+  "envgate explain DATABASE_URL ../shared-lib": /is withheld.*envgate allow DATABASE_URL.*shared-lib is read/s,
+  "envgate doctor -- claude": /^(?!.*cannot sign in to).*only reports/s,
   "envgate audit show": /claude/,
   "envgate setup --undo": /\.bashrc/,
 };
@@ -27,6 +29,7 @@ itWith("bash")("runs each command of the guide, in order, with the result that i
     `$(case "$${name}" in "") echo no;; *${real.slice(-22, -16)}*) echo real;; *) echo placeholder;; esac)`;
   world.script("claude", `echo database=${state("DATABASE_URL", url)} token=${state("GH_TOKEN", token)}`);
   fs.symlinkSync(BIN, `${world.bin}/envgate`);
+  world.write("shared-lib/index.js", "");
   world.write(".bashrc", "# mine\n");
   world.write(".gitconfig", "[credential]\nhelper = !gh auth git-credential\n");
   world.write("project/.env", `DATABASE_URL=${url}\n`);
@@ -43,6 +46,8 @@ itWith("bash")("runs each command of the guide, in order, with the result that i
       stdout: expect.stringMatching(EXPECTED[command]),
     });
     expect(stdout).not.toContain(token);
+    if (command === "envgate allow")
+      expect(world.exec("bash", ["-c", ". ~/.bashrc; claude"]).stdout).toBe("database=real token=placeholder\n");
   }
   expect(world.read(".bashrc")).toBe("# mine\n");
 });

@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import { earlyReturnIn } from "../../src/setup/early-return";
 import { itWith, SANDBOX } from "../support/extras";
 import { fake, makeWorld } from "../support/world";
 
@@ -33,4 +34,33 @@ itWith(SANDBOX)("rates allowing by the level, and says where an allowed socket l
   world.exec(process.execPath, ["-e", listen]);
   world.envgate(["allow", "../app.sock"]);
   expect(world.envgate(["explain", "--guard"]).stdout).toMatch(/app\.sock +through this socket/);
+});
+
+it.each([
+  ["# return\nreturn\n", 2],
+  ["case $- in\n  *i*) ;;\n  *) return;;\nesac\n", 3],
+  ['[ -z "$PS1" ] && return # quiet\r\n', 1],
+  ["status is-interactive; or exit\n", 1],
+  ["f() {\n  return 1\n}\ng() { return; }\nfunction h\n  return\nend\necho return\n", undefined],
+  ["# >>> envgate setup >>>\n# <<< envgate setup <<<\nreturn\n", undefined],
+])("finds where %j returns before setup's block", (text, line) => {
+  expect(earlyReturnIn(text)).toBe(line);
+});
+
+itWith(SANDBOX)("setup names what mends each thing that the agent misses, and --yes allows nothing", () => {
+  const world = makeWorld({ SHELL: "/bin/bash", TRACKER_TOKEN: fake() });
+  world.agent("claude");
+  world.write(".bashrc", "return\n");
+  world.write("Pictures/Screenshots/a.png", "picture");
+  world.write(".gitconfig", "[commit]\ngpgsign = true\n[gpg]\nformat = ssh\n");
+  const server = { command: "tracker", env: { TOKEN: `\${TRACKER_TOKEN}` } };
+  world.write(".claude.json", JSON.stringify({ mcpServers: { tracker: server } }));
+  const setUp = () => world.envgate(["setup", "--yes", "--level", "guard"], { cwd: world.home }).stdout;
+  const stdout = setUp();
+  expect(stdout).toContain("~/.bashrc can return at line 1");
+  const offered = [...stdout.matchAll(/envgate allow --everywhere (.*)/g)].map(([, word]) => word);
+  expect(offered).toEqual(["TRACKER_TOKEN", expect.stringMatching(/^(ssh|sign)$/), "~/Pictures/Screenshots"]);
+  expect(world.envgate(["allow"]).stdout).toContain("Nothing is allowed");
+  world.envgate(["allow", "--everywhere", ...offered]);
+  expect(setUp()).not.toContain("Not working");
 });

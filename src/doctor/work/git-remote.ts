@@ -30,6 +30,15 @@ async function pushAddress({ facts: { host } }: PlannedLaunch): Promise<string |
   return ask("remote", "get-url", "--push", "--", name);
 }
 
+/** Stands for the user's projects, if they have signed in to GitHub. */
+function usualAddress({ facts }: PlannedLaunch): string | undefined {
+  const host = knownHosts(facts).find((it) => hasGithubToken(facts, it));
+  return host && `https://${host}/owner/name`;
+}
+
+const hasGithubToken = (facts: PlannedLaunch["facts"], github: string): boolean =>
+  github in readGhFile(facts, "hosts.yml") || tokenVariables(github).some((name) => getVariable(facts.host, name));
+
 function sshWay(launch: PlannedLaunch): Way {
   const { host, profile, list, read } = launch.facts;
   const folder = join(host.home, ".ssh");
@@ -89,18 +98,17 @@ async function httpsWays(launch: PlannedLaunch, address: string, remote: Remote)
 }
 
 function remedyFor({ facts }: PlannedLaunch, remote: Remote, way: Way, github?: string): [string, RunChanges] {
-  const hasToken =
-    github !== undefined &&
-    (github in readGhFile(facts, "hosts.yml") || tokenVariables(github).some((name) => getVariable(facts.host, name)));
-  if (hasToken) return ["To push without handing over the token:", { grant: ["github"] }];
+  if (github && hasGithubToken(facts, github))
+    return ["To push without handing over the token:", { grant: ["github"] }];
   if (remote.isSsh) return ["To lend it your ssh-agent:", { grant: ["ssh"] }];
   if (github) return ["Run gh auth login once, and then:", { grant: ["github"] }];
   if (way.variables) return ["To hand over the token:", { pass: way.variables }];
   return ["Push from your own terminal, or change the remote to ssh and use:", { grant: ["ssh"] }];
 }
 
-export const gitRemote = adviceOnPlan("work.git-remote", async (launch) => {
-  const address = launch.facts.repository && (await pushAddress(launch));
+export const gitRemote = adviceOnPlan("work.git-remote", async (launch, { options }) => {
+  const ownAddress = launch.facts.repository && (await pushAddress(launch));
+  const address = ownAddress || (options.isForEveryProject && usualAddress(launch));
   const remote = address ? parseRemote(address) : undefined;
   if (!address || !remote) return undefined;
   const github = knownHosts(launch.facts).find((host) => isAtHost(remote, host));

@@ -33,9 +33,9 @@ function gpgWarning(launch: PlannedLaunch): Verdict | undefined {
   return withRun(cannotSign("GNUPGHOME is withheld", "To pass it:"), { pass: ["GNUPGHOME"] });
 }
 
-export const gitSigning = adviceOnPlan("work.git-signing", async (launch) => {
+export const gitSigning = adviceOnPlan("work.git-signing", async (launch, { options }) => {
   const { host, repository } = launch.facts;
-  if (repository === undefined) return undefined;
+  if (repository === undefined && !options.isForEveryProject) return undefined;
   const settings = (await readGitConfig(host, host.cwd)) ?? [];
   const setting: Lookup = (key) => settings.findLast((it) => it.key === key);
   if (!["commit.gpgsign", "tag.gpgsign"].some((key) => isOn(setting(key)?.value))) return undefined;

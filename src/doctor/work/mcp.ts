@@ -90,9 +90,10 @@ export const mcp = adviceOnPlan("work.mcp", (launch, doctor) => {
     .filter(({ name }) => !plan.agent.servers.some((gated) => gated.name === toolNameOf(name)))
     .flatMap((server) => needOf(launch, server));
   if (needs.length === 0) return passed(`no MCP server of ${agent.id} names a withheld secret`);
-  return warned(
+  const verdict = warned(
     `${count(needs.length, "MCP server")} of ${agent.id} would start without a secret`,
     remedyFor(launch, doctor, needs),
     needs.map((need) => findingOf(launch, need)),
   );
+  return { ...verdict, lacks: needs.some((it) => it.isRedacted) ? [] : needs.flatMap((it) => it.withheld) };
 });

@@ -95,7 +95,8 @@ _envgate() {
     files) return 0 ;;
     command) _envgate_hand_over "\${starts[last]}"; return ;;
     words) _envgate_offer "\${found[@]:2}" ;;
-    profiles | variables)
+    profiles | variables | grants | allowable)
+      [[ \${found[1]} == allowable && $current == [/.~]* ]] && return 0
       [[ \${found[1]} == variables && $current == *,* ]] && prefix=\${current%,*},
       while IFS= read -r word; do _envgate_offer "$word"; done < <(command envgate __names "\${found[1]}" 2>/dev/null)
       ;;

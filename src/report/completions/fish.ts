@@ -77,7 +77,11 @@ function __envgate_complete
             __envgate_hand_over
         case words
             printf '%s\\n' $prefix$found[3..]
-        case profiles variables
+        case profiles variables grants allowable
+            if test $found[2] = allowable; and string match -qr -- '^[/.~]' $current
+                __envgate_hand_over __envgate_any_file
+                return
+            end
             if test $found[2] = variables; and set -l listed (string match -r -- '^.*,' $current)
                 set prefix $listed
             end

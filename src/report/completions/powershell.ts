@@ -73,12 +73,13 @@ ${rows.map(branch).join("\n")}
 
     $kind = if ($found) { $found[1] }
     # With no answer, PowerShell completes files itself.
-    if ($kind -eq 'files') { return }
+    if ($kind -eq 'files' -or ($kind -eq 'allowable' -and $current -match '^[/.~]')) { return }
     if ($kind -eq 'command') { return Complete-From $start }
     if ($kind -eq 'words') { $offers = $found | Select-Object -Skip 2 }
     if ($kind -eq 'variables' -and $current -match '^.*,') { $prefix = $Matches[0] }
-    if ($kind -in 'profiles', 'variables' -and (Get-Command envgate -ErrorAction Ignore)) {
-        $offers = envgate __names $kind 2>$null
+    if ($kind -in 'profiles', 'variables', 'grants', 'allowable' -and (Get-Command envgate -ErrorAction Ignore)) {
+        # PowerShell would take a bare @npm for a variable.
+        $offers = envgate __names $kind 2>$null | Where-Object { $_ -notlike '@*' }
     }
 
     $kept = if ($current.EndsWith($replaced)) { $current.Length - $replaced.Length } else { 0 }

@@ -11,10 +11,12 @@ import { AGENT_IDS } from "../../agents";
 
 export type Row = readonly [key: string, values: readonly string[]];
 
-type Kind = "words" | "files" | "profiles" | "variables" | "command" | "text";
+type Kind = "words" | "files" | "profiles" | "variables" | "grants" | "allowable" | "command" | "text";
 
 const KINDS: readonly (readonly [RegExp, Kind])[] = [
   [/^profile$/, "profiles"],
+  [/^grant$/, "grants"],
+  [/^what$/, "allowable"],
   [/^(names|variables?)$/, "variables"],
   [/^(file|path|folder|dir)s?$/, "files"],
 ];

@@ -60,7 +60,8 @@ _envgate() {
     files) _files ;;
     command) _envgate_hand_over $CURRENT ;;
     words) _wanted values expl value compadd -- "\${(@)found[3,-1]}" ;;
-    profiles | variables)
+    profiles | variables | grants | allowable)
+      [[ $found[2] == allowable && $PREFIX == [/.~]* ]] && { _files; return }
       [[ $found[2] == variables ]] && compset -P '*,'
       names=(\${(f)"$(command envgate __names $found[2] 2>/dev/null)"})
       _wanted $found[2] expl $found[2] compadd -a names
