@@ -1,5 +1,8 @@
 // What an agent will miss after setup, and the words for `envgate allow --everywhere` that mend it.
+import { mkdtempSync, rmdirSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { type Host, pathsOf, tilde } from "../base/host";
+import { repositoryRoot } from "../config/project";
 import { doctorContext, type PlannedLaunch } from "../doctor/context";
 import { allowWords } from "../doctor/run-line";
 import { attempt, checkIds, WORK_CHECKS } from "../doctor/runner";
@@ -39,6 +42,12 @@ async function offersFor(host: Host, command: string): Promise<Offer[]> {
 /** It runs the doctor's checks of whether each agent can work here. Those contact nothing. */
 export async function findOffers(host: Host, commands: readonly string[]): Promise<Offer[]> {
   const offers: Offer[] = [];
-  for (const command of commands) offers.push(...(await offersFor(host, command)));
+  // Outside a repository, as in the home, an empty folder stands for a project.
+  const empty = repositoryRoot(host) ? undefined : mkdtempSync(pathsOf(host).join(tmpdir(), "envgate-"));
+  try {
+    for (const command of commands) offers.push(...(await offersFor({ ...host, cwd: empty ?? host.cwd }, command)));
+  } finally {
+    if (empty) rmdirSync(empty);
+  }
   return [...new Map(offers.map((offer) => [offer.problem, offer])).values()];
 }
