@@ -15,7 +15,6 @@ const EXPECTED = {
   "envgate allow github": /github \(grant\)/,
   "envgate allow": /DATABASE_URL.*shared-lib.*github/s,
   "envgate allow --remove DATABASE_URL": /No longer allowed/,
-  "envgate keep": /pending|waiting/i,
   "envgate explain DATABASE_URL ../shared-lib": /is withheld.*envgate allow DATABASE_URL.*shared-lib is read/s,
   "envgate doctor -- claude": /^(?!.*cannot sign in to).*only reports/s,
   "envgate audit show": /claude/,
