@@ -49,7 +49,7 @@ const EXAMPLES: Record<string, readonly Example[]> = {
   explain: [
     ["explain -- claude", "what a launch would do"],
     ["explain DATABASE_URL", "why one variable is kept or withheld"],
-    ["explain ~/Downloads docs.example.com", "whether it reaches these"],
+    ["explain ~/Downloads", "whether it can read a path"],
   ],
   doctor: [
     ["doctor -- claude", "check its launch"],
