@@ -3,7 +3,7 @@
 _envgate_lookup() {
   case $1 in
     'envgate:flags') found=('-V:output the version number' '--version:output the version number' '-h:display help for command' '--help:display help for command') ;;
-    'envgate:commands') found=('run:run a command with a filtered environment' 'setup:make plain agent commands go through envgate' 'allow:give this project'\''s agents a variable, path, host, port or grant' 'keep:review, keep or discard a guarded agent'\''s pending changes' 'explain:say why each variable is kept or withheld' 'doctor:check the set-up, and fail a CI job on a leak' 'profile:manage profiles and approvals' 'scan:scan one shell command: exit 0 allow, 1 block, 2 warn' 'audit:read and check the audit log' 'completion:print a shell'\''s completion script' 'help:display help for command') ;;
+    'envgate:commands') found=('run:run a command with a filtered environment' 'setup:make plain agent commands go through envgate' 'allow:give this project'\''s agents a variable, path, host, port or grant' 'keep:review, keep or discard a guarded agent'\''s pending changes' 'explain:say why a variable, path or host is given or withheld' 'doctor:check the set-up, and fail a CI job on a leak' 'profile:manage profiles and approvals' 'scan:scan one shell command: exit 0 allow, 1 block, 2 warn' 'audit:read and check the audit log' 'completion:print a shell'\''s completion script' 'help:display help for command') ;;
     'envgate:command run') found=('envgate run') ;;
     'envgate run:flags') found=('-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project'\''s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent'\''s own sign-in' '--home:the child'\''s home' '--grant:lend a sign-in without its token: github, npm or ssh' '--mask:take secrets out of what the model is sent' '--no-mask:send the model'\''s requests unmasked' '--scan:scan each shell command with Tirith before it runs' '--browser:give the agent a browser through the gate' '--allow-host:let it reach only these hosts, or a set such as @npm' '--allow-port:a loopback port outside that it can still reach' '--publish:a port of its own that loopback outside can reach' '--guard:your own home, with no credential in sight (Linux)' '--no-guard:turn the guard off' '-q:do not name what was withheld (or ENVGATE_QUIET=1)' '--quiet:do not name what was withheld (or ENVGATE_QUIET=1)' '-h:display help for command' '--help:display help for command') ;;
     'envgate run:-p') found=(one profiles) ;;
@@ -16,7 +16,7 @@ _envgate_lookup() {
     'envgate run:--set') found=(one text) ;;
     'envgate run:--agent-key') found=(one words pass broker drop) ;;
     'envgate run:--home') found=(one words real disposable persistent) ;;
-    'envgate run:--grant') found=(one text) ;;
+    'envgate run:--grant') found=(one grants) ;;
     'envgate run:--allow-host') found=(one text) ;;
     'envgate run:--allow-port') found=(one text) ;;
     'envgate run:--publish') found=(one text) ;;
@@ -27,7 +27,7 @@ _envgate_lookup() {
     'envgate setup:--shim') found=(one text) ;;
     'envgate:command allow') found=('envgate allow') ;;
     'envgate allow:flags') found=('--write:let them change the paths too' '--everywhere:in every project' '--remove:take it back' '-h:display help for command' '--help:display help for command') ;;
-    'envgate allow:rest') found=(many text) ;;
+    'envgate allow:rest') found=(many allowable) ;;
     'envgate:command keep') found=('envgate keep') ;;
     'envgate keep:flags') found=('--all:every pending change of this project' '--diff:only show the differences' '--discard:drop the changes instead' '-h:display help for command' '--help:display help for command') ;;
     'envgate keep:rest') found=(many files) ;;
@@ -43,7 +43,7 @@ _envgate_lookup() {
     'envgate explain:--set') found=(one text) ;;
     'envgate explain:--agent-key') found=(one words pass broker drop) ;;
     'envgate explain:--home') found=(one words real disposable persistent) ;;
-    'envgate explain:--grant') found=(one text) ;;
+    'envgate explain:--grant') found=(one grants) ;;
     'envgate explain:--allow-host') found=(one text) ;;
     'envgate explain:--allow-port') found=(one text) ;;
     'envgate explain:--publish') found=(one text) ;;
@@ -60,7 +60,7 @@ _envgate_lookup() {
     'envgate doctor:--set') found=(one text) ;;
     'envgate doctor:--agent-key') found=(one words pass broker drop) ;;
     'envgate doctor:--home') found=(one words real disposable persistent) ;;
-    'envgate doctor:--grant') found=(one text) ;;
+    'envgate doctor:--grant') found=(one grants) ;;
     'envgate doctor:--allow-host') found=(one text) ;;
     'envgate doctor:--allow-port') found=(one text) ;;
     'envgate doctor:--publish') found=(one text) ;;
@@ -126,7 +126,7 @@ _envgate_lookup() {
     'envgate scan:--set') found=(one text) ;;
     'envgate scan:--agent-key') found=(one words pass broker drop) ;;
     'envgate scan:--home') found=(one words real disposable persistent) ;;
-    'envgate scan:--grant') found=(one text) ;;
+    'envgate scan:--grant') found=(one grants) ;;
     'envgate scan:--allow-host') found=(one text) ;;
     'envgate scan:--allow-port') found=(one text) ;;
     'envgate scan:--publish') found=(one text) ;;
@@ -247,7 +247,8 @@ _envgate() {
     files) return 0 ;;
     command) _envgate_hand_over "${starts[last]}"; return ;;
     words) _envgate_offer "${found[@]:2}" ;;
-    profiles | variables)
+    profiles | variables | grants | allowable)
+      [[ ${found[1]} == allowable && $current == [/.~]* ]] && return 0
       [[ ${found[1]} == variables && $current == *,* ]] && prefix=${current%,*},
       while IFS= read -r word; do _envgate_offer "$word"; done < <(command envgate __names "${found[1]}" 2>/dev/null)
       ;;

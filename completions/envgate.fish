@@ -5,7 +5,7 @@ function __envgate_lookup
         case 'envgate:flags'
             printf '%s\n' '-V:output the version number' '--version:output the version number' '-h:display help for command' '--help:display help for command'
         case 'envgate:commands'
-            printf '%s\n' 'run:run a command with a filtered environment' 'setup:make plain agent commands go through envgate' 'allow:give this project\'s agents a variable, path, host, port or grant' 'keep:review, keep or discard a guarded agent\'s pending changes' 'explain:say why each variable is kept or withheld' 'doctor:check the set-up, and fail a CI job on a leak' 'profile:manage profiles and approvals' 'scan:scan one shell command: exit 0 allow, 1 block, 2 warn' 'audit:read and check the audit log' 'completion:print a shell\'s completion script' 'help:display help for command'
+            printf '%s\n' 'run:run a command with a filtered environment' 'setup:make plain agent commands go through envgate' 'allow:give this project\'s agents a variable, path, host, port or grant' 'keep:review, keep or discard a guarded agent\'s pending changes' 'explain:say why a variable, path or host is given or withheld' 'doctor:check the set-up, and fail a CI job on a leak' 'profile:manage profiles and approvals' 'scan:scan one shell command: exit 0 allow, 1 block, 2 warn' 'audit:read and check the audit log' 'completion:print a shell\'s completion script' 'help:display help for command'
         case 'envgate:command run'
             printf '%s\n' 'envgate run'
         case 'envgate run:flags'
@@ -31,7 +31,7 @@ function __envgate_lookup
         case 'envgate run:--home'
             printf '%s\n' one words real disposable persistent
         case 'envgate run:--grant'
-            printf '%s\n' one text
+            printf '%s\n' one grants
         case 'envgate run:--allow-host'
             printf '%s\n' one text
         case 'envgate run:--allow-port'
@@ -53,7 +53,7 @@ function __envgate_lookup
         case 'envgate allow:flags'
             printf '%s\n' '--write:let them change the paths too' '--everywhere:in every project' '--remove:take it back' '-h:display help for command' '--help:display help for command'
         case 'envgate allow:rest'
-            printf '%s\n' many text
+            printf '%s\n' many allowable
         case 'envgate:command keep'
             printf '%s\n' 'envgate keep'
         case 'envgate keep:flags'
@@ -85,7 +85,7 @@ function __envgate_lookup
         case 'envgate explain:--home'
             printf '%s\n' one words real disposable persistent
         case 'envgate explain:--grant'
-            printf '%s\n' one text
+            printf '%s\n' one grants
         case 'envgate explain:--allow-host'
             printf '%s\n' one text
         case 'envgate explain:--allow-port'
@@ -119,7 +119,7 @@ function __envgate_lookup
         case 'envgate doctor:--home'
             printf '%s\n' one words real disposable persistent
         case 'envgate doctor:--grant'
-            printf '%s\n' one text
+            printf '%s\n' one grants
         case 'envgate doctor:--allow-host'
             printf '%s\n' one text
         case 'envgate doctor:--allow-port'
@@ -251,7 +251,7 @@ function __envgate_lookup
         case 'envgate scan:--home'
             printf '%s\n' one words real disposable persistent
         case 'envgate scan:--grant'
-            printf '%s\n' one text
+            printf '%s\n' one grants
         case 'envgate scan:--allow-host'
             printf '%s\n' one text
         case 'envgate scan:--allow-port'
@@ -370,7 +370,11 @@ function __envgate_complete
             __envgate_hand_over
         case words
             printf '%s\n' $prefix$found[3..]
-        case profiles variables
+        case profiles variables grants allowable
+            if test $found[2] = allowable; and string match -qr -- '^[/.~]' $current
+                __envgate_hand_over __envgate_any_file
+                return
+            end
             if test $found[2] = variables; and set -l listed (string match -r -- '^.*,' $current)
                 set prefix $listed
             end

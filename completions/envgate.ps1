@@ -7,7 +7,7 @@ Register-ArgumentCompleter -Native -CommandName envgate -ScriptBlock {
     function Find-Row([string] $key) {
         switch -Exact -CaseSensitive ($key) {
             'envgate:flags' { '-V:output the version number', '--version:output the version number', '-h:display help for command', '--help:display help for command' }
-            'envgate:commands' { 'run:run a command with a filtered environment', 'setup:make plain agent commands go through envgate', 'allow:give this project''s agents a variable, path, host, port or grant', 'keep:review, keep or discard a guarded agent''s pending changes', 'explain:say why each variable is kept or withheld', 'doctor:check the set-up, and fail a CI job on a leak', 'profile:manage profiles and approvals', 'scan:scan one shell command: exit 0 allow, 1 block, 2 warn', 'audit:read and check the audit log', 'completion:print a shell''s completion script', 'help:display help for command' }
+            'envgate:commands' { 'run:run a command with a filtered environment', 'setup:make plain agent commands go through envgate', 'allow:give this project''s agents a variable, path, host, port or grant', 'keep:review, keep or discard a guarded agent''s pending changes', 'explain:say why a variable, path or host is given or withheld', 'doctor:check the set-up, and fail a CI job on a leak', 'profile:manage profiles and approvals', 'scan:scan one shell command: exit 0 allow, 1 block, 2 warn', 'audit:read and check the audit log', 'completion:print a shell''s completion script', 'help:display help for command' }
             'envgate:command run' { 'envgate run' }
             'envgate run:flags' { '-p:the profile (or ENVGATE_PROFILE)', '--profile:the profile (or ENVGATE_PROFILE)', '--config:use this file alone (or ENVGATE_CONFIG)', '--agent-config:use a WebCodex agent.toml alone', '--no-project:ignore the project''s envgate.toml', '--agent:treat the command as this agent', '--pass:keep these names or globs', '--drop:withhold these names or globs', '--set:set a variable', '--agent-key:the agent''s own sign-in', '--home:the child''s home', '--grant:lend a sign-in without its token: github, npm or ssh', '--mask:take secrets out of what the model is sent', '--no-mask:send the model''s requests unmasked', '--scan:scan each shell command with Tirith before it runs', '--browser:give the agent a browser through the gate', '--allow-host:let it reach only these hosts, or a set such as @npm', '--allow-port:a loopback port outside that it can still reach', '--publish:a port of its own that loopback outside can reach', '--guard:your own home, with no credential in sight (Linux)', '--no-guard:turn the guard off', '-q:do not name what was withheld (or ENVGATE_QUIET=1)', '--quiet:do not name what was withheld (or ENVGATE_QUIET=1)', '-h:display help for command', '--help:display help for command' }
             'envgate run:-p' { 'one', 'profiles' }
@@ -20,7 +20,7 @@ Register-ArgumentCompleter -Native -CommandName envgate -ScriptBlock {
             'envgate run:--set' { 'one', 'text' }
             'envgate run:--agent-key' { 'one', 'words', 'pass', 'broker', 'drop' }
             'envgate run:--home' { 'one', 'words', 'real', 'disposable', 'persistent' }
-            'envgate run:--grant' { 'one', 'text' }
+            'envgate run:--grant' { 'one', 'grants' }
             'envgate run:--allow-host' { 'one', 'text' }
             'envgate run:--allow-port' { 'one', 'text' }
             'envgate run:--publish' { 'one', 'text' }
@@ -31,7 +31,7 @@ Register-ArgumentCompleter -Native -CommandName envgate -ScriptBlock {
             'envgate setup:--shim' { 'one', 'text' }
             'envgate:command allow' { 'envgate allow' }
             'envgate allow:flags' { '--write:let them change the paths too', '--everywhere:in every project', '--remove:take it back', '-h:display help for command', '--help:display help for command' }
-            'envgate allow:rest' { 'many', 'text' }
+            'envgate allow:rest' { 'many', 'allowable' }
             'envgate:command keep' { 'envgate keep' }
             'envgate keep:flags' { '--all:every pending change of this project', '--diff:only show the differences', '--discard:drop the changes instead', '-h:display help for command', '--help:display help for command' }
             'envgate keep:rest' { 'many', 'files' }
@@ -47,7 +47,7 @@ Register-ArgumentCompleter -Native -CommandName envgate -ScriptBlock {
             'envgate explain:--set' { 'one', 'text' }
             'envgate explain:--agent-key' { 'one', 'words', 'pass', 'broker', 'drop' }
             'envgate explain:--home' { 'one', 'words', 'real', 'disposable', 'persistent' }
-            'envgate explain:--grant' { 'one', 'text' }
+            'envgate explain:--grant' { 'one', 'grants' }
             'envgate explain:--allow-host' { 'one', 'text' }
             'envgate explain:--allow-port' { 'one', 'text' }
             'envgate explain:--publish' { 'one', 'text' }
@@ -64,7 +64,7 @@ Register-ArgumentCompleter -Native -CommandName envgate -ScriptBlock {
             'envgate doctor:--set' { 'one', 'text' }
             'envgate doctor:--agent-key' { 'one', 'words', 'pass', 'broker', 'drop' }
             'envgate doctor:--home' { 'one', 'words', 'real', 'disposable', 'persistent' }
-            'envgate doctor:--grant' { 'one', 'text' }
+            'envgate doctor:--grant' { 'one', 'grants' }
             'envgate doctor:--allow-host' { 'one', 'text' }
             'envgate doctor:--allow-port' { 'one', 'text' }
             'envgate doctor:--publish' { 'one', 'text' }
@@ -130,7 +130,7 @@ Register-ArgumentCompleter -Native -CommandName envgate -ScriptBlock {
             'envgate scan:--set' { 'one', 'text' }
             'envgate scan:--agent-key' { 'one', 'words', 'pass', 'broker', 'drop' }
             'envgate scan:--home' { 'one', 'words', 'real', 'disposable', 'persistent' }
-            'envgate scan:--grant' { 'one', 'text' }
+            'envgate scan:--grant' { 'one', 'grants' }
             'envgate scan:--allow-host' { 'one', 'text' }
             'envgate scan:--allow-port' { 'one', 'text' }
             'envgate scan:--publish' { 'one', 'text' }
@@ -217,12 +217,13 @@ Register-ArgumentCompleter -Native -CommandName envgate -ScriptBlock {
 
     $kind = if ($found) { $found[1] }
     # With no answer, PowerShell completes files itself.
-    if ($kind -eq 'files') { return }
+    if ($kind -eq 'files' -or ($kind -eq 'allowable' -and $current -match '^[/.~]')) { return }
     if ($kind -eq 'command') { return Complete-From $start }
     if ($kind -eq 'words') { $offers = $found | Select-Object -Skip 2 }
     if ($kind -eq 'variables' -and $current -match '^.*,') { $prefix = $Matches[0] }
-    if ($kind -in 'profiles', 'variables' -and (Get-Command envgate -ErrorAction Ignore)) {
-        $offers = envgate __names $kind 2>$null
+    if ($kind -in 'profiles', 'variables', 'grants', 'allowable' -and (Get-Command envgate -ErrorAction Ignore)) {
+        # PowerShell would take a bare @npm for a variable.
+        $offers = envgate __names $kind 2>$null | Where-Object { $_ -notlike '@*' }
     }
 
     $kept = if ($current.EndsWith($replaced)) { $current.Length - $replaced.Length } else { 0 }

@@ -15,6 +15,7 @@ const EXPECTED = {
   "envgate allow github": /github \(grant\)/,
   "envgate allow": /DATABASE_URL.*shared-lib.*github/s,
   "envgate allow --remove DATABASE_URL": /No longer allowed/,
+  "envgate keep": /Nothing is pending/,
   "envgate explain DATABASE_URL ../shared-lib": /is withheld.*envgate allow DATABASE_URL.*shared-lib is read/s,
   "envgate doctor -- claude": /^(?!.*cannot sign in to).*only reports/s,
   "envgate audit show": /claude/,
