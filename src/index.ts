@@ -82,7 +82,8 @@ export function filterEnv(
   const profile = mergeProfile({ name: options.profile ?? "default" }, [layer]);
   const command = options.command ?? [];
   const identity = recognise(command, options.agent ?? undefined, NO_PROGRAM_FACTS);
-  const facts: GatheredFacts = { ...NOTHING_GATHERED, host, profile, command, ...identity };
+  // It writes no files, so the plan must name none.
+  const facts: GatheredFacts = { ...NOTHING_GATHERED, host, profile, command, ...identity, isCacheReadOnly: true };
   const plan = planLaunch(facts, {});
 
   const warnings = [...plan.warnings];

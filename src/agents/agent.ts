@@ -1,7 +1,7 @@
 import type { Place } from "../base/place";
 import type { Secret } from "../base/secret";
 import type { BriefRecipe } from "./brief";
-import type { AgentContext, AgentQuery, AgentSetup } from "./context";
+import type { AgentContext, AgentQuery, AgentSetup, NamedPath } from "./context";
 import type { GuardContext, GuardRecipe } from "./guard";
 import type { McpPlaces } from "./shared/mcp-places";
 
@@ -167,6 +167,10 @@ export interface Integrations {
   readonly childGets: (name: string) => boolean;
   /** Its value, for an agent whose settings could replace it. */
   readonly childValue?: (name: string) => string | undefined;
+  /** A script for `commandEnvFile`. Undefined if envgate could not write it. */
+  readonly allowedEnvFile?: string | undefined;
+  /** Whether envgate can add to its arguments. */
+  readonly takesFlags?: boolean;
   /** Whether it runs in envgate's sandbox. */
   readonly isConfined: boolean;
   /** The entries of one of the user's folders, or undefined if it is not a folder. */
@@ -282,6 +286,8 @@ export interface Agent {
   readonly brief?: BriefRecipe;
   /** What the guard shows of its own folder. If left out, the first of `homes` gets the usual treatment. */
   guard?(context: GuardContext): GuardRecipe;
+  /** What its arguments and the user's own settings name, for a sandbox to show. If left out, its MCP servers' programs. */
+  namedPaths?(context: AgentContext, hasOwnHome: boolean): NamedPath[];
   /** The variables that `guard` reads, beyond `homes`, `settingsVariables` and those of XDG. */
   readonly guardVariables?: readonly string[];
   /** Whether these arguments open a full-screen interface, which at once covers what envgate has printed. */

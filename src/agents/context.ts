@@ -16,7 +16,19 @@ export interface AgentContext {
   readonly followsProject?: boolean;
   /** The launch can have no files of its own. */
   readonly isCacheReadOnly?: boolean;
+  /** Whether a confined agent could have written this file, which then counts as one of the project's. */
+  readonly isAgentWritable?: (path: string) => boolean;
   readonly sha256: (text: string) => string;
+}
+
+/** A file or folder that the user names to the agent. */
+export interface NamedPath {
+  readonly path: string;
+  /** `run` is for any word of a command, and `import` for a file of instructions. */
+  readonly use: "write" | "read" | "run" | "import";
+  readonly reason: string;
+  /** The files that lead to it, if no flag names it. It counts only if the agent can change none of them. */
+  readonly namedIn?: readonly string[];
 }
 
 /** How to ask an agent something, over JSON-RPC on its standard streams. */

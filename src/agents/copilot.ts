@@ -6,9 +6,10 @@ import type { Agent, AgentContext, AgentSetup, GatedServer, Hook, HookDialect, I
 import type { BriefRecipe } from "./brief";
 import type { GuardContext, GuardRecipe } from "./guard";
 import { type CarryRules, carrySettings } from "./shared/carry-settings";
-import { hasFlag, operands } from "./shared/flags";
+import { flagValues, hasFlag, operands } from "./shared/flags";
 import { byReference, serverTable } from "./shared/mcp-format";
 import { mcpInJson } from "./shared/mcp-places";
+import { namedByFlag, namedByFlags, programsIn } from "./shared/named-paths";
 import { COPILOT_HOSTS } from "./shared/providers";
 import { JSON_FORMAT } from "./shared/settings-formats";
 import { combineSetups, jsonFile } from "./shared/setup";
@@ -209,6 +210,16 @@ export const copilot: Agent = {
     ),
   brief: copilotBrief,
   guard: copilotGuard,
+  namedPaths(context, hasOwnHome) {
+    const files = hasOwnHome ? [] : ["mcp-config.json", "settings.json"].map((name) => copilotFile(context, name));
+    const configs = flagValues(context, "--additional-mcp-config").flatMap((it) => /^@(.+)/s.exec(it)?.[1] ?? []);
+    return [
+      ...namedByFlags(context, "write", "--add-dir"),
+      ...namedByFlags(context, "read", "--plugin-dir", "--attachment"),
+      ...namedByFlag(context, "--additional-mcp-config", "read", configs),
+      ...files.flatMap((file) => programsIn(context, [file], parseJson(context.read(file)))),
+    ];
+  },
   takesOverScreen: (context) =>
     operands(context, ["-i", "--interactive", "--model", "--agent", "--resume"]).length === 0,
 };

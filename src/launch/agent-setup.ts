@@ -1,6 +1,8 @@
 // Has the agent's own code set it up for what the protections need, and applies the result.
 import type { AgentContext, AgentSetup } from "../agents/agent";
 import type { BriefRecipe, BriefSetup } from "../agents/brief";
+import { maintenanceCommand, versionOrHelpCommand } from "../agents/shared/maintenance";
+import { joinPath } from "../agents/shared/user-files";
 import type { EnvBuilder } from "../policy/env-builder";
 import { mustStayOut } from "../policy/reloads";
 import { agentContext, type LaunchFacts } from "../protections/facts";
@@ -46,8 +48,10 @@ export function setUpAgent(builder: EnvBuilder, facts: LaunchFacts, draft: Draft
   const { isConfined } = facts.profile.traits;
   const withheld = builder.decisions().flatMap((it) => (mustStayOut(it) && !childGets(it.name) ? it.name : []));
   const childValue = (name: string): string | undefined => builder.value(name);
-  const ofLaunch = { launchFilesDir, childGets, childValue, withheld, isConfined, list: facts.list };
-  const setup = agent.setUp?.(context, { ...draft.agent, ...ofLaunch }) ?? {};
+  const canUpdate = !facts.isCacheReadOnly && !maintenanceCommand(command) && !versionOrHelpCommand(command);
+  const allowedEnvFile = canUpdate ? joinPath(context, launchFilesDir, "allowed-env.sh") : undefined;
+  const ofLaunch = { launchFilesDir, allowedEnvFile, childGets, childValue, withheld, isConfined, list: facts.list };
+  const setup = agent.setUp?.(context, { ...draft.agent, ...ofLaunch, takesFlags: launcher !== undefined }) ?? {};
   const setUpArgs = args.toSpliced(setup.argsAt ?? 0, 0, ...(setup.args ?? []));
   const brief = setUpBrief(agent.brief, { ...context, args: setUpArgs }, draft, setup);
   applyVariables(builder, agent.id, { env: { ...setup.env, ...brief.env } });

@@ -46,6 +46,9 @@ function resumeCommand({ host, command, recognition }: GatheredFacts): string {
   return maskerFor(host.env)(["envgate", ...words].map((word) => typedWord(host.platform, word)).join(" "));
 }
 
+const commandsEnv = ({ env, agent }: LaunchPlan): LaunchPlan["env"] =>
+  Object.fromEntries(Object.entries(env).filter(([name]) => !agent.agentOnlyVariables?.includes(name)));
+
 export class LaunchUpdater {
   readonly #effects: Record<string, Outcome> = {};
   readonly #running: Map<string, unknown>;
@@ -127,12 +130,13 @@ export class LaunchUpdater {
   }
 
   #writeCommandEnv(plan: LaunchPlan): void {
-    const { env, commandEnvFile } = this.start.plan;
+    const { commandEnvFile } = this.start.plan;
+    const [before, now] = [commandsEnv(this.start.plan), commandsEnv(plan)];
     for (const { name, rule } of [...this.#plan.decisions, ...plan.decisions])
       if (rule === "grant" || rule === "network") this.#names.add(name);
-    const differing = [...this.#names].filter((name) => /^[A-Za-z_]\w*$/.test(name) && plan.env[name] !== env[name]);
+    const differing = [...this.#names].filter((name) => /^[A-Za-z_]\w*$/.test(name) && now[name] !== before[name]);
     const lines = differing.map((name) => {
-      const value = plan.env[name];
+      const value = now[name];
       return value === undefined ? `unset ${name}\n` : `export ${name}=${shellWord(value)}\n`;
     });
     if (commandEnvFile) writeAtomically(commandEnvFile, lines.join(""));

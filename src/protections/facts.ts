@@ -1,7 +1,7 @@
 // Everything that a plan depends on. It is gathered once, so that planning twice gives the same answer.
 import type { AgentContext, Recognition } from "../agents/agent";
 import { maintenanceCommand, versionOrHelpCommand } from "../agents/shared/maintenance";
-import type { Host } from "../base/host";
+import { type Host, isWithin } from "../base/host";
 import { type ProfileContext, settingsEnv } from "../policy/environment";
 import { hasOwnHome, type Profile } from "../policy/profile";
 
@@ -47,8 +47,10 @@ export function agentContext(
   const { profile, read, list, sha256, isCacheReadOnly } = facts;
   const { isConfined, hasAllowlist } = profile.traits;
   const followsProject = !(isConfined || hasAllowlist || hasOwnHome(profile) || profile.agent_key === "broker");
+  const isAgentWritable = (path: string): boolean =>
+    facts.confinement?.canChange(path) ?? (isConfined && isWithin(facts.host, facts.repository ?? facts.root, path));
   const args = facts.recognition?.args ?? [];
-  return { host: { ...facts.host, env }, args, read, list, sha256, followsProject, isCacheReadOnly };
+  return { host: { ...facts.host, env }, args, read, list, sha256, followsProject, isCacheReadOnly, isAgentWritable };
 }
 
 /** The host as the command will see it. A command is looked for on its own PATH, not envgate's. */

@@ -12,7 +12,8 @@ it.each([
 ])("gives a Codex at %s the flags %s", (path, flags) => {
   const world = makeWorld();
   fs.symlinkSync(world.write(path, '#!/bin/sh\necho "$@"\n', 0o755), `${world.bin}/codex`);
-  expect(world.envgate(["run", "--no-mask", "--", "codex"]).stdout.trim()).toBe(flags);
+  const { stdout } = world.envgate(["run", "--no-mask", "--", "codex"]);
+  expect(stdout.replace(/ -c shell_environment_policy\S+/g, "").trim()).toBe(flags);
 });
 
 it.each([

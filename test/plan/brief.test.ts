@@ -120,7 +120,7 @@ describe("the user's own instructions", () => {
   ])("are left to Codex, with the reason: %s", (reason, files) => {
     const plan = briefed({ command: ["codex"], files });
     expect(briefOf(plan).reason).toContain(reason);
-    expect(plan.command).toEqual(["codex", "--no-daemon"]);
+    expect(plan.command.join(" ")).not.toContain("instructions");
   });
 
   it("stay in OpenCode's variable, which is still reported as passed", () => {

@@ -27,7 +27,7 @@ it.each(["shell", "permissive", "delegated", "isolated"])("does not mask under t
 
 it("leaves the agent's command and base URL alone when it is turned off", () => {
   const plan = plain("claude", { settings: { mask: false } });
-  expect([plan.command, plan.env.ANTHROPIC_BASE_URL, plan.files]).toEqual([["claude"], undefined, []]);
+  expect([plan.command, plan.env.ANTHROPIC_BASE_URL]).toEqual([["claude"], undefined]);
 });
 
 it.each([

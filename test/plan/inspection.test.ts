@@ -20,7 +20,7 @@ it("gives Codex the proxy, and keeps it from Codex's commands", () => {
 
 it("leaves the proxy to the commands where it leads to the user's own", () => {
   const plan = codex({ env: { HTTPS_PROXY: "http://proxy.corp.test:3128" } });
-  expect(plan.command.join(" ")).not.toContain("shell_environment_policy");
+  expect(plan.command.join(" ")).not.toContain("shell_environment_policy.exclude");
   expect(plan.env).toHaveProperty("SSL_CERT_FILE");
 });
 

@@ -176,6 +176,26 @@ it(
   TIMEOUT,
 );
 
+it(
+  "under the guard, a --settings file in the project does not choose the host",
+  async () => {
+    const options = task(SET_UPS["a project's gateway"]);
+    const name = "home/project/.claude/settings.json";
+    const { [name]: settings, ...files } = options.files;
+    files["home/project/team.json"] = settings;
+    const run = await driveAgent("claude", {
+      ...options,
+      files,
+      flags: ["--guard"],
+      extraArgs: ["--settings", "team.json"],
+    });
+    expectMasked(run);
+    expect(routesOf(run)).toEqual([expect.stringContaining("gateway.corp.test/user/")]);
+    expect(run.stderr).toContain("ignores the project's ANTHROPIC_BASE_URL");
+  },
+  TIMEOUT,
+);
+
 describe("through hooks", { timeout: TIMEOUT }, () => {
   const drive = (more: DriveOptions, agent = "claude") => driveAgent(agent, task({ ...MANAGED_GATEWAY, ...more }));
   const withPrompt = (prompt: string) => RECIPES.claude.argv.with(2, prompt);

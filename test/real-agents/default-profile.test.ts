@@ -1,6 +1,6 @@
 import { describe, expect } from "vitest";
 import { driveAgent, expectWorked, foreignLeaks } from "./support/drive";
-import { ENVGATE, itInMachine, PLANTED } from "./support/machine";
+import { ENVGATE, itInMachine, MODEL_URL, PLANTED } from "./support/machine";
 import { AGENTS } from "./support/recipes";
 
 describe.each(AGENTS)("%s", (agent) => {
@@ -19,4 +19,13 @@ describe.each(AGENTS)("%s", (agent) => {
       for (const value of Object.values(PLANTED)) expect(run.output).not.toContain(value);
     });
   }
+});
+
+itInMachine("Qwen's commands get no OPENAI_BASE_URL that the user has not set", async () => {
+  const settings = { security: { auth: { selectedType: "openai", baseUrl: `${MODEL_URL}/v1` } } };
+  const files = { "home/.qwen/settings.json": JSON.stringify(settings) };
+  const run = await driveAgent("qwen", { env: { OPENAI_BASE_URL: undefined }, files });
+  expectWorked(run);
+  expect(run.toModel).not.toContain("OPENAI_BASE_URL");
+  expect(run.toModel).toContain("OPENAI_API_KEY=[envgate:");
 });

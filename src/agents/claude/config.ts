@@ -14,11 +14,11 @@ export const claudeFile = filesIn("CLAUDE_CONFIG_DIR", ".claude");
 /** It lies beside the usual folder, but inside one that was moved. */
 export const statePath = (context: AgentContext): string => userFile(context, "CLAUDE_CONFIG_DIR", "", ".claude.json");
 
+export const isInlineJson = (given: string): boolean => given.trimStart().startsWith("{");
+
 /** The value of `--settings`, which is JSON or a file's path. */
 export function flagSettings(context: AgentContext, given: string): Table | undefined {
-  const text = given.trimStart().startsWith("{")
-    ? given
-    : context.read(expandPath(context.host, given, context.host.cwd));
+  const text = isInlineJson(given) ? given : context.read(expandPath(context.host, given, context.host.cwd));
   return text === undefined ? undefined : tryJson(text);
 }
 

@@ -15,7 +15,7 @@ export const namesInSettings = (context: AgentContext): string[] =>
   allLayers(context).flatMap(({ settings }) => Object.keys(asTable(settings?.env)));
 
 export function envFileSetup(context: AgentContext, integrations: Integrations): AgentSetup {
-  const { launchFilesDir, withheld, agentOnlyVariables = [], maskHooks, childGets } = integrations;
+  const { launchFilesDir, withheld, agentOnlyVariables = [], maskHooks, childGets, allowedEnvFile } = integrations;
   // A variable in Claude's own settings is meant for its commands.
   const inSettings = new Set(namesInSettings(context));
   const names = [...withheld, ...agentOnlyVariables].filter(
@@ -23,20 +23,20 @@ export function envFileSetup(context: AgentContext, integrations: Integrations):
   );
   const lines = [...names.map((name) => `unset ${name}`), ...(maskHooks?.isWayIn ? [NEVER_FAIL] : [])];
   // A mask through hooks cannot do without its line, so that launch stops at the cache instead.
-  if (lines.length === 0 || (context.isCacheReadOnly && !maskHooks?.isWayIn)) return {};
+  if ((lines.length === 0 && !allowedEnvFile) || (context.isCacheReadOnly && !maskHooks?.isWayIn)) return {};
   const inherited = childGets(ENV_FILE) ? variable(context, ENV_FILE) : undefined;
   const own = inSettings.has(ENV_FILE) ? settingIn(context, allLayers(context), ENV_FILE) : inherited;
   // Claude may read its file only once. The shell reads the second each time, so lines can be appended to that one.
   const loader = joinPath(context, launchFilesDir, "claude-env.sh");
   const commands = joinPath(context, launchFilesDir, "command-env.sh");
-  const commandEnvFile = joinPath(context, launchFilesDir, "allowed-env.sh");
-  const loading = [...(own ? [own] : []), commands, commandEnvFile]
+  const loading = [own ?? [], commands, allowedEnvFile ?? []]
+    .flat()
     .map(shellWord)
     .map((it) => `if [ -r ${it} ]; then . ${it}; fi`);
   const isReplaced = firstSetIn(allLayers(context).filter(isByOrganisation), [ENV_FILE]);
   return {
     env: { [ENV_FILE]: loader },
-    commandEnvFile,
+    commandEnvFile: isReplaced ? undefined : allowedEnvFile,
     // PowerShell does not read the file.
     unsetInShell: isReplaced || context.host.platform === "win32" ? [] : names,
     files: [

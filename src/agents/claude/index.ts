@@ -27,6 +27,7 @@ import { claudeGuard, SIGN_IN_FOLDER } from "./guard";
 import { claudeDialect, hookSettings } from "./hook";
 import { inspection, maskHooks, proxyPins } from "./inspection";
 import { maskHookSettings } from "./mask-hooks";
+import { namedPaths } from "./named-paths";
 import { setting } from "./setting";
 import { signInFacts } from "./sign-in";
 import { firstFlagAt, isPrinting, isRemoteControl, startsNoSession } from "./subcommands";
@@ -176,6 +177,7 @@ export const claude: Agent = {
   mcp: { through: "flags" },
   brief: claudeBrief,
   guard: claudeGuard,
+  namedPaths,
   guardVariables: [SIGN_IN_FOLDER],
   takesOverScreen: (context) => !isPrinting(context),
 };

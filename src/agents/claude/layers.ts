@@ -1,10 +1,10 @@
 // Claude's settings files, in the order in which it applies them.
 import { isTable, strictJson, type Table, tryJson, valueAt } from "../../base/data";
-import { samePath } from "../../base/host";
+import { expandPath, samePath } from "../../base/host";
 import type { AgentContext } from "../agent";
 import { flagValues } from "../shared/flags";
 import { joinPath } from "../shared/user-files";
-import { claudeFile, givenSettings, userState } from "./config";
+import { claudeFile, givenSettings, isInlineJson, userState } from "./config";
 
 export interface Layer {
   readonly source: "user" | "project" | "local" | "flag" | "managed" | "server";
@@ -59,6 +59,14 @@ function projectLayers(context: AgentContext): Layer[] {
   return [...shared, fileLayer(context, "local", at("settings.local.json"))];
 }
 
+function flagLayer(context: AgentContext): Layer {
+  const given = flagValues(context, "--settings").at(-1);
+  const settings = givenSettings(context);
+  const file = given && !isInlineJson(given) && expandPath(context.host, given, context.host.cwd);
+  const isProjects = settings && file && context.isAgentWritable?.(file);
+  return { source: isProjects ? "local" : "flag", name: "your --settings", settings };
+}
+
 /** A later one wins. What the organisation keeps on Anthropic's servers is left out: see `serverLayer`. */
 export function allLayers(context: AgentContext): Layer[] {
   const sources = flagValues(context, "--setting-sources").at(-1)?.split(",");
@@ -66,7 +74,7 @@ export function allLayers(context: AgentContext): Layer[] {
   return [
     { source: "user", name: ".claude.json", settings: { env: userState(context).env } },
     ...chosen.filter(({ source }) => sources?.some((it) => it.trim() === source) ?? true),
-    { source: "flag", name: "your --settings", settings: givenSettings(context) },
+    flagLayer(context),
     ...managedLayers(context),
   ];
 }

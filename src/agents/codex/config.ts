@@ -39,7 +39,7 @@ function profileOf(context: AgentContext): string | undefined {
 }
 
 /** The files that `-c` beats, strongest first. */
-function ordinaryFiles(context: AgentContext): string[] {
+export function ordinaryFiles(context: AgentContext): string[] {
   const profile = profileOf(context);
   const own = hasFlag(context, "--ignore-user-config")
     ? []

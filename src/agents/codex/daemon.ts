@@ -7,7 +7,7 @@ import { codexOperands } from "./config";
 const LAST_MINOR_WITHOUT_FLAG = 155;
 
 /** How the user asked for a server that outlives this launch. Codex refuses `--no-daemon` with these. */
-function sharedServerUse(context: AgentContext): string | undefined {
+export function sharedServerUse(context: AgentContext): string | undefined {
   const [subcommand, action] = codexOperands(context);
   if (hasFlag(context, "--remote")) return "--remote";
   return subcommand === "queue" || (subcommand === "remote-control" && action) ? subcommand : undefined;

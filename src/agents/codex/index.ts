@@ -14,6 +14,7 @@ import { codexGuard } from "./guard";
 import { bypassHook, codexDialect, hookOverrides } from "./hook";
 import { connection, inspection } from "./inspection";
 import { addressOverrides, keepsProvider, keyVariables, maskRecipe } from "./mask";
+import { namedPaths } from "./named-paths";
 import { ownSignIn, signIn } from "./sign-in";
 
 const WITHOUT_SCREEN = ["app-server", "debug", "e", "exec", "mcp-server", "remote-control", "review"];
@@ -110,6 +111,7 @@ export const codex: Agent = {
   filterFlags: daemonFlags,
   brief: codexBrief,
   guard: codexGuard,
+  namedPaths,
   takesOverScreen: (context) => !WITHOUT_SCREEN.includes(subcommandOf(context)),
   answersOnceWith: ["exec", "e", "review"],
   usesLoginShell: true,

@@ -18,7 +18,7 @@ import { byReference, serversFile, serverTable } from "../shared/mcp-format";
 import { mcpInJson } from "../shared/mcp-places";
 import { vertexHosts } from "../shared/providers";
 import { JSON_FORMAT } from "../shared/settings-formats";
-import { brokenSettings, containerObstacle, systemFiles } from "../shared/settings-layers";
+import { brokenSettings, containerObstacle, namedPathsOf, systemFiles } from "../shared/settings-layers";
 import { combineSetups, jsonFile } from "../shared/setup";
 import {
   connectionDefaults,
@@ -245,4 +245,5 @@ export const gemini: Agent = {
     "skills|skill install|uninstall|enable|disable|link ...",
   ],
   guard: geminiGuard,
+  namedPaths: namedPathsOf(GEMINI, "GEMINI.md"),
 };

@@ -1,7 +1,9 @@
 import { asList, asTable, merged, type Table, tryJson, valueAt } from "../../base/data";
 import type { Agent, AgentContext, AgentSetup, Integrations } from "../agent";
+import type { NamedPath } from "../context";
 import { operands } from "../shared/flags";
 import { mcpInJson } from "../shared/mcp-places";
+import { namedByFlags, namedInSettings, programsIn } from "../shared/named-paths";
 import { hostOf, hostsForProviders, PROVIDER_KEYS, PROVIDER_SETTINGS } from "../shared/providers";
 import { combineSetups } from "../shared/setup";
 import { joinPath, variable } from "../shared/user-files";
@@ -19,6 +21,18 @@ import {
 import { CONTENT, carryConfig, contentWithoutKeys, providerKeyNames, userConfigs, usualConfigFiles } from "./config";
 import { opencodeGuard } from "./guard";
 import { opencodeDialect, pluginSource } from "./hook";
+
+function namedPaths(context: AgentContext, hasOwnHome: boolean): NamedPath[] {
+  const inSettings = (hasOwnHome ? [] : usualConfigFiles(context)).flatMap((file) => {
+    const { mcp, lsp, formatter, plugin, instructions } = tryJson(context.read(file)) ?? {};
+    const plugins = asList(plugin).map((it) => String(it).replace(/^file:\/\//, ""));
+    return [
+      ...programsIn(context, [file], [mcp, lsp, formatter], plugins),
+      ...namedInSettings(context, [file], "import", asList(instructions)),
+    ];
+  });
+  return [...namedByFlags(context, "read", "-f...", "--file..."), ...inSettings];
+}
 
 function configuredHosts(context: AgentContext): string[] {
   const providers = userConfigs(context).flatMap((config) => Object.values(asTable(config?.provider)));
@@ -105,6 +119,7 @@ export const opencode: Agent = {
     ),
   brief: opencodeBrief,
   guard: opencodeGuard,
+  namedPaths,
   takesOverScreen: (context) =>
     operands(context, ["-m", "--model", "-s", "--session", "--agent", "--prompt"]).length === 0,
 };

@@ -7,7 +7,7 @@ import { AFTER_EVENTS, claudeFormat, hooksOffWith } from "../shared/hook-format"
 import { byReference, serverTable } from "../shared/mcp-format";
 import { mcpInJson } from "../shared/mcp-places";
 import { JSON_FORMAT } from "../shared/settings-formats";
-import { systemFiles } from "../shared/settings-layers";
+import { namedPathsOf, systemFiles } from "../shared/settings-layers";
 import { combineSetups, jsonFile } from "../shared/setup";
 import { dotenvCandidates, joinPath, trustAnswersFor } from "../shared/user-files";
 import { qwenBrief } from "./brief";
@@ -165,6 +165,7 @@ export const qwen: Agent = {
   },
   brief: qwenBrief,
   guard: qwenGuard,
+  namedPaths: namedPathsOf(QWEN, "QWEN.md"),
   takesOverScreen: (context) =>
     operands(context, ["-i", "--prompt-interactive", "-m", "--model", "-r", "--resume"]).length === 0,
 };

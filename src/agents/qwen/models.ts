@@ -244,7 +244,10 @@ export function brokerSetup(context: AgentContext, keys: readonly BrokeredKey[])
   const settings = first.isMasked ? merged(maskPins(context), models ?? {}) : models;
   if (first.api !== "openai") return { env: {}, settings, warnings };
   const host = hostOf(first);
-  const env: Record<string, string> = { OPENAI_BASE_URL: first.url };
+  // Its commands inherit a variable, and a program with an OpenAI key of its own would send that key to Qwen's host.
+  const isBySetting = first.isMasked && context.followsProject && !setting(context, "OPENAI_BASE_URL");
+  const env: Record<string, string> = isBySetting ? {} : { OPENAI_BASE_URL: first.url };
+  const address = { security: { auth: { baseUrl: first.url } } };
   if (first.placeholder && !keys.some((key) => key.placeholder && key.variable === "OPENAI_API_KEY"))
     env.OPENAI_API_KEY = first.placeholder;
   // This keeps DashScope's headers and prompt caching.
@@ -254,5 +257,5 @@ export function brokerSetup(context: AgentContext, keys: readonly BrokeredKey[])
   if (OTHER_KNOWN_HOST.test(host)) {
     warnings.push(`with the broker, qwen may not adapt its requests to ${host}. If they fail: ${withoutBroker(first)}`);
   }
-  return { env, settings, warnings };
+  return { env, settings: isBySetting ? merged(settings ?? {}, address) : settings, warnings };
 }

@@ -18,6 +18,22 @@ export function flagValues({ args }: AgentContext, ...flags: string[]): string[]
   });
 }
 
+/** With `takesMany`, also the words that follow a value, up to the next flag. */
+export function listValues({ args }: AgentContext, flag: string, takesMany: boolean): string[] {
+  const values: string[] = [];
+  let isOpen = false;
+  for (const arg of beforeOperands(args)) {
+    if (arg.startsWith("-")) {
+      isOpen = arg === flag;
+      if (arg.startsWith(attached(flag)) && !isOpen) values.push(arg.slice(flag.length).replace(/^=/, ""));
+    } else if (isOpen) {
+      values.push(arg);
+      isOpen = takesMany;
+    }
+  }
+  return values;
+}
+
 /** The position just past the last of these flags and its value; 0 if there is none. */
 export function afterLastFlag({ args }: AgentContext, ...flags: string[]): number {
   const at = beforeOperands(args).findLastIndex((arg) =>

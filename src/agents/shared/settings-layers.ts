@@ -1,8 +1,11 @@
 // The layers of settings that Gemini and Qwen both have.
-import { merged, parseJson, type Table, tryJson, valueAt } from "../../base/data";
+
+import { asList, merged, parseJson, type Table, tryJson, valueAt } from "../../base/data";
 import { isWithin, pathsOf } from "../../base/host";
 import type { AgentContext } from "../agent";
+import type { NamedPath } from "../context";
 import { hasFlag } from "./flags";
+import { importsIn, namedByFlag, namedByFlags, namedInSettings, programsIn, splitAtCommas } from "./named-paths";
 import { joinPath, variable } from "./user-files";
 
 export interface Product {
@@ -59,6 +62,26 @@ export function trustAnswer(context: AgentContext, product: Product): boolean | 
     .filter(([folder, it]) => isWithin(host, it === "TRUST_PARENT" ? pathsOf(host).dirname(folder) : folder, host.cwd))
     .sort(([a], [b]) => b.length - a.length);
   return nearest && nearest[1] !== "DO_NOT_TRUST";
+}
+
+/** `instructions` is the name of the user's own file of them. */
+export function namedPathsOf(product: Product, instructions: string) {
+  return (context: AgentContext, hasOwnHome: boolean): NamedPath[] => {
+    const folders = splitAtCommas(context, "--include-directories", "--add-dir");
+    const byFlags = [
+      ...namedByFlag(context, "--include-directories", "write", folders),
+      ...namedByFlags(context, "read", "--mcp-config", "--policy...", "--admin-policy..."),
+    ];
+    if (hasOwnHome) return byFlags;
+    const file = product.ownFile(context, "settings.json");
+    const settings = parseJson(context.read(file));
+    return [
+      ...byFlags,
+      ...programsIn(context, [file], settings),
+      ...namedInSettings(context, [file], "read", asList(valueAt(settings, "context", "includeDirectories"))),
+      ...importsIn(context, product.ownFile(context, instructions)),
+    ];
+  };
 }
 
 /** In a container, loopback does not lead to envgate. On macOS the usual sandbox is no container. */

@@ -6,7 +6,6 @@ import { secretSources } from "../../policy/profile";
 import { listFolder } from "../../system/files";
 import type { LaunchFacts } from "../facts";
 import { realPaths, reals, resolveAhead } from "./links";
-import type { SandboxRoots } from "./roots";
 
 /** root can read these even with no capabilities. */
 const SYSTEM_SECRETS = ["shadow", "shadow-", "gshadow", "gshadow-", "ssl/private", "pki/tls/private", "krb5.keytab"];
@@ -24,14 +23,20 @@ function secretPaths({ host, root, profile, places }: LaunchFacts): string[] {
 }
 
 /** envgate's folders are missing at a first launch. It makes the cache itself, and the agent must not make the rest. */
-function ownFoldersNotYetMade({ places }: LaunchFacts, { writable }: SandboxRoots): string[] {
+function ownFoldersNotYetMade({ places }: LaunchFacts, writable: readonly string[]): string[] {
   const others = reals([places.state, places.config].map(resolveAhead));
   return [resolveAhead(places.cache).real, ...others.filter((path) => isUnderAny(writable, path))];
 }
 
-export const alwaysHiddenPaths = (facts: LaunchFacts, roots: SandboxRoots): string[] => [
+export const alwaysHiddenPaths = (facts: LaunchFacts, { writable }: { writable: readonly string[] }): string[] => [
   ...secretPaths(facts),
-  ...ownFoldersNotYetMade(facts, roots),
+  ...ownFoldersNotYetMade(facts, writable),
+];
+
+/** For a caller that does not know yet what will be writable. */
+export const ownAndSecretPaths = (facts: LaunchFacts): string[] => [
+  ...secretPaths(facts),
+  ...reals([facts.places.cache, facts.places.state, facts.places.config].map(resolveAhead)),
 ];
 
 export const runtimeSockets = ({ env }: Host): string[] =>

@@ -29,6 +29,8 @@ export interface Layout {
   readonly partlySearched: readonly string[];
   /** The entries of `sandbox.hide` that match nothing. */
   readonly unmatched: readonly string[];
+  /** The paths in the agent's arguments that it does not get. */
+  readonly notShown: readonly { readonly path: string; readonly why: string }[];
   /** Undefined in a sandbox with a home of its own. */
   readonly guard?: { readonly agent: OwnAgent | undefined; readonly tooLarge: readonly string[] };
   /** Where envgate's cache and state folders really are, since their names may hold links. */

@@ -95,7 +95,15 @@ export function planSandbox({
     env: [...envEdits(facts, earlier.env), ...git.env, ...(guard?.env ?? [])],
     folders: [earlier.launchFilesDir, ...(guard?.folders ?? [])],
     files: git.files,
-    warnings: [...searchWarnings(facts, layout), ...unsearchedWarnings(facts, layout), ...(guard?.warnings ?? [])],
+    warnings: [
+      ...searchWarnings(facts, layout),
+      ...layout.notShown.map(
+        ({ path, why }) =>
+          `the agent's arguments do not open ${tilde(facts.host, path)}: ${why}. To see what it gets: envgate explain`,
+      ),
+      ...unsearchedWarnings(facts, layout),
+      ...(guard?.warnings ?? []),
+    ],
     briefLines: guard && GUARD_BRIEF,
     ...reportView(facts, view, layout),
   };

@@ -7,8 +7,10 @@ import { sourceOf } from "../../policy/profile";
 import { accountHome } from "../../system/host";
 import type { LaunchFacts } from "../facts";
 import { trustedPath } from "./bubblewrap";
+import { ownAndSecretPaths } from "./hidden-paths";
 import { pathsToHide } from "./hide-patterns";
 import { type Resolved, realPaths, resolveLinks } from "./links";
+import { findNamedPaths, type NamedPaths } from "./named-paths";
 import { Git, gitEnvOf } from "./project/git";
 import { linkedRepository } from "./project/git-layout";
 
@@ -17,12 +19,13 @@ export interface SandboxRoots {
   /** By `HOME` and by the account. */
   readonly homes: readonly string[];
   readonly project: string;
-  /** The project, and the repository of a linked worktree. */
+  /** The project, the repository of a linked worktree, and the folders that the user adds to the agent. */
   readonly roots: readonly string[];
   /** The roots and `sandbox.write`. */
   readonly writable: readonly string[];
   readonly toRead: readonly Resolved[];
   readonly toWrite: readonly Resolved[];
+  readonly named: NamedPaths;
   readonly toHide: readonly string[];
   /** The entries of `sandbox.hide` that match nothing. */
   readonly unmatched: readonly string[];
@@ -67,12 +70,16 @@ export async function findRoots(facts: LaunchFacts): Promise<SandboxRoots> {
   const homes = realPaths([host.home, accountHome()]).filter((home) => home !== "/" && !SYSTEM.includes(home));
   const project = chooseProject(facts, homes);
   const granted = realPaths(profile.traits.paths.write.map((path) => expandPath(host, path, root)));
-  const git = new Git(gitEnvOf(host, trustedPath(host, [project, ...granted])));
-  const linked = await linkedRepository(project, git);
-  const roots = linked && !isUnder(project, linked) ? [project, linked] : [project];
-  const toWrite = configured(facts, "write", roots);
   const { hide } = profile.traits.paths;
   const matches = hide.map((entry) => pathsToHide(host, root, entry));
+  const hidden = [...ownAndSecretPaths(facts), ...matches.flat()];
+  const named = findNamedPaths(facts, { homes, hidden, writable: [project, ...granted] });
+  // They are searched, protected and checked at exit as the project is.
+  const added = named.shown.filter(({ isWritable }) => isWritable).map(({ real }) => real);
+  const git = new Git(gitEnvOf(host, trustedPath(host, [project, ...granted, ...added])));
+  const linked = await linkedRepository(project, git);
+  const roots = [...new Set([project, ...(linked && !isUnder(project, linked) ? [linked] : []), ...added])];
+  const toWrite = configured(facts, "write", roots);
   return {
     system: SYSTEM.flatMap((path) => resolveLinks(path) ?? []),
     homes,
@@ -81,6 +88,7 @@ export async function findRoots(facts: LaunchFacts): Promise<SandboxRoots> {
     writable: [...roots, ...toWrite.map(({ real }) => real)],
     toRead: configured(facts, "read", roots),
     toWrite,
+    named,
     toHide: matches.flat(),
     unmatched: hide.filter((_, index) => matches[index]?.length === 0),
   };

@@ -10,6 +10,7 @@ import { entryAt, realPathOf, statOf } from "../../system/files";
 import { entriesOf } from "../../system/walk";
 import type { LaunchFacts } from "../facts";
 import { realPaths } from "./links";
+import type { ShownPath } from "./named-paths";
 import type { SandboxRoots } from "./roots";
 
 /** For each folder, to keep a launch quick. docs/guard.md states it. */
@@ -43,6 +44,15 @@ export function foldersToSearch({ host, root, profile }: LaunchFacts, { roots, p
     (path) => statOf(path)?.isDirectory() && (holdsProject(path) || !isProgramsOwn(host, path)),
   );
   return [...new Set(realPaths(folders))].filter((path) => !isUnderAny([...roots, ...KERNEL], path));
+}
+
+/** The secrets in the single files that the user names to the agent. */
+export async function searchNamedFiles(inventory: Inventory, gitHost: Host, named: readonly ShownPath[]) {
+  const more = named.filter(({ isFolder }) => !isFolder).map(({ real }) => real);
+  if (more.length === 0) return [];
+  const { files } = await inventory.project({ gitHost, roots: [], more });
+  const binaries = named.filter(({ mayBeBinary }) => mayBeBinary).map(({ real }) => real);
+  return files.filter(({ real, verdict }) => verdict !== "unsearchable" || !binaries.includes(real));
 }
 
 /** Searches each as a project is searched. `unfinished` are those in which a limit was reached. */

@@ -25,7 +25,7 @@ import { Git, gitEnvOf } from "./project/git";
 import { passedKeysOf, passedNames } from "./project/passed-keys";
 import { type Project, surveyProject } from "./project/project";
 import { findRoots, type SandboxRoots } from "./roots";
-import { foldersToSearch, searchFolders } from "./shown-folders";
+import { foldersToSearch, searchFolders, searchNamedFiles } from "./shown-folders";
 import { resolverPaths, usualLinks } from "./system-paths";
 import { decideView, type ViewInput } from "./view/decide";
 import { View } from "./view/view";
@@ -164,13 +164,19 @@ export async function surveyLayout(facts: LaunchFacts): Promise<Layout> {
     ? undefined
     : await surveyHome(facts, inventory, roots, project, hidden, whole);
   const skipped = [...roots.roots, ...hidden, ...whole];
-  const inHome = guard ?? credentialsIn(searched, inventory, skipped);
+  // The agent's own files have rules of their own.
+  const byName = roots.named.shown.filter(({ real }) => !isUnderAny(guard?.handled ?? [], real));
+  const namedFolders = byName.filter(({ isFolder }) => isFolder).map(({ real }) => real);
+  const inHome = guard ?? credentialsIn([...searched, ...namedFolders], inventory, skipped);
   const closed = inHome.paths.filter(({ kind }) => kind === "private").map((it) => it.path);
-  const inFolders = await searchFolders(inventory, gitHost, searched, [
-    ...skipped,
-    ...closed,
-    ...(guard?.handled ?? []),
-  ]);
+  const toSearch = namedFolders.filter((it) => !isUnderAny([...skipped, ...closed], it));
+  const inNamedFiles = await searchNamedFiles(inventory, gitHost, byName);
+  const inFolders = await searchFolders(
+    inventory,
+    gitHost,
+    [...new Set([...searched, ...toSearch])],
+    [...skipped, ...closed, ...(guard?.handled ?? [])],
+  );
   const inProject = await searching;
   const uncommitted = [...inProject.files.filter((it) => !it.isCommitted), ...(await withoutCommitted(gitHost, named))];
 
@@ -180,13 +186,13 @@ export async function surveyLayout(facts: LaunchFacts): Promise<Layout> {
   const needed = [...programs.shown, ...resolver.shown, ...resolved(project.neededByGit)];
   const startupFiles = guard ? resolved([...project.gitFiles.all, ...guard.sourced]) : [];
   const ofHome = [...inHome.files, ...inventory.scripts(programs.scripts)];
-  const elsewhere = inFolders.files.filter(({ real }) => !ofHome.some((it) => it.real === real));
+  const elsewhere = [...inFolders.files, ...inNamedFiles].filter(({ real }) => !ofHome.some((it) => it.real === real));
   const found = [...ofHome, ...uncommitted, ...elsewhere];
   const keptLinks = found.filter((it) => it.path !== it.real && (isDotenvFile(it) || guard?.sourced.includes(it.real)));
   const linked = guard ? resolved(keptLinks.map((it) => it.path)) : [];
   const [cache, state] = [resolveAhead(places.cache), resolveAhead(places.state)];
   const entered = usualLinks(host, [...roots.writable, ...reals(roots.toRead)]);
-  const reached = [roots.system, needed, startupFiles, linked, roots.toRead, roots.toWrite, entered].flat();
+  const reached = [roots.system, needed, startupFiles, linked, roots.toRead, roots.toWrite, byName, entered].flat();
 
   const rules = decideView({
     system: reals(roots.system),
@@ -194,6 +200,11 @@ export async function surveyLayout(facts: LaunchFacts): Promise<Layout> {
     roots: roots.roots,
     settings: { read: reals(roots.toRead), write: reals(roots.toWrite), hide: roots.toHide },
     searched,
+    byName: byName.map(({ real, reason, isWritable }) => ({
+      path: real,
+      reason,
+      action: isWritable ? "write" : "read",
+    })),
     alwaysHidden,
     guard: guard && { ...guard, agent: guard.agent?.rules },
     files: found.filter((file) => file.source !== "variable" || found.find((it) => it.real === file.real) === file),
@@ -201,7 +212,10 @@ export async function surveyLayout(facts: LaunchFacts): Promise<Layout> {
     programs: reals(needed),
     startupFiles: reals(startupFiles),
     moreHidden: [
-      ...because("it is private, or lies beside a secret", guard ? [] : closed),
+      ...because(
+        "it is private, or lies beside a secret",
+        closed.filter((it) => !guard || isUnderAny(namedFolders, it)),
+      ),
       ...because("it lies beside a program, and its name suggests a secret", programs.hidden),
       ...because("a socket leads out of the sandbox", [...resolver.hidden, ...runtimeSockets(host)]),
       ...because("it cannot be searched for secrets", project.unreadableFolders),
@@ -228,6 +242,7 @@ export async function surveyLayout(facts: LaunchFacts): Promise<Layout> {
       .flatMap(({ real }) => worktreeAround(host, dirname(real)) ?? []),
     partlySearched: inFolders.unfinished,
     unmatched: roots.unmatched,
+    notShown: roots.named.refused,
     guard: guard && { agent: guard.agent, tooLarge },
     realFolders: { [places.cache]: cache.real, [places.state]: state.real },
   };

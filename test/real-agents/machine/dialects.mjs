@@ -11,7 +11,7 @@ const anthropicMessages = {
       .map((block) => block.content),
   reply({ call, body, serial }) {
     const block = call
-      ? { type: "tool_use", id: "toolu_mock1", name: call.name, input: call.args }
+      ? { type: "tool_use", id: `toolu_${serial}`, name: call.name, input: call.args }
       : { type: "text", text: DONE };
     const stop_reason = call ? "tool_use" : "end_turn";
     const usage = { input_tokens: 1, output_tokens: 1 };

@@ -66,7 +66,7 @@ function send(response, { status = 200, json, events, tail = "" }) {
 }
 
 /** The model asks for `call` if there is one, and otherwise for `command` in the agent's shell. */
-export async function startModel({ port, command, call, vendor, replies = {} }) {
+export async function startModel({ port, command, earlierCommands = [], call, vendor, replies = {} }) {
   const model = { requests: [], toolResults: [] };
   const record = ({ method, url, headers }, tools = [], body = {}) =>
     model.requests.push({ method, url, headers, tools: tools.map((tool) => tool.name ?? tool.type), body });
@@ -83,7 +83,8 @@ export async function startModel({ port, command, call, vendor, replies = {} }) 
     if (!dialect) return { status: 404, json: { error: { message: "mock: no such path" } } };
     const results = dialect.toolResults(body);
     if (results.length > 0) model.toolResults = results.map(asText);
-    const next = results.length === 0 && tools.length > 0 ? (call ?? shellCall(tools, command)) : undefined;
+    const due = [...earlierCommands, command][results.length];
+    const next = due && tools.length > 0 ? (call ?? shellCall(tools, due)) : undefined;
     return dialect.reply({ call: next, body, path, serial: model.requests.length });
   }
 

@@ -39,6 +39,8 @@ export const itInMachine = itWith(...MACHINE_NEEDS);
 export interface MachineOptions {
   /** The command that the model asks for; `env` by default. */
   shell?: string;
+  /** Commands that it asks for before that one, each in a turn of its own. */
+  earlierCommands?: string[];
   /** A tool call for the model to make in its place. `code` is for Codex's `exec` tool. */
   call?: { name: string; args?: object; namespace?: string; code?: string };
   /** Added to the environment; `undefined` removes a name. */
@@ -102,6 +104,7 @@ export async function runInMachine(argv: string[], options: MachineOptions = {})
     port: MODEL_PORT,
     command: `${shell}; echo RAN_4"2"${argv.includes("qwen") ? "; sleep 0.5" : ""}`,
     call,
+    earlierCommands: options.earlierCommands,
     vendor: options.vendor,
     replies: options.replies,
   };

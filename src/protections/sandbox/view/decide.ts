@@ -27,6 +27,8 @@ export interface ViewInput {
   readonly settings: Readonly<Record<"read" | "write" | "hide", readonly string[]>>;
   /** The folders under `read` and `write` that are no program's own. Their credentials stay covered. */
   readonly searched: readonly string[];
+  /** What the user names to the agent. Its credentials stay covered. The writable ones are among the roots too. */
+  readonly byName?: readonly Rule[];
   /** envgate's own folders, the profile's secret files and the system's secrets. */
   readonly alwaysHidden: readonly string[];
   /** Undefined for a sandbox with a home of its own. */
@@ -116,6 +118,7 @@ class ViewBuilder extends View {
     this.#set(toRead, "read", "under sandbox.read, or a passed variable names it");
     this.#set(settings.write, "write", "under sandbox.write");
     this.#set(roots, "write", "the project");
+    for (const rule of this.input.byName ?? []) if (rule.action === "write") this.add(rule);
     // A home can lie in a folder that is shown, such as /opt.
     for (const path of homes) if (this.ruleAt(path)?.path !== path) this.#hide({ path, reason: "your home" });
   }
@@ -160,6 +163,10 @@ class ViewBuilder extends View {
       startupFiles.filter((path) => isAllowed(path) && !this.#isPrivate(path)),
       "git or your shell reads it",
     );
+    const byName = [...(this.input.byName ?? [])].sort((a, b) => a.path.length - b.path.length);
+    for (const { path, reason } of byName)
+      if (isAllowed(path) && (!this.#isPrivate(path) || (path.endsWith(".md") && isOpen(path))))
+        this.#show([path], reason);
   }
 
   #cover(path: string, file: CredentialFile): void {
