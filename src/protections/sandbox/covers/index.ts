@@ -94,6 +94,10 @@ export class Covers {
     return true;
   }
 
+  followMoves(): void {
+    for (const live of this.#live) live.followFolder();
+  }
+
   askAgain(): void {
     for (const live of this.#live) live.askAgain();
   }

@@ -109,7 +109,7 @@ export class LiveCover {
   }
 
   /** Whether the folder that holds the cover is still there. A mount moves with it. */
-  #followFolder(): boolean {
+  followFolder(): boolean {
     const folder = orUndefined(() => readlinkSync(`/proc/self/fd/${this.#folder}`));
     if (!folder || !entryAt(folder)) return false;
     this.cover.path = join(folder, basename(this.cover.path));
@@ -144,7 +144,7 @@ export class LiveCover {
     if (this.#mounting) this.#observe();
     if (this.#mounting || this.#isLifted) return;
     const { cover } = this;
-    const isInPlace = this.#followFolder();
+    const isInPlace = this.followFolder();
     if (this.#identityNow() === this.#identity || !isInPlace || (cover.kind === "git-config" && !entryAt(cover.path)))
       return;
     this.#beginUncovered();
@@ -182,7 +182,7 @@ export class LiveCover {
     // `rm -r` of a repository stops at its covers. Without them, it works the second time.
     const isRemoved =
       /\/\.git\//.test(cover.path) && !entryAt(join(cover.path, "../HEAD")) && !entryAt(join(cover.path, "../refs"));
-    if (isRemoved || !this.#followFolder()) return this.#lift();
+    if (isRemoved || !this.followFolder()) return this.#lift();
     const [asksAgain, trusted] = [this.#asksAgain, this.#trusted];
     const hadFile = cover.base[""] !== undefined;
     const hadOwn = cover.saved[""] !== undefined;
@@ -209,7 +209,7 @@ export class LiveCover {
     await this.#queue;
     this.#isLifted = true;
     if (this.#folder === undefined) return;
-    this.#followFolder();
+    this.followFolder();
     closeSync(this.#folder);
   }
 }

@@ -75,11 +75,7 @@ export function protectProject(layout: Layout, launch: LaunchContext, isForComma
     const covers = mounts && new Covers(context, layout, launch, mounts, saveCovers);
     supervisor.defer(() => covers?.stop());
     await covers?.start();
-    const watcher = checkMeanwhile(
-      context,
-      async (path) => covers?.addLate(path) ?? false,
-      () => covers?.askAgain(),
-    );
+    const watcher = checkMeanwhile(context, covers);
     context.idle.start();
     supervisor.defer(context.idle.stop);
     supervisor.defer(() => watcher.stop());

@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { isUnderAny, pathAndFoldersAbove } from "../../../base/paths";
 import { entryAt, stampOf } from "../../../system/files";
 import { entriesOf } from "../../../system/walk";
+import type { Covers } from "../covers";
 import { Watcher } from "../covers/watch";
 import { gitFolderNamedIn } from "../project/git-layout";
 import { type CheckContext, type Meanwhile, ProjectCheck } from "./check";
@@ -15,7 +16,7 @@ const LONGEST_REST_MS = 1000;
 /** A checkout writes its files before the index. One that holds the lock for longer is not waited for. */
 const LONGEST_CHECKOUT_MS = 5000;
 
-export function checkMeanwhile(context: CheckContext, cover: Meanwhile["cover"], onIndexChange: () => void): Watcher {
+export function checkMeanwhile(context: CheckContext, covers: Covers | undefined): Watcher {
   const { roots, project } = context.baseline;
   const [top = ""] = roots;
   const left: Meanwhile["left"] = new Map();
@@ -29,7 +30,7 @@ export function checkMeanwhile(context: CheckContext, cover: Meanwhile["cover"],
     if (indexes.get(worktree)?.stamp !== stamp) {
       indexes.set(worktree, { stamp, gitlinks: await context.configs.git.gitlinks(worktree) });
       left.clear();
-      onIndexChange();
+      covers?.askAgain();
     }
     return indexes.get(worktree)?.gitlinks ?? [];
   }
@@ -48,7 +49,10 @@ export function checkMeanwhile(context: CheckContext, cover: Meanwhile["cover"],
     const lock = entryAt(join(gitFolderOf(top), "index.lock"));
     const isCheckingOut = lock !== undefined && Date.now() - lock.ctimeMs < LONGEST_CHECKOUT_MS;
     const list: Meanwhile["list"] = (folder) => (folders.has(folder) ? entriesOf(folder) : []);
+    const cover = async (path: string): Promise<boolean> => covers?.addLate(path) ?? false;
     const run = new ProjectCheck(context, { list, left, cover, isCheckingOut });
+    // After the walk, so that a repository that was just moved does not pass for a new one.
+    covers?.followMoves();
     await run.run();
     worktrees = [...new Set([...project.worktrees, ...run.walked.worktrees])];
     if (isNew) watcher.soon();
