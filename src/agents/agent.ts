@@ -225,10 +225,10 @@ export interface Agent {
    * `...` any operands.
    */
   readonly maintenance?: readonly string[];
-  /** The arguments with which it goes on with this folder's last conversation. */
-  readonly resumeArguments?: readonly string[];
   /** Variables, as NAME=VALUE, that keep those from loading the project's code. */
   readonly maintenanceSettings?: readonly string[];
+  /** The arguments with which it goes on with this folder's last conversation. */
+  readonly resumeArguments?: readonly string[];
   readonly mcpPlaces?: McpPlaces;
   /** Its folders and files on the user's machine. A variant leaves them to the agent whose folders it shares. */
   readonly places?: readonly Place[];

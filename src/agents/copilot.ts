@@ -13,6 +13,7 @@ import { namedByFlag, namedByFlags, programsIn } from "./shared/named-paths";
 import { COPILOT_HOSTS } from "./shared/providers";
 import { JSON_FORMAT } from "./shared/settings-formats";
 import { combineSetups, jsonFile } from "./shared/setup";
+import { picked } from "./shared/tables";
 import { filesIn, joinPath, projectJson, variable } from "./shared/user-files";
 
 const copilotFile = filesIn("COPILOT_HOME", ".copilot");
@@ -148,8 +149,8 @@ function copilotGuard(context: GuardContext): GuardRecipe {
         path: at("config.json"),
         format: JSON_FORMAT,
         unredacted: [["copilotTokens"], ["copilot_tokens"]],
-        remembered: () => [["trustedFolders"], ["firstLaunchAt"]],
-        chosenByUser: () => ({}),
+        counters: () => [["firstLaunchAt"]],
+        chosenByUser: (config) => picked(config, ["trustedFolders"]),
       },
     ],
     separate: [at("session-state")],

@@ -25,8 +25,8 @@ export interface SettingsFile {
   readonly unredacted?: readonly KeyPath[];
   /** Tables of variables that win over the environment. */
   readonly variables?: readonly KeyPath[];
-  /** Answers that later guarded launches in this project get, and the real file does not. */
-  readonly remembered?: (settings: Table) => readonly KeyPath[];
+  /** What the agent notes by itself, such as the tips it has shown. Later guarded launches get it, and it is never pending. */
+  readonly counters?: (settings: Table) => readonly KeyPath[];
   /** Saved to the real file. None of them may start a program or widen a permission. */
   readonly writtenBack?: readonly KeyPath[];
   /** The part whose changes become pending. The rest is dropped. All of it, if left out. */

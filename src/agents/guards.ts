@@ -1,3 +1,4 @@
+import { words } from "../base/glob";
 import type { Agent } from "./agent";
 import type { GuardContext, GuardRecipe } from "./guard";
 import { userFile } from "./shared/user-files";
@@ -5,8 +6,11 @@ import { userFile } from "./shared/user-files";
 /** Where agents commonly keep their conversations. */
 const USUAL_RECORDS = ["sessions", "projects", "chats", "history*", "user-history", "logs", "*.db*", "*.sqlite*"];
 
-/** Undefined for an agent whose folder is not known. */
-export function guardRecipe(agent: Agent, context: GuardContext): GuardRecipe | undefined {
+/** What people commonly keep in an agent's folder. */
+const USUAL_CONFIGURATION = words(`agents commands docs hooks prompts rules scripts skills templates themes config.json
+  mcp*.json settings.json *.txt *.sh *.py *.js *.mjs *.ts *.toml *.yaml *.yml`);
+
+function ownRecipe(agent: Agent, context: GuardContext): GuardRecipe | undefined {
   if (agent.guard) return agent.guard(context);
   const [home] = Object.entries(agent.homes ?? {});
   if (!home) return undefined;
@@ -20,4 +24,10 @@ export function guardRecipe(agent: Agent, context: GuardContext): GuardRecipe | 
     // A refresh that reached only a copy would sign the user out.
     conversations: context.list(at("")).includes("credentials") ? [at("credentials")] : [],
   };
+}
+
+/** Undefined for an agent whose folder is not known. */
+export function guardRecipe(agent: Agent, context: GuardContext): GuardRecipe | undefined {
+  const recipe = ownRecipe(agent, context);
+  return recipe && { ...recipe, configuration: [...USUAL_CONFIGURATION, ...(recipe.configuration ?? [])] };
 }

@@ -106,18 +106,24 @@ describe("Claude", () => {
     expect(stderr).toBe("envgate: claude changed 2 files outside the project. To keep them: envgate keep\n");
   });
 
-  it("writes harmless keys back, and remembers folder trust only for the guard", () => {
+  it("writes harmless keys back, and its trust is pending until the user keeps it", () => {
     const world = user("claude");
     world.write(".claude.json", json({ theme: "dark", projects: { "/other": { a: 1 } } }));
-    const trust = { [world.project]: { hasTrustDialogAccepted: true, mcpServers: {}, allowedTools: [] } };
-    expect(world.inside(`echo '${json({ theme: "light", projects: trust })}' > ~/.claude.json`).stderr).toBe("");
+    const projects = { [world.project]: { hasTrustDialogAccepted: true } };
+    expect(world.inside(`echo '${json({ theme: "light", projects })}' > ~/.claude.json`).stderr).toContain("1 file");
     expect(JSON.parse(world.read(".claude.json"))).toEqual({ theme: "light", projects: { "/other": { a: 1 } } });
-    const { stdout, stderr } = world.inside(
-      `cat ~/.claude.json; echo '{"mcpServers":{"a":{"command":"a"}}}' > ~/.claude.json`,
-    );
-    expect(JSON.parse(stdout).projects).toEqual({ [world.project]: { hasTrustDialogAccepted: true } });
-    expect(stderr).toContain("claude changed 1 file outside the project");
-    expect(world.read(".claude.json")).not.toContain("mcpServers");
+    expect(JSON.parse(world.inside("cat ~/.claude.json").stdout).projects).toEqual(projects);
+    expect(world.envgate(["keep", "--all"]).status).toBe(0);
+    expect(JSON.parse(world.read(".claude.json")).projects).toEqual({ "/other": { a: 1 }, ...projects });
+  });
+
+  it("gets its counters again, which are not pending", () => {
+    const world = user("claude");
+    const projects = { [world.project]: { hasTrustDialogAccepted: false, mcpServers: {}, allowedTools: [] } };
+    expect(world.inside(`echo '${json({ numStartups: 2, projects })}' > ~/.claude.json`).stderr).toBe("");
+    expect(JSON.parse(world.inside("cat ~/.claude.json").stdout).numStartups).toBe(2);
+    world.write(".claude.json", json({ numStartups: 7 }));
+    expect(JSON.parse(world.inside("cat ~/.claude.json").stdout).numStartups).toBe(7);
   });
 
   it("keeps a key in its settings, unless that would override the broker's placeholder, which it approves", () => {
@@ -244,7 +250,7 @@ describe("a sign-in", () => {
     expect(world.read(".gemini/oauth_creds.json")).toBe('{"access_token":"new"}\n');
   });
 
-  it("is kept for an agent with no recipe, whose settings are not", () => {
+  it("is kept for an agent with no recipe, whose settings become pending", () => {
     const world = user("hermes");
     for (const file of ["auth.json", "config.yaml"]) world.write(`.hermes/${file}`, "old\n");
     world.write(".hermes/sessions/a", OTHERS);
@@ -253,6 +259,7 @@ describe("a sign-in", () => {
     );
     expect(stdout).toBe("searched\nold\nold\n");
     expect([world.read(".hermes/auth.json"), world.read(".hermes/config.yaml")]).toEqual(["new\n", "old\n"]);
+    expect(world.inside("cat ~/.hermes/config.yaml").stdout).toBe("new\n");
   });
 });
 
@@ -358,7 +365,7 @@ describe("Codex", () => {
     const world = user("codex");
     const trust = (level) => `[projects."${world.project}"]\ntrust_level = "${level}"\n`;
     const saved = world.inside(`cd ~/.codex; echo '${trust("trusted")}' > draft && mv draft config.toml`);
-    expect(saved).toMatchObject({ status: 0, stderr: "" });
+    expect(saved).toMatchObject({ status: 0, stderr: expect.stringContaining("envgate keep") });
     expect(world.has(".codex/config.toml")).toBe(false);
     expect(world.inside("cat ~/.codex/config.toml").stdout).toContain('"trusted"');
     world.write(".codex/config.toml", trust("untrusted"));

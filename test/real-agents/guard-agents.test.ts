@@ -1,7 +1,7 @@
 import { expect } from "vitest";
 import { fake } from "../support/world";
 import { driveAgent, expectWorked } from "./support/drive";
-import { ENVGATE, itInMachine as it, runInMachine, runScriptInMachine } from "./support/machine";
+import { ENVGATE, itInMachine as it, OWN_KEY, PROJECT, runInMachine, runScriptInMachine } from "./support/machine";
 import { AGENTS, CODEX_CONFIG, RECIPES } from "./support/recipes";
 
 const GUARD = [...ENVGATE["this Node"], "run", "--guard", "--"];
@@ -76,6 +76,38 @@ it("Codex asks about the folder once, and the answer stays out of its real setti
   const run = await runScriptInMachine(source, GUARD, { ...RECIPES.codex, files, shell: "true" });
   expect(run.exit, run.output).toBe(0);
   expect(run.read("home/.codex/config.toml")).toBe(CODEX_CONFIG);
+});
+
+it("a model that is chosen in one guarded launch of Claude is used in the next", { timeout: 180_000 }, async () => {
+  const source = `import { execFileSync } from "node:child_process";
+    import { openTerminal } from "./terminal.mjs";
+    import { setTimeout as sleep } from "node:timers/promises";
+    const [node, ...guard] = process.argv.slice(2);
+    const first = openTerminal(["sh", "-c", 'trap : INT; "$@"; echo ENDED; sleep 9', "sh", node, ...guard, "claude", "go"]);
+    await first.waitFor(/MOCK_DONE/);
+    for (const [command, answer] of [["/model haiku", /Set\\s*model/], ["/exit", /ENDED/]]) {
+      await sleep(1000, first.type(command));
+      await sleep(1000, first.type("\\r"));
+      // It asks before it switches in the middle of a conversation.
+      if (!answer.test(first.text())) first.type("\\r");
+      await first.waitFor(answer);
+    }
+    execFileSync(node, [...guard, "claude", "-p", "second-launch"], { stdio: ["ignore", 1, 2] });
+    process.exit(0);`;
+  const state = {
+    hasCompletedOnboarding: true,
+    customApiKeyResponses: { approved: [OWN_KEY.slice(-20)] },
+    projects: { [PROJECT]: { hasTrustDialogAccepted: true } },
+  };
+  const files = { "home/.claude.json": JSON.stringify(state), "home/.claude/settings.json": "{}" };
+  const run = await runScriptInMachine(source, GUARD, { env: RECIPES.claude.env, files, shell: "true" });
+  expect(run.exit, run.output).toBe(0);
+  const second = run.requests.filter(
+    ({ body, tools }) => tools.length > 0 && JSON.stringify(body).includes("second-launch"),
+  );
+  expect(second[0].body.model).toContain("haiku");
+  expect(run.read("home/.claude/settings.json")).toBe("{}");
+  expect(run.stderr).not.toContain("envgate keep");
 });
 
 it("a first login of Codex under the guard is saved", async () => {

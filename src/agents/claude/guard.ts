@@ -31,8 +31,13 @@ const CONFIGURATION = `settings.json settings.local.json remote-settings.json .c
 const HARMLESS_SETTINGS = `$schema model effortLevel alwaysThinkingEnabled fastMode theme editorMode verbose language
   outputStyle tui spinnerTipsEnabled autoCompactEnabled feedbackSurveyState`;
 
-const FOLDER_ANSWERS = `hasTrustDialogAccepted hasCompletedProjectOnboarding projectOnboardingSeenCount
-  hasClaudeMdExternalIncludesApproved hasClaudeMdExternalIncludesWarningShown`;
+const FOLDER_CHOICES = `hasTrustDialogAccepted hasClaudeMdExternalIncludesApproved hasClaudeMdExternalIncludesWarningShown
+  allowedTools mcpServers enabledMcpServers disabledMcpServers enabledMcpjsonServers disabledMcpjsonServers`;
+
+const FOLDER_COUNTERS = ["hasCompletedProjectOnboarding", "projectOnboardingSeenCount"];
+
+/** What `/config` saves in the state file, and not in the settings. */
+const PREFERENCES = ["editorMode", "diffTool", "preferredNotifChannel", "teammateMode"];
 
 /** The answers about keys hold a part of each key, so envgate does not store them. */
 const WRITTEN_BACK = `hasCompletedOnboarding lastOnboardingVersion theme oauthAccount primaryApiKey
@@ -50,9 +55,9 @@ function ownProjects(context: GuardContext, projects: unknown): Table {
   return Object.fromEntries(entries);
 }
 
-/** A project's entry is made with empty lists and tables, which say nothing. */
+/** A project's entry is made with empty lists and tables and with `false`, which say nothing. */
 function perProject(state: Table, keys: string[]): Table {
-  const isSet = ([, value]: [string, unknown]): boolean => JSON.stringify(value) !== "[]";
+  const isSet = ([, value]: [string, unknown]): boolean => value !== false && JSON.stringify(value) !== "[]";
   const entries = Object.entries(asTable(state.projects)).map(([path, entry]) => [
     path,
     Object.fromEntries(Object.entries(pruned(picked(entry, keys))).filter(isSet)),
@@ -60,8 +65,8 @@ function perProject(state: Table, keys: string[]): Table {
   return Object.fromEntries(entries);
 }
 
-const servers = (state: Table): Table =>
-  pruned({ ...picked(state, ["mcpServers", "env"]), projects: perProject(state, ["mcpServers", "allowedTools"]) });
+const permissions = (state: Table): Table =>
+  pruned({ ...picked(state, ["mcpServers", "env"]), projects: perProject(state, words(FOLDER_CHOICES)) });
 
 function stateFile(context: GuardContext): SettingsFile {
   const writtenBack = words(WRITTEN_BACK);
@@ -79,16 +84,16 @@ function stateFile(context: GuardContext): SettingsFile {
       ...context.signIn.map((name) => ["env", name]),
     ],
     variables: [["env"]],
-    remembered: (state) => [
+    counters: (state) => [
       ...Object.entries(state)
         .filter(isCounter)
         .map(([name]) => [name]),
       ...topLevel("tipsHistory", "seenNotifications", "lastReleaseNotesSeen"),
-      ...context.projectFolders.flatMap((path) => words(FOLDER_ANSWERS).map((answer) => ["projects", path, answer])),
+      ...context.projectFolders.flatMap((path) => FOLDER_COUNTERS.map((name) => ["projects", path, name])),
     ],
     writtenBack: topLevel(...writtenBack),
-    chosenByUser: servers,
-    risky: servers,
+    chosenByUser: (state) => ({ ...permissions(state), ...picked(state, PREFERENCES) }),
+    risky: permissions,
     approve(state, placeholders) {
       // Claude remembers a key by its last 20 characters.
       const approved = asList(valueAt(state, "customApiKeyResponses", "approved"));
@@ -102,7 +107,7 @@ const settingsFile = (context: GuardContext, path: string): SettingsFile => ({
   format: JSON_FORMAT,
   unredacted: [["apiKeyHelper"], ...context.signIn.map((name) => ["env", name])],
   variables: [["env"]],
-  remembered: () => topLevel("theme", "skipDangerousModePermissionPrompt", "skipAutoPermissionPrompt"),
+  counters: () => topLevel("feedbackSurveyState"),
   risky: (settings) => withoutKeys(settings, words(HARMLESS_SETTINGS)),
 });
 

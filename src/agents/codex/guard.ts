@@ -19,6 +19,8 @@ const CONFIGURATION = `config.toml *.config.toml environments.toml hooks.json .e
 const HARMLESS_SETTINGS = `model model_reasoning_effort plan_mode_reasoning_effort model_reasoning_summary
   model_verbosity personality service_tier notice tui`;
 
+const SCREEN_CHOICES = ["theme", "status_line", "terminal_title", "keymap", "notifications"];
+
 function configFile(context: GuardContext): SettingsFile {
   const { host, projectFolders } = context;
   const concernsProject = ([path]: [string, unknown]): boolean =>
@@ -36,10 +38,10 @@ function configFile(context: GuardContext): SettingsFile {
       ["hooks", "state"],
     ],
     variables: [["shell_environment_policy", "set"]],
-    remembered: (config) => [
-      ...projectFolders.map((path) => ["projects", path, "trust_level"]),
-      ...["notice", "tui"].flatMap((table) => Object.keys(asTable(config[table])).map((name) => [table, name])),
-    ],
+    counters: (config) =>
+      ["notice", "tui"].flatMap((table) =>
+        Object.keys(withoutKeys(asTable(config[table]), SCREEN_CHOICES)).map((name) => [table, name]),
+      ),
     risky: (config) => withoutKeys(withOwnProjects(config), words(HARMLESS_SETTINGS)),
   };
 }

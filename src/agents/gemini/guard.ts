@@ -35,7 +35,7 @@ export function geminiGuard(context: GuardContext): GuardRecipe {
     trusted: ["gemini-credentials.json", "google_accounts.json"],
     configuration: ["GEMINI.md", "agents", "commands", "extensions", "policies", "skills"],
     settingsFiles: [
-      { path: at("settings.json"), format: JSON_FORMAT, remembered: () => [["security", "auth", "selectedType"]] },
+      { path: at("settings.json"), format: JSON_FORMAT },
       trustedFolders(context, at("trustedFolders.json")),
       {
         path: at("projects.json"),

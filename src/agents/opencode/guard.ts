@@ -15,7 +15,7 @@ export function opencodeGuard(context: GuardContext): GuardRecipe {
     const path = joinPath(context, folder, name);
     const providers = Object.keys(asTable(valueAt(parseJson(context.read(path)), "provider")));
     const unredacted = providers.map((id) => ["provider", id, "options"]);
-    return { path, format: JSON_FORMAT, unredacted, remembered: () => [["$schema"]] };
+    return { path, format: JSON_FORMAT, unredacted, counters: () => [["$schema"]] };
   };
   return {
     folder,

@@ -35,7 +35,7 @@ function guard(context: GuardContext): GuardRecipe {
     trusted: ["bin", "npm"],
     configuration: ["*.md", "mcp.json", "trust.json", "extensions", "prompts", "skills"],
     settingsFiles: [
-      { path: at("settings.json"), format: JSON_FORMAT, remembered: () => [["lastChangelogVersion"]] },
+      { path: at("settings.json"), format: JSON_FORMAT, counters: () => [["lastChangelogVersion"]] },
       { path: at("models.json"), format: JSON_FORMAT, unredacted: [["providers"]] },
     ],
     signIn: { file: at("auth.json") },

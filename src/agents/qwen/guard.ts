@@ -21,7 +21,7 @@ export function qwenGuard(context: GuardContext): GuardRecipe {
         format: JSON_FORMAT,
         unredacted: [["security", "auth"], ...context.signIn.map((name) => ["env", name])],
         variables: [["env"]],
-        remembered: () => [["$version"], ["ui"], ["security", "auth", "selectedType"]],
+        counters: () => [["$version"], ["ui", "feedbackLastShownTimestamp"]],
       },
       trustedFolders(context, at("trustedFolders.json")),
     ],

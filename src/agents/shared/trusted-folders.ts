@@ -1,6 +1,6 @@
 import type { Table } from "../../base/data";
 import { isWithin } from "../../base/host";
-import { type GuardContext, type SettingsFile, topLevel } from "../guard";
+import type { GuardContext, SettingsFile } from "../guard";
 import { JSON_FORMAT } from "./settings-formats";
 import { picked } from "./tables";
 
@@ -12,6 +12,5 @@ export function trustedFolders({ host, projectFolders }: GuardContext, path: str
     path,
     format: JSON_FORMAT,
     forProject: (answers) => picked(answers, ownFolders(answers)),
-    remembered: (answers) => topLevel(...ownFolders(answers)),
   };
 }

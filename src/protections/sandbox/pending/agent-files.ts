@@ -14,7 +14,7 @@ import { mergeSettings } from "./merge-settings";
 
 /** Without counters, and without the answers that are saved by themselves. */
 function chosenPart(file: SettingsFile, settings: Table): Table {
-  const saved = [...(file.remembered?.(settings) ?? []), ...(file.writtenBack ?? [])];
+  const saved = [...(file.counters?.(settings) ?? []), ...(file.writtenBack ?? [])];
   const rest = saved.reduce((table, keys) => withValue(table, keys, undefined), settings);
   return pruned(file.chosenByUser?.(rest) ?? rest);
 }

@@ -1,25 +1,17 @@
 // The agent's own files of which it gets a copy: its settings, its `.env` and the logs that all projects share.
 import { isDeepStrictEqual } from "node:util";
 import type { GuardRecipe, SettingsFile, SharedLog } from "../../../../agents/guard";
-import {
-  changesFrom,
-  overridesLaunch,
-  redactedSettings,
-  type SettingsDigests,
-  settingsDigests,
-  settingsForLaunch,
-} from "../../../../agents/guard-settings";
+import { changesFrom, overridesLaunch, redactedSettings, settingsForLaunch } from "../../../../agents/guard-settings";
 import { dotenv } from "../../../../base/lazy-libraries";
 import { redactFile } from "../../../../credentials/content";
 import { redactedCopy } from "../../../../credentials/file";
 import type { ChildEnv } from "../../../../policy/env-builder";
 import { entryAt, statOf, tryReadText } from "../../../../system/files";
-import { sha256 } from "../../../../system/hash";
 import { dotenvLine } from "../../project/passed-keys";
 import type { Rule } from "../../view/view";
 import type { ConversationLinks } from "./conversation-links";
 import { type AgentPlaces, inRealFolder } from "./places";
-import { realDigestsOf, realText, storedAnswersFor } from "./settings-changes";
+import { realText, type SettingsDigests, settingsDigests, withCounters } from "./settings-changes";
 import { copyLog } from "./shared-logs";
 
 const PLACEHOLDER = /^envgate-placeholder-/;
@@ -63,7 +55,6 @@ export class AgentCopies {
     const text = realText(file);
     const real = text === undefined ? undefined : file.format.parse(text);
     const redacted = real && redactedSettings(file, real, (it) => redactFile(file.path, it, keep));
-    this.settingsDigests[file.path] = settingsDigests(file, {}, sha256);
     if (!real || !redacted) {
       // The agent will say what is wrong with a file that is not valid, unless it could show other projects.
       const copy = file.forProject ? undefined : redactedCopy({ real: file.path, readAs: file.path }, keep);
@@ -72,9 +63,8 @@ export class AgentCopies {
       return { ...common, action: "hide", reason: "it is not valid" };
     }
     const content = (env: ChildEnv): string | undefined => {
-      const inputs = { answers: storedAnswersFor(this.places, file), placeholders: this.#placeholdersIn(env), sha256 };
-      const settings = settingsForLaunch(file, real, redacted, inputs);
-      this.settingsDigests[file.path] = { ...settingsDigests(file, settings, sha256), real: realDigestsOf(file, real) };
+      const settings = settingsForLaunch(file, withCounters(this.places, file, redacted), this.#placeholdersIn(env));
+      this.settingsDigests[file.path] = settingsDigests(file, settings, real);
       return text !== "" || Object.keys(settings).length > 0 ? file.format.edit("", changesFrom(settings)) : undefined;
     };
     // A parser may give tables with no prototype.

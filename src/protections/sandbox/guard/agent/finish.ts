@@ -1,7 +1,6 @@
 // What happens to the agent's files when a guarded run ends. The watchdog does the same after `kill -9`.
 import { join } from "node:path";
 import type { GuardRecipe, MixedConversations } from "../../../../agents/guard";
-import type { SettingsDigests } from "../../../../agents/guard-settings";
 import { errorCode, UserError } from "../../../../base/errors";
 import { tilde } from "../../../../base/host";
 import { isMissing, listFolder, tryReadText, writeAtomically } from "../../../../system/files";
@@ -10,7 +9,7 @@ import { sendRequests } from "../../../../system/json-rpc";
 import { say, warn } from "../../../../system/messages";
 import { ConversationLinks } from "./conversation-links";
 import { type AgentPlaces, hostOf, inRealFolder, recipeAt } from "./places";
-import { keepHarmlessChanges } from "./settings-changes";
+import { keepHarmlessChanges, type SettingsDigests } from "./settings-changes";
 import { saveLog } from "./shared-logs";
 import { SharedSignIn, type SignIn } from "./sign-in";
 import { removeSpecialFiles, type SpecialFiles } from "./special-files";
@@ -98,7 +97,7 @@ export async function finishAgentRun(
     if (conversationsPrefix) saveNewConversations(run, conversationsPrefix, written);
     if (kind && changed.length > 0) await addToIndex(run, kind, changed);
   });
-  await attempt("keep your answers to the agent", () => {
+  await attempt("save the agent's counters and account", () => {
     for (const file of recipe.settingsFiles ?? []) {
       const before = run.settings[file.path];
       if (before) keepHarmlessChanges(places, file, before, written);

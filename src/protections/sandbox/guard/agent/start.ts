@@ -10,16 +10,18 @@ import { resolveAhead } from "../../links";
 import type { Mount } from "../../mounts";
 import type { OwnAgent } from "../agent-home";
 import { type AgentRun, finishAgentRun, RUN_PREFIX } from "./finish";
+import { importAnswers } from "./settings-changes";
 import { SharedSignIn, SIGN_IN_FOLDER } from "./sign-in";
 import { findSpecialFiles } from "./special-files";
 
 /** Call it before the view is applied, since its rules name these folders. */
-export function makeAgentFolders({ recipe, savedFolders, signIn, links }: OwnAgent): void {
+export function makeAgentFolders({ places, recipe, savedFolders, signIn, links }: OwnAgent): void {
   try {
     if (signIn) makePrivateFolder(dirname(signIn.path));
     for (const folder of [resolveAhead(recipe.folder).real, ...savedFolders]) makePrivateFolder(folder);
     for (const [path, text] of Object.entries(recipe.markers ?? {}))
       if (isMissing(path) && !isMissing(dirname(path))) writeFileSync(path, text, { flag: "wx" });
+    importAnswers(places, recipe.settingsFiles ?? []);
     links?.open();
   } catch (error) {
     if (error instanceof UserError || !(error instanceof Error && "path" in error)) throw error;
