@@ -205,9 +205,9 @@ describe("launches nothing", () => {
     for (const cwd of [world.home, "/"]) expect(inside(world, "echo ran", { cwd })).toMatchObject(refused(/your home/));
   });
 
-  it("in the home under the guard, and names a way to start there", () => {
+  it("above the home under the guard, and names a way to start there", () => {
     const world = makeWorld();
-    const result = world.envgate(["run", "--guard", "--", "echo", "ran"], { cwd: world.home });
+    const result = world.envgate(["run", "--guard", "--", "echo", "ran"], { cwd: "/" });
     expect(result).toMatchObject(refused(/your home.*--no-guard --mask/s));
   });
 

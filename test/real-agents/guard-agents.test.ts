@@ -167,3 +167,14 @@ it("Claude refreshes a subscription in the real file", async () => {
   expect(saved, run.output).toMatchObject({ accessToken, refreshToken });
   expect(run.toModel).toContain("still a link");
 });
+
+for (const agent of ["claude", "codex"]) {
+  it(`${agent} answers under the guard in the home itself`, async () => {
+    const { argv, env, files } = RECIPES[agent];
+    const launch = [...GUARD, ...argv, ...(agent === "codex" ? ["--skip-git-repo-check"] : [])];
+    const options = { env, files: { ...files, "home/diary.txt": "private words" }, shell: "cat diary.txt" };
+    const run = await runInMachine(["sh", "-c", 'cd && exec "$@"', "sh", ...launch], options);
+    expectWorked(run);
+    expect(run.toModel).not.toContain("private words");
+  });
+}

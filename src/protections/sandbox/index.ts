@@ -54,7 +54,7 @@ export const sandbox: Protection<SandboxSettings, SandboxPlan | undefined, undef
     const { announceAtExit } = await import("./pending/summary");
     announceAtExit(launch.supervisor, launch.facts.recognition?.agent.commands[0] ?? "the command");
     // Without a plan this is for `init_script`.
-    protectProject(layout, launch, plan !== undefined);
+    if (layout.roots.length > 0) protectProject(layout, launch, plan !== undefined);
     return sandboxRunner(layout, plan, launch);
   },
 

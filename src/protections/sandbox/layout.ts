@@ -14,8 +14,10 @@ export interface Layout {
   readonly bubblewrap: string;
   /** PATH without the folders that the agent can write. */
   readonly trustedPath: string;
-  /** The project, and the repository of a linked worktree. */
+  /** The project, the repository of a linked worktree, and added folders. Empty for a launch in the home itself. */
   readonly roots: readonly string[];
+  /** What pending changes are stored under: the first root, or else the home. */
+  readonly projectFolder: string;
   readonly view: View;
   readonly project: Project;
   readonly inventory: Inventory;

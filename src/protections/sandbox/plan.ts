@@ -67,6 +67,9 @@ const searchWarnings = ({ host }: LaunchFacts, { partlySearched }: Layout): stri
       `too large to search in full, so a credential there may be readable: ${tilde(host, path)}. List smaller folders under sandbox.read or sandbox.write.`,
   );
 
+const NO_PROJECT =
+  "started in your home, the agent sees none of your documents, and its conversation may not be kept. What it writes waits for: envgate keep";
+
 function rate(facts: LaunchFacts): Rating {
   const limit = facts.read(fixedMountsRecord(facts)) ? `; at the last launch, ${FIXED_MOUNTS}` : "";
   const reason = facts.profile.traits.hasAllowlist
@@ -96,6 +99,7 @@ export function planSandbox({
     folders: [earlier.launchFilesDir, ...(guard?.folders ?? [])],
     files: git.files,
     warnings: [
+      ...(layout.roots.length === 0 ? [NO_PROJECT] : []),
       ...searchWarnings(facts, layout),
       ...layout.notShown.map(
         ({ path, why }) =>

@@ -4,6 +4,7 @@ import { UserError } from "../../base/errors";
 import { expandPath } from "../../base/host";
 import { isUnder, isUnderAny } from "../../base/paths";
 import { sourceOf } from "../../policy/profile";
+import { realPathOf } from "../../system/files";
 import { accountHome } from "../../system/host";
 import type { LaunchFacts } from "../facts";
 import { trustedPath } from "./bubblewrap";
@@ -18,6 +19,7 @@ export interface SandboxRoots {
   readonly system: readonly Resolved[];
   /** By `HOME` and by the account. */
   readonly homes: readonly string[];
+  /** The first of the roots, or the home if there is none. */
   readonly project: string;
   /** The project, the repository of a linked worktree, and the folders that the user adds to the agent. */
   readonly roots: readonly string[];
@@ -36,10 +38,12 @@ const SYSTEM = [
   ...["/nix", "/snap", "/run/current-system"],
 ];
 
-function chooseProject({ host, root, repository, profile }: LaunchFacts, homes: readonly string[]): string {
+/** Undefined for the guard in the home itself, where all that the agent writes is pending. */
+function chooseProject({ host, root, repository, profile }: LaunchFacts, homes: readonly string[]): string | undefined {
   const holdsHome = (folder: string): boolean => folder === "/" || homes.some((home) => isUnder(folder, home));
   const project = realPaths([repository, root, host.cwd]).find((folder) => !holdsHome(folder));
   if (project !== undefined) return project;
+  if (profile.traits.home === "real" && realPathOf(host.cwd) === realPathOf(host.home)) return undefined;
   throw new UserError(
     `${host.cwd} is your home or above it, so a sandbox that shows it would hide nothing.`,
     profile.traits.home === "real"
@@ -68,22 +72,23 @@ function configured({ host, root, profile }: LaunchFacts, key: "read" | "write",
 export async function findRoots(facts: LaunchFacts): Promise<SandboxRoots> {
   const { host, profile, root } = facts;
   const homes = realPaths([host.home, accountHome()]).filter((home) => home !== "/" && !SYSTEM.includes(home));
-  const project = chooseProject(facts, homes);
+  const chosen = chooseProject(facts, homes);
+  const own = chosen === undefined ? [] : [chosen];
   const granted = realPaths(profile.traits.paths.write.map((path) => expandPath(host, path, root)));
   const { hide } = profile.traits.paths;
   const matches = hide.map((entry) => pathsToHide(host, root, entry));
   const hidden = [...ownAndSecretPaths(facts), ...matches.flat()];
-  const named = findNamedPaths(facts, { homes, hidden, writable: [project, ...granted] });
+  const named = findNamedPaths(facts, { homes, hidden, writable: [...own, ...granted] });
   // They are searched, protected and checked at exit as the project is.
   const added = named.shown.filter(({ isWritable }) => isWritable).map(({ real }) => real);
-  const git = new Git(gitEnvOf(host, trustedPath(host, [project, ...granted, ...added])));
-  const linked = await linkedRepository(project, git);
-  const roots = [...new Set([project, ...(linked && !isUnder(project, linked) ? [linked] : []), ...added])];
+  const git = new Git(gitEnvOf(host, trustedPath(host, [...own, ...granted, ...added])));
+  const linked = chosen && (await linkedRepository(chosen, git));
+  const roots = [...new Set([...own, ...(linked && !isUnderAny(own, linked) ? [linked] : []), ...added])];
   const toWrite = configured(facts, "write", roots);
   return {
     system: SYSTEM.flatMap((path) => resolveLinks(path) ?? []),
     homes,
-    project,
+    project: roots[0] ?? realPathOf(host.home) ?? host.home,
     roots,
     writable: [...roots, ...toWrite.map(({ real }) => real)],
     toRead: configured(facts, "read", roots),

@@ -232,6 +232,7 @@ export async function surveyLayout(facts: LaunchFacts): Promise<Layout> {
     bubblewrap,
     trustedPath: path,
     roots: roots.roots,
+    projectFolder: roots.project,
     view: new View(rules),
     project,
     inventory,
@@ -248,7 +249,7 @@ export async function surveyLayout(facts: LaunchFacts): Promise<Layout> {
   };
 }
 
-export function confinementOf({ roots: [project = ""], view }: Layout): Confinement {
+export function confinementOf({ projectFolder: project, view }: Layout): Confinement {
   return {
     project,
     canRead: (realPath) => view.canRead(realPath),

@@ -150,7 +150,7 @@ export async function prepareOverlays(
 ): Promise<Overlays> {
   const { host, places } = launch.facts;
   const find = (name: string): string => requireSystemProgram(host, layout.trustedPath, name);
-  const store = new PendingStore(places.state, layout.roots[0] ?? "");
+  const store = new PendingStore(places.state, layout.projectFolder);
   await saveAbandonedRuns(store);
   const run = startRun(store, launch);
   const folder = makeFolder(run);

@@ -229,7 +229,7 @@ class ViewBuilder extends View {
       if (!this.#named.includes(path) && !isUnder(path, project)) this.#hide({ path, reason });
 
     const around = this.ruleAt(dirname(project));
-    if (around?.action === "scratch" && around.path !== dirname(project))
+    if (roots.length > 0 && around?.action === "scratch" && around.path !== dirname(project))
       this.add({ path: dirname(project), action: "hide", reason: "the folder round the project", refuses: "writes" });
     // An empty folder would look to git as if its files were deleted.
     const inner = [...alwaysHidden, ...this.rules.map(({ path }) => path)];
