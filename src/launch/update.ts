@@ -46,7 +46,7 @@ function resumeCommand({ host, command, recognition }: GatheredFacts): string {
   return maskerFor(host.env)(["envgate", ...words].map((word) => typedWord(host.platform, word)).join(" "));
 }
 
-const commandsEnv = ({ env, agent }: LaunchPlan): LaunchPlan["env"] =>
+const commandsEnv = ({ env, agent }: LaunchPlan): Record<string, string> =>
   Object.fromEntries(Object.entries(env).filter(([name]) => !agent.agentOnlyVariables?.includes(name)));
 
 export class LaunchUpdater {
