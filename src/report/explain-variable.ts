@@ -138,7 +138,7 @@ function answer(asked: AskedVariable, explanation: Explanation): { verdict: stri
   if (asked.isInherited && explanation.outerLaunches.length > 0)
     return { verdict: `is set here. In a new launch from here, it is ${outcome}.`, rows };
   // "plain" alone would seem to contradict "withheld".
-  const because = decision.withheld && decision.class === "plain" ? `, though it is no secret: ${decision.reason}` : "";
+  const because = decision.withheld && decision.class === "plain" ? ` because ${decision.reason}` : "";
   const exposed = decision.withheld ? files.find((it) => !isKeptBack(it)) : undefined;
   return { verdict: `is ${outcome}${exposed ? `, but commands can read it in ${exposed.path}` : ""}${because}.`, rows };
 }

@@ -9,15 +9,14 @@ const json = JSON.stringify;
 const guarded = itWith(SANDBOX);
 
 function setUp(files = {}, env = {}, git = []) {
-  // In CI a remedy names flags, which the doctor can then be asked about.
-  const world = makeWorld({ CI: "1", ...env });
+  const world = makeWorld(env);
   for (const name of ["claude", "codex", "gemini", "opencode"]) world.agent(name);
   for (const [name, text] of Object.entries(files)) world.write(name, text);
   for (const args of git.length > 0 ? ["init -q", ...git] : []) world.exec("git", args.split(" "));
   return world;
 }
 
-function check(world, id, flags = "", agent = "claude") {
+function check(world, id, flags = "", agent = "claude", env = {}) {
   const args = [
     "doctor",
     "--json",
@@ -25,21 +24,22 @@ function check(world, id, flags = "", agent = "claude") {
     "roundtrip,sandbox,agent.version,tools",
     ...flags.split(" ").filter(Boolean),
   ];
-  const { stdout, stderr } = world.envgate([...args, "--", agent]);
+  const { stdout, stderr } = world.envgate([...args, "--", agent], { env });
   expect(stdout + stderr).not.toContain(SECRET);
   return JSON.parse(stdout).checks.find((it) => it.id === id);
 }
 
 /** The check warns, and passes once the doctor is asked about the command that its remedy names. */
 function expectMended(world, id, flags, expected, agent = "claude") {
-  const { status, remedy } = check(world, id, flags, agent);
+  // In CI a remedy names flags, and not envgate allow.
+  const { status, remedy } = check(world, id, flags, agent, { CI: "1" });
   expect([status, remedy.split("\n").at(-1)]).toEqual(["warn", `envgate run ${expected} -- ${agent}`]);
   expect(check(world, id, expected, agent).status).toBe("pass");
 }
 
 it("names envgate allow outside CI, and passes once that is run", () => {
   const files = { "project/.npmrc": `//npm.example.test/:_authToken=\${MY_TOKEN}\n` };
-  const world = setUp(files, { CI: "", MY_TOKEN: SECRET });
+  const world = setUp(files, { MY_TOKEN: SECRET });
   const command = check(world, "work.registry").remedy.split("\n").at(-1);
   expect(command).toBe("envgate allow MY_TOKEN");
   world.envgate(command.split(" ").slice(1));
