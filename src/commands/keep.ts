@@ -19,6 +19,7 @@ import { type PendingChange, realStateOf } from "../protections/sandbox/pending/
 import { differenceOf } from "../protections/sandbox/pending/difference";
 import { saveAbandonedRuns } from "../protections/sandbox/pending/finish";
 import { changesAt, type Group, groupChanges } from "../protections/sandbox/pending/groups";
+import { reachesOwnFolders } from "../protections/sandbox/pending/own-folders";
 import { Run } from "../protections/sandbox/pending/run";
 import { setAsideFiles } from "../protections/sandbox/pending/set-aside";
 import { inWorkingOrder } from "../protections/sandbox/pending/show";
@@ -119,6 +120,8 @@ class Review {
   }
 
   #attempt(change: PendingChange): Outcome {
+    if (reachesOwnFolders(this.host, change))
+      return { isDone: false, problems: ["it would change envgate's own settings, which only you may do"] };
     try {
       return applyChange(this.store, change);
     } catch (error) {

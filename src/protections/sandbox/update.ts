@@ -113,7 +113,7 @@ class SandboxUpdater {
 const updaters = new WeakMap<RunningSandbox, SandboxUpdater>();
 
 export async function updateSandbox(
-  { plan, allowances, fail }: Change<SandboxPlan | undefined, undefined, Layout>,
+  { plan, found, allowances, fail }: Change<SandboxPlan | undefined, undefined, Layout>,
   launch: LaunchContext,
 ): Promise<void> {
   if (!plan) return;
@@ -123,4 +123,5 @@ export async function updateSandbox(
   // A folder goes before what is in it.
   for (const allowance of allowances.toSorted((a, b) => a.value.length - b.value.length))
     await updater.apply(allowance, plan).catch((error: unknown) => fail(allowance, error));
+  found?.inventory.saveVerdicts();
 }
