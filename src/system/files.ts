@@ -45,13 +45,15 @@ export function canAccess(path: string, mode: number): boolean {
   }
 }
 
+/** One for all reads, since a search reads thousands of small files. */
+const chunk = Buffer.allocUnsafe(65_536);
+
 function readUpTo(fd: number, limit: number): Buffer {
   const chunks: Buffer[] = [];
   for (let total = 0; total <= limit; ) {
-    const chunk = Buffer.allocUnsafe(65_536);
     const length = readSync(fd, chunk);
     if (length === 0) break;
-    chunks.push(chunk.subarray(0, length));
+    chunks.push(Buffer.from(chunk.subarray(0, length)));
     total += length;
   }
   return Buffer.concat(chunks);

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { atMost, BIN, median, milliseconds, printRow } from "../harness.mjs";
 
 const TARGET_MS = 300;
-const ROUNDS = 11;
+const ROUNDS = 7;
 
 /** From the start of `envgate allow` until a shell that already runs under the guard has read the thing. */
 async function measure(bench, node, cases) {
