@@ -134,6 +134,8 @@ export class LaunchUpdater {
     const [before, now] = [commandsEnv(this.start.plan), commandsEnv(plan)];
     for (const { name, rule } of [...this.#plan.decisions, ...plan.decisions])
       if (rule === "grant" || rule === "network") this.#names.add(name);
+    // The sandbox adds to this one after a grant does, and a decision names only the last rule.
+    this.#names.add("GIT_CONFIG_PARAMETERS");
     const differing = [...this.#names].filter((name) => /^[A-Za-z_]\w*$/.test(name) && now[name] !== before[name]);
     const lines = differing.map((name) => {
       const value = now[name];

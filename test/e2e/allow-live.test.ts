@@ -197,4 +197,15 @@ describe("allow under the guard", () => {
     expect(seen).toMatch(new RegExp(`^${secret} \\S+\n.*BEGIN CERTIFICATE`));
     expect(seen).not.toContain(token);
   });
+
+  it("has git use a grant that comes during a launch, in a repository with a redacted file", async () => {
+    const world = makeWorld({ GH_TOKEN: fake("ghp_", 36), ANTHROPIC_API_KEY: fake() });
+    world.script("claude", "exec sh");
+    world.exec("git", ["init", "-q"]);
+    world.write("project/.env", `A_TOKEN=${fake("ghp_", 36)}\n`);
+    const { inside, allow } = await liveShell(world, ["--guard"], "claude");
+    allow("github");
+    const url = await inside('. "$CLAUDE_ENV_FILE"; git ls-remote --get-url git@github.com:me/app.git');
+    expect(url).toBe("https://github.com/me/app.git");
+  });
 });
