@@ -69,7 +69,7 @@ function effectLine(host: Host, allowance: Allowance, answer: Answer, isRemoved:
     unneeded: "no change",
     restart: "needs a new launch",
   };
-  return `  ${shown(host, allowance)}: ${texts[effect]}${reason ? `, since ${reason}` : ""}`;
+  return `  ${shown(host, allowance)}: ${texts[effect]}${reason ? ` (${reason})` : ""}`;
 }
 
 async function launchLines(

@@ -156,7 +156,7 @@ export class LaunchUpdater {
       return hasAllowlist ? { effect: "live" } : unneeded("it can reach every host");
     if (kind === "variable" && this.#plan.env[value] === before.env[value]) {
       if (isConfined && before.env[value] === undefined)
-        return { effect: "live", reason: "it is not exported there, and so only its key in files changes" };
+        return { effect: "live", reason: "in files such as .env; that launch has no such variable" };
       return unneeded(
         before.env[value] === undefined ? "it is not exported there, and it can read .env" : "it has that already",
       );
