@@ -21,6 +21,12 @@ const NAMES_A_FOLDER_OF_PROGRAMS = keyPattern("core.hookspath init.templatedir i
 const REDIRECTS = keyPattern(`
   url.*.(insteadof|pushinsteadof) remote.*.(pushurl|proxy|lfsurl|lfspushurl) remote.pushdefault branch.*.pushremote
   http.*.(proxy|sslverify|sslcainfo|sslcapath|curloptresolve|savecookies) protocol.*.allow lfs.(url|pushurl)
+  remote.*.(mirror|push)
+`);
+
+/** git copies the file into the project or a request, or writes at the path. It may be one that the agent cannot see. */
+const NAMES_A_FILE = keyPattern(`
+  commit.template format.(signaturefile|outputdirectory) http.*.(cookiefile|sslcert|sslkey) lfs.storage
 `);
 
 const NAMES_A_REPOSITORY = keyPattern("remote.*.url submodule.*.url");
@@ -41,6 +47,9 @@ const NAMES_A_TOOL = keyPattern("(diff|merge).(gui)?tool");
 
 /** `name::address` starts a helper program, and a leading dash would be read as an option. */
 const RUNS_A_HELPER = /^(-|[\w.+-]+::)/;
+
+/** git takes an address or a path in place of a remote's name. */
+const ADDRESS = /[:/]/;
 
 export const isInclude = ({ key }: GitEntry): boolean => INCLUDES.test(key);
 
@@ -63,6 +72,7 @@ export function isRisky(entry: GitEntry, hadKey: boolean): boolean {
   if (key.startsWith("alias.")) return !isHarmlessAlias(value);
   if (NAMES_A_TOOL.test(key)) return value.includes("/");
   if (NAMES_A_REPOSITORY.test(key)) return hadKey || RUNS_A_HELPER.test(value);
-  if (/^branch\..*\.remote$/s.test(key)) return RUNS_A_HELPER.test(value);
+  if (/^branch\..*\.remote$/s.test(key)) return RUNS_A_HELPER.test(value) || ADDRESS.test(value);
+  if (NAMES_A_FILE.test(key)) return true;
   return namesProgram(entry) || isInclude(entry) || NAMES_A_FOLDER_OF_PROGRAMS.test(key) || REDIRECTS.test(key);
 }
