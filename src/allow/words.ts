@@ -2,11 +2,13 @@
 import { UserError } from "../base/errors";
 import { isGlob } from "../base/glob";
 import { expandPath, type Host, isWithin, tilde } from "../base/host";
+import { shellWord } from "../base/quote";
 import { didYouMean } from "../base/spelling";
 import { cacheFolder, configFolder, stateFolder } from "../config/locations";
 import { GRANT_NAMES } from "../protections/proxy/grants/settings";
 import { hostText, isLoopbackName, isPort, parsePattern } from "../protections/proxy/network/host-pattern";
 import { HOST_SETS } from "../protections/proxy/network/host-sets";
+import { realPaths, resolveAhead } from "../protections/sandbox/links";
 import { entryAt, realPathOf } from "../system/files";
 import type { Allowance } from "./store";
 
@@ -69,6 +71,17 @@ export function meaningOf(host: Host, word: string, isStored: (meaning: Meaning)
   throw new UserError(
     "one of those words is no variable, path, host, port or grant.",
     "Write DATABASE_URL, ./folder, docs.example.com, 5432 or github.",
+  );
+}
+
+/** The agent suggests the word, so a link that it could have made must not choose what is opened. */
+export function refusePlantedLink(host: Host, path: string, writable: readonly string[]): void {
+  const { real, links } = resolveAhead(path);
+  const isOpen = (it: string): boolean => realPaths(writable).some((folder) => isWithin(host, folder, it));
+  if (isOpen(real) || !links.some((link) => isOpen(link.path))) return;
+  throw new UserError(
+    `${tilde(host, path)} leads to ${tilde(host, real)}, through a link that the agent can change.`,
+    `If you mean that place: envgate allow ${shellWord(real)}`,
   );
 }
 

@@ -1,8 +1,8 @@
 import { type Answer, type RunningLaunch, runningLaunches, tellLaunch } from "../allow/running";
 import { type Allowance, allowancesFor, changeAllowances, keyOf, projectOf } from "../allow/store";
-import { meaningOf, refuseWidePath } from "../allow/words";
+import { meaningOf, refusePlantedLink, refuseWidePath } from "../allow/words";
 import { UserError } from "../base/errors";
-import { getVariable, type Host, isWithin, tilde } from "../base/host";
+import { expandPath, getVariable, type Host, isWithin, tilde } from "../base/host";
 import { didYouMean } from "../base/spelling";
 import { printable } from "../base/text";
 import { stateFolder } from "../config/locations";
@@ -113,9 +113,12 @@ export async function allow(words: readonly string[], options: AllowOptions): Pr
   refuseInsideAgent(marker, "envgate allow");
 
   const here = projectOf(host, configuration.root);
+  const granted = profile.traits.paths.write.map((path) => expandPath(host, path, configuration.root));
+  const writable = [here, ...granted];
   const isStored = (meaning: Allowance): boolean => isRemoved && stored.some((it) => keyOf(it) === keyOf(meaning));
   const asked = [...new Set(words)].map((word): Allowance => {
     const meaning = meaningOf(host, word, isStored);
+    if (meaning.kind === "path" && !isRemoved) refusePlantedLink(host, expandPath(host, word, host.cwd), writable);
     const access = meaning.kind === "path" && options.write && { isWritable: true };
     return { ...meaning, ...access, project: options.everywhere ? undefined : here };
   });
