@@ -7,6 +7,8 @@ import type { LaunchState, LaunchUpdater } from "./update";
 
 export async function offerUpdates(state: LaunchState): Promise<void> {
   const { context, facts } = state;
+  if (facts.profile.traits.isConfined)
+    await (await import("../protections/proxy/grants/remotes")).noteRemotesAtStart(facts);
   let updater: Promise<LaunchUpdater> | undefined;
   try {
     const socket = await context.listen(GREETING, async (connection) => {

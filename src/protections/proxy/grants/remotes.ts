@@ -2,7 +2,8 @@
 import { dirname, join } from "node:path";
 import { parseJson } from "../../../base/data";
 import { errorCode, UserError } from "../../../base/errors";
-import { tryReadText, writeAtomically } from "../../../system/files";
+import type { Host } from "../../../base/host";
+import { isMissing, tryReadText, writeAtomically } from "../../../system/files";
 import { askGit } from "../../../system/git";
 import { warn } from "../../../system/messages";
 import type { LaunchFacts } from "../../facts";
@@ -41,17 +42,37 @@ function saveRecord(path: string, remotes: readonly string[]): void {
   }
 }
 
+async function listRemotes(host: Host): Promise<Remote[]> {
+  const listing = (await askGit(host, host.cwd, ["remote", "--verbose"])) ?? "";
+  return [...listing.matchAll(/\t(\S+) \(/g)].flatMap(([, address = ""]) => parseRemote(address) ?? []);
+}
+
+const recordOf = ({ places, sha256 }: LaunchFacts, repository: string): string =>
+  join(places.state, "remotes", `${sha256(repository).slice(0, 32)}.json`);
+
+/** By the folder that the launch began in. */
+const namesAtStart = new Map<string, string[]>();
+
+/** A first grant can come from `envgate allow`, when the agent has had time to add a remote. */
+export async function noteRemotesAtStart(facts: LaunchFacts): Promise<void> {
+  const { host, repository } = facts;
+  if (repository === undefined) namesAtStart.set(host.cwd, []);
+  else if (isMissing(recordOf(facts, repository))) namesAtStart.set(host.cwd, namesOf(await listRemotes(host)));
+}
+
 /** `grantFor` names the grant of this launch that would use a remote. Leaving out any other needs no warning. */
 export async function trustedRemotes(
-  { host, repository, places, profile, sha256 }: LaunchFacts,
+  facts: LaunchFacts,
   grantFor: (remote: Remote) => GrantName | undefined,
 ): Promise<Remote[]> {
+  const { host, repository, profile } = facts;
   if (repository === undefined) return [];
-  const listing = (await askGit(host, host.cwd, ["remote", "--verbose"])) ?? "";
-  const remotes = [...listing.matchAll(/\t(\S+) \(/g)].flatMap(([, address = ""]) => parseRemote(address) ?? []);
+  const remotes = await listRemotes(host);
   const names = namesOf(remotes);
 
-  const path = join(places.state, "remotes", `${sha256(repository).slice(0, 32)}.json`);
+  const path = recordOf(facts, repository);
+  const atStart = namesAtStart.get(host.cwd);
+  if (atStart && isMissing(path)) saveRecord(path, atStart);
   const text = tryReadText(path);
   const record = parseJson(text);
   const seen: unknown[] = record.version === RECORD_VERSION && Array.isArray(record.remotes) ? record.remotes : [];
