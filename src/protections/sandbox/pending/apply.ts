@@ -4,6 +4,7 @@ import {
   constants,
   copyFileSync,
   mkdirSync,
+  readFileSync,
   renameSync,
   rmdirSync,
   rmSync,
@@ -12,12 +13,13 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname } from "node:path";
+import { UserError } from "../../../base/errors";
 import { isUnder, pathAndFoldersAbove } from "../../../base/paths";
 import { entryAt, listFolder, MIB, readBytes, realPathOf, stampOf, tryReadBytes } from "../../../system/files";
 import { pathBytes } from "../../../system/path-bytes";
 import { randomHex } from "../../../system/random";
 import { hasPlaceholder } from "../edits/withheld";
-import { isRealUnchanged, linkTextAt, type PendingChange } from "./change";
+import { isRealUnchanged, isRewritten, linkTextAt, type PendingChange, REWRITTEN } from "./change";
 import { mergeIntoReal } from "./merge";
 import type { SetAsideFile } from "./set-aside";
 import type { PendingStore } from "./store";
@@ -113,6 +115,7 @@ export function applyChange(store: PendingStore, change: PendingChange): Outcome
     const source = contentFileOf(store, change);
     function copy(draft: string | Buffer): void {
       copyFileSync(pathBytes(source), draft, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
+      if (change.digest && isRewritten(change, readFileSync(draft))) throw new UserError(REWRITTEN, "");
       chmodSync(draft, mode & 0o777);
     }
     const outcome = replace(path, copy, isStillAsRead);

@@ -32,9 +32,18 @@ export interface PendingChange extends Change {
   /** Differs for each version of a path. */
   readonly id: string;
   readonly size: number;
+  /** Of a file that `keep` can show. Later launches get a hard link to it, through which they can write. */
+  readonly digest?: string | undefined;
   /** The copy that the agent started from is stored too, so only its edits are merged into the real file. */
   readonly hasBase?: boolean | undefined;
 }
+
+export const LARGEST_SHOWN = 4 * MIB;
+
+export const REWRITTEN = "a running launch has changed it, so look again once that has ended";
+
+export const isRewritten = ({ digest }: PendingChange, content: Buffer | undefined): boolean =>
+  digest !== undefined && (content === undefined || sha256(content) !== digest);
 
 export const linkTextAt = (path: string): string => pathFromBytes(readlinkSync(pathBytes(path), "buffer"));
 

@@ -1,15 +1,14 @@
 // A pending change as lines for a terminal, with no secret in them.
 import { redactFile } from "../../../credentials/content";
-import { entryAt, MIB, tryReadBytes } from "../../../system/files";
+import { entryAt, tryReadBytes } from "../../../system/files";
 import { decodeText } from "../../../system/text";
 import { changesBetween } from "../edits/lines";
 import { contentFileOf } from "./apply";
-import type { PendingChange } from "./change";
+import { isRewritten, LARGEST_SHOWN, type PendingChange, REWRITTEN } from "./change";
 import { withoutRealSecrets } from "./secrets";
 import type { PendingStore } from "./store";
 
 const CONTEXT = 2;
-const LARGEST_SHOWN = 4 * MIB;
 
 function linesOf(path: string, bytes: Buffer | undefined): string[] | undefined {
   const text = bytes && redactFile(path, decodeText(withoutRealSecrets(path, bytes)), []);
@@ -44,7 +43,9 @@ export function differenceOf(store: PendingStore, change: PendingChange): string
   const none = Buffer.alloc(0);
   const ofReal = (): Buffer | undefined => (real?.isFile() ? tryReadBytes(path, LARGEST_SHOWN) : none);
   const before = linesOf(path, hasBase ? store.readBase(change) : ofReal());
-  const after = kind === "file" ? linesOf(path, tryReadBytes(contentFileOf(store, change), LARGEST_SHOWN)) : [];
+  const content = kind === "file" ? tryReadBytes(contentFileOf(store, change), LARGEST_SHOWN) : none;
+  if (isRewritten(change, content)) return [`not shown: ${REWRITTEN}`];
+  const after = kind === "file" ? linesOf(path, content) : [];
   const oldMode = real?.isFile() && !hasBase ? real.mode & 0o777 : mode;
   const modes = mode !== undefined && oldMode !== mode ? [`mode ${oldMode?.toString(8)} to ${mode.toString(8)}`] : [];
   if (!before || !after) return [...modes, `${change.size} bytes, not shown: it is binary, large or a credential`];

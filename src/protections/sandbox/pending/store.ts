@@ -6,13 +6,21 @@ import { dirname, join } from "node:path";
 import { asList, parseJson } from "../../../base/data";
 import { errorCode, toUserError, UserError } from "../../../base/errors";
 import { listOf } from "../../../base/text";
-import { entryAt, listFolder, MIB, makePrivateFolder, readBytes, tryReadText } from "../../../system/files";
+import {
+  entryAt,
+  listFolder,
+  MIB,
+  makePrivateFolder,
+  readBytes,
+  tryReadBytes,
+  tryReadText,
+} from "../../../system/files";
 import { sha256 } from "../../../system/hash";
 import { lock, unlock } from "../../../system/lock";
 import { warn } from "../../../system/messages";
 import { pathBytes } from "../../../system/path-bytes";
 import { randomHex } from "../../../system/random";
-import type { Change, PendingChange } from "./change";
+import { type Change, LARGEST_SHOWN, type PendingChange } from "./change";
 import { withoutRealSecrets } from "./secrets";
 
 /** For each project. docs/guard.md states them. */
@@ -145,7 +153,9 @@ export class PendingStore {
           overLimit.push(change);
           continue;
         }
-        const pending = { ...described, id: `${batch}-${added.length}`, size, hasBase: base && true };
+        const linked = change.moveFrom === undefined ? undefined : tryReadBytes(change.moveFrom, LARGEST_SHOWN);
+        const digest = linked && sha256(linked);
+        const pending = { ...described, digest, id: `${batch}-${added.length}`, size, hasBase: base && true };
         writeContent(change, this.fileOf(pending));
         if (base) writeContent({ ...change, content: base }, `${this.fileOf(pending)}.base`);
         byPath.set(change.path, pending);
