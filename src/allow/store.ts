@@ -2,7 +2,7 @@
 import { dirname, join } from "node:path";
 import { asList, asTable, strictJson } from "../base/data";
 import { toUserError, UserError } from "../base/errors";
-import type { Host } from "../base/host";
+import { type Host, isWithin } from "../base/host";
 import { stateFolder } from "../config/locations";
 import { repositoryRoot } from "../config/project";
 import { makePrivateFolder, readBytes, realPathOf, writeAtomically } from "../system/files";
@@ -23,10 +23,11 @@ export const allowFolder = (host: Host): string => join(stateFolder(host), "allo
 
 const storeFile = (host: Host): string => join(allowFolder(host), "allowed.json");
 
-/** The repository, or else the folder that the configuration belongs to. */
+/** The repository, or else the folder that the configuration belongs to. A repository that holds the home is no project. */
 export function projectOf(host: Host, root: string): string {
-  const folder = repositoryRoot(host) ?? root;
-  return realPathOf(folder) ?? folder;
+  const real = (folder: string): string => realPathOf(folder) ?? folder;
+  const folders = [repositoryRoot(host) ?? root, root, host.cwd].map(real);
+  return folders.find((folder) => !isWithin(host, folder, real(host.home))) ?? real(host.cwd);
 }
 
 export const keyOf = ({ kind, value }: Allowance): string => `${kind} ${value}`;
