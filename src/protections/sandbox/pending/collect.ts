@@ -211,7 +211,16 @@ export class Collection {
       if (id !== undefined && version !== "absent" && !this.#written.has(path) && !this.#isInPassedOver(path))
         this.#forget(path);
     const toAdd = this.agent?.withoutOwnUpdates(this.#toAdd, [...this.#pending.keys()]) ?? this.#toAdd;
+    this.store.copyBeside(toAdd.flatMap((change) => this.#unseenVersionOf(change) ?? []));
     return this.store.update(toAdd, this.#toRemove);
+  }
+
+  /** The pending file that the change would replace, if this run was not shown it, as when two launches overlap. */
+  #unseenVersionOf({ path, moveFrom, base }: NewChange): PendingChange | undefined {
+    const earlier = this.#pending.get(path);
+    if (earlier?.kind !== "file" || earlier.id === this.record.seeds[path]?.id || (earlier.hasBase && base)) return;
+    const own = moveFrom === undefined ? undefined : tryReadBytes(moveFrom, LARGEST_COPY);
+    return own && tryReadBytes(this.store.fileOf(earlier), LARGEST_COPY)?.equals(own) ? undefined : earlier;
   }
 
   /** Such a path was not read, which does not mean that it is gone. */

@@ -191,6 +191,18 @@ export class PendingStore {
     );
   }
 
+  /** Saves files that are about to lose their place to another launch's version. */
+  copyBeside(changes: readonly PendingChange[]): void {
+    if (changes.length === 0) return;
+    const folder = join(this.folder, `replaced-${randomHex(6)}`);
+    for (const change of changes) {
+      makePrivateFolder(dirname(folder + change.path));
+      linkOrCopy(this.fileOf(change), folder + change.path);
+    }
+    const paths = changes.map(({ path }) => path);
+    warn(`another launch also wrote ${listOf(paths, MOST_NAMED)}. Its version is now in ${folder}.`);
+  }
+
   #removeUnlisted(changes: readonly PendingChange[]): void {
     const ids = new Set(changes.map(({ id }) => id));
     for (const id of listFolder(join(this.folder, "files")))
