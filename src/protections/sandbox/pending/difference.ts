@@ -42,7 +42,8 @@ export function differenceOf(store: PendingStore, change: PendingChange): string
   const real = isUnseen ? undefined : entryAt(path);
   const none = Buffer.alloc(0);
   const ofReal = (): Buffer | undefined => (real?.isFile() ? tryReadBytes(path, LARGEST_SHOWN) : none);
-  const before = linesOf(path, hasBase ? store.readBase(change) : ofReal());
+  const original = hasBase ? store.readBase(change) : ofReal();
+  const before = linesOf(path, original);
   const content = kind === "file" ? tryReadBytes(contentFileOf(store, change), LARGEST_SHOWN) : none;
   if (isRewritten(change, content)) return [`not shown: ${REWRITTEN}`];
   const after = kind === "file" ? linesOf(path, content) : [];
@@ -50,5 +51,12 @@ export function differenceOf(store: PendingStore, change: PendingChange): string
   const modes = mode !== undefined && oldMode !== mode ? [`mode ${oldMode?.toString(8)} to ${mode.toString(8)}`] : [];
   if (!before || !after) return [...modes, `${change.size} bytes, not shown: it is binary, large or a credential`];
   const lines = hunks(before, after);
-  return [...modes, ...(lines.length + modes.length > 0 ? lines : ["no difference outside its secrets"])];
+  // The agent chose this text, so it could have made a command look like a secret.
+  const written = new Set(decodeText(withoutRealSecrets(path, content ?? none)).split("\n"));
+  const earlier = new Set(decodeText(withoutRealSecrets(path, original ?? none)).split("\n"));
+  const shown = new Set(after);
+  const hidesText = [...written].some((line) => line !== "" && !earlier.has(line) && !shown.has(line));
+  const caution = `a withheld value that the agent wrote can hide a command. Read ${contentFileOf(store, change)}`;
+  const all = [...modes, ...lines, ...(hidesText ? [caution] : [])];
+  return all.length > 0 ? all : ["no difference outside its secrets"];
 }
