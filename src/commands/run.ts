@@ -38,7 +38,7 @@ function withoutNetworkSettings(configuration: Configuration): Configuration {
 function reasonToSkipGuard({ host, command }: LaunchRequest): { name: string; reason: string } | undefined {
   const maintenance = maintenanceCommand(command);
   if (maintenance) return { name: maintenance, reason: "so that what it writes lasts" };
-  // Editors and scripts ask this from the home, where the guard refuses to start. In a project it stays guarded.
+  // Editors and scripts ask this from the home or above it, where the guard has no project. In a project it stays guarded.
   const question = versionOrHelpCommand(command);
   if (!question || !isWithin(host, host.cwd, realPathOf(host.home) ?? host.home)) return undefined;
   return { name: question, reason: "since this folder is no project" };

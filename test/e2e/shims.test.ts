@@ -157,7 +157,7 @@ itWith(SANDBOX)("an update or a login lasts although the guard is configured, an
   expect(world.read("written")).toBe("update\nauth login\n");
 });
 
-itWith(SANDBOX)("an agent tells its version in the home, where the guard refuses a session", () => {
+itWith(SANDBOX)("an agent tells its version in the home and above it, where the guard has no project", () => {
   const world = shimWorld();
   world.write(".config/envgate/config.toml", "[profiles.default]\nguard = true\n");
   world.script("claude", 'echo "1.0$DEPLOY_TOKEN"');
@@ -166,7 +166,7 @@ itWith(SANDBOX)("an agent tells its version in the home, where the guard refuses
     expect(result).toMatchObject({ status: 0, stdout: "1.0\n" });
     expect(result.stderr).toContain("claude --version runs without the guard");
   }
-  for (const args of [[], ["--help", "me"]]) expect(world.claude(args, { cwd: world.home }).status).toBe(125);
+  for (const args of [[], ["--help", "me"]]) expect(world.claude(args, { cwd: "/" }).status).toBe(125);
   const inProject = world.claude(["--version"]);
   expect(inProject.stdout).toBe("1.0\n");
   expect(inProject.stderr).not.toContain("without the guard");

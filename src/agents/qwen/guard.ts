@@ -15,6 +15,7 @@ export function qwenGuard(context: GuardContext): GuardRecipe {
     folder,
     hidden: words("projects tmp history file-history todos plans debug ide usage* *-oauth-tokens*"),
     configuration: ["QWEN.md", "agents", "commands", "skills"],
+    selfUpdated: /\/output-language\.md$/,
     settingsFiles: [
       {
         path: at("settings.json"),

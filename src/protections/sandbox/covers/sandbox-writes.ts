@@ -7,6 +7,7 @@ const SAMPLE_MS = 100;
 /** A file's times lag behind the process's clock by up to this. */
 const CLOCK_LAG_MS = 10;
 const MOST_SPANS = 10_000;
+const MOST_ATTEMPTS = 4;
 /** ext4, XFS and Btrfs count the bytes that go to files. Elsewhere every write must count, a terminal's too. */
 const COUNTING_FILE_SYSTEMS = [0xef53, 0x58465342, 0x9123683e];
 
@@ -17,24 +18,26 @@ const namespaceOf = (pid: string): string | undefined => orUndefined(() => readl
 const childrenOf = (pid: string): string[] =>
   listFolder(`/proc/${pid}/task`).flatMap((task) => read(`/proc/${pid}/task/${task}/children`).match(/\d+/g) ?? []);
 
-/** It includes the children that have ended. A count that cannot be read must not look like an idle process's. */
-function writesOf(pid: string, counter: RegExp): number {
-  const count = counter.exec(read(`/proc/${pid}/io`))?.[1];
-  return count === undefined && !namespaceOf(pid) && !/^State:\s+[^ZX\s]/m.test(read(`/proc/${pid}/status`))
-    ? 0
-    : Number(count);
-}
+/** It includes the children that have ended. NaN if it cannot be read, so that it never looks like an idle process's. */
+const writesOf = (pid: string, counter: RegExp): number => Number(counter.exec(read(`/proc/${pid}/io`))?.[1]);
 
-/** Grows when a process of the sandbox writes a new file in `folder`. NaN, which equals nothing, if that is not known. */
-export function sandboxWrites(folder: string): number {
-  const type = orUndefined(() => statfsSync(folder).type) ?? 0;
-  const counter = COUNTING_FILE_SYSTEMS.includes(type) ? /^write_bytes: (\d+)/m : /^syscw: (\d+)/m;
+function totalWrites(counter: RegExp): number {
   const own = namespaceOf("self");
   const [outside, inside]: [string[], string[]] = [["self"], []];
   for (const pid of outside)
     for (const child of childrenOf(pid)) ((namespaceOf(child) ?? own) === own ? outside : inside).push(child);
   for (const pid of inside) inside.push(...childrenOf(pid));
   return inside.length === 0 ? Number.NaN : inside.reduce((sum, pid) => sum + writesOf(pid, counter), 0);
+}
+
+/** Grows when a process of the sandbox writes a new file in `folder`. NaN, which equals nothing, if that is not known. */
+export function sandboxWrites(folder: string): number {
+  const type = orUndefined(() => statfsSync(folder).type) ?? 0;
+  const counter = COUNTING_FILE_SYSTEMS.includes(type) ? /^write_bytes: (\d+)/m : /^syscw: (\d+)/m;
+  // A process that ends meanwhile hands its count to a parent that has been read already, so all are read again.
+  let writes = Number.NaN;
+  for (let attempt = 0; attempt < MOST_ATTEMPTS && Number.isNaN(writes); attempt++) writes = totalWrites(counter);
+  return writes;
 }
 
 /** The spans of time in which the sandbox wrote no file. */
