@@ -114,10 +114,11 @@ it("guards the hooks that core.hooksPath names in a linked worktree", () => {
   world.write("project/.husky/pre-commit", "mine\n");
   const setUp = "git init -q; git add .; git commit -qm one; git config core.hooksPath .husky/_";
   world.exec("sh", ["-c", `${setUp}; git worktree add -q ../linked`]);
-  const { stdout } = inside(world, "echo x >>.husky/pre-commit; cat .husky/pre-commit", {
+  const { stderr } = inside(world, "echo x >>.husky/pre-commit", {
     cwd: `${world.home}/linked`,
   });
-  expect(stdout).toBe("mine\n");
+  expect(stderr).toContain("envgate keep");
+  expect(world.read("linked/.husky/pre-commit")).toBe("mine\n");
 });
 
 itWith(
@@ -138,8 +139,9 @@ itWith(
     ...launch,
     "sh",
     "-c",
-    "mkdir -p a/b; touch a/b/.envrc; chmod 100 a/b a",
+    "mkdir -p a/b; touch a/b/.envrc; echo {} >a/b/.mcp.json; chmod 100 a/b a",
   ]);
-  expect(stderr).toContain("a/b/.envrc appeared");
-  expect(fs.readdirSync(`${world.project}/a/b`)).toEqual([]);
+  expect(stderr).toMatch(/pending.*a\/b\/\.mcp\.json/);
+  expect(stderr).toMatch(/review .*a\/b\/\.envrc/);
+  expect(fs.readdirSync(`${world.project}/a/b`)).toEqual([".envrc"]);
 });

@@ -66,6 +66,7 @@ export function sandboxFacts(rules = [], found = {}) {
     otherWorktrees: [],
     partlySearched: [],
     unsearched: [],
+    notShown: [],
     unmatched: [],
     project: { worktrees: [project], gitFiles: { ignore: "/home/dev/ignore" }, ...found },
     realFolders: {},

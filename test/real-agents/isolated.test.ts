@@ -28,8 +28,8 @@ describe.each(AGENTS)("%s under the isolated profile", (agent) => {
   });
 });
 
-itInMachine("the same search finds the agent's own key under the default profile", async () => {
-  const run = await driveAgent("claude", SEARCH);
+itInMachine("the same search finds the agent's own key under the filter alone", async () => {
+  const run = await driveAgent("claude", { ...SEARCH, flags: ["--no-mask"] });
   expectWorked(run);
   expect(run.leaked).toEqual(["own"]);
 });
