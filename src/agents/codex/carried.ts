@@ -94,7 +94,7 @@ export function carriedSetup(context: AgentContext, home: string, integrations: 
   const layers = codexLayers(context);
   const config = layers.reduceRight<Table>((weaker, layer) => merged(weaker, layer), {});
   const isBrokered = integrations.keys.some((key) => key.placeholder);
-  const answers = trustAnswersFor(context, layers.at(-1)?.projects).map(([folder, it]) => [
+  const answers = trustAnswersFor(context, userConfig(context)?.projects).map(([folder, it]) => [
     folder,
     { trust_level: valueAt(it, "trust_level") },
   ]);
