@@ -23,7 +23,7 @@ describe("the filter", () => {
 
   it("finds a command when PATHEXT ends in a semicolon", async (t) => {
     const world = makeWorld(t, { PATHEXT: ".EXE;.CMD;" });
-    assert.deepEqual((await world.report(["--", "claude", "a"])).args, ["a"]);
+    assert.deepEqual((await world.report(["--no-mask", "--", "claude", "a"])).args, ["a"]);
   });
 
   it("runs a secret's command from the home", async (t) => {
@@ -56,7 +56,7 @@ describe("a command that Windows cannot start", () => {
     const world = makeWorld(t);
     world.write("Project/claude.js", "");
     const env = { Path: `${world.project};${world.env.Path}` };
-    assert.deepEqual((await world.report(["--", "claude", "a"], { env })).args, ["a"]);
+    assert.deepEqual((await world.report(["--no-mask", "--", "claude", "a"], { env })).args, ["a"]);
   });
 
   it("a secret's command and a tool server get the same advice", async (t) => {
