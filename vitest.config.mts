@@ -10,10 +10,20 @@ export default defineConfig({
     maxWorkers: "100%",
     reporters: ["default", new SkipReporter()],
     projects: [
-      { test: { name: "main", include: ["test/**/*.test.ts"], exclude: ["test/real-agents/**"], testTimeout: 60_000 } },
+      {
+        test: {
+          name: "main",
+          include: ["test/**/*.test.ts"],
+          exclude: ["test/real-agents/**"],
+          testTimeout: 60_000,
+          hookTimeout: 60_000,
+        },
+      },
       // Pure code keeps no state, so a worker can load it once for all its files.
       { test: { name: "quick", include: QUICK, isolate: false, testTimeout: 60_000 } },
-      { test: { name: "agents", include: ["test/real-agents/**/*.test.ts"], testTimeout: 180_000 } },
+      {
+        test: { name: "agents", include: ["test/real-agents/**/*.test.ts"], testTimeout: 180_000, hookTimeout: 60_000 },
+      },
     ],
   },
 });
