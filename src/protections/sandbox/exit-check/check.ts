@@ -14,7 +14,7 @@ import type { PendingStore } from "../pending/store";
 import { countPending } from "../pending/summary";
 import { type FileState, identityOf, isSame, replaceFile, stateOf, stateWith, unlock } from "../project/file-state";
 import type { GitConfigs } from "../project/git-config";
-import { gitFolderNamedIn } from "../project/git-layout";
+import { commonFolderOf, gitFolderNamedIn } from "../project/git-layout";
 import { readPending, savePending } from "../project/pending";
 import { watchNamedPaths } from "../project/project";
 import { type Walked, walkProject } from "../project/walk";
@@ -142,11 +142,23 @@ export class ProjectCheck {
     this.#take(path, after, stateWith(after, text), `${path} (${redact(listOf(keys))})`);
   }
 
+  /** git adds a worktree in several writes, and the walk may be older than some of them. */
+  #isHarmlessForNow(pointer: string): boolean {
+    const entry = entryAt(pointer);
+    if (entry?.isFile() && entry.size === 0) return true;
+    if (basename(pointer) !== ".git") return false;
+    const gitFolder = gitFolderNamedIn(dirname(pointer)) ?? pointer;
+    const has = (name: string): boolean => entryAt(join(gitFolder, name)) !== undefined;
+    if (!has("HEAD")) return true;
+    const repository = dirname(dirname(gitFolder));
+    if (basename(dirname(gitFolder)) !== "worktrees" || !this.walked.gitFolders.has(repository)) return false;
+    return commonFolderOf(gitFolder) === repository || !has("config");
+  }
+
   /** Only what git or an agent outside would run unasked cannot wait. git may be halfway through writing the rest. */
   async #canWait(path: string, role: Role, watched: string): Promise<boolean> {
     const [project = ""] = this.#baseline.roots;
-    const isUnfinishedPointer =
-      basename(path) === ".git" && !entryAt(join(gitFolderNamedIn(dirname(path)) ?? path, "HEAD"));
+    const isUnfinishedPointer = role === "git-pointer" && this.#isHarmlessForNow(path);
     if (
       role === "settings"
         ? !isSettingsOf(project, watched) && !entryAt(path)?.isSymbolicLink()
