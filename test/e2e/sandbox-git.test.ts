@@ -153,5 +153,7 @@ it("updates a submodule, pops the user's own settings, and loses nothing beside 
 
 it("does not take an editor's settings for an agent's known ones", () => {
   const world = repository("mkdir .vscode; echo {} >.vscode/settings.json");
-  expect(world.inside("mkdir .claude; cp .vscode/settings.json .claude/").stderr).toMatch(/pending.*settings\.json/);
+  expect(world.inside("mkdir .claude; cp .vscode/settings.json .claude/").stderr).toContain("envgate keep");
+  expect(world.envgate(["keep"]).stdout).toContain(".claude/settings.json");
+  expect(world.outside("cat .claude/settings.json || true")).toBe("");
 });

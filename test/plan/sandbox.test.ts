@@ -26,7 +26,7 @@ it("keeps git from committing a hidden file", () => {
     files: { "/home/dev/ignore": "notes" },
     ...sandboxFacts([{ action: "hide", path: "/home/dev/app/.env" }]),
   });
-  expect(plan.file("/launch/kit/git-ignore")).toBe("notes\n/.env\n/.claude/settings.local.json\n");
+  expect(plan.file("/launch/kit/git-ignore")).toBe("notes\n/.env\n/.claude/settings.local.json");
   expect(plan.env.GIT_CONFIG_PARAMETERS).toBe("'include.path=/launch/kit/git-config'");
 });
 
