@@ -7,8 +7,9 @@ import type { LaunchState, LaunchUpdater } from "./update";
 
 export async function offerUpdates(state: LaunchState): Promise<void> {
   const { context, facts } = state;
+  // This runs git, and only the context's PATH is free of folders that the agent can write.
   if (facts.profile.traits.isConfined)
-    await (await import("../protections/proxy/grants/remotes")).noteRemotesAtStart(facts);
+    await (await import("../protections/proxy/grants/remotes")).noteRemotesAtStart(context.facts);
   let updater: Promise<LaunchUpdater> | undefined;
   try {
     const socket = await context.listen(GREETING, async (connection) => {
