@@ -1,6 +1,6 @@
 // What the user has allowed with `envgate allow`. It lies in envgate's state, where a confined agent cannot write.
 import { dirname, join } from "node:path";
-import { asList, asTable, strictJson } from "../base/data";
+import { asTable, strictJson } from "../base/data";
 import { toUserError, UserError } from "../base/errors";
 import { type Host, isWithin } from "../base/host";
 import { stateFolder } from "../config/locations";
@@ -42,7 +42,7 @@ export function readAllowances(host: Host): Allowance[] {
   const bytes = readBytes(file);
   if (!bytes) return [];
   const entries = strictJson(bytes.toString());
-  if (Array.isArray(entries) && asList(entries).every(isAllowance)) return entries;
+  if (Array.isArray(entries) && entries.every(isAllowance)) return entries;
   throw new UserError(`${file} is damaged.`, "Remove it, and then repeat what you need of: envgate allow");
 }
 

@@ -1,7 +1,7 @@
 // Remembers each file's verdict between launches, by its size and time of change. It holds no content.
 import { join } from "node:path";
 import { asTable, parseJson, type Table } from "../base/data";
-import { statOf, tryReadText, writeAtomically } from "../system/files";
+import { stampOf, statOf, tryReadText, writeAtomically } from "../system/files";
 import { sha256 } from "../system/hash";
 import { judge, LARGEST_OTHER_FILE, type Verdict } from "./file";
 
@@ -47,7 +47,7 @@ export class Verdicts {
 
   of(real: string, readAs = real, stats = statOf(real)): Verdict {
     if (!stats?.isFile()) return "unsearchable";
-    const stamp = `${stats.ino} ${stats.size} ${stats.ctimeMs}`;
+    const stamp = stampOf(stats);
     const key = readAs === real ? real : `${readAs}\0${real}`;
     const remembered = this.#used[key] ?? this.#stored[key];
     let verdict = VERDICTS.find((it) => remembered === `${stamp} ${it}`);

@@ -27,6 +27,9 @@ export const plainName = (name: string): string =>
 export const maskOf = ({ name, tag }: { readonly name: string; readonly tag: string }): string =>
   `${MASK_START}${name}#${tag}]`;
 
+export const namesOf = (secrets: Iterable<{ readonly name: string }>): string[] =>
+  [...new Set([...secrets].map(({ name }) => name))].sort();
+
 export const tagOf = (key: string, value: string): string =>
   createHmac("sha256", key).update(value).digest().readBigUInt64BE().toString(36).padStart(13, "0").slice(-TAG_LENGTH);
 

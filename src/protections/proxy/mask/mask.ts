@@ -9,7 +9,7 @@ import { decodeBody } from "./body";
 import { filesChangedSince, namedFiles, searchRepository } from "./find-files";
 import { couldBeHarmless, holdsSecret, isHarmless } from "./harmless";
 import { abandonedJournals, type Journal, ownJournalPath, removeJournal, saveJournal } from "./journal";
-import { MASK_START, maskFolder, newKey, storedKey } from "./labels";
+import { MASK_START, maskFolder, namesOf, newKey, storedKey } from "./labels";
 import type { MaskPlan } from "./plan";
 import { type KnownSecret, Registry } from "./registry";
 import { type MaskedRequest, RequestMasker } from "./request";
@@ -25,8 +25,6 @@ const asValue = ({ name, tag, text, origin }: KnownSecret): MaskedValue => ({
   text,
   isExcerpt: origin === "excerpt",
 });
-
-const namesOf = (secrets: Iterable<KnownSecret>): string[] => [...new Set([...secrets].map(({ name }) => name))].sort();
 
 export class Mask {
   readonly #folder: string;

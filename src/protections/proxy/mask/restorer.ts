@@ -10,7 +10,7 @@ import { entryAt, realPathOf, stampOf } from "../../../system/files";
 import type { Recorder } from "../../events";
 import { filesChangedSince, searchRepository } from "./find-files";
 import type { Journal } from "./journal";
-import { MASK_START, maskOf } from "./labels";
+import { MASK_START, maskOf, namesOf } from "./labels";
 import { type MaskedValue, matcherOf, occurrencesIn, restoreText } from "./restore";
 import { saveValues } from "./saved-values";
 import { shownPath } from "./stored-secrets";
@@ -28,8 +28,6 @@ export interface RestorerContext {
   /** When a confined agent started that must not get these values. A file that changed after that keeps its masks. */
   readonly untrustedSince?: number | undefined;
 }
-
-const namesOf = (values: readonly MaskedValue[]): string[] => [...new Set(values.map(({ name }) => name))].sort();
 
 export class Restorer {
   /** The journal has changed since this was last set to false. */
