@@ -1,8 +1,19 @@
-// Joins a connection to a port on this network's loopback.
-import { connect, type Server, type Socket } from "node:net";
+// Listens on this network's loopback, and joins connections to its ports.
+import { type AddressInfo, connect, type Server, type Socket } from "node:net";
+import { errorCode, UserError } from "../base/errors";
 
 /** A server that listens on `localhost` may have either address. */
 export const LOOPBACK_ADDRESSES = ["127.0.0.1", "::1"];
+
+/** Gives the port. `name` is for the error. */
+export function listenOnLoopback(server: Server, name: string): Promise<number> {
+  return new Promise((resolve, reject) => {
+    server.on("error", (error) => {
+      reject(new UserError(`the ${name} cannot listen on loopback (${errorCode(error)}).`, "Bring loopback up."));
+    });
+    server.listen(0, "127.0.0.1", () => resolve((server.address() as AddressInfo).port));
+  });
+}
 
 function forwardToLoopback(client: Socket, port: number, addresses = LOOPBACK_ADDRESSES): void {
   const [host, ...others] = addresses;

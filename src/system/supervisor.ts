@@ -55,6 +55,10 @@ export class Supervisor implements Runner {
   #interruption: NodeJS.Signals | undefined;
   #closing: Promise<void> | undefined;
 
+  #onStarted = (): void => {};
+  /** Resolves when the command's process has been made. Work that waits for it overlaps the command's own start. */
+  readonly started = new Promise<void>((resolve) => (this.#onStarted = resolve));
+
   readonly #unlisten: (() => void)[] = [];
   /** Done before anything is started, since a helper can read /proc as well as the command can. */
   readonly isErased = eraseOwnEnvironment();
@@ -145,6 +149,7 @@ export class Supervisor implements Runner {
       forgetTag();
       this.#findCommand = inner ?? (() => child.pid);
       this.#pollForStart();
+      this.#onStarted();
       if (child.stdin) relay?.(child.stdin);
       // Held open here, a pipe would never reach its end for whoever reads it.
       for (const fd of descriptors) closeSync(fd);

@@ -108,7 +108,7 @@ export function hooksWay(context: AgentContext, launch: MaskedLaunch): HooksWay 
   return { reason, obstacle: hooksObstacle(context, launch), misses, startsSession: !asksNoModel(context) };
 }
 
-const MASKING_EVENTS = ["UserPromptSubmit", "PostToolUse", "PostToolBatch", "SessionEnd"];
+const MASKING_EVENTS = ["UserPromptSubmit", "PostToolUse", "PostToolBatch", "PreCompact", "SessionEnd"];
 
 /** To be layered over the user's own `--settings`. An HTTP hook starts no process. */
 export function maskHookSettings(context: AgentContext, hooks: MaskHooks | undefined): Table {

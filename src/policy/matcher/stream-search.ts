@@ -16,9 +16,10 @@ export class StreamSearch<Owner> {
   constructor(
     readonly matcher: SecretMatcher<Owner>,
     private readonly isLog = false,
+    private readonly chunk = CHUNK,
   ) {
-    this.#raw = new Window(matcher.raw.longest);
-    this.#normal = new Window(matcher.normalized.longest + SLACK);
+    this.#raw = new Window(matcher.raw.longest, chunk);
+    this.#normal = new Window(matcher.normalized.longest + SLACK, chunk);
   }
 
   startStream(): void {
@@ -38,7 +39,7 @@ export class StreamSearch<Owner> {
     raw.slide();
     normal.slide();
     const start = raw.length;
-    raw.length += read(raw.bytes.subarray(start, start + CHUNK));
+    raw.length += read(raw.bytes.subarray(start, start + this.chunk));
     this.#chunkStart = start;
     normalizeInto(normal, raw, start, this.isLog);
     this.matcher.raw.search(raw.content(), (owner, at) => found(owner, raw.lineAt(at)));

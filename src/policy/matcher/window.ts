@@ -6,13 +6,17 @@ export class Window {
   readonly view: DataView;
   length = 0;
   /** Where each line of the latest chunk starts in `bytes`, but for its first. */
-  readonly lineStarts = new Uint32Array(CHUNK);
+  readonly lineStarts: Uint32Array;
   lineCount = 0;
   #firstLine = 1;
   #keptLines: number[] = [];
 
-  constructor(readonly overlap: number) {
-    this.bytes = Buffer.alloc(overlap + CHUNK);
+  constructor(
+    readonly overlap: number,
+    chunk = CHUNK,
+  ) {
+    this.lineStarts = new Uint32Array(chunk);
+    this.bytes = Buffer.alloc(overlap + chunk);
     this.view = new DataView(this.bytes.buffer, this.bytes.byteOffset, this.bytes.length);
   }
 

@@ -24,7 +24,7 @@ function secretPaths({ host, root, profile, places }: LaunchFacts): string[] {
 
 /** envgate's folders are missing at a first launch. It makes the cache itself, and the agent must not make the rest. */
 function ownFoldersNotYetMade({ places }: LaunchFacts, writable: readonly string[]): string[] {
-  const others = reals([places.state, places.config].map(resolveAhead));
+  const others = reals([places.state, places.config].map((path) => resolveAhead(path)));
   return [resolveAhead(places.cache).real, ...others.filter((path) => isUnderAny(writable, path))];
 }
 
@@ -36,7 +36,7 @@ export const alwaysHiddenPaths = (facts: LaunchFacts, { writable }: { writable: 
 /** For a caller that does not know yet what will be writable. */
 export const ownAndSecretPaths = (facts: LaunchFacts): string[] => [
   ...secretPaths(facts),
-  ...reals([facts.places.cache, facts.places.state, facts.places.config].map(resolveAhead)),
+  ...reals([facts.places.cache, facts.places.state, facts.places.config].map((path) => resolveAhead(path))),
 ];
 
 export const runtimeSockets = ({ env }: Host): string[] =>

@@ -17,13 +17,13 @@ export interface Resolved {
 }
 
 /** Follows an absolute path as the kernel does, and as it will once the parts that are missing have been made. */
-export function resolveAhead(path: string): Resolved {
+export function resolveAhead(path: string, look = entryAt): Resolved {
   const rest = path.split("/");
   const links: Link[] = [];
   let real = "/";
   for (let part = rest.shift(); part !== undefined; part = rest.shift()) {
     const next = join(real, part);
-    if (links.length > MOST_LINKS || !entryAt(next)?.isSymbolicLink()) {
+    if (links.length > MOST_LINKS || !look(next)?.isSymbolicLink()) {
       real = next;
       continue;
     }

@@ -1,5 +1,6 @@
 // The way in for an agent whose base URL points at envgate.
 import type { IncomingMessage, ServerResponse } from "node:http";
+import type { Socket } from "node:net";
 import { orUndefined } from "../../../base/errors";
 import { listOf } from "../../../base/text";
 import { warn } from "../../../system/messages";
@@ -21,8 +22,6 @@ const SILENCE_MS = 600_000;
 /** What a GET is sent with. A body there would go unmasked. */
 const NO_BODY: Body = { bytes: Buffer.alloc(0) };
 
-/** Time enough to start the agent first. */
-const PREPARE_AFTER_MS = 15;
 const MOST_NAMED_ROUTES = 10;
 
 /** The agent chooses the path, so only its plain words are shown. */
@@ -37,16 +36,15 @@ const apiError: RefusalJson = (message, code) => ({ type: "error", error: { type
 
 /** Holds the real keys, and swaps them in for the placeholders that the agent sends. */
 export class Broker {
-  readonly #listener = new Listener("broker");
+  readonly #listener = new Listener();
   /** The routes that were refused the brokered key. */
   readonly #refused = new Set<string>();
   /** Whether the agent has sent anything to its model through here. */
   hasSeenRequest = false;
   #requests = 0;
 
-  /** Returns the origin that the plan must name. Nothing is answered until `serve`. */
-  async listen(): Promise<string> {
-    return `http://127.0.0.1:${await this.#listener.listen()}`;
+  accept(socket: Socket): void {
+    this.#listener.accept(socket);
   }
 
   serve(plan: BrokerPlan, recorder: Recorder, mask: Mask | undefined, hooks?: HookAnswerer): void {
@@ -55,11 +53,8 @@ export class Broker {
     const replyMask = new ReplyMask(plan.keys.flatMap(secretsOf));
 
     // The agent takes a while to start, and this work would otherwise delay its first request.
-    const prepare = (): void => {
-      mask?.prepare();
-      for (const { baseUrl } of plan.keys) orUndefined(() => client.prepare(new URL(baseUrl)));
-    };
-    setTimeout(prepare, PREPARE_AFTER_MS).unref();
+    mask?.prepare();
+    for (const { baseUrl } of plan.keys) orUndefined(() => client.prepare(new URL(baseUrl)));
 
     const answer = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
       if (hooks?.isFor(request)) return hooks.answer(request, response);
@@ -123,7 +118,8 @@ export class Broker {
   }
 
   /** For a request that came in through the proxy. */
-  maskForProxy(request: IncomingMessage, mask: Mask, isModelRoute: boolean): Promise<Body> {
+  maskForProxy(request: IncomingMessage, mask: Mask | undefined, isModelRoute: boolean): Promise<Body> {
+    if (!mask) throw new Refusal(503, "the mask is not running");
     this.hasSeenRequest ||= isModelRoute;
     return maskedBody(request, mask, ++this.#requests, isModelRoute);
   }

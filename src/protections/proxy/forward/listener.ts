@@ -1,9 +1,8 @@
 // The HTTP server on loopback that the broker and the proxy each have one of.
 import { timingSafeEqual } from "node:crypto";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
-import { errorCode, UserError } from "../../../base/errors";
+import { listenOnLoopback } from "../../../system/loopback";
 
 /** Requests that one connection has sent ahead. Each would open a connection to the host. */
 const MOST_UNANSWERED = 32;
@@ -26,7 +25,7 @@ export class Listener {
   readonly #open = new Set<Duplex>();
   readonly #unanswered = new WeakMap<Duplex, number>();
 
-  constructor(private readonly name: "broker" | "proxy") {
+  constructor() {
     this.#server.on("connection", (socket) => {
       this.#open.add(socket);
       socket.on("error", () => socket.destroy()).on("close", () => this.#open.delete(socket));
@@ -35,13 +34,7 @@ export class Listener {
 
   /** Gives the port. Nothing is answered until `onRequest`. */
   listen(): Promise<number> {
-    return new Promise((resolve, reject) => {
-      this.#server.on("error", (error) => {
-        const message = `the ${this.name} cannot listen on loopback (${errorCode(error)}).`;
-        reject(new UserError(message, "Bring loopback up."));
-      });
-      this.#server.listen(0, "127.0.0.1", () => resolve((this.#server.address() as AddressInfo).port));
-    });
+    return listenOnLoopback(this.#server, "proxy");
   }
 
   /** Reads requests from a connection that did not come through the port. */

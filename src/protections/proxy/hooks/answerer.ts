@@ -104,9 +104,9 @@ export class HookAnswerer {
         const isUnsafe = await this.#apply(call.tool_input, withoutMasks(call.tool_response)).catch(() => true);
         if (isUnsafe) this.#stopped.add(conversation);
       }
-    } else if (hookEventName !== "UserPromptSubmit") return {};
+    } else if (hookEventName !== "UserPromptSubmit" && hookEventName !== "PreCompact") return {};
     if (this.#stopped.has(conversation)) return { decision: "block", reason: this.#reason(IN_RESULT) };
-    if (hookEventName === "PostToolBatch") return {};
+    if (hookEventName !== "UserPromptSubmit") return {};
     const texts = [input.prompt, ...this.#mentionedTexts(input)].map((text) => ({ type: "text", text }));
     if (!(await this.#apply({}, texts))) return {};
     const hookSpecificOutput = { hookEventName, suppressOriginalPrompt: true };

@@ -45,6 +45,7 @@ export class Mask {
   constructor(
     readonly plan: MaskPlan,
     readonly context: Pick<LaunchContext, "facts" | "recorder" | "isQuiet">,
+    startedAt: number,
   ) {
     this.#folder = maskFolder(plan.places.state);
     const key = storedKey(this.#folder);
@@ -56,7 +57,7 @@ export class Mask {
     );
     this.#requests = new RequestMasker(this.#registry);
     const { project, isConfined } = plan;
-    this.#restorer = this.#restorerFor({ project, isConfined, startedAt: Date.now(), values: {}, files: {} });
+    this.#restorer = this.#restorerFor({ project, isConfined, startedAt, values: {}, files: {} });
   }
 
   #restorerFor(journal: Journal, untrustedSince?: number): Restorer {

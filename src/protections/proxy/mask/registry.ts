@@ -106,7 +106,7 @@ export class Registry {
     if (this.#searches) return this.#searches;
     const secrets = [...this.#searched].filter(({ isHarmless }) => !isHarmless);
     const matcher = new SecretMatcher(secrets.map((owner) => ({ owner, texts: [owner.text] })));
-    this.#searches = { matcher, quick: new StreamSearch(matcher), parts: new PartFinder(secrets) };
+    this.#searches = { matcher, quick: new StreamSearch(matcher, false, WINDOW_BYTES), parts: new PartFinder(secrets) };
     return this.#searches;
   }
 

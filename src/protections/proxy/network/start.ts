@@ -31,7 +31,7 @@ export async function startProxy(first: NetworkPlan, launch: LaunchContext): Pro
   const { supervisor, recorder, ownServers } = launch;
   const log = new ConnectionLog(recorder);
   const password = randomHex(24);
-  const listener = new Listener("proxy");
+  const listener = new Listener();
   supervisor.defer(() => {
     listener.close();
     log.close();

@@ -173,6 +173,8 @@ export class SharedMounts implements LiveMounts {
     const { pid, root, staging } = this.holder;
     const place = join(staging, String(this.#stagedCount++));
     const entry = fstatSync(fd);
+    // bubblewrap sets nosuid and nodev on all that is mounted before it starts.
+    if (this.#state === "preparing" && !isReadOnly && !entry.isSymbolicLink()) return source;
     if (entry.isSymbolicLink()) {
       mkdirSync(root + place);
       symlinkSync(readlinkSync(pathBytes(root + source), "buffer"), `${root}${place}/link`);

@@ -9,7 +9,7 @@ import type { PendingChange } from "./change";
 export function reachesOwnFolders(host: Host, { path, kind }: PendingChange): boolean {
   const named = getVariable(host, "ENVGATE_CONFIG");
   const usual = [configFolder, userConfigFile, stateFolder, cacheFolder].map((placeOf) => placeOf(host));
-  const own = [...usual, ...(named ? [expandPath(host, named, host.cwd)] : [])].map(resolveAhead);
+  const own = [...usual, ...(named ? [expandPath(host, named, host.cwd)] : [])].map((path) => resolveAhead(path));
   return own.some(
     ({ real, links }) =>
       isUnder(real, path) ||

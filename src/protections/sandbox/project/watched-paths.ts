@@ -1,7 +1,9 @@
 // The paths in a project that a program outside the sandbox would run, or would take orders from.
 import { join } from "node:path";
 import { AGENTS } from "../../../agents";
+import { memoized } from "../../../base/memoized";
 import { isUnderAny } from "../../../base/paths";
+import { entryAt } from "../../../system/files";
 import { resolveAhead } from "../links";
 
 /** Strictest first, for a path that has two roles. A change to the last two stays: `approved` runs only once the user agrees. */
@@ -52,11 +54,14 @@ for (const path of [...SETTINGS, ...APPROVED, ...REPORTED]) {
 export class WatchList {
   readonly paths: WatchedPaths = {};
 
+  /** A list is made in one go, and its hundreds of paths share a few folders. */
+  readonly #entryAt = memoized(entryAt);
+
   constructor(readonly roots: readonly string[]) {}
 
   /** Watches where a path leads, and each link on the way there, as far as they lie in the project. */
   add(path: string, role: Role): void {
-    const { real, links } = resolveAhead(path);
+    const { real, links } = resolveAhead(path, this.#entryAt);
     for (const watched of [real, ...links.map((link) => link.path)]) {
       if (!isUnderAny(this.roots, watched)) continue;
       const earlier = this.paths[watched];
