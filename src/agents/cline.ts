@@ -36,7 +36,6 @@ function guard(context: GuardContext): GuardRecipe {
     folder: ownFolder(context),
     alsoShown: [data],
     hidden: ["worktrees", ...inData("sessions", "db", "tasks", "teams", "workspaces", "state", "logs", "locks")],
-    configuration: ["agents", "hooks", "plugins", "rules", "skills", "workflows"],
     settingsFiles: [{ path, format: JSON_FORMAT, unredacted: [["providers"]], writtenBack, chosenByUser: () => ({}) }],
     separate: inData("sessions", "db"),
   };

@@ -143,7 +143,7 @@ function copilotGuard(context: GuardContext): GuardRecipe {
     folder,
     hidden: ["*session-state", "session-store.db*", "command-history-state.json", "logs", "ide", "mcp-oauth-config"],
     trusted: ["pkg"],
-    configuration: ["settings.json", "mcp-config.json", "copilot-instructions.md", "agents", "hooks", "skills"],
+    workingFiles: ["pkg"],
     settingsFiles: [
       {
         path: at("config.json"),

@@ -67,9 +67,9 @@ export interface GuardRecipe {
   readonly hidden?: readonly string[];
   /** Names that are shown without a search: installed programs, and settings that hold the sign-in. */
   readonly trusted?: readonly string[];
-  /** Names of the files and folders that configure the agent. */
-  readonly configuration?: readonly string[];
-  /** Matches the paths among those that the agent rewrites by itself. */
+  /** Names that the agent rewrites by itself, and that are not saved. Any other name becomes pending. */
+  readonly workingFiles?: readonly string[];
+  /** Matches the paths that the agent downloads again by itself. */
   readonly selfUpdated?: RegExp;
   readonly settingsFiles?: readonly SettingsFile[];
   /** A `.env` that wins over the environment. */

@@ -6,9 +6,10 @@ import { userFile } from "./shared/user-files";
 /** Where agents commonly keep their conversations. */
 const USUAL_RECORDS = ["sessions", "projects", "chats", "history*", "user-history", "logs", "*.db*", "*.sqlite*"];
 
-/** What people commonly keep in an agent's folder. */
-const USUAL_CONFIGURATION = words(`agents commands docs hooks prompts rules scripts skills templates themes config.json
-  mcp*.json settings.json *.txt *.sh *.py *.js *.mjs *.ts *.toml *.yaml *.yml`);
+/** What agents commonly write in every launch. */
+const USUAL_WORKING_FILES =
+  words(`cache .cache *-cache *_cache *-cache.json *_cache.json locks *.lock *.log *.pid *.tmp .tmp tmp
+  installation_id version.json`);
 
 function ownRecipe(agent: Agent, context: GuardContext): GuardRecipe | undefined {
   if (agent.guard) return agent.guard(context);
@@ -29,5 +30,5 @@ function ownRecipe(agent: Agent, context: GuardContext): GuardRecipe | undefined
 /** Undefined for an agent whose folder is not known. */
 export function guardRecipe(agent: Agent, context: GuardContext): GuardRecipe | undefined {
   const recipe = ownRecipe(agent, context);
-  return recipe && { ...recipe, configuration: [...USUAL_CONFIGURATION, ...(recipe.configuration ?? [])] };
+  return recipe && { ...recipe, workingFiles: [...USUAL_WORKING_FILES, ...(recipe.workingFiles ?? [])] };
 }

@@ -130,6 +130,9 @@ class Review {
     }
   }
 
+  #isHiddenByGuard = (path: string): boolean =>
+    isUnder(this.home, path) && !isUnder(this.store.project, path) && !path.startsWith(`${this.home}/.`);
+
   #report(change: PendingChange, { isDone, problems }: Outcome): void {
     const name = this.nameOf(change.path);
     const reasons = problems.join("; ").replace(/\.$/, "");
@@ -154,6 +157,9 @@ class Review {
     const left = outcomes.length - done.length;
     this.print([`Kept ${count(filesIn(done).length, "change")}.${left > 0 ? ` Still pending: ${left}.` : ""}`]);
     if (left > 0) process.exitCode = 1;
+    // The guard shows only the home's dot files, apart from what is pending.
+    const hidden = filesIn(done).find(({ path, kind }) => kind !== "deletion" && this.#isHiddenByGuard(path));
+    if (hidden) this.print([`To let a guarded agent see it again: envgate allow ${shellWord(hidden.path)}`]);
   }
 
   askAbout(groups: readonly Group[]): void {
@@ -161,7 +167,8 @@ class Review {
       const isOneFile = filesIn(group.changes).length === 1;
       const lines = isOneFile ? this.differences(group.changes) : [];
       this.print(["", ...(isOneFile && lines.length <= MOST_LINES_UNASKED ? lines : [this.lineOf(group).trim()])]);
-      const question = "Keep it? [y]es, [N]ot now, [d]iscard, [s]how, [q]uit:";
+      const canKeep = !filesIn(group.changes).some(obstacleTo) || !isOneFile;
+      const question = `${canKeep ? "Keep it? [y]es," : "What now?"} [N]ot now, [d]iscard, [s]how, [q]uit:`;
       let answer = ask(question);
       for (; answer?.startsWith("s"); answer = ask(question)) this.print(this.differences(group.changes));
       if (answer === undefined || answer.startsWith("q")) return;

@@ -229,6 +229,18 @@ describe("through hooks", { timeout: TIMEOUT }, () => {
     expect(run.stderr).toContain("could not be masked");
   });
 
+  it("a conversation that was stopped is not compacted", async () => {
+    const stream = ["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"];
+    const launch = [...ENVGATE["this Node"], "run", "--", ...RECIPES.claude.argv.toSpliced(2, 1, ...stream)].join(" ");
+    const prompts = ["go", "/compact"].map(
+      (content) => `'${json({ type: "user", message: { role: "user", content } })}'`,
+    );
+    const argv = ["sh", "-c", `printf '%s\\n' ${prompts.join(" ")} | ${launch}`];
+    const run = await drive({ shell: "trap - EXIT; cat .env; exit 3", envgate: false, argv });
+    expect(run.output).toContain("PreCompact");
+    expect(run.leaked).toEqual([]);
+  });
+
   for (const [name, prompt] of Object.entries({ holds: `use ${stripe}`, attaches: "look at @.env, please" })) {
     it(`a prompt that ${name} a secret is refused`, async () => {
       const run = await drive({ argv: withPrompt(prompt) });

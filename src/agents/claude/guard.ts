@@ -24,9 +24,7 @@ const HIDDEN = `projects history.jsonl file-history shell-snapshots session-env 
   paste-cache image-cache uploads debug logs telemetry usage-data feedback* transcripts backups ide remote daemon*
   security_warnings_state_* .claude.json.* .credentials.json* settings.json.*`;
 
-const CONFIGURATION = `settings.json settings.local.json remote-settings.json .claude.json .config.json .env CLAUDE.md
-  AGENTS.md keybindings.json agents commands hooks output-styles plugins rules skills workflows dev-mods local *.sh *.py
-  *.js *.mjs`;
+const WORKING_FILES = "statsig rm-guard downloads chrome state policy-limits.json* .last-* .update.lock .cc-writes";
 
 const HARMLESS_SETTINGS = `$schema model effortLevel alwaysThinkingEnabled fastMode theme editorMode verbose language
   outputStyle tui spinnerTipsEnabled autoCompactEnabled feedbackSurveyState`;
@@ -128,7 +126,7 @@ export function claudeGuard(context: GuardContext): GuardRecipe {
     alsoShown: [state.path],
     hidden: words(HIDDEN),
     trusted: ["local", "plugins/cache", "plugins/marketplaces"],
-    configuration: words(CONFIGURATION),
+    workingFiles: words(WORKING_FILES),
     selfUpdated: /\/(remote-settings\.json$|local\/|plugins\/(?!installed_plugins\.json$))/,
     settingsFiles: [state, settingsFile(context, at("settings.json"))],
     signIn: {

@@ -13,8 +13,7 @@ const HIDDEN = `sessions archived_sessions history.jsonl session_index.jsonl *.s
   memories* worktrees attachments generated_images tmp app-server-* .codex-global-state.json* .credentials.json secrets
   auth.json* .auth-* config.toml.*`;
 
-const CONFIGURATION = `config.toml *.config.toml environments.toml hooks.json .env AGENTS.md AGENTS.override.md agents
-  hooks prompts rules skills plugins packages *.sh *.py *.js`;
+const WORKING_FILES = "vendor_imports .*_migration *-locks cap_sid";
 
 const HARMLESS_SETTINGS = `model model_reasoning_effort plan_mode_reasoning_effort model_reasoning_summary
   model_verbosity personality service_tier notice tui`;
@@ -84,7 +83,7 @@ export function codexGuard(context: GuardContext): GuardRecipe {
     alsoShown: [sharedSkillsFolder(context)],
     hidden: words(HIDDEN),
     trusted: ["packages", "plugins/cache", "skills/.system", ".tmp", "vendor_imports", "cache", "models_cache.json"],
-    configuration: words(CONFIGURATION),
+    workingFiles: words(WORKING_FILES),
     selfUpdated: /\/(skills\/\.system|plugins|packages)\//,
     settingsFiles: [configFile(context)],
     dotenv: at(".env"),

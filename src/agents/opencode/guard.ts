@@ -22,7 +22,7 @@ export function opencodeGuard(context: GuardContext): GuardRecipe {
     hidden: [joinPath(context, data, "*"), joinPath(context, state, "*.jsonl")],
     alsoShown: [data, sharedSkillsFolder(context), ...named.map((name) => userFile(context, name, ""))],
     trusted: ["node_modules"],
-    configuration: ["AGENTS.md", "agent*", "command*", "plugin*", "skill*", "tool*"],
+    workingFiles: [".gitignore", "node_modules", "package.json", "package-lock.json"],
     settingsFiles: ["opencode.json", "opencode.jsonc"].map(configFile),
     signIn: { file: joinPath(context, data, "auth.json") },
     separate: ["database", "snapshot", "storage"].map((name) => joinPath(context, data, name)),

@@ -33,7 +33,7 @@ function guard(context: GuardContext): GuardRecipe {
     alsoShown: [sharedSkillsFolder(context)],
     hidden: ["sessions", "*.log"],
     trusted: ["bin", "npm"],
-    configuration: ["*.md", "mcp.json", "trust.json", "extensions", "prompts", "skills"],
+    workingFiles: ["bin"],
     settingsFiles: [
       { path: at("settings.json"), format: JSON_FORMAT, counters: () => [["lastChangelogVersion"]] },
       { path: at("models.json"), format: JSON_FORMAT, unredacted: [["providers"]] },

@@ -14,8 +14,8 @@ export function qwenGuard(context: GuardContext): GuardRecipe {
   return {
     folder,
     hidden: words("projects tmp history file-history todos plans debug ide usage* *-oauth-tokens*"),
-    configuration: ["QWEN.md", "agents", "commands", "skills"],
-    selfUpdated: /\/output-language\.md$/,
+    workingFiles: ["extension-store", ".*-cleanup*"],
+    selfUpdated: /\/(output-language\.md|extension-enablement\.json)$/,
     settingsFiles: [
       {
         path: at("settings.json"),

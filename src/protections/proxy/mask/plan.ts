@@ -47,10 +47,7 @@ export function planMask(facts: LaunchFacts, { env, boundSecrets }: Draft): Mask
       ...boundSecrets.flatMap(({ name, value }) => (value ? [[name, value] as const] : [])),
     ],
     // What init_script exports comes from the files that it watches, and a cached snapshot holds no credential.
-    files: [
-      ...AGENTS.flatMap((agent) => agent.signInFiles?.(context) ?? []),
-      ...profile.watch.map(expand),
-    ],
+    files: [...AGENTS.flatMap((agent) => agent.signInFiles?.(context) ?? []), ...profile.watch.map(expand)],
     secretFiles: secretSources(profile).flatMap(({ file }) => (file === undefined ? [] : expand(file))),
     isConfined: profile.traits.isConfined,
   };

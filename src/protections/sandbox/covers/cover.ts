@@ -1,4 +1,5 @@
 // A cover is a private copy that the command sees in place of a file or folder of the project.
+
 import { basename, dirname, join } from "node:path";
 import type { Agent } from "../../../agents/agent";
 import { rememberedPermissionFiles } from "../../../agents/remembered-permissions";
@@ -11,6 +12,7 @@ import { pathIn, walk } from "../../../system/walk";
 import type { Layout } from "../layout";
 import { bytesOf, type FileState, stateOf, stateWith } from "../project/file-state";
 import { worktreeOf } from "../project/git";
+import type { EarlierEdits } from "../project/git-config";
 import { isSettingsOf, type Role } from "../project/watched-paths";
 import { PROTECTED } from "../view/decide";
 import { isCopy } from "../view/view";
@@ -39,8 +41,8 @@ export interface Cover {
   readonly saved: Record<string, { readonly id: string; readonly signature: string | undefined }>;
   /** Both versions of a git configuration after the last sync. */
   lastSynced?: string;
-  /** The keys that a git configuration has had, so that a remote that is removed and added again counts as changed. */
-  earlierKeys: readonly string[];
+  /** For a git configuration. */
+  earlier?: EarlierEdits;
 }
 
 export type PlannedCover = Pick<Cover, "path" | "role" | "kind">;

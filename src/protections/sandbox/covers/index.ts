@@ -51,7 +51,7 @@ export class Covers {
     const name = String(this.#count++);
     const copy = join(this.#folder, planned.kind === "git-config" ? `git/${name}/config` : name);
     const keep = passedNames(this.launch.facts.profile);
-    const cover: Cover = { ...planned, copy, keep, isPlaceholder: false, base: {}, saved: {}, earlierKeys: [] };
+    const cover: Cover = { ...planned, copy, keep, isPlaceholder: false, base: {}, saved: {} };
     this.#sync.fill(cover, pending);
     if (pending.some(({ path }) => path === cover.path)) await this.#sync.sync(cover, false).catch(() => {});
     const onSynced = (_cover: Cover, isLifted: boolean): void => {

@@ -1,4 +1,5 @@
 // Keeps a cover and the real files in step. The user's changes go in, harmless ones come out, and the rest is pending.
+
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { memoized } from "../../../base/memoized";
@@ -6,6 +7,7 @@ import { isUnder } from "../../../base/paths";
 import { entryAt } from "../../../system/files";
 import type { Judge } from "../exit-check/ordinary-work";
 import { isRealUnchanged, type PendingChange } from "../pending/change";
+import { mergeByKey } from "../pending/merge";
 import type { PendingStore } from "../pending/store";
 import { countPending } from "../pending/summary";
 import {
@@ -18,7 +20,7 @@ import {
   stateWith,
   withGitLock,
 } from "../project/file-state";
-import { type Config, changedKeys, type GitConfigs } from "../project/git-config";
+import { addedRemotes, type Config, changedKeys, type GitConfigs } from "../project/git-config";
 import { readPending, savePending, type Version } from "../project/pending";
 import { type Cover, type Files, filesAt, shownState } from "./cover";
 import type { IdleTimes } from "./sandbox-writes";
@@ -35,6 +37,15 @@ function setFile(files: Files, name: string, state: FileState | undefined): void
 function write({ kind }: Cover, path: string, state: FileState | undefined): void {
   if (kind === "folder") replaceFile(path, state);
   else rewriteFile(path, bytesOf(state));
+}
+
+/** Both sides' edits, as when each has added a permission rule. Undefined if they do not merge by key. */
+function mergedSettings(path: string, base?: FileState, own?: FileState, users?: FileState): FileState | undefined {
+  if (!own || !users) return undefined;
+  const versions = { base: base ? bytesOf(base) : Buffer.from("{}"), edited: bytesOf(own), current: bytesOf(users) };
+  const merged = mergeByKey(path, versions, "current");
+  const isClean = merged?.problems.length === 0 && !merged.content.equals(versions.current);
+  return isClean ? stateWith(users, merged.content.toString("latin1")) : undefined;
 }
 
 export class CoverSync {
@@ -71,6 +82,9 @@ export class CoverSync {
     const earlier = cover.saved[name];
     const path = cover.path + name;
     const isMissing = cover.isPlaceholder && cover.kind === "file" && !stateOf(path)?.content;
+    // The user's own change took the place of that version, so the agent's new one was not made from it.
+    const overtaken = earlier ? [] : this.store.list().filter((it) => it.path === path && it.real.kind === "unknown");
+    this.store.copyBeside(overtaken.filter(({ kind }) => kind === "file"));
     const change = savePending(this.store, { ...version, path }, isMissing ? { kind: "missing" } : undefined);
     if (!earlier || (earlier.signature ?? signature) !== signature) countPending(this.store.project, [change]);
     if (earlier) this.store.remove([earlier]);
@@ -92,6 +106,12 @@ export class CoverSync {
       return this.forget(cover, name);
     }
     if (!isSame(shown, base)) {
+      const merged = cover.kind === "file" && !isSame(own, base) && mergedSettings(path, base, own, shown);
+      if (merged) {
+        write(cover, cover.copy, merged);
+        setFile(cover.base, name, shown);
+        return this.#save(cover, name, { state: merged, base: shown }, merged.signature);
+      }
       // The user's newer file wins. The agent's version stays pending, with the real file marked as changed since.
       if (!isSame(own, base) && !isSaved)
         countPending(this.store.project, [savePending(this.store, { path, state: own, base }, { kind: "unknown" })]);
@@ -161,9 +181,12 @@ export class CoverSync {
     const doubted = configs.riskyKeys(path, before, now);
     const usersKeys = changedKeys(base, await parse(shown));
     const ownKeys = changedKeys(base, mine).filter((key) => !usersKeys.includes(key));
-    const risky = configs.riskyKeys(path, base, mine, cover.earlierKeys).filter((key) => ownKeys.includes(key));
+    const risky = configs.riskyKeys(path, base, mine, cover.earlier).filter((key) => ownKeys.includes(key));
     const harmless = ownKeys.filter((key) => !risky.includes(key));
-    cover.earlierKeys = [...new Set([...cover.earlierKeys, ...base.entries.map(({ key }) => key)])];
+    cover.earlier = {
+      keys: [...new Set([...(cover.earlier?.keys ?? []), ...base.entries.map(({ key }) => key)])],
+      addedRemotes: addedRemotes(base, mine, cover.earlier?.addedRemotes),
+    };
 
     // Where nothing else differs, the agent's text is taken whole, with the layout that git gave it.
     const isWhole = risky.length + doubted.length === 0 && real.content === base.text && !own.isLink;

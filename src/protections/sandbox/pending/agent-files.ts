@@ -40,9 +40,7 @@ export class AgentFiles {
     const [parent, name] = [dirname(path), basename(path)];
     if (this.#records.some((it) => dirname(it) === parent && matchesGlob(basename(it), name))) return true;
     const holdsSettings = [...this.#settings.keys()].some((it) => isUnder(path, it));
-    return (
-      parent === this.#folder && !holdsSettings && !matchesAny([...(this.recipe.configuration ?? []), "*.md"], name)
-    );
+    return parent === this.#folder && !holdsSettings && matchesAny(this.recipe.workingFiles ?? [], name);
   }
 
   /** What it downloads by itself counts only with a change to the list beside it, as when a plugin is installed. */

@@ -200,7 +200,7 @@ export class PendingStore {
       linkOrCopy(this.fileOf(change), folder + change.path);
     }
     const paths = changes.map(({ path }) => path);
-    warn(`another launch also wrote ${listOf(paths, MOST_NAMED)}. Its version is now in ${folder}.`);
+    warn(`${listOf(paths, MOST_NAMED)} had another pending version, which is now in ${folder}.`);
   }
 
   #removeUnlisted(changes: readonly PendingChange[]): void {

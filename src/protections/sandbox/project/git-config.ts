@@ -38,6 +38,23 @@ const missingFrom = (config: Config, { entries }: Config): GitEntry[] => {
   return entries.filter(({ key, value }) => !known.has(`${key}=${value}`));
 };
 
+const remotesIn = ({ entries }: Config): string[] =>
+  entries.flatMap(({ key }) => /^remote\.(.+)\.url$/s.exec(key)?.[1] ?? []);
+
+/** The remotes that the agent has added, with those of its `earlier` edits. A repository's first ones do not count. */
+export function addedRemotes(before: Config, after: Config, earlier: readonly string[] = []): string[] {
+  const known = remotesIn(before);
+  const added = known.length > 0 ? remotesIn(after).filter((name) => !known.includes(name)) : [];
+  return [...new Set([...earlier, ...added])];
+}
+
+/** What the agent's earlier edits in this launch have hidden from a comparison of two versions. */
+export interface EarlierEdits {
+  /** The keys that the file has had, so that a remote that is removed and added again counts as changed. */
+  readonly keys: readonly string[];
+  readonly addedRemotes: readonly string[];
+}
+
 /** Each works on a copy in `scratch`, a folder out of the agent's reach. */
 export class GitConfigs {
   constructor(
@@ -70,14 +87,18 @@ export class GitConfigs {
     return !isUnderAny(this.roots, real) || real.split("/").includes(".git");
   }
 
-  /** The changed keys that could run a program, redirect a remote, switch the user's hooks off or lose a token. */
-  riskyKeys(path: string, before: Config, after: Config, earlierKeys: readonly string[] = []): string[] {
-    const known = new Set([...earlierKeys, ...before.entries.map(({ key }) => key)]);
+  /** The changed keys that are not known to be harmless, or that would lose a token. */
+  riskyKeys(path: string, before: Config, after: Config, earlier?: EarlierEdits): string[] {
+    const newRemotes = addedRemotes(before, after, earlier?.addedRemotes);
+    const known = new Set([...(earlier?.keys ?? []), ...before.entries.map(({ key }) => key)]);
     const isWithheld = ({ key, value }: GitEntry): boolean => `${key}${value}`.includes(WITHHELD);
     const added = missingFrom(before, after).filter(
-      (it) => isRisky(it, known.has(it.key)) || this.#isMisplacedWorktree(it, path) || isWithheld(it),
+      (it) =>
+        isRisky(it, { hadKey: known.has(it.key), newRemotes }) || this.#isMisplacedWorktree(it, path) || isWithheld(it),
     );
-    const removed = missingFrom(after, before).filter((it) => isRisky(it, false) || isWithheld(it));
+    const removed = missingFrom(after, before).filter(
+      (it) => isRisky(it, { hadKey: false, newRemotes: [] }) || isWithheld(it),
+    );
     return [...new Set([...added, ...removed].map(({ key }) => key))];
   }
 

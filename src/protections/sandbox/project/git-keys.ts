@@ -1,4 +1,4 @@
-// Which of git's settings can run a program, or send a fetch or a push elsewhere.
+// Which of git's settings are harmless. Any other could run a program, read a file or send a push elsewhere.
 import type { GitEntry } from "../../../system/git";
 
 /** `*` is an optional subsection. */
@@ -16,20 +16,26 @@ const NAMES_A_PROGRAM = keyPattern(`
 
 const INCLUDES = keyPattern("include.path includeif.*.path");
 
-const NAMES_A_FOLDER_OF_PROGRAMS = keyPattern("core.hookspath init.templatedir instaweb.modulepath");
-
-const REDIRECTS = keyPattern(`
-  url.*.(insteadof|pushinsteadof) remote.*.(pushurl|proxy|lfsurl|lfspushurl) remote.pushdefault branch.*.pushremote
-  http.*.(proxy|sslverify|sslcainfo|sslcapath|curloptresolve|savecookies) protocol.*.allow lfs.(url|pushurl)
-  remote.*.(mirror|push)
-`);
-
-/** git copies the file into the project or a request, or writes at the path. It may be one that the agent cannot see. */
-const NAMES_A_FILE = keyPattern(`
-  commit.template format.(signaturefile|outputdirectory) http.*.(cookiefile|sslcert|sslkey) lfs.storage
+/** No value of these names a program, a file or a host. */
+const HARMLESS = keyPattern(`
+  core.(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|worktree)
+  core.(autocrlf|eol|safecrlf|quotepath|whitespace|abbrev|compression|longpaths|commentchar|trustctime|checkstat)
+  core.(sparsecheckout|sparsecheckoutcone|untrackedcache|preloadindex|splitindex|commitgraph|multipackindex)
+  extensions.(worktreeconfig|objectformat|refstorage|partialclone|relativeworktrees) (user|author|committer).(name|email)
+  branch.*.(merge|rebase|description|autosetupmerge|autosetuprebase|sort|[\\w-]+-merge-base|github-pr-[\\w-]+)
+  remote.*.(fetch|tagopt|prune|prunetags|promisor|partialclonefilter|skipdefaultupdate|followremotehead|gh-resolved)
+  submodule.*.(active|branch|ignore|shallow|recurse|fetchrecursesubmodules|fetchjobs) filter.*.required
+  lfs.*.(repositoryformatversion|access|locksverify|fetchinclude|fetchexclude|concurrenttransfers)
+  pull.(rebase|ff|autostash) push.(default|autosetupremote|followtags) fetch.(prune|prunetags|parallel|writecommitgraph)
+  merge.(ff|conflictstyle|log|renames|renamelimit|autostash) rebase.(autostash|autosquash|updaterefs|forkpoint)
+  diff.(algorithm|renames|renamelimit|colormoved|mnemonicprefix|noprefix|context|submodule|ignoresubmodules)
+  commit.(gpgsign|verbose|cleanup) tag.(gpgsign|sort) init.defaultbranch gc.(auto|autodetach) maintenance.(auto|strategy)
+  (advice|color|column|feature|grep|index|log|rerere|status).*.[\\w-]+ http.(postbuffer|version) worktree.guessremote
 `);
 
 const NAMES_A_REPOSITORY = keyPattern("remote.*.url submodule.*.url");
+
+const SUBMODULE_UPDATE = keyPattern("submodule.*.update");
 
 const BOOLEAN = /^(true|false|yes|no|on|off|0|1|)$/i;
 
@@ -55,7 +61,7 @@ export const isInclude = ({ key }: GitEntry): boolean => INCLUDES.test(key);
 
 export function namesProgram({ key, value }: GitEntry): boolean {
   if (key.startsWith("alias.")) return ALIAS_THAT_RUNS.test(value);
-  if (/^submodule\..*\.update$/s.test(key)) return value.startsWith("!");
+  if (SUBMODULE_UPDATE.test(key)) return value.startsWith("!");
   return NAMES_A_PROGRAM.test(key) && !BOOLEAN.test(value) && !LFS_COMMAND.test(value);
 }
 
@@ -66,13 +72,20 @@ function isHarmlessAlias(value: string): boolean {
   return HARMLESS_COMMAND.test(unquoted) && !/--ou(?!rs)/.test(unquoted);
 }
 
-/** `hadKey` says whether the file set this key before: a new remote is ordinary, and a changed one is a redirect. */
-export function isRisky(entry: GitEntry, hadKey: boolean): boolean {
+export interface History {
+  /** The file set this key before: a new remote is ordinary, and a changed one is a redirect. */
+  readonly hadKey: boolean;
+  /** The remotes that the agent has added beside the user's. */
+  readonly newRemotes: readonly string[];
+}
+
+export function isRisky(entry: GitEntry, { hadKey, newRemotes }: History): boolean {
   const { key, value } = entry;
   if (key.startsWith("alias.")) return !isHarmlessAlias(value);
   if (NAMES_A_TOOL.test(key)) return value.includes("/");
   if (NAMES_A_REPOSITORY.test(key)) return hadKey || RUNS_A_HELPER.test(value);
-  if (/^branch\..*\.remote$/s.test(key)) return RUNS_A_HELPER.test(value) || ADDRESS.test(value);
-  if (NAMES_A_FILE.test(key)) return true;
-  return namesProgram(entry) || isInclude(entry) || NAMES_A_FOLDER_OF_PROGRAMS.test(key) || REDIRECTS.test(key);
+  if (/^branch\..*\.remote$/s.test(key))
+    return RUNS_A_HELPER.test(value) || ADDRESS.test(value) || newRemotes.includes(value);
+  if (NAMES_A_PROGRAM.test(key) || SUBMODULE_UPDATE.test(key)) return namesProgram(entry);
+  return !HARMLESS.test(key);
 }
