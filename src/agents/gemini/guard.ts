@@ -33,7 +33,7 @@ export function geminiGuard(context: GuardContext): GuardRecipe {
     alsoShown: [sharedSkillsFolder(context)],
     hidden: ["tmp", "history", "antigravity*", "*-oauth-tokens*.json", "settings.json.*"],
     trusted: ["gemini-credentials.json", "google_accounts.json"],
-    workingFiles: ["state.json", "projects.json.*", "google_accounts.json"],
+    workingFiles: ["state.json", "projects.json.*", "gemini-credentials.json", "google_accounts.json"],
     settingsFiles: [
       { path: at("settings.json"), format: JSON_FORMAT },
       trustedFolders(context, at("trustedFolders.json")),

@@ -1,4 +1,6 @@
 // Only the broker's port has to exist before the agent starts. The rest is loaded while the agent is starting.
+import { errorCode } from "../../base/errors";
+import { warn } from "../../system/messages";
 import { createServer, type Server } from "node:net";
 import { listFolder } from "../../system/files";
 import { closerOf, listenOnLoopback } from "../../system/loopback";
@@ -27,8 +29,9 @@ export async function serveWhenStarted(plan: ProxyPlan, { server }: BrokerPort, 
   const serving = (): Promise<Serving> =>
     (loading ??= import("./serve").then(({ serve }) => serve(plan, context, startedAt)));
   context.supervisor.defer(async () => (await serving()).close());
-  // A failure to load is reported at exit.
-  context.supervisor.started.then(serving).catch(() => {});
+  context.supervisor.started.then(serving).catch((error) => {
+    warn(`the broker could not start (${errorCode(error)}), so the agent cannot reach its model. Start it again.`);
+  });
   server.on("connection", (socket) => {
     socket.on("error", () => socket.destroy());
     serving().then(

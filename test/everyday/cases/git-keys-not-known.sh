@@ -7,3 +7,7 @@ eg sh -c 'git config invented.later ./x; git config pull.rebase true; git remote
 ! git config branch.main.remote || fail "your next push would go to the agent's remote"
 [ "$(git config pull.rebase) $(git config branch.b.remote)" = 'true origin' ] || fail "a harmless key was held back"
 [ "$(eg git config branch.main.remote)" = other ] || fail "the agent lost its upstream"
+eg sh -c 'git config branch.c.remote later; sleep 1; git remote add later https://later.test/a.git; git config remote.later.promisor true'
+! git config --get-regexp 'branch.c.remote|promisor' || fail "your git would contact the agent's remote"
+"$EG" keep --discard --all >/dev/null && eg git remote rename origin upstream
+[ "$(git config branch.b.remote)" = upstream ] || fail "a rename was half applied"

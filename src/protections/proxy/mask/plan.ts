@@ -3,6 +3,7 @@ import { AGENTS } from "../../../agents";
 import { expandPath, getVariable } from "../../../base/host";
 import { Secret } from "../../../base/secret";
 import type { InventoryFacts } from "../../../credentials/inventory";
+import { variableFiles } from "../../../credentials/variable-files";
 import { isHandedOver } from "../../../policy/decision";
 import { holdsSecret } from "../../../policy/detect/classify";
 import type { EnvView } from "../../../policy/env-builder";
@@ -16,7 +17,7 @@ export interface MaskPlan extends InventoryFacts {
   readonly project: string;
   /** A name can come more than once, as when the profile replaces an inherited value. */
   readonly variables: readonly (readonly [name: string, value: Secret])[];
-  /** Files that may hold secrets, besides those of the inventory and those that variables name. */
+  /** Files that may hold secrets, besides those of the inventory. */
   readonly files: readonly string[];
   /** Files whose whole text is a secret. */
   readonly secretFiles: readonly string[];
@@ -37,6 +38,7 @@ export function planMask(facts: LaunchFacts, { env, boundSecrets }: Draft): Mask
   const { host, profile, root } = facts;
   const context = agentContext(facts);
   const expand = (path: string): string => expandPath(host, path, root);
+  const named = variableFiles(host);
   return {
     host,
     places: facts.places,
@@ -45,9 +47,14 @@ export function planMask(facts: LaunchFacts, { env, boundSecrets }: Draft): Mask
     variables: [
       ...secretVariables(facts, env),
       ...boundSecrets.flatMap(({ name, value }) => (value ? [[name, value] as const] : [])),
+      ...named.flatMap(({ variable, secrets }) => secrets.map(({ value }) => [variable, new Secret(value)] as const)),
     ],
     // What init_script exports comes from the files that it watches, and a cached snapshot holds no credential.
-    files: [...AGENTS.flatMap((agent) => agent.signInFiles?.(context) ?? []), ...profile.watch.map(expand)],
+    files: [
+      ...AGENTS.flatMap((agent) => agent.signInFiles?.(context) ?? []),
+      ...profile.watch.map(expand),
+      ...named.map(({ path }) => path),
+    ],
     secretFiles: secretSources(profile).flatMap(({ file }) => (file === undefined ? [] : expand(file))),
     isConfined: profile.traits.isConfined,
   };

@@ -7,7 +7,6 @@ import { LARGEST_FILE } from "../../../credentials/file";
 import { Inventory } from "../../../credentials/inventory";
 import { knownFiles } from "../../../credentials/known-files";
 import { MOST_FOLDERS } from "../../../credentials/project-walk";
-import { variableFiles } from "../../../credentials/variable-files";
 import { isDotenvName } from "../../../policy/detect/dotenv-names";
 import { percentDecoded } from "../../../policy/detect/embedded";
 import { SecretMatcher } from "../../../policy/matcher/matcher";
@@ -66,13 +65,9 @@ export class StoredSecrets {
     const { files, isCutShort } = await this.#inventory.project({ roots: [plan.project], gitHost: this.gitHost });
     if (isCutShort)
       this.warn(`the mask searched only the project's first ${MOST_FOLDERS} folders for credential files.`);
-    const named = this.#inHome ? [] : variableFiles(plan.host);
-    const variables = [
-      ...(this.#inHome ? [] : plan.variables).map(([name, value]) => ({ name, value: value.reveal() })),
-      ...named.flatMap(({ variable, secrets }) => secrets.map(({ value }) => ({ name: variable, value }))),
-    ];
+    const variables = this.#inHome ? [] : plan.variables;
     const saved = this.#inHome ? [] : readSavedValues(savedValuesIn(maskFolder(plan.places.state)));
-    this.#inHome ??= [...named, ...this.#inventory.homeFiles(plan.project)].map(({ path }) => path);
+    this.#inHome ??= this.#inventory.homeFiles(plan.project).map(({ path }) => path);
     const changed: string[] = [];
     const read = (path: string, origin: Origin = "stored"): Stored[] => {
       const file = this.#realPathIfChanged(path);
@@ -85,7 +80,7 @@ export class StoredSecrets {
       ...files.flatMap(({ path, isCommitted }) =>
         read(path, isCommitted && isFixture(relative(plan.project, path)) ? "name" : "stored"),
       ),
-      ...variables.map((it): Stored => ({ ...it, origin: "stored" })),
+      ...variables.map(([name, value]): Stored => ({ name, value: value.reveal(), origin: "stored" })),
       ...[...plan.files, ...this.#inHome, ...this.#knownFiles()].flatMap((path) => read(path)),
       ...saved.map((it): Stored => ({ ...it, origin: "stored" })),
     ]);

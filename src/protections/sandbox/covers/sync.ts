@@ -41,7 +41,8 @@ function write({ kind }: Cover, path: string, state: FileState | undefined): voi
 
 /** Both sides' edits, as when each has added a permission rule. Undefined if they do not merge by key. */
 function mergedSettings(path: string, base?: FileState, own?: FileState, users?: FileState): FileState | undefined {
-  if (!own || !users) return undefined;
+  // TOML would lose the user's comments.
+  if (!own || !users || !path.endsWith(".json")) return undefined;
   const versions = { base: base ? bytesOf(base) : Buffer.from("{}"), edited: bytesOf(own), current: bytesOf(users) };
   const merged = mergeByKey(path, versions, "current");
   const isClean = merged?.problems.length === 0 && !merged.content.equals(versions.current);
@@ -82,13 +83,17 @@ export class CoverSync {
     const earlier = cover.saved[name];
     const path = cover.path + name;
     const isMissing = cover.isPlaceholder && cover.kind === "file" && !stateOf(path)?.content;
-    // The user's own change took the place of that version, so the agent's new one was not made from it.
-    const overtaken = earlier ? [] : this.store.list().filter((it) => it.path === path && it.real.kind === "unknown");
-    this.store.copyBeside(overtaken.filter(({ kind }) => kind === "file"));
     const change = savePending(this.store, { ...version, path }, isMissing ? { kind: "missing" } : undefined);
     if (!earlier || (earlier.signature ?? signature) !== signature) countPending(this.store.project, [change]);
     if (earlier) this.store.remove([earlier]);
     cover.saved[name] = { id: change.id, signature };
+  }
+
+  /** A pending version that the user's own change took the place of. The agent's next one is not made from it. */
+  #keepOvertaken(cover: Cover, name: string): void {
+    if (cover.saved[name]) return;
+    const atPath = this.store.list().filter(({ path, kind }) => path === cover.path + name && kind === "file");
+    this.store.copyBeside(atPath.filter((change) => !isRealUnchanged(change)));
   }
 
   forget(cover: Cover, name: string): void {
@@ -105,6 +110,7 @@ export class CoverSync {
       setFile(cover.base, name, shown);
       return this.forget(cover, name);
     }
+    if (!isSaved && !isSame(own, base)) this.#keepOvertaken(cover, name);
     if (!isSame(shown, base)) {
       const merged = cover.kind === "file" && !isSame(own, base) && mergedSettings(path, base, own, shown);
       if (merged) {
@@ -185,7 +191,7 @@ export class CoverSync {
     const harmless = ownKeys.filter((key) => !risky.includes(key));
     cover.earlier = {
       keys: [...new Set([...(cover.earlier?.keys ?? []), ...base.entries.map(({ key }) => key)])],
-      addedRemotes: addedRemotes(base, mine, cover.earlier?.addedRemotes),
+      addedRemotes: addedRemotes(base, mine, cover.earlier),
     };
 
     // Where nothing else differs, the agent's text is taken whole, with the layout that git gave it.

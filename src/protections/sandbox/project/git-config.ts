@@ -38,14 +38,24 @@ const missingFrom = (config: Config, { entries }: Config): GitEntry[] => {
   return entries.filter(({ key, value }) => !known.has(`${key}=${value}`));
 };
 
-const remotesIn = ({ entries }: Config): string[] =>
-  entries.flatMap(({ key }) => /^remote\.(.+)\.url$/s.exec(key)?.[1] ?? []);
+const remoteOf = (key: string): string | undefined => /^remote\.(.+)\.url$/s.exec(key)?.[1];
 
-/** The remotes that the agent has added, with those of its `earlier` edits. A repository's first ones do not count. */
-export function addedRemotes(before: Config, after: Config, earlier: readonly string[] = []): string[] {
-  const known = remotesIn(before);
-  const added = known.length > 0 ? remotesIn(after).filter((name) => !known.includes(name)) : [];
-  return [...new Set([...earlier, ...added])];
+const keysOf = (before: Config, earlier?: EarlierEdits): string[] => [
+  ...(earlier?.keys ?? []),
+  ...before.entries.map(({ key }) => key),
+];
+
+/** The remotes that the agent has added. A repository's first ones do not count, nor does one that was only renamed. */
+export function addedRemotes(before: Config, after: Config, earlier?: EarlierEdits): string[] {
+  const added = new Set(earlier?.addedRemotes);
+  const isUsers = ({ key }: GitEntry): boolean => remoteOf(key) !== undefined && !added.has(remoteOf(key) ?? "");
+  const usersUrls = before.entries.filter(isUsers).map(({ value }) => value);
+  const known = keysOf(before, earlier);
+  for (const { key, value } of known.some(remoteOf) ? after.entries : []) {
+    const name = remoteOf(key);
+    if (name !== undefined && !known.includes(key) && !usersUrls.includes(value)) added.add(name);
+  }
+  return [...added];
 }
 
 /** What the agent's earlier edits in this launch have hidden from a comparison of two versions. */
@@ -89,17 +99,20 @@ export class GitConfigs {
 
   /** The changed keys that are not known to be harmless, or that would lose a token. */
   riskyKeys(path: string, before: Config, after: Config, earlier?: EarlierEdits): string[] {
-    const newRemotes = addedRemotes(before, after, earlier?.addedRemotes);
-    const known = new Set([...(earlier?.keys ?? []), ...before.entries.map(({ key }) => key)]);
+    const known = new Set(keysOf(before, earlier));
+    const added = addedRemotes(before, after, earlier);
+    const remotes = [...known, ...after.entries.map(({ key }) => key)].flatMap((key) => remoteOf(key) ?? []);
+    const isUsersRemote = (name: string): boolean =>
+      remotes.length === 0 || name === "." || (remotes.includes(name) && !added.includes(name));
     const isWithheld = ({ key, value }: GitEntry): boolean => `${key}${value}`.includes(WITHHELD);
-    const added = missingFrom(before, after).filter(
+    const changed = missingFrom(before, after).filter(
       (it) =>
-        isRisky(it, { hadKey: known.has(it.key), newRemotes }) || this.#isMisplacedWorktree(it, path) || isWithheld(it),
+        isRisky(it, { hadKey: known.has(it.key), isUsersRemote }) || this.#isMisplacedWorktree(it, path) || isWithheld(it),
     );
     const removed = missingFrom(after, before).filter(
-      (it) => isRisky(it, { hadKey: false, newRemotes: [] }) || isWithheld(it),
+      (it) => isRisky(it, { hadKey: false, isUsersRemote: () => true }) || isWithheld(it),
     );
-    return [...new Set([...added, ...removed].map(({ key }) => key))];
+    return [...new Set([...changed, ...removed].map(({ key }) => key))];
   }
 
   /** `target`, with the values that `source` has for these keys. It throws unless git reads the result as just that. */

@@ -21,9 +21,9 @@ const HARMLESS = keyPattern(`
   core.(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|worktree)
   core.(autocrlf|eol|safecrlf|quotepath|whitespace|abbrev|compression|longpaths|commentchar|trustctime|checkstat)
   core.(sparsecheckout|sparsecheckoutcone|untrackedcache|preloadindex|splitindex|commitgraph|multipackindex)
-  extensions.(worktreeconfig|objectformat|refstorage|partialclone|relativeworktrees) (user|author|committer).(name|email)
+  extensions.(worktreeconfig|objectformat|refstorage|relativeworktrees) (user|author|committer).(name|email)
   branch.*.(merge|rebase|description|autosetupmerge|autosetuprebase|sort|[\\w-]+-merge-base|github-pr-[\\w-]+)
-  remote.*.(fetch|tagopt|prune|prunetags|promisor|partialclonefilter|skipdefaultupdate|followremotehead|gh-resolved)
+  remote.*.(fetch|tagopt|prune|prunetags|skipdefaultupdate|followremotehead|gh-resolved)
   submodule.*.(active|branch|ignore|shallow|recurse|fetchrecursesubmodules|fetchjobs) filter.*.required
   lfs.*.(repositoryformatversion|access|locksverify|fetchinclude|fetchexclude|concurrenttransfers)
   pull.(rebase|ff|autostash) push.(default|autosetupremote|followtags) fetch.(prune|prunetags|parallel|writecommitgraph)
@@ -34,6 +34,11 @@ const HARMLESS = keyPattern(`
 `);
 
 const NAMES_A_REPOSITORY = keyPattern("remote.*.url submodule.*.url");
+
+const NAMES_A_REMOTE = keyPattern("branch.*.remote extensions.partialclone");
+
+/** git fetches a missing object from such a remote by itself. */
+const FETCHES_UNASKED = /^remote\.(.+)\.(?:promisor|partialclonefilter)$/s;
 
 const SUBMODULE_UPDATE = keyPattern("submodule.*.update");
 
@@ -75,17 +80,18 @@ function isHarmlessAlias(value: string): boolean {
 export interface History {
   /** The file set this key before: a new remote is ordinary, and a changed one is a redirect. */
   readonly hadKey: boolean;
-  /** The remotes that the agent has added beside the user's. */
-  readonly newRemotes: readonly string[];
+  /** False for a remote that the agent has added beside the user's, or could add later. */
+  isUsersRemote(name: string): boolean;
 }
 
-export function isRisky(entry: GitEntry, { hadKey, newRemotes }: History): boolean {
+export function isRisky(entry: GitEntry, { hadKey, isUsersRemote }: History): boolean {
   const { key, value } = entry;
   if (key.startsWith("alias.")) return !isHarmlessAlias(value);
   if (NAMES_A_TOOL.test(key)) return value.includes("/");
   if (NAMES_A_REPOSITORY.test(key)) return hadKey || RUNS_A_HELPER.test(value);
-  if (/^branch\..*\.remote$/s.test(key))
-    return RUNS_A_HELPER.test(value) || ADDRESS.test(value) || newRemotes.includes(value);
+  if (NAMES_A_REMOTE.test(key)) return RUNS_A_HELPER.test(value) || ADDRESS.test(value) || !isUsersRemote(value);
+  const promisor = FETCHES_UNASKED.exec(key)?.[1];
+  if (promisor !== undefined) return !isUsersRemote(promisor);
   if (NAMES_A_PROGRAM.test(key) || SUBMODULE_UPDATE.test(key)) return namesProgram(entry);
   return !HARMLESS.test(key);
 }
