@@ -96,7 +96,7 @@ rmSync("dist", { recursive: true, force: true });
 await Promise.all([
   // Each `import()` becomes a file of its own, which is read only if it is reached.
   bundle("src/cli.ts", {}),
-  ...["index", "hook", "mcp", "network"].map((name) => bundle(`src/${name}.ts`, { codeSplitting: false })),
+  ...["index", "hook", "mcp", "network", "sign"].map((name) => bundle(`src/${name}.ts`, { codeSplitting: false })),
   bundle("src/index.ts", {
     codeSplitting: false,
     format: "esm",

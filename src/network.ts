@@ -1,30 +1,34 @@
 // Runs in the sandbox's own network, and is its only link with the outside. The agent cannot see this process.
-import { createServer, type Server } from "node:net";
-import type { HelperMessage, Listen, Published } from "./protections/sandbox/network/messages";
+// It hands each socket to envgate, so nothing passes through it on the way out.
+import { createSocket, type Socket as UdpSocket } from "node:dgram";
+import { once } from "node:events";
+import { connect, createServer, type Server, type Socket } from "node:net";
+import type { HelperRequest, Numbered } from "./protections/sandbox/network/messages";
 import { acceptAndForward, LOOPBACK_ADDRESSES } from "./system/loopback";
 
-const send = (message: HelperMessage, server?: Server): Promise<unknown> =>
-  new Promise((resolve) => process.send?.(message, server, undefined, resolve));
+type Made = Server | Socket | UdpSocket;
 
-/** envgate accepts the connections itself, so nothing passes through this process on its way out. */
-async function handOver(port: number, host: string): Promise<boolean> {
-  const server = createServer();
-  const isListening = await new Promise((resolve) =>
-    server.on("error", () => resolve(false)).listen(port, host, () => resolve(true)),
+const ready = (socket: Made, event: string): Promise<Made | undefined> =>
+  once(socket, event).then(
+    () => socket,
+    () => undefined,
   );
-  if (!isListening) return false;
-  await send({ port }, server);
-  server.close();
-  return true;
-}
 
-async function listenOn(ports: readonly number[]): Promise<void> {
-  // IPv4 comes first, and is needed. A machine can lack IPv6.
-  for (const port of ports) for (const host of LOOPBACK_ADDRESSES) if (!(await handOver(port, host))) break;
-  await send("done");
+async function make(request: HelperRequest, server: Server): Promise<Made | undefined> {
+  if ("listen" in request) return ready(createServer().listen(request.listen), "listening");
+  if ("bindUdp" in request)
+    return ready(createSocket("udp4").bind(request.bindUdp.port, request.bindUdp.host), "listening");
+  if ("publish" in request) return void acceptAndForward(server, request.publish);
+  for (const host of LOOPBACK_ADDRESSES) {
+    // Paused, so that what the server says first is left for envgate.
+    const socket = await ready(connect({ host, port: request.connect }).pause(), "connect");
+    if (socket) return socket;
+  }
+  return undefined;
 }
 
 process.on("disconnect", () => process.exit());
-process.on("message", (message: Listen | Published, server: Server) =>
-  "listen" in message ? listenOn(message.listen) : acceptAndForward(server, message.port),
-);
+process.on("message", async (request: HelperRequest & Numbered, server: Server) => {
+  const made = await make(request, server);
+  process.send?.({ id: request.id }, made, undefined, () => made && "close" in made && made.close());
+});

@@ -1,5 +1,8 @@
 export interface PlannedFile {
   readonly path: string;
+  readonly isProgram?: boolean;
+  /** How the text stands for the file's bytes, if it is binary. */
+  readonly encoding?: "base64";
   /** Takes what is there, since a persistent home keeps what the agent wrote. */
   readonly content: (existing: string | undefined) => string;
 }

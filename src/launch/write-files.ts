@@ -1,5 +1,5 @@
 // Writes a plan's folders and files. An earlier agent may have left links there, and envgate must not follow them.
-import { lstatSync, mkdirSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
+import { chmodSync, lstatSync, mkdirSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
 import { dirname, sep } from "node:path";
 import { errorCode, toUserError, UserError } from "../base/errors";
 import type { LaunchPlan } from "../protections/contribution";
@@ -30,11 +30,12 @@ export function writePlannedFiles(
 
   try {
     for (const folder of folders) makeFolder(folder);
-    for (const { path, content } of files) {
+    for (const { path, content, isProgram, encoding } of files) {
       makeFolder(dirname(path));
       const existing = entryAt(path)?.isFile() ? tryReadText(path) : undefined;
       const text = content(existing);
-      if (text !== existing) writeAtomically(path, text);
+      if (text !== existing) writeAtomically(path, Buffer.from(text, encoding));
+      if (isProgram) chmodSync(path, 0o700);
     }
     for (const { path, target } of links) {
       makeFolder(dirname(path));

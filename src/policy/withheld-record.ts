@@ -2,7 +2,7 @@
 // Names are stored as checksums, so that `env | grep NAME` still finds nothing and no name's text reaches the model.
 import { getVariable, type Host, nameKey } from "../base/host";
 import type { Decision } from "./decision";
-import { WITHHELD_FILLER } from "./detect/value-shape";
+import { isShapedPlaceholder, WITHHELD_FILLER } from "./detect/value-shape";
 import { isGranted } from "./grant-remedy";
 
 export const WITHHELD_VARIABLE = "ENVGATE_WITHHELD";
@@ -69,7 +69,8 @@ export function outerLaunches(host: Host): OuterLaunch[] {
 /** The outermost launch that withheld this name, unless the name has been given a real value since. */
 export function withheldOutside(host: Host, name: string): OuterWithholding | undefined {
   const value = getVariable(host, name)?.trim();
-  if (value && !PLACEHOLDER.test(value) && !value.includes(WITHHELD_FILLER)) return undefined;
+  if (value && !PLACEHOLDER.test(value) && !isShapedPlaceholder(value) && !value.includes(WITHHELD_FILLER))
+    return undefined;
   const launches = outerLaunches(host);
   const sum = checksum(host.platform, name);
   for (const launch of launches) {

@@ -17,6 +17,7 @@ import { tools } from "./tools";
  * - `grants` comes before those that swap, mask or confine what it binds.
  * - `scan` comes before `tools`, so that a broken scanner is reported before a tool's secret prompts the user.
  * - `network` comes after every protection that binds a secret to hosts, or needs a host or a port.
+ * - `tools` comes after `network`, whose proxy the browser uses.
  * - `sandbox` comes after every protection that needs a path inside it.
  * - `brief` comes after every protection that withholds something or has lines for the model.
  * - `audit` contributes nothing to the others.
@@ -27,8 +28,8 @@ export const PROTECTIONS: readonly Protection[] = [
   grants,
   proxy,
   scan,
-  tools,
   network,
+  tools,
   sandbox,
   brief,
   audit,

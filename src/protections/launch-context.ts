@@ -7,6 +7,18 @@ import type { LaunchFacts } from "./facts";
 /** Takes over a connection to the launch's socket. */
 export type SocketHandler = (socket: Socket) => Promise<void>;
 
+/** The allowlist, for those who reach it otherwise than through the command's proxy variables. */
+export interface AllowedHosts {
+  readonly browserProxy: Readonly<Record<"server" | "username" | "password", string>>;
+  /** None if the name or address is not allowed. */
+  portsOf(name: string): readonly number[];
+  /** The entries that are addresses. */
+  addresses(): readonly string[];
+  /** Joins a connection from the sandbox to its host. */
+  accept(socket: Socket, target: { readonly name: string; readonly port: number }): void;
+  noteRefused(name: string): void;
+}
+
 /** A launch in progress. */
 export interface LaunchContext<Own = unknown> {
   /** Behind a boundary, their PATH has no folder that the agent can change, since helpers run outside. */
@@ -21,6 +33,10 @@ export interface LaunchContext<Own = unknown> {
   readonly ownServers: Map<number, (socket: Socket) => void>;
   /** Takes a request's body through the launch's mask. Set when the mask is activated. */
   maskBody?: (request: IncomingMessage, isModelRoute: boolean) => Promise<{ bytes: Buffer; encoding?: string }>;
+  /** Set when the proxy starts, if there is an allowlist. */
+  allowedHosts?: AllowedHosts;
+  /** Connects to a port on the loopback of a sandbox that has its own network. Undefined if nothing listens there. */
+  connectInside?: (port: number) => Promise<Socket | undefined>;
   setRecorder(recorder: Recorder): void;
   /** Makes the launch's private folder when first called. */
   folder(): string;

@@ -5,7 +5,7 @@ import { isTerminal } from "./terminal";
 
 export interface HelperOptions {
   readonly timeoutSeconds: number;
-  readonly input?: string;
+  readonly input?: string | Buffer;
   readonly maxBytes?: number;
   /** Lets it prompt. It then shares envgate's process group, as it must to read the terminal. */
   readonly mayPrompt?: boolean;

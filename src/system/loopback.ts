@@ -1,6 +1,8 @@
 // Listens on this network's loopback, and joins connections to its ports.
+
 import { type AddressInfo, connect, type Server, type Socket } from "node:net";
 import { errorCode, UserError } from "../base/errors";
+import { admit } from "./connection-limit";
 
 /** A server that listens on `localhost` may have either address. */
 export const LOOPBACK_ADDRESSES = ["127.0.0.1", "::1"];
@@ -48,6 +50,10 @@ export function acceptAndForward(
   server.on("connection", (client) => {
     // A client that has said everything still waits for the answer.
     client.allowHalfOpen = true;
+    admit(
+      client.on("error", () => {}),
+      `port ${port}`,
+    );
     forward(client);
   });
   return closerOf(server);

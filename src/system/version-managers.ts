@@ -20,3 +20,15 @@ export function installationsOf(host: Host): [variable: string, path: string][] 
   };
   return Object.entries(usual).map(([variable, path]) => [variable, configuredFolder(host, variable, path)]);
 }
+
+export function pnpmConfigFolder(host: Host): string {
+  const native = { darwin: "~/Library/Preferences/pnpm", win32: "~/AppData/Local/pnpm/config" }[
+    host.platform as string
+  ];
+  const config = getVariable(host, "XDG_CONFIG_HOME") && configuredFolder(host, "XDG_CONFIG_HOME", "");
+  return configuredFolder(
+    host,
+    "PNPM_CONFIG_HOME",
+    config ? pathsOf(host).join(config, "pnpm") : (native ?? "~/.config/pnpm"),
+  );
+}

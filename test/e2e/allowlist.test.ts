@@ -61,12 +61,14 @@ describe.each([["--guard"], ["--profile=sandboxed"]])("the allowlist with %s", (
     expect(stderr).toMatch(/envgate: refused other.example.test, docs.example.test:8443,? (and )?a.corp.test\./);
   });
 
-  inNamespace("leaves a command that ignores the proxy with the allowed ports alone", () => {
+  inNamespace("leaves a command that ignores the proxy with the allowed hosts and ports alone", () => {
     const script = `for url in https://docs.example.test http://127.0.0.1 http://localhost:5432; do
       curl -s --noproxy '*' $url; echo $?; done; curl -s --noproxy '' http://localhost/`;
     const { stdout, asked } = run(makeWorld(), [...flags, "--allow-port", "5432"], script);
-    expect(stdout).toMatch(/^[67]\n7\nhello from localhost:5432\n0\nenvgate: localhost is not allowed/);
-    expect(asked).toEqual(["localhost:5432/"]);
+    expect(stdout).toMatch(
+      /^hello from docs.example.test\n0\n7\nhello from localhost:5432\n0\nenvgate: localhost is not allowed/,
+    );
+    expect(asked).toEqual(["docs.example.test/", "localhost:5432/"]);
   });
 
   inNamespace("allows no host when it is empty", () => {

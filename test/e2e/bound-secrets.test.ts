@@ -31,7 +31,10 @@ describe("a secret that is bound to hosts", () => {
       ${SIGNED} https://other.example.test/
       ${SIGNED} https://api.example.test:8443/`);
     const [placeholder, replies] = stdout.split("\n");
-    expect({ replies, stderr }).toEqual({ replies: "okokokok", stderr: "" });
+    expect({ replies, stderr }).toEqual({
+      replies: "okokokok",
+      stderr: expect.stringContaining("KEY in the header user-agent"),
+    });
     expect(placeholder).not.toContain(key);
     const [first, basic, ...unbound] = host.requests;
     expect(first.headers).toMatchObject({
@@ -119,7 +122,7 @@ describe("a secret that is bound to hosts", () => {
       HTTPS_PROXY: host.proxy.url.replace("//", "//me:p%40ss@"),
       NO_PROXY: "corp.test,b.cdn.example.test",
     });
-    expect(stdout).toBe("okok localhost,127.0.0.1,::1,corp.test\n");
+    expect(stdout).toBe("okok localhost,127.0.0.1,::1,0.0.0.0,corp.test\n");
     const signIn = `Basic ${btoa("me:p@ss")}`;
     expect(host.proxy.asked).toEqual(["api", "other"].map((it) => ({ target: `${it}.example.test:443`, signIn })));
   });

@@ -213,3 +213,20 @@ it("says how to install Playwright's server, and takes none from the project", (
   world.write(`${world.root}/own/lib/node_modules/@playwright/mcp/package.json`, '{"version":"0.0.9"}');
   expect(run().stderr).toContain("or later");
 });
+
+itWith("chromium", PLAYWRIGHT, SANDBOX)(
+  "obeys the allowlist",
+  async () => {
+    const asked = [];
+    const other = await site({ "/": () => asked.push("asked") && "<h1>Not listed</h1>" });
+    const listed = await site({ "/": `<h1>Listed</h1><img src="${other.url}/">` });
+    const flags = ["--guard", "--allow-host", "docs.example.test", "--allow-port", new URL(listed.url).port];
+    const browser = await openBrowser(makeWorld(), flags);
+    await browser.ok("navigate", { url: listed.url });
+    expect(await browser.ok("snapshot")).toContain("Listed");
+    await browser.call("navigate", { url: other.url });
+    expect(await browser.ok("snapshot")).toContain("is not allowed");
+    expect(asked).toEqual([]);
+  },
+  120_000,
+);

@@ -2,10 +2,17 @@ import { spawn } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { EXTRAS_PATH, itWith, ROOT_USER, SANDBOX } from "../support/extras";
+import { EXTRAS, EXTRAS_PATH, itWith, ROOT_USER, SANDBOX } from "../support/extras";
+import { DESCRIPTIONS } from "../support/github-api.mjs";
 import { BIN, fake, makeWorld, ROOT } from "../support/world";
 
-const HOSTS = ["github.com", "api.github.com", "ghe.corp.test", "npm.corp.test"];
+const HOSTS = [
+  "github.com",
+  "api.github.com",
+  "ghe.corp.test",
+  "npm.corp.test",
+  ...[1, 2].map((it) => `results${it}.blob.core.windows.net`),
+];
 const NEEDS = [ROOT_USER, SANDBOX, "unshare", "ip", "openssl", "curl"];
 const ENTER = 'ip link set lo up && mount --bind "$0" /etc/hosts && exec "$@"';
 
@@ -23,7 +30,7 @@ const showAll = (flags) =>
     flags.some((it) => /guard|sandboxed/.test(it)) ? "~/.bashrc ~/.npmrc ~/.config/gh/*" : ""
   } 2>/dev/null; echo finished`;
 
-function makeForge() {
+function makeForge({ isFullGithub = false } = {}) {
   const world = makeWorld();
   const folder = path.join(world.root, "forge");
   const token = fake("ghp_", 36);
@@ -33,13 +40,13 @@ function makeForge() {
   world.write(".gitconfig", "[user]\nname = A\nemail = a@example.com\n[credential]\nhelper = store\n");
   world.write(`${folder}/package/package.json`, '{"name":"@me/lib","version":"1.0.0"}');
   sh(`git init -qb main; git commit -qm first --allow-empty; git remote add origin git@github.com:me/app.git
-    cd ${folder}; tar czf lib.tgz package; git init -q --bare me/app.git; git init -q --bare other/lib.git
+    cd ${folder}; tar czf lib.tgz package; git init -qb main --bare me/app.git; git init -q --bare other/lib.git
     openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem -subj /CN=forge \
       -addext subjectAltName=${HOSTS.map((host) => `DNS:${host}`)}`);
 
   function run(flags, script, env = {}) {
     const command = [process.execPath, BIN, "run", ...flags, "--", "bash", "-c", script];
-    const input = JSON.stringify({ folder, token, command, env: { ...world.env, ...env } });
+    const input = JSON.stringify({ folder, token, command, isFullGithub, env: { ...world.env, ...env } });
     const forge = [process.execPath, path.join(ROOT, "test/support/forge.mjs")];
     const { stdout, stderr } = world.exec("unshare", ["--net", "--mount", "sh", "-c", ENTER, hosts, ...forge], {
       input,
@@ -64,11 +71,51 @@ describe("the github grant", () => {
         git push https://github.com/other/lib.git main; gh api user/keys -f key=a; ${showAll(flags)}`,
       );
       expect(stdout, stderr).toMatch(/^pushed\nhttps:\/\/github.com\/me\/app\/pull\/1\n.*finished/s);
-      expect(stderr).toContain("gh: envgate: the github grant refuses routes");
+      expect(stderr).toContain("gh: envgate: the github grant does not allow");
       expect(requests.filter((it) => /^signed.*(other|keys)/.test(it))).toEqual([]);
       expect(fs.existsSync(path.join(world.home, ".git-credentials"))).toBe(false);
     });
   }
+
+  itWith(
+    ...NEEDS,
+    "gh",
+    `${DESCRIPTIONS}/ready`,
+  )("serves gh's everyday commands under an allowlist", () => {
+    const { token, run } = makeForge({ isFullGithub: true });
+    const commands = [
+      ...["pr create -H fix -B main -t a -b b", "pr view 1", "pr comment 1 -b a", "pr review 1 -c -b a", "pr checks 1"],
+      ...["pr merge 1 --merge", "issue create -t a -b b", "run view 5 --log", "release create v1 -n a"],
+      ...["pr create -R up/app -H me:fix -B main -t a -b b", "api repos/me/app"],
+    ];
+    const refused = [
+      "pr comment -R other/lib 1 -b a",
+      "repo archive -y",
+      "repo edit --description a",
+      "repo delete me/app --yes",
+    ];
+    const script = `${commands.map((it) => `gh ${it} || echo "FAILED ${it}"`).join("\n")}
+      ${refused.map((it) => `gh ${it} && echo "FAILED to refuse ${it}"`).join("\n")}
+      curl -s https://results2.blob.core.windows.net/logs`;
+    const flags = ["--guard", "--allow-host", "docs.corp.test", "--grant", "github"];
+    const { stdout, stderr, requests } = run(flags, script, { GH_TOKEN: token });
+    expect(stdout, stderr).not.toMatch(/FAILED|a-clone-token/);
+    expect(stdout.match(/a line of the log/g)).toHaveLength(1);
+    expect(stderr.match(/^.*the github grant/gm), stderr).toHaveLength(refused.length);
+    expect(requests.filter((it) => !it.includes(" ")).join(" ")).toBe(
+      "createPullRequest addComment addPullRequestReview mergePullRequest createIssue createPullRequest",
+    );
+  });
+
+  itWith(...NEEDS)("pushes a large commit and deletes a branch, but not the default one", () => {
+    const { token, sh, run } = makeForge();
+    sh("head -c 3000000 /dev/urandom >large; git add large; git commit -qm large");
+    const script =
+      "git push -q origin main main:fix && git push -q origin :fix && ! git push origin :main && git ls-remote -q";
+    const { stdout, stderr } = run(["--grant", "github"], script, { GH_TOKEN: token });
+    expect(stdout.match(/refs.*/g), stderr).toEqual(["refs/heads/main"]);
+    expect(stderr).toContain("deleting the default branch");
+  });
 
   itWith(...NEEDS, "gh")("works after a guarded shell has sourced the token's line", () => {
     const { world, token, run } = makeForge();
@@ -172,6 +219,40 @@ describe("the npm grant", () => {
     expect(stdout, stderr).toBe("1.0.0\n1.0.0\n");
   });
 
+  const CLIENTS = `${EXTRAS}/clients/node_modules`;
+  const REGISTRY = "https://npm.corp.test/";
+  const [PNPM, BUN] = [`${CLIENTS}/@pnpm/exe.linux-x64/pnpm`, `${CLIENTS}/@oven/bun-linux-x64/bin/bun`];
+  const YARN = `node ${CLIENTS}/@yarnpkg/cli-dist/bin/yarn.js`;
+  const OWN_FILES = [
+    [
+      PNPM,
+      ".config/pnpm/auth.ini",
+      `@me:registry=${REGISTRY}\n//npm.corp.test/:_authToken=other-0\n//npm.corp.test/:@me:_authToken=TOKEN`,
+    ],
+    [PNPM, ".config/pnpm/config.yaml", `_auth:\n  "${REGISTRY}":\n    "@me":\n      authToken: TOKEN`],
+    [YARN, ".yarnrc.yml", `npmScopes:\n  me:\n    npmRegistryServer: "${REGISTRY}"\n    npmAuthToken: TOKEN`],
+    [YARN, ".yarnrc.yml", `npmRegistryServer: "${REGISTRY}"\nnpmAuthIdent: "me:TOKEN"`],
+    [BUN, ".bunfig.toml", `[install.scopes]\n"@me" = { url = "${REGISTRY}", token = "TOKEN" }`],
+  ];
+
+  for (const [index, [tool, file, text]] of OWN_FILES.entries()) {
+    itWith(...NEEDS, `${EXTRAS}/clients/ready`).each(["--guard", "--profile=sandboxed"])(
+      `serves ${file} (${index}) with %s`,
+      (level) => {
+        const { world, token, run } = makeForge();
+        world.write(file, `${text.replace("TOKEN", token)}\n`);
+        world.write("project/package.json", '{"name":"@me/app","version":"1.0.0"}');
+        world.config(
+          `[profiles.default]\nsandbox.read = ["${CLIENTS}"]\n[profiles.sandboxed]\nsandbox.read = ["${CLIENTS}"]`,
+        );
+        const script = `${tool} add @me/lib >&2 && echo installed; cat ~/${file} 2>/dev/null`;
+        const { stdout, stderr, requests } = run([level, "--grant", "npm"], script);
+        expect(stdout, stderr).toMatch(/^installed/);
+        expect(requests).toContainEqual(expect.stringMatching(/^signed GET npm.corp.test.*\.tgz$/));
+      },
+    );
+  }
+
   itWith(...NEEDS, "npm")("serves _auth and _password", () => {
     const { world, token, run } = makeForge();
     const place = "//npm.corp.test/:";
@@ -210,7 +291,7 @@ describe("a secret with hosts", () => {
     world.config('[profiles.default.secrets]\nPAY_KEY = { env = "PAY", hosts = ["ghe.corp.test"] }');
     const script = `for host in ghe.corp.test github.com; do curl -sH "Authorization: Bearer $PAY_KEY" https://$host/a; done; env`;
     const { stdout, requests } = run([], script, { PAY: token });
-    expect(stdout).toContain("PAY_KEY=envgate_");
+    expect(stdout).toMatch(/^PAY_KEY=ghp_\w{36}$/m);
     expect(requests).toEqual(["signed GET ghe.corp.test/a", "unsigned GET github.com/a"]);
   });
 

@@ -56,3 +56,36 @@ finish() {
   touch .go && wait "$launch"
   rm -f .ready .go
 }
+
+# hosts NAME... gives the case an /etc of its own, where these names lead to loopback and their certificate is trusted.
+hosts() {
+  echo "127.0.0.1 localhost $*" >"$W/hosts" && mount --bind "$W/hosts" /etc/hosts || unfit /etc/hosts
+  local make=(openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1) names=${*/#/DNS:}
+  mkdir "$W/certs" && "${make[@]}" -subj /CN=made-up -keyout "$W/ca.key" -out "$W/certs/ca-certificates.crt" 2>/dev/null
+  "${make[@]}" -subj /CN=host -keyout "$W/key" -out "$W/cert" -CA "$W/certs/ca-certificates.crt" -CAkey "$W/ca.key" \
+    -addext basicConstraints=CA:FALSE -addext "subjectAltName=${names// /,}" 2>/dev/null || unfit "the certificate"
+  mount --bind "$W/certs" /etc/ssl/certs || unfit "the system's store"
+}
+
+# Java has a store of its own. Call it after `hosts`.
+trust_in_java() {
+  mkdir "$W/certs/java" && keytool -importcert -noprompt -file "$W/certs/ca-certificates.crt" -storetype JKS \
+    -keystore "$W/certs/java/cacerts" -storepass changeit &>/dev/null || unfit keytool
+}
+
+# `serve HANDLER [MORE]` answers HTTPS at those names. In both, `read(name)` reads a file of $W.
+serve() {
+  node -e "const read = (name) => fs.readFileSync(process.env.W + '/' + name);
+    const server = http2.createSecureServer({ key: read('key'), cert: read('cert'), allowHTTP1: true }, $1);
+    ${2:-}; server.listen(443, '127.0.0.1')" </dev/null &>/dev/null &
+  disown
+  await_port 443
+}
+
+# Binds $SECRET to api.shop.test as SHOP_KEY.
+bind_shop_key() {
+  export SHOP_KEY=$SECRET
+  printf '[profiles.PROFILE.secrets]\nSHOP_KEY = { env = "SHOP_KEY", hosts = ["api.shop.test"] }\n' | conf
+}
+
+CLIENTS=/var/tmp/envgate-extras/clients/node_modules

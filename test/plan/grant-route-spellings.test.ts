@@ -1,22 +1,21 @@
 import { expect, it } from "vitest";
-import { githubRefusal } from "../../src/protections/proxy/grants/github-routes";
-import { npmRefusal } from "../../src/protections/proxy/grants/npm-routes";
+import { npmRefusal } from "../../src/protections/proxy/grants/npm/routes";
+import { githubVerdict } from "./support";
 
 const request = (method, address) => ({ method, url: new URL(`https://${address}`) });
 
-it.each(["ghe.test:443", "ghe.test."])("judges a push as a push when GH_HOST is %s", (host) => {
-  const push = (name) => githubRefusal(request("POST", `ghe.test/${name}.git/git-receive-pack`), host, ["me/app"]);
-  expect(push("me/app")).toBeUndefined();
-  expect(push("other/lib")).toContain("only to this project's remotes");
+it.each(["ghe.test:443", "ghe.test."])("judges a push as a push when GH_HOST is %s", async (host) => {
+  const push = (name) => githubVerdict(`POST ghe.test/${name}.git/git-receive-pack`, "0000", host);
+  expect(await push("me/app")).toBeUndefined();
+  expect(await push("other/lib")).toContain("only to this project's remotes");
 });
 
 it.each([
   "repos/me/app/environments/%23a/secrets/KEY",
   "repos/me/app/environments/a%0Ab/secrets/KEY",
   "repos/other/lib/code-scanning/alerts/1/autofix/commits",
-])("refuses a write to %s", (path) => {
-  const refusal = githubRefusal(request("PUT", `api.github.com/${path}`), "github.com", ["me/app"]);
-  expect(refusal).toContain("the github grant");
+])("refuses a write to %s", async (path) => {
+  expect(await githubVerdict(`PUT api.github.com/${path}`)).toContain("the github grant");
 });
 
 it("does not take a repository's archive for a package's tarball", () => {

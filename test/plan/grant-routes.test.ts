@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { githubRefusal } from "../../src/protections/proxy/grants/github-routes";
-import { npmRefusal } from "../../src/protections/proxy/grants/npm-routes";
+import { npmRefusal } from "../../src/protections/proxy/grants/npm/routes";
 import { parseRemote } from "../../src/protections/proxy/grants/remotes";
+import { githubVerdict } from "./support";
 
 const lines = (text) => text.trim().split(/\s*\n\s*/);
 
@@ -11,9 +11,6 @@ function requestOf(line) {
 }
 
 describe("the github grant's routes", () => {
-  const refusal = (line) =>
-    githubRefusal(requestOf(line), line.includes("ghe.test") ? "ghe.test" : "github.com", ["me/app"]);
-
   it.each(
     lines(`
       GET github.com/other/lib.git/info/refs?service=git-upload-pack
@@ -24,7 +21,8 @@ describe("the github grant's routes", () => {
       POST github.com/me/app.git/info/lfs/locks/verify
       POST api.github.com/graphql
       GET api.github.com/user
-      POST api.github.com/repos/other/lib/pulls
+      POST api.github.com/repos/me/app/pulls
+      PATCH api.github.com/repositories/1/issues/2
       GET api.github.com/repos/other/lib/contents/keys
       PUT api.github.com/repos/me/app/contents/actions/secrets
       DELETE api.github.com/repos/me/app/git/refs/heads/fix%2Fkeys
@@ -33,7 +31,7 @@ describe("the github grant's routes", () => {
       POST ghe.test/api/graphql
       POST ghe.test/api/v3/repos/me/app/git/refs
       POST ghe.test/me/app.git/git-receive-pack`),
-  )("allow %s", (line) => expect(refusal(line)).toBeUndefined());
+  )("allow %s", async (line) => expect(await githubVerdict(line)).toBeUndefined());
 
   it.each(
     lines(`
@@ -50,7 +48,19 @@ describe("the github grant's routes", () => {
       POST uploads.github.com/repos/other/lib/releases/1/assets
       PUT ghe.test/api/v3/repos/other/lib/contents/a
       POST ghe.test/other/lib.git/git-receive-pack`),
-  )("refuse the write %s", (line) => expect(refusal(line)).toContain("this project's remotes"));
+  )("refuse the write %s", async (line) => expect(await githubVerdict(line)).toContain("this project's remotes"));
+
+  it.each(
+    lines(`
+      DELETE api.github.com/repos/me/app
+      PATCH api.github.com/repos/me/app
+      POST api.github.com/repos/me/app/invented-later
+      DELETE api.github.com/repos/me/app/branches/main/protection
+      PUT api.github.com/repos/me/app/pulls/1/reviews/2/dismissals
+      POST api.github.com/gists
+      PATCH ghe.test/api/v3/user
+      POST github.com/me/app/settings/delete`),
+  )("refuse %s, and say who can do it", async (line) => expect(await githubVerdict(line)).toContain("own terminal"));
 
   it.each(
     lines(`
@@ -75,10 +85,12 @@ describe("the github grant's routes", () => {
       POST github.com/login/oauth/access_token
       POST ghe.test//API/v3/authorizations
       POST ghe.test/api/v3/admin/users/a/authorizations`),
-  )("refuse the credential route %s", (line) => expect(refusal(line)).toContain("credentials"));
+  )("refuse the credential route %s", async (line) => expect(await githubVerdict(line)).toContain("credentials"));
 
-  it("refuse a path whose dot segments only some servers would resolve", () => {
-    expect(refusal("PUT api.github.com/repos/me/app/..%2F..%2Fother/lib/contents/a")).toContain("more than one way");
+  it("refuse a path whose dot segments only some servers would resolve", async () => {
+    expect(await githubVerdict("PUT api.github.com/repos/me/app/..%2F..%2Fother/lib/contents/a")).toContain(
+      "more than one way",
+    );
   });
 });
 

@@ -24,7 +24,11 @@ describe("the github grant", () => {
     const env = { GITHUB_TOKEN: fake("ghp_", 36), GIT_CONFIG_PARAMETERS: "'a.b=c'" };
     const plan = launched(["github"], { env, started, settings: { pass: ["GITHUB_TOKEN"] } });
     expect(plan.bound).toEqual([["github.com", env.GITHUB_TOKEN]]);
-    expect(plan.env).toMatchObject({ GH_TOKEN: "envgate_github_n", GITHUB_TOKEN: "envgate_github_n" });
+    expect(plan.env).toMatchObject({
+      GH_TOKEN: expect.stringMatching(/^ghp_\w{36}$/),
+      GITHUB_TOKEN: plan.env.GH_TOKEN,
+    });
+    expect(plan.env.GH_TOKEN).not.toBe(env.GITHUB_TOKEN);
     expect(plan.env.GIT_CONFIG_PARAMETERS).toContain(`'a.b=c' 'include.path=${KIT}/git-grants'`);
     expect(withheldNotice(plan.decisions)).toBeUndefined();
   });
@@ -76,7 +80,7 @@ describe("the npm grant", () => {
       ["c.test:8443", `me:${password}`],
     ]);
     const given = plan.file(plan.env.npm_config_userconfig);
-    expect(given).toMatch(/save-exact=true\n.*username=me\n.*_authToken=envgate_npm0_n\n/);
+    expect(given).toMatch(/save-exact=true\n.*username=me\n.*_authToken=\w{32}\n/);
     for (const text of [token, base64(password), base64(`me:${password}`), "proxy"]) expect(given).not.toContain(text);
   });
 
@@ -88,7 +92,7 @@ describe("the npm grant", () => {
       files: { [NPMRC]: "@me:registry=https://a.test/", [PROJECT_NPMRC]: project },
     });
     expect(plan.bound).toEqual([["a.test", env.NPM_TOKEN]]);
-    expect(plan.env.NPM_TOKEN).toBe("envgate_npm0_n");
+    expect(plan.env.NPM_TOKEN).toBe(plan.contributions.get("grants").boundSecrets[0].placeholder);
     expect(plan.access.hosts).not.toContain("b.test");
     expect(plan.warnings.join()).toContain("only the project names b.test");
   });
@@ -127,7 +131,7 @@ describe("a secret with hosts", () => {
     const secrets = { PAY_KEY: { env: "SOURCE", hosts: ["API.pay.test:443"] } };
     const plan = launched([], { env, settings: { secrets, pass: ["SOURCE"] } });
     expect(plan.bound).toEqual([["api.pay.test", env.SOURCE]]);
-    expect(plan.env.PAY_KEY).toBe("envgate_secret0_n");
+    expect(plan.env.PAY_KEY).toHaveLength(env.SOURCE.length);
     expect(JSON.stringify(plan.env)).not.toContain(env.SOURCE);
   });
 });

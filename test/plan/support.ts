@@ -1,7 +1,10 @@
+import { hash } from "node:crypto";
 import { NO_PROGRAM_FACTS, recognise } from "../../src/agents/recognise";
 import { planLaunch } from "../../src/launch/plan";
 import { resolveProfile } from "../../src/launch/profile";
 import { PROTECTIONS } from "../../src/protections";
+import { GithubProject } from "../../src/protections/proxy/grants/github/project";
+import { githubRefusal } from "../../src/protections/proxy/grants/github/refusal";
 import { View } from "../../src/protections/sandbox/view/view";
 
 const PLANNERS = new Map(await Promise.all(PROTECTIONS.map(async (it) => [it.id, await it.loadPlanner()])));
@@ -31,7 +34,7 @@ export function planFor({
     self: { node: "/bin/node", dist: "/dist" },
     read: (path) => files[path],
     list: () => undefined,
-    sha256: () => "a-hash",
+    sha256: (text) => (text.startsWith("n ") ? hash("sha256", text) : "a-hash"),
     protections: PROTECTIONS,
     found: new Map(),
     reloaded: [],
@@ -72,4 +75,32 @@ export function sandboxFacts(rules = [], found = {}) {
     realFolders: {},
   };
   return { found: new Map([["sandbox", layout]]), confinement: { project } };
+}
+
+/** A node's id says where it is: `in OWNER/NAME`, or `from OWNER/NAME` for a pull request to another repository. */
+async function askGithub({ json }) {
+  if (!json) return "0000 symref=HEAD:refs/heads/trunk agent=git";
+  const { id = "", owner, name } = json.variables;
+  const [relation, nameWithOwner] = id.split(" ");
+  const node = { in: { repository: { nameWithOwner } }, from: { headRepository: { nameWithOwner } } }[relation];
+  const parent = name === "fork-of-app" ? { nameWithOwner: "me/app" } : null;
+  const repository = { id: `R ${owner}/${name}`, databaseId: 1, parent };
+  return JSON.stringify({ data: { node, repository, viewer: { login: "viewer" } } });
+}
+
+/** What the github grant says to a line such as `GET api.github.com/user`, in a project whose remote is me/app. */
+export function githubVerdict(
+  line,
+  body: unknown = "0000",
+  host = line.includes("ghe.test") ? "ghe.test" : "github.com",
+) {
+  const [method, address] = line.split(" ");
+  const request = {
+    method,
+    url: new URL(`https://${address}`),
+    json: async () => (body === "0000" ? { query: "{ a }", head: "a" } : body),
+    start: async () => Buffer.from(String(body)),
+    ask: askGithub,
+  };
+  return githubRefusal(request, new GithubProject(host, ["me/app"], "placeholder"));
 }

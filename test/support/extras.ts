@@ -15,6 +15,7 @@ const FOLDERS = [
   `${EXTRAS}/conda/bin`,
   `${EXTRAS}/tools/bin`,
   `${EXTRAS}/github/bin`,
+  `${EXTRAS}/grpcurl/bin`,
   `${EXTRAS}/package-managers/node_modules/.bin`,
   `${EXTRAS}/agents/node_modules/@sheeki03/tirith-linux-x64/bin`,
 ];

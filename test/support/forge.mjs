@@ -8,8 +8,9 @@ import https from "node:https";
 import net from "node:net";
 import { buffer, text } from "node:stream/consumers";
 
-const { folder, token, command, env } = JSON.parse(fs.readFileSync(0, "utf8"));
+const { folder, token, command, env, isFullGithub } = JSON.parse(fs.readFileSync(0, "utf8"));
 const requests = [];
+const api = isFullGithub && (await import("./github-api.mjs")).githubApi((name) => requests.push(name));
 
 function git(request, response, body, url) {
   const variables = {
@@ -44,9 +45,14 @@ function reply({ hostname, pathname }, body) {
   const shasum = createHash("sha1")
     .update(fs.readFileSync(`${folder}/lib.tgz`))
     .digest("hex");
-  const dist = { tarball: `https://${hostname}/@me/lib/-/lib.tgz`, shasum };
+  const dist = { tarball: `https://${hostname}/@me/lib/-/lib-1.0.0.tgz`, shasum };
   const version = { name: "@me/lib", version: "1.0.0", dist };
-  return { name: "@me/lib", "dist-tags": { latest: "1.0.0" }, versions: { "1.0.0": version } };
+  return {
+    name: "@me/lib",
+    "dist-tags": { latest: "1.0.0" },
+    versions: { "1.0.0": version },
+    time: { "1.0.0": "2020-01-01T00:00:00Z" },
+  };
 }
 
 async function answer(request, response) {
@@ -55,8 +61,10 @@ async function answer(request, response) {
   const [scheme, given = ""] = (request.headers.authorization ?? "").split(" ");
   const isSignedIn = (scheme === "Basic" ? atob(given).split(":")[1] : given) === token;
   requests.push(`${isSignedIn ? "signed" : "unsigned"} ${request.method} ${url.host}${url.pathname}`);
+  if (api && url.hostname.endsWith(".windows.net")) return api(url, body, response);
   if (!isSignedIn) return response.writeHead(401, { "www-authenticate": 'Basic realm="forge"' }).end();
   if (/\.git\/(info\/refs|git-)/.test(url.pathname)) return git(request, response, body, url);
+  if (api) return api(url, body, response);
   if (url.pathname.endsWith(".tgz")) return response.end(fs.readFileSync(`${folder}/lib.tgz`));
   response.setHeader("content-type", "application/json").end(JSON.stringify(reply(url, body)));
 }

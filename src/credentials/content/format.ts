@@ -36,7 +36,7 @@ export interface FileType {
 const BY_PATH: readonly (readonly [Format, RegExp])[] = [
   ["netrc", /[._]netrc$|\.authinfo$/],
   ["pgpass", /\.pgpass$|pgpass\.conf$/],
-  ["npmrc", /npmrc$|pnpm\/rc$/],
+  ["npmrc", /npmrc$|pnpm\/(config\/)?(rc|auth\.ini)$/],
   ["json", /\.(json[c5]?|tfstate|ipynb)$/],
   ["yaml", /\.ya?ml$|kubeconfig$|\.(kube|bundle|talos)\/config$|\.(gemrc|condarc)$|gem\/credentials$|config\/hub$/],
   ["toml", /\.toml$|\.cargo\/(config|credentials)$/],

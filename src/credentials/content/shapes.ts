@@ -24,6 +24,7 @@ const INSIDE_BASE64 = /(?<=[A-Za-z\d+/]{40}[+/])/y;
 
 export const findVendorTokens = (text: string, offsets: readonly number[], genre: Genre): Finding[] =>
   locateTokens(text, offsets)
+    .filter(({ value }) => !isStandIn(value))
     .filter(
       ({ value, start }) => (genre === "credentials" || !isExampleToken(value)) && !matchAt(INSIDE_BASE64, text, start),
     )

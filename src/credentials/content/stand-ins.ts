@@ -1,5 +1,7 @@
 // What replaces a secret, and the values that are no secret whatever their key.
+
 import { WITHHELD } from "../../policy/detect/redact";
+import { isShapedPlaceholder } from "../../policy/detect/value-shape";
 
 const base64 = (text: string): string => Buffer.from(text).toString("base64");
 
@@ -7,7 +9,8 @@ const base64 = (text: string): string => Buffer.from(text).toString("base64");
 export const ENCODED = base64(WITHHELD);
 export const ENCODED_LOGIN = base64(`${WITHHELD}:${WITHHELD}`);
 
-export const isStandIn = (value: string): boolean => value === WITHHELD || value === ENCODED || value === ENCODED_LOGIN;
+export const isStandIn = (value: string): boolean =>
+  value === WITHHELD || value === ENCODED || value === ENCODED_LOGIN || isShapedPlaceholder(value);
 
 const REFERENCES = [
   /\$\{\{?\s?[\w.:-]+[^{}]{0,200}\}|\{\{.{1,200}\}\}|<%=/,

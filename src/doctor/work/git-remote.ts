@@ -4,7 +4,7 @@ import { listOf } from "../../base/text";
 import { findUrlSecrets } from "../../policy/detect/embedded";
 import { hasOwnHome } from "../../policy/profile";
 import type { HomeSettings } from "../../protections/home/settings";
-import { isAtHost, knownHosts, readGhFile, tokenVariables } from "../../protections/proxy/grants/github-hosts";
+import { isAtHost, knownHosts, readGhFile, tokenVariables } from "../../protections/proxy/grants/github/hosts";
 import { parseRemote, type Remote } from "../../protections/proxy/grants/remotes";
 import { passed, type RunChanges, warned, withRun } from "../../report/check";
 import { askGit, readGitConfig } from "../../system/git";

@@ -9,6 +9,9 @@ type Lookup = (key: string) => GitSetting | undefined;
 
 const cannotSign = (cause: string, remedy: string): Verdict => warned(`git cannot sign commits: ${cause}`, remedy);
 
+const needsGrant = (cause: string): Verdict =>
+  withRun(cannotSign(cause, "To sign with your own signer:"), { grant: ["sign"] });
+
 function sshObstacle(launch: PlannedLaunch, setting: Lookup): string | undefined {
   const { host, profile, root } = launch.facts;
   if (hasGrant(launch, "ssh")) return undefined;
@@ -23,12 +26,8 @@ function sshObstacle(launch: PlannedLaunch, setting: Lookup): string | undefined
 
 function gpgWarning(launch: PlannedLaunch): Verdict | undefined {
   const { profile } = launch.facts;
-  if (profile.traits.isConfined || (hasOwnHome(profile) && !launch.plan.env.GNUPGHOME)) {
-    return cannotSign(
-      "your gpg key is out of reach",
-      "Sign them afterwards, outside:\ngit rebase --force-rebase --gpg-sign",
-    );
-  }
+  if (profile.traits.isConfined || (hasOwnHome(profile) && !launch.plan.env.GNUPGHOME))
+    return needsGrant("your gpg key is out of reach");
   if (!isLost(launch, "GNUPGHOME")) return undefined;
   return withRun(cannotSign("GNUPGHOME is withheld", "To pass it:"), { pass: ["GNUPGHOME"] });
 }
@@ -41,7 +40,8 @@ export const gitSigning = adviceOnPlan("work.git-signing", async (launch, { opti
   if (!["commit.gpgsign", "tag.gpgsign"].some((key) => isOn(setting(key)?.value))) return undefined;
 
   const canSign = passed("git keeps its way to your signing key");
+  if (hasGrant(launch, "sign")) return canSign;
   if (setting("gpg.format")?.value !== "ssh") return gpgWarning(launch) ?? canSign;
   const obstacle = sshObstacle(launch, setting);
-  return obstacle ? withRun(cannotSign(obstacle, "To sign through your ssh-agent:"), { grant: ["ssh"] }) : canSign;
+  return obstacle ? needsGrant(obstacle) : canSign;
 });

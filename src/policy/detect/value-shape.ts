@@ -3,6 +3,13 @@
 /** Stands where a credential was, for an agent that would load it again if the name were unset or empty. */
 export const WITHHELD_FILLER = "withheld-by-envgate";
 
+/** Follows the prefix in a grant's placeholder, which otherwise looks like its token. */
+export const PLACEHOLDER_MARK = "envgate";
+
+const MARKED = new RegExp(`^[\\w.:-]{0,80}${PLACEHOLDER_MARK}[A-Za-z\\d]{16}[\\w.:=-]*$`);
+
+export const isShapedPlaceholder = (value: string): boolean => value.includes(PLACEHOLDER_MARK) && MARKED.test(value);
+
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 
 export const isBlank = (value: string): boolean =>

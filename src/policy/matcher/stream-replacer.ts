@@ -36,6 +36,11 @@ export class StreamReplacer<Owner> {
     return replaceMatches(bytes.subarray(0, cut), decided, this.replacement);
   }
 
+  /** Whether a whole secret is among what is held back. */
+  holdsMatch(): boolean {
+    return this.matcher.find(this.#held).length > 0;
+  }
+
   /** Gives what was held back. */
   end(): Buffer {
     return replaceMatches(this.#held, this.matcher.find(this.#held), this.replacement);

@@ -43,7 +43,8 @@ function details(row: Row): string {
     allow: () =>
       `${row.removed ? "took back " : ""}${listOf(names(row.names))} in ${row.folder ? field("folder") : "every project"}`,
     host: () => `${field("host")}${row.allowed ? "" : ": refused"}`,
-    grant: () => `${field("name")}: ${field("method")} at ${field("host")}${row.allowed ? "" : ", refused"}`,
+    grant: () =>
+      `${field("name")}: ${field("method")}${row.host ? ` at ${field("host")}` : ""}${row.allowed ? "" : ", refused"}`,
     keep: () => `${field("action")} ${listOf(names(row.paths), MOST_WITHHELD)}`,
     unlogged: () => `${field("count")} more records of ${field("what")}`,
     call: () => `#${field("id")} ${tool()}`,

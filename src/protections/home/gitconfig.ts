@@ -88,8 +88,9 @@ function patternFiles(facts: LaunchFacts, settings: readonly GitSetting[], home:
 }
 
 const LEFT_BEHIND = {
-  "commit.gpgsign": "commits are not signed in a separate home, which has no signing key.",
-  "tag.gpgsign": "tags are not signed in a separate home, which has no signing key.",
+  "commit.gpgsign":
+    "commits are not signed in a separate home, which has no signing key. To sign them: envgate allow sign",
+  "tag.gpgsign": "tags are not signed in a separate home, which has no signing key. To sign them: envgate allow sign",
   "core.hookspath": "the git hooks of your global core.hooksPath do not run in a separate home.",
   "lfs.storage": "Git LFS stores new files in .git/lfs here, not in your global lfs.storage.",
 };
@@ -101,7 +102,7 @@ function leftBehindWarnings(
   gitconfig: string,
 ): string[] {
   const signsWithSsh = settings.findLast(({ key }) => key === "gpg.format")?.value === "ssh";
-  const isSigningGranted = signsWithSsh && profile.sources.has("grants.ssh");
+  const isSigningGranted = profile.sources.has("grants.sign") || (signsWithSsh && profile.sources.has("grants.ssh"));
   const isInUse = ({ key, value }: GitEntry): boolean =>
     key.endsWith(".gpgsign") ? isOn(value) && !isSigningGranted : value !== "";
   return Object.entries(LEFT_BEHIND).flatMap(([key, warning]) => {

@@ -1,7 +1,7 @@
 // Where each package manager keeps the user's settings, and which of them a separate home carries.
-import { getVariable, type Host, pathsOf } from "../../base/host";
+import { type Host, pathsOf } from "../../base/host";
 import { NPM_KEYS } from "../../policy/npm-keys";
-import { configuredFolder } from "../../system/version-managers";
+import { configuredFolder, pnpmConfigFolder } from "../../system/version-managers";
 import { type Format, GO_ENV, INI, PIP_CONF, TOML, YAML, YARNRC } from "./settings-formats";
 
 export interface SettingsFile {
@@ -52,8 +52,7 @@ export function settingsFilesOf(host: Host): SettingsFile[] {
   const config = named("XDG_CONFIG_HOME", "~/.config");
   const roaming = named("APPDATA", "~/AppData/Roaming");
   const native = byPlatform(config, inHome("Library/Application Support"), roaming);
-  const nativePnpm = byPlatform("~/.config/pnpm", "~/Library/Preferences/pnpm", "~/AppData/Local/pnpm/config");
-  const pnpm = getVariable(host, "XDG_CONFIG_HOME") ? join(config, "pnpm") : inHome(nativePnpm.slice(2));
+  const pnpm = pnpmConfigFolder(host);
   const cargo = named("CARGO_HOME", "~/.cargo");
   // The older of pip's two places, so that `pip config set` writes to another file, which wins.
   const pip = byPlatform(".pip/pip.conf", ".pip/pip.conf", "pip/pip.ini");
@@ -68,6 +67,7 @@ export function settingsFilesOf(host: Host): SettingsFile[] {
   return [
     file(".npmrc", INI, NPM_KEYS, [named("npm_config_userconfig", named("NPM_CONFIG_USERCONFIG", "~/.npmrc"))]),
     file(".config/pnpm/rc", INI, NPM_KEYS, [join(pnpm, "rc")]),
+    file(".config/pnpm/auth.ini", INI, NPM_KEYS, [join(pnpm, "auth.ini")]),
     file(".config/pnpm/config.yaml", YAML, PNPM_KEYS, [join(pnpm, "config.yaml")]),
     file(".yarnrc", YARNRC, YARN_1_KEYS),
     file(".yarnrc.yml", YAML, YARN_KEYS),

@@ -1,9 +1,10 @@
 // Only the broker's port has to exist before the agent starts. The rest is loaded while the agent is starting.
-import { errorCode } from "../../base/errors";
-import { warn } from "../../system/messages";
+
 import { createServer, type Server } from "node:net";
+import { errorCode } from "../../base/errors";
 import { listFolder } from "../../system/files";
 import { closerOf, listenOnLoopback } from "../../system/loopback";
+import { warn } from "../../system/messages";
 import { randomHex } from "../../system/random";
 import type { LaunchContext } from "../launch-context";
 import type { BrokerAddress } from "./broker/plan";

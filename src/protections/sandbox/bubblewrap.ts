@@ -34,8 +34,11 @@ export function requireBubblewrap(host: Host, path: string): string {
 }
 
 /** A program of util-linux or coreutils, from the system's own folders first. */
+export const findSystemProgram = (host: Host, path: string, name: string): string | undefined =>
+  findProgram(name, { ...host, env: new Map([["PATH", `/usr/bin:/bin:/usr/sbin:${path}`.replace(/:$/, "")]]) });
+
 export function requireSystemProgram(host: Host, path: string, name: string): string {
-  const found = findProgram(name, { ...host, env: new Map([["PATH", `/usr/bin:/bin:${path}`.replace(/:$/, "")]]) });
+  const found = findSystemProgram(host, path, name);
   if (found) return found;
   throw new UserError(`the sandbox needs ${name}, which was not found.`, `Install it. ${NEAREST}`);
 }

@@ -1,4 +1,5 @@
 // Runs processes inside the sandbox.
+
 import { openSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../../base/errors";
@@ -9,7 +10,7 @@ import type { Invocation } from "../../system/spawn";
 import type { Runner } from "../../system/supervisor";
 import type { LaunchFacts } from "../facts";
 import type { LaunchContext } from "../launch-context";
-import { cannotStart } from "./bubblewrap";
+import { cannotStart, findSystemProgram } from "./bubblewrap";
 import { type BubblewrapOptions, bubblewrapCommand } from "./bubblewrap-command";
 import { applyEdits } from "./edits";
 import { Covers } from "./edits/covers";
@@ -45,7 +46,7 @@ export function sandboxRunner(layout: Layout, plan: SandboxPlan | undefined, lau
   async function prepareNetwork(holder: Holder): Promise<ForwardedPorts | undefined> {
     if (!plan?.network) return undefined;
     const { openNetwork } = await import("./network/namespace");
-    return openNetwork(holder, plan.network, launch);
+    return openNetwork(holder, plan.network, findSystemProgram(facts.host, layout.trustedPath, "ip"), launch);
   }
 
   async function prepareMounts(env: Invocation["env"], role: "command" | "helper"): Promise<Mounting> {
@@ -109,7 +110,12 @@ export function sandboxRunner(layout: Layout, plan: SandboxPlan | undefined, lau
     const options = [...userOptions(facts), ...offline, ...moreOptions];
     const starting = startHolder(layout, plan?.network !== undefined, launch);
     const preparing = Promise.all([starting, prepareMounts(env, role)]).then(async ([holder, ofView]) => {
-      const prepared = { ...ofView, mounts: [...ofView.mounts, ...sshConfigMounts(view, launch.folder())] };
+      const allowed = plan?.network && launch.allowedHosts;
+      const resolver = allowed ? (await import("./network/names")).resolverMounts(allowed, launch.folder()) : [];
+      const prepared = {
+        ...ofView,
+        mounts: [...ofView.mounts, ...sshConfigMounts(view, launch.folder()), ...resolver],
+      };
       if (role === "helper") return shareMounts(holder, prepared, []);
       const mounts = allowEdits(prepared.mounts);
       recordFixedMounts(facts, !holder.canMount);

@@ -69,7 +69,8 @@ export async function startGate(plan: ToolsPlan, launch: LaunchContext<ToolsSett
   const specs: ServerSpec[] = [];
   // One at a time, because a secret's command may prompt.
   for (const { name } of plan.tools) {
-    specs.push(await specFor(name, facts, plan.browser, launch.folder(), supervisor.runHelper));
+    const browser = plan.browser && { ...plan.browser, proxy: launch.allowedHosts?.browserProxy };
+    specs.push(await specFor(name, facts, browser, launch.folder(), supervisor.runHelper));
   }
   const gate = new Gate(specs, supervisor.watch, recorder);
   supervisor.defer(() => gate.close());

@@ -1,8 +1,10 @@
 // The way in for an agent whose base URL points at envgate.
+
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Socket } from "node:net";
 import { orUndefined } from "../../../base/errors";
 import { listOf } from "../../../base/text";
+import { countAs } from "../../../system/connection-limit";
 import { warn } from "../../../system/messages";
 import type { Recorder } from "../../events";
 import { OutgoingClient } from "../forward/client";
@@ -45,6 +47,7 @@ export class Broker {
 
   accept(socket: Socket): void {
     this.#listener.accept(socket);
+    countAs(socket, "the broker");
   }
 
   serve(plan: BrokerPlan, recorder: Recorder, mask: Mask | undefined, hooks?: HookAnswerer): void {

@@ -1,12 +1,13 @@
 // How envgate reaches a host: directly or through the user's proxy, and trusting the user's authorities.
+import { once } from "node:events";
 import http from "node:http";
 import type { LookupFunction, Socket } from "node:net";
 import type { Writable } from "node:stream";
-import type { ConnectionOptions, PeerCertificate, SecureContext } from "node:tls";
+import type { ConnectionOptions, PeerCertificate, SecureContext, TLSSocket } from "node:tls";
 import type { Connection } from "../../../agents/agent";
 import type { Host } from "../../../base/host";
 import { readBytes } from "../../../system/files";
-import { isLoopbackName, type Target, withoutBrackets } from "../network/host-pattern";
+import { isAddress, isLoopbackName, type Target, withoutBrackets } from "../network/host-pattern";
 import { userProxyFor } from "../user-proxy";
 import { certificatesIn, systemCertificates } from "./authorities";
 import { connectDirectly, connectThrough } from "./tunnel";
@@ -79,8 +80,9 @@ export class OutgoingClient {
     this.#tlsOptions(url, this.#proxyFor(url));
   }
 
-  /** `lookup` is used only on a direct connection, since a proxy resolves the name itself. */
-  async request(url: URL, { lookup, ...options }: http.RequestOptions): Promise<http.ClientRequest> {
+  /** `lookup` is used only on a direct connection, since a proxy resolves the name itself. `socket` is for plain HTTP. */
+  async request(url: URL, { lookup, ...options }: http.RequestOptions, socket?: Socket): Promise<http.ClientRequest> {
+    if (socket) return http.request(url, { ...options, createConnection: () => socket });
     const proxy = this.#proxyFor(url);
     const tlsOptions = this.#tlsOptions(url, proxy);
     const key = `${url.protocol} ${proxy}`;
@@ -90,6 +92,20 @@ export class OutgoingClient {
     // http-proxy-agent resolves the path as a URL, and would take the start of //a/b for another host.
     if (proxy && !isSecure(url)) options.path = url.origin + url.pathname + url.search;
     return moduleFor(url).request(url, { ...tlsOptions, ...connection, ...options, agent: await pool });
+  }
+
+  async http2Socket(target: Target, lookup: LookupFunction): Promise<TLSSocket> {
+    const url = new URL(`https://${target.name}:${target.port}`);
+    const proxy = this.#proxyFor(url);
+    const host = withoutBrackets(target.name);
+    const socket = tls().connect({
+      ...this.#tlsOptions(url),
+      ...expecting(url),
+      ...(proxy && { socket: await connectThrough(proxy, target, this.#tlsOptions(proxy)) }),
+      ...{ host, port: target.port, servername: isAddress(target.name) ? "" : host, ALPNProtocols: ["h2"], lookup },
+    });
+    await once(socket, "secureConnect");
+    return socket;
   }
 
   /** A connection that envgate does not read. If it is direct, what the host sends is written to `client` with no pipe. */

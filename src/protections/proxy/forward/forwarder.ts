@@ -1,11 +1,18 @@
 // Passes one request on, and its reply back. The broker and the proxy decide whether it may go, and where.
 import type { ClientRequest, IncomingHttpHeaders, IncomingMessage, ServerResponse } from "node:http";
-import type { LookupFunction } from "node:net";
-import { pipeline } from "node:stream";
+import type { LookupFunction, Socket } from "node:net";
+import { pipeline, type Readable } from "node:stream";
 import type { OutgoingClient } from "./client";
 import { announcesBody, endToEnd, withoutRerouting } from "./headers";
 import { Refusal } from "./refusal";
 import type { ReplyMask } from "./reply-mask";
+
+/** A request of either version of HTTP. */
+export interface Incoming extends Readable {
+  readonly method?: string | undefined;
+  readonly url?: string | undefined;
+  readonly headers: IncomingHttpHeaders;
+}
 
 export interface Body {
   readonly bytes: Buffer;
@@ -25,15 +32,21 @@ export interface Forwarding {
   /** A request with a credential cannot be rerouted by a header, and gets no cookie. */
   readonly hasCredential: boolean;
   readonly replyMask?: ReplyMask;
+  /** The members of a JSON reply that are emptied. */
+  readonly hiddenMembers?: readonly string[];
   readonly lookup?: LookupFunction;
+  /** A connection to the host that is open already. */
+  readonly socket?: Socket;
   /** How long the host may send nothing. */
   readonly silenceMs?: number;
   readonly refusesRedirects?: boolean;
+  /** The client gets the reply once this has resolved. */
+  readonly beforeReply?: (status: number, headers: IncomingHttpHeaders) => Promise<void>;
   /** Sees the reply as it starts on its way to the client. */
   readonly onReply?: (reply: IncomingMessage) => void;
 }
 
-function withFraming(headers: IncomingHttpHeaders, request: IncomingMessage, body?: Body): IncomingHttpHeaders {
+function withFraming(headers: IncomingHttpHeaders, request: Incoming, body?: Body): IncomingHttpHeaders {
   if (!body) return request.headers["transfer-encoding"] ? { ...headers, "transfer-encoding": "chunked" } : headers;
   const { "content-length": _length, "content-encoding": _encoding, ...unframed } = headers;
   if (body.bytes.length > 0) unframed["content-length"] = String(body.bytes.length);
@@ -41,7 +54,7 @@ function withFraming(headers: IncomingHttpHeaders, request: IncomingMessage, bod
   return unframed;
 }
 
-function headersToSend(request: IncomingMessage, forwarding: Forwarding): IncomingHttpHeaders {
+export function headersToSend(request: Incoming, forwarding: Forwarding): IncomingHttpHeaders {
   const headers = withFraming(endToEnd(forwarding.headers), request, forwarding.body);
   // A host that ignores such a body would read it as a request, whose own body is the next one: with a real value.
   if (announcesBody(headers) && !/^(POST|PUT|PATCH)$/.test(request.method ?? "")) headers.connection = "close";
@@ -86,20 +99,23 @@ function exchange(
   });
 }
 
-function relay(reply: IncomingMessage, response: ServerResponse, forwarding: Forwarding): void {
+async function relay(reply: IncomingMessage, response: ServerResponse, forwarding: Forwarding): Promise<void> {
+  const { replyMask, hiddenMembers } = forwarding;
   const { statusCode: status = 0, statusMessage: phrase = "" } = reply;
   if (status < 200) throw new Refusal(502, "the host's reply has an unknown status");
   const isRedirect = status >= 300 && status < 400 && status !== 304;
   if (isRedirect && forwarding.refusesRedirects)
     throw new Refusal(502, "the host redirected, which envgate does not follow");
   const hasBody = response.req.method !== "HEAD" && status !== 204 && status !== 304;
-  const masked = forwarding.replyMask?.apply(reply, hasBody);
+  await forwarding.beforeReply?.(status, reply.headers);
+  const masked = await replyMask?.apply(reply, reply.headers, { hasBody, hiddenMembers });
   const headers = masked?.headers ?? endToEnd(reply.headers);
   // A session that the credential opened would be another credential, in the command's hands.
   if (forwarding.hasCredential) delete headers["set-cookie"];
-  response.writeHead(status, masked?.phrase ?? phrase, headers).flushHeaders();
+  response.writeHead(status, replyMask?.masked(phrase) ?? phrase, headers).flushHeaders();
   // If the host is cut off, so is the client: a clean end would pass half a reply for a whole one.
-  pipeline([reply, ...(masked?.streams ?? []), response], () => {});
+  pipeline([...(masked?.streams ?? [reply]), response], () => {});
+  forwarding.onReply?.(reply);
 }
 
 /** Resolves once the reply has begun. If it rejects, the caller answers with a refusal. */
@@ -109,13 +125,12 @@ export async function forward(
   response: ServerResponse,
   forwarding: Forwarding,
 ): Promise<void> {
-  const { url, path = url.pathname + url.search, lookup, silenceMs: timeout } = forwarding;
+  const { url, path = url.pathname + url.search, lookup, socket, silenceMs: timeout } = forwarding;
   const headers = headersToSend(request, forwarding);
-  const outgoing = await client.request(url, { method: request.method, path, headers, lookup, timeout });
+  const outgoing = await client.request(url, { method: request.method, path, headers, lookup, timeout }, socket);
   const reply = await exchange(request, response, outgoing, forwarding);
   try {
-    relay(reply, response, forwarding);
-    forwarding.onReply?.(reply);
+    await relay(reply, response, forwarding);
   } catch (error) {
     reply.destroy();
     throw error;

@@ -1,7 +1,9 @@
 // The HTTP server on loopback that the broker and the proxy each have one of.
+
 import { timingSafeEqual } from "node:crypto";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { Duplex } from "node:stream";
+import { admit } from "../../../system/connection-limit";
 import { listenOnLoopback } from "../../../system/loopback";
 
 /** Requests that one connection has sent ahead. Each would open a connection to the host. */
@@ -23,10 +25,12 @@ export class Listener {
     requireHostHeader: false,
   });
   readonly #open = new Set<Duplex>();
+  readonly #inner = new WeakSet<Duplex>();
   readonly #unanswered = new WeakMap<Duplex, number>();
 
   constructor() {
     this.#server.on("connection", (socket) => {
+      if (!this.#inner.has(socket)) admit(socket);
       this.#open.add(socket);
       socket.on("error", () => socket.destroy()).on("close", () => this.#open.delete(socket));
     });
@@ -40,6 +44,12 @@ export class Listener {
   /** Reads requests from a connection that did not come through the port. */
   accept(socket: Duplex): void {
     this.#server.emit("connection", socket);
+  }
+
+  /** The same for a stream inside a connection that has been counted already. */
+  acceptInner(socket: Duplex): void {
+    this.#inner.add(socket);
+    this.accept(socket);
   }
 
   #countUnanswered(socket: Duplex, change: number): number {

@@ -1,7 +1,11 @@
 // envgate's own answers. Some clients print only the reason phrase and others only the body, so both have the text.
+
 import type { ServerResponse } from "node:http";
+import type { Http2ServerResponse } from "node:http2";
 import type { Duplex } from "node:stream";
 import { errorCode, UserError } from "../../../base/errors";
+
+export const PUSH_RESULT = "application/x-git-receive-pack-result";
 
 export class Refusal extends Error {
   constructor(
@@ -35,10 +39,27 @@ function answerFor(error: unknown, toJson?: RefusalJson) {
 }
 
 /** Without `toJson`, the body is plain text. */
-export function refuseRequest(response: ServerResponse, error: unknown, toJson: RefusalJson | undefined): void {
+export function refuseRequest(
+  response: ServerResponse | Http2ServerResponse,
+  error: unknown,
+  toJson: RefusalJson | undefined,
+): void {
   if (response.headersSent) return void response.destroy();
   const { status, phrase, headers, body } = answerFor(error, toJson);
-  response.writeHead(status, phrase, headers).end(body);
+  // HTTP/2 has no reason phrase.
+  if ("stream" in response) response.writeHead(status, headers).end(body);
+  else response.writeHead(status, phrase, headers).end(body);
+  // What the client is still sending must be read, or it may never look at the answer.
+  response.req.resume();
+}
+
+/** git shows no body of a failed push, so it is told in its own protocol: the third side band is a fatal error. */
+export function refusePush(response: ServerResponse, error: unknown): void {
+  if (response.headersSent) return void response.destroy();
+  const line = Buffer.from(`\x03${answerFor(error).body}`);
+  const length = (line.length + 4).toString(16).padStart(4, "0");
+  response.writeHead(200, { "content-type": PUSH_RESULT }).end(Buffer.concat([Buffer.from(length), line]));
+  response.req.resume();
 }
 
 export function refuseTunnel(socket: Duplex, error: unknown): void {

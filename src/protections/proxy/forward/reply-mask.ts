@@ -1,9 +1,11 @@
 // Keeps the real values out of what a host sends back.
-import type { IncomingMessage, OutgoingHttpHeaders } from "node:http";
-import { Transform } from "node:stream";
-import { SecretMatcher } from "../../../policy/matcher/matcher";
+
+import type { IncomingHttpHeaders, OutgoingHttpHeaders } from "node:http";
+import { type Readable, Transform } from "node:stream";
+import { replaceMatches, SecretMatcher } from "../../../policy/matcher/matcher";
 import { spellingsOf } from "../../../policy/matcher/spellings";
 import { StreamReplacer } from "../../../policy/matcher/stream-replacer";
+import { searchCompressed } from "./compressed";
 import { decodersFor } from "./encodings";
 import { endToEnd } from "./headers";
 import { Refusal } from "./refusal";
@@ -13,11 +15,27 @@ import type { HeldSecret } from "./swap";
 const SHORTEST = 8;
 const TEXT_TYPE = /^text\/|json|xml|yaml|javascript|urlencoded/i;
 
+const JSON_TYPE = /^application\/(vnd\.github(\.v3)?\+)?json/i;
+/** With its value. */
+const LONGEST_MEMBER = 2048;
+
 interface MaskedReply {
-  readonly phrase: string;
   readonly headers: OutgoingHttpHeaders;
-  /** What the body must go through, in order. */
-  readonly streams: readonly Transform[];
+  /** The body, and what it must go through, in order. */
+  readonly streams: readonly Readable[];
+}
+
+function withoutMembers(names: readonly string[]): Transform {
+  const member = new RegExp(`("(?:${names.join("|")})"\\s*:\\s*")[^"]+(?=")`, "g");
+  let held = "";
+  return new Transform({
+    transform(chunk: Buffer, _encoding, done) {
+      const text = (held + chunk.toString("latin1")).replace(member, "$1");
+      held = text.slice(-LONGEST_MEMBER);
+      done(null, Buffer.from(text.slice(0, -LONGEST_MEMBER), "latin1"));
+    },
+    flush: (done) => done(null, Buffer.from(held, "latin1")),
+  });
 }
 
 function replacing(matcher: SecretMatcher<string>): Transform {
@@ -45,21 +63,54 @@ export class ReplyMask {
     this.#inBinary = new SecretMatcher(starred, "exact");
   }
 
-  #masked = (text: string): string => this.#inText.replace(text, String);
+  masked = (text: string): string => this.#inText.replace(text, String);
 
-  #headersOf(reply: IncomingMessage): OutgoingHttpHeaders {
-    const kept = Object.entries(endToEnd(reply.headers)).filter(([name]) => this.#masked(name) === name);
-    return Object.fromEntries(kept.map(([name, value = ""]) => [name, [value].flat().map(this.#masked)]));
+  headersOf(headers: IncomingHttpHeaders): OutgoingHttpHeaders {
+    const kept = Object.entries(endToEnd(headers)).filter(([name]) => this.masked(name) === name);
+    return Object.fromEntries(kept.map(([name, value = ""]) => [name, [value].flat().map(String).map(this.masked)]));
   }
 
-  apply(reply: IncomingMessage, hasBody: boolean): MaskedReply {
-    const decoders = hasBody ? decodersFor(reply.headers) : [];
+  /** For frames that carry their own length. Nothing is held back, since the client may be waiting for a frame's end. */
+  inMessages(): Transform {
+    const transform: Transform["_transform"] = (chunk: Buffer, _encoding, done) =>
+      done(null, replaceMatches(chunk, this.#inBinary.find(chunk), String));
+    return new Transform({ transform });
+  }
+
+  /** A stored file's checksum is of its compressed bytes. Undefined where the compression is only for the way. */
+  async #searchedDownload(body: Readable, received: IncomingHttpHeaders) {
+    const [decoder, ...more] = decodersFor(received) ?? [];
+    const isFile = received["content-encoding"] && !TEXT_TYPE.test(received["content-type"] ?? "");
+    if (!decoder || more.length > 0 || !isFile) return undefined;
+    let isFound = false;
+    const replacer = new StreamReplacer(received["content-type"] ? this.#inBinary : this.#inText, () => {
+      isFound = true;
+      return "";
+    });
+    return searchCompressed(body, decoder, (piece) => replacer.push(piece) && (isFound || replacer.holdsMatch()));
+  }
+
+  async apply(
+    body: Readable,
+    received: IncomingHttpHeaders,
+    { hasBody, hiddenMembers = [] }: { hasBody: boolean; hiddenMembers?: readonly string[] | undefined },
+  ): Promise<MaskedReply> {
+    const headers = this.headersOf(received);
+    if (!hasBody) return { headers, streams: [body] };
+    const type = received["content-type"];
+    if (type?.startsWith("application/grpc")) return { headers, streams: [body, this.inMessages()] };
+    const hides = hiddenMembers.length > 0 && (!type || JSON_TYPE.test(type));
+    const download = hides ? undefined : await this.#searchedDownload(body, received);
+    if (download?.hasSecret === false) return { headers, streams: [download.bytes, replacing(this.#inBinary)] };
+    const decoders = decodersFor(received);
     if (!decoders) throw new Refusal(502, "the host's reply has an encoding that cannot be searched for the secret");
-    const isText = hasBody && TEXT_TYPE.test(reply.headers["content-type"] ?? "text/plain");
-    const headers = this.#headersOf(reply);
+    const isText = TEXT_TYPE.test(type ?? "text/plain");
     if (decoders.length > 0) delete headers["content-encoding"];
     if (decoders.length > 0 || isText) delete headers["content-length"];
-    const streams = [...decoders, replacing(isText ? this.#inText : this.#inBinary)];
-    return { phrase: this.#masked(reply.statusMessage ?? ""), headers, streams };
+    const masking = [
+      replacing(isText ? this.#inText : this.#inBinary),
+      ...(hides ? [withoutMembers(hiddenMembers)] : []),
+    ];
+    return { headers, streams: [download?.bytes ?? body, ...decoders, ...masking] };
   }
 }

@@ -17,17 +17,19 @@ function swapIn(text: string, { placeholder, value }: HeldSecret): string {
 export function swapPlaceholders<Held extends HeldSecret>(
   given: IncomingHttpHeaders,
   secrets: readonly Held[],
-  isSignInHeader: (name: string) => boolean,
+  isSignInHeader: (name: string, secret: Held) => boolean,
 ): { headers: IncomingHttpHeaders; used: Held[] } {
   const headers = { ...given };
   const used = new Set<Held>();
   // Placeholders are numbered, so the second can be the start of the eleventh.
   const longestFirst = secrets.toSorted((a, b) => b.placeholder.length - a.placeholder.length);
-  for (const name of Object.keys(headers).filter(isSignInHeader)) {
+  for (const name of Object.keys(headers).filter((it) => !it.startsWith(":"))) {
     for (const secret of longestFirst) {
       const before = String(headers[name]);
-      headers[name] = swapIn(before, secret);
-      if (headers[name] !== before) used.add(secret);
+      const after = swapIn(before, secret);
+      if (after === before || !isSignInHeader(name, secret)) continue;
+      headers[name] = after;
+      used.add(secret);
     }
   }
   return { headers, used: [...used] };

@@ -1,19 +1,43 @@
-// Passes on a WebSocket that envgate does not read.
-import type { ClientRequest } from "node:http";
-import type { Duplex } from "node:stream";
-import { asRefusal, Refusal, refuseTunnel } from "./refusal";
+// Passes on a WebSocket.
+import type { IncomingMessage, OutgoingHttpHeaders } from "node:http";
+import { type Duplex, pipeline } from "node:stream";
+import type { OutgoingClient } from "./client";
+import { type Forwarding, headersToSend } from "./forwarder";
+import { endToEnd } from "./headers";
+import { Refusal } from "./refusal";
 
-export function relayUpgrade(client: Duplex, outgoing: ClientRequest): void {
-  client.on("close", () => outgoing.destroy());
-  outgoing.on("error", (error) => refuseTunnel(client, asRefusal(error)));
-  outgoing.on("response", ({ statusCode = 502 }) =>
-    refuseTunnel(client, new Refusal(statusCode, "the host refused the WebSocket")),
-  );
-  outgoing.end().on("upgrade", ({ rawHeaders }, upstream, head) => {
-    const lines = rawHeaders.map((part, index) => (index % 2 === 0 ? `${part}: ` : `${part}\r\n`));
-    client.write(`HTTP/1.1 101 Switching Protocols\r\n${lines.join("")}\r\n`);
-    upstream.on("error", () => client.destroy()).unshift(head);
-    client.on("close", () => upstream.destroy());
-    client.pipe(upstream).pipe(client);
+const headText = (headers: OutgoingHttpHeaders): string =>
+  Object.entries(headers)
+    .flatMap(([name, value]) => [value].flat().map((it) => `${name}: ${it}\r\n`))
+    .join("");
+
+/** Resolves once the host has agreed. If it rejects, the caller answers with a refusal. */
+export async function relayUpgrade(
+  outgoing: OutgoingClient,
+  request: IncomingMessage,
+  client: Duplex,
+  forwarding: Forwarding,
+): Promise<void> {
+  const { url, path = url.pathname + url.search, lookup, socket, replyMask } = forwarding;
+  const upgrade = { connection: "Upgrade", upgrade: "websocket" };
+  const { "content-length": _length, "transfer-encoding": _coding, ...headers } = headersToSend(request, forwarding);
+  // A compressed message could not be searched for the secret.
+  if (replyMask) delete headers["sec-websocket-extensions"];
+  const sent = await outgoing.request(url, { path, headers: { ...headers, ...upgrade }, lookup }, socket);
+  client.on("close", () => sent.destroy());
+  const [reply, upstream] = await new Promise<[IncomingMessage, Duplex?]>((resolve, reject) => {
+    sent.on("error", reject).on("response", (it) => resolve([it]));
+    sent.end().on("upgrade", (it, connection, head) => {
+      connection.on("error", () => client.destroy()).unshift(head);
+      resolve([it, connection]);
+    });
   });
+  const { statusCode = 502 } = reply;
+  await forwarding.beforeReply?.(statusCode, reply.headers);
+  if (!upstream) throw new Refusal(statusCode, "the host refused the WebSocket");
+  const received = replyMask?.headersOf(reply.headers) ?? endToEnd(reply.headers);
+  if (forwarding.hasCredential) delete received["set-cookie"];
+  client.write(`HTTP/1.1 101 Switching Protocols\r\n${headText({ ...received, ...upgrade })}\r\n`);
+  client.on("close", () => upstream.destroy()).pipe(upstream);
+  pipeline([upstream, ...(replyMask ? [replyMask.inMessages()] : []), client], () => {});
 }

@@ -1,14 +1,15 @@
 // What the grants have in common.
+
 import { getVariable } from "../../../base/host";
 import { Secret } from "../../../base/secret";
 import { WITHHELD } from "../../../policy/detect/redact";
 import type { EnvEdit } from "../../../policy/env-builder";
 import { sourceOf } from "../../../policy/profile";
-import type { GitEntry } from "../../../system/git";
-import type { BoundSecret } from "../../bound-secret";
+import type { GitEntry, GitSetting } from "../../../system/git";
 import type { Contribution } from "../../contribution";
 import { agentContext, type LaunchFacts } from "../../facts";
 import type { Draft } from "../../protection";
+import { shapedLike } from "./placeholder";
 import type { GrantName } from "./settings";
 
 /** One grant's part of the plan. */
@@ -28,15 +29,22 @@ export interface GrantInput {
   readonly nonce: string | undefined;
 }
 
-export const placeholderFor = ({ nonce }: GrantInput, label: string): string =>
-  `envgate_${label}_${nonce ?? "pending"}`;
+/** In the shape of `token`, if that has one. */
+export function placeholderFor({ facts, nonce }: GrantInput, label: string, token: Secret | undefined): string {
+  const digest = (seed: string): string => facts.sha256(`${nonce} ${label} ${seed}`);
+  const shaped = nonce && token && shapedLike(token.reveal().trim(), digest);
+  return shaped || `envgate_${label}_${nonce ? digest("").slice(0, 40) : "pending"}`;
+}
 
-/**
- * The guard's copy of a .bashrc or an .npmrc has a filler where the token was, and that can replace the placeholder.
- * So the filler works as one too. It need not be unguessable, since the proxy has a password.
- */
-export const asFiller = ({ facts }: GrantInput, secrets: readonly BoundSecret[]): BoundSecret[] =>
-  facts.profile.traits.isGuarded ? secrets.map((secret) => ({ ...secret, placeholder: WITHHELD })) : [];
+/** GitHub Packages takes GitHub's own token, so two grants can set one variable, and must agree. */
+export function githubPlaceholder(input: GrantInput): string {
+  const name = ["GH_TOKEN", "GITHUB_TOKEN"].find((it) => hasVariable(input.facts, it));
+  const asGhSaves = new Secret(`gho_${"Aa1".repeat(12)}`);
+  return placeholderFor(input, "github", name ? variableSecret(input, name) : asGhSaves);
+}
+
+export const lastOf = (settings: readonly GitSetting[], key: string): GitSetting | undefined =>
+  settings.findLast((it) => it.key === key);
 
 export function grantEdit({ facts }: GrantInput, grant: GrantName, name: string, value: string | undefined): EnvEdit {
   const reason = value === undefined ? `the ${grant} grant stands in for it` : `the ${grant} grant sets it`;

@@ -1,15 +1,17 @@
 // Joins the grants' parts into one contribution.
+
 import { pathsOf } from "../../../base/host";
 import { gitSettingText, shellWord } from "../../../base/quote";
 import type { GitEntry } from "../../../system/git";
 import type { Contribution } from "../../contribution";
 import type { PlanInput } from "../../protection";
-import { planGithub } from "./github";
+import { planGithub } from "./github/plan";
 import type { GrantInput, GrantPlan } from "./grant";
-import { planNpm } from "./npm";
+import { planNpm } from "./npm/plan";
 import { planSecrets } from "./secrets";
-import type { GrantSettings } from "./settings";
-import { planSsh } from "./ssh";
+import { GRANT_NAMES, type GrantSettings } from "./settings";
+import { planSign } from "./sign/plan";
+import { planSsh } from "./ssh/plan";
 import type { Started } from "./started";
 import { withRemoval } from "./stored";
 
@@ -18,7 +20,7 @@ export interface GrantsPlan {
   readonly filesFolder: string;
 }
 
-const PLANNERS = { github: planGithub, npm: planNpm, ssh: planSsh };
+const PLANNERS = { github: planGithub, npm: planNpm, ssh: planSsh, sign: planSign };
 
 function planGit({ facts, earlier }: GrantInput, settings: readonly GitEntry[]): Pick<GrantPlan, "env" | "files"> {
   if (settings.length === 0) return {};
@@ -50,7 +52,8 @@ export function planGrants({
   earlier,
   running,
 }: PlanInput<GrantSettings, Started>): Contribution<GrantsPlan | undefined> {
-  const names = facts.profile.grants;
+  // In a fixed order, so that git takes the signer of `sign` over that of `ssh`.
+  const names = GRANT_NAMES.filter((name) => facts.profile.grants.includes(name));
   if (facts.isInsideAgent && names.length > 0) {
     const warning = `inside an agent no grants are resolved, so not ${names.join(", ")}.`;
     return { plan: undefined, warnings: [warning], ...report([]) };

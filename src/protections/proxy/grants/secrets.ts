@@ -7,10 +7,12 @@ import { type GrantInput, type GrantPlan, placeholderFor, variableSecret } from 
 
 export function planSecrets(input: GrantInput): GrantPlan[] {
   const { host, profile } = input.facts;
-  return Object.entries(profile.secrets).flatMap(([name, { hosts: written, env: from }], number) => {
+  return Object.entries(profile.secrets).flatMap(([name, source], number) => {
+    const { hosts: written, env: from } = source;
     if (!written) return [];
     const hosts = written.map((it) => it.toLowerCase().replace(/:443$/, ""));
-    const placeholder = placeholderFor(input, `secret${number}`);
+    const value = variableSecret(input, name);
+    const placeholder = placeholderFor(input, `secret${number}`, value);
     const origin = { rule: "grant", source: sourceOf(profile, `secrets.${name}`) } as const;
     const env: EnvEdit[] = [{ name, value: placeholder, reason: "a placeholder for its hosts", ...origin }];
     if (from && !Object.keys(profile.secrets).some((other) => sameName(host, other, from))) {
@@ -19,9 +21,9 @@ export function planSecrets(input: GrantInput): GrantPlan[] {
     const isBrokered = input.earlier.env.decision(name)?.action === "broker";
     return {
       name,
-      summary: "a placeholder, which becomes the secret in an authorisation header",
-      briefLine: `${name} is a placeholder that works in the Authorization header of HTTPS requests to ${hosts.join(", ")}.`,
-      boundSecrets: [{ name, hosts, placeholder, value: variableSecret(input, name) }],
+      summary: "a placeholder, which becomes the secret in a request's header",
+      briefLine: `${name} is a placeholder that works in a header of HTTPS requests to ${hosts.join(", ")}.`,
+      boundSecrets: [{ name, hosts, placeholder, value, isForAnyHeader: true, source: source.command && source }],
       access: { hosts },
       env,
       refusals: isBrokered

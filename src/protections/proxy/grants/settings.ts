@@ -3,7 +3,7 @@ import type { SettingOption } from "../../../config/options";
 import type { Profile } from "../../../policy/profile";
 import { choice, list, type SettingsOf, setting } from "../../../policy/setting";
 
-export const GRANT_NAMES = ["github", "npm", "ssh"] as const;
+export const GRANT_NAMES = ["github", "npm", "ssh", "sign"] as const;
 
 export type GrantName = (typeof GRANT_NAMES)[number];
 
@@ -22,13 +22,13 @@ export const hasGrants = ({ grants, secrets }: Profile<GrantSettings>): boolean 
 function grantNamed(word: string): GrantName {
   const name = GRANT_NAMES.find((it) => it === word);
   if (name) return name;
-  throw new UserError("--grant takes github, npm or ssh.", "For another token, give it hosts under secrets.");
+  throw new UserError("--grant takes github, npm, ssh or sign.", "For another token, give it hosts under secrets.");
 }
 
 export const GRANT_OPTION: SettingOption<GrantSettings> = {
   name: "grant",
   argument: "name",
-  description: "lend a sign-in without its token: github, npm or ssh",
+  description: "lend a sign-in without its token: github, npm, ssh or sign",
   isList: true,
   toSettings: (words: string[]) => ({ grants: words.map(grantNamed) }),
 };

@@ -1,14 +1,17 @@
 // Finds what only a real launch may look for: tokens, the project's remotes and the ssh-agent.
+
 import { basename, join } from "node:path";
-import { readGitConfig } from "../../../system/git";
+import { type GitSetting, readGitConfig } from "../../../system/git";
 import { randomHex } from "../../../system/random";
 import type { LaunchContext } from "../../launch-context";
-import { isAtHost, knownHosts } from "./github-hosts";
-import { findAccounts } from "./github-tokens";
+import { isAtHost, knownHosts } from "./github/hosts";
+import { findAccounts } from "./github/tokens";
 import { userVariable } from "./grant";
 import type { GrantsPlan } from "./plan";
 import { type Remote, trustedRemotes } from "./remotes";
 import type { GrantName, GrantSettings } from "./settings";
+import { SIGN_SOCKET } from "./sign/plan";
+import { listenFor } from "./socket";
 import type { Started } from "./started";
 import { withRemoval } from "./stored";
 
@@ -19,6 +22,14 @@ function grantUsing({ facts }: LaunchContext<GrantSettings>, remote: Remote): Gr
   return grants.includes("ssh") && traits.hasAllowlist && remote.isSsh ? "ssh" : undefined;
 }
 
+const inFiles = ({ filesFolder }: GrantsPlan, launch: LaunchContext<GrantSettings>, name: string): string =>
+  join(launch.folder(), basename(filesFolder), name);
+
+async function startSigner(plan: GrantsPlan, launch: LaunchContext<GrantSettings>, settings: readonly GitSetting[]) {
+  const signer = new (await import("./sign/signer")).Signer(settings, launch);
+  return listenFor("sign", inFiles(plan, launch, SIGN_SOCKET), launch, (client) => signer.accept(client));
+}
+
 async function startSsh(
   plan: GrantsPlan,
   launch: LaunchContext<GrantSettings>,
@@ -27,13 +38,14 @@ async function startSsh(
 ) {
   const { facts } = launch;
   const { isConfined, hasAllowlist } = facts.profile.traits;
-  const { relayAgent, requireAgent, sshHostsOf } = await import("./ssh-start");
+  const { relayToAgent, requireAgent, sshHostsOf } = await import("./ssh/start");
   const socket = userVariable(facts, "SSH_AUTH_SOCK");
   if (socket === undefined || facts.host.platform === "win32") return {};
   await requireAgent(socket);
   if (!isConfined) return {};
-  const folder = join(launch.folder(), basename(plan.filesFolder));
-  const agentRelay = earlier?.agentRelay ?? (await relayAgent(socket, folder, launch));
+  const agentRelay =
+    earlier?.agentRelay ??
+    (await listenFor("ssh", inFiles(plan, launch, "ssh"), launch, (client) => relayToAgent(client, socket)));
   return { agentRelay, sshHosts: hasAllowlist ? await sshHostsOf(facts, remotes) : [] };
 }
 
@@ -44,12 +56,12 @@ export async function startGrants(
 ): Promise<Started> {
   const { facts } = launch;
   const { host, profile } = facts;
-  const { nonce = randomHex(20), agentRelay } = earlier ?? {};
-  const common = { nonce, agentRelay, grants: profile.grants };
-  const [hasGithub, hasSsh] = [profile.grants.includes("github"), profile.grants.includes("ssh")];
-  if (!hasGithub && !hasSsh) return common;
+  const { nonce = randomHex(20), agentRelay, signSocket } = earlier ?? {};
+  const common = { nonce, agentRelay, signSocket, grants: profile.grants };
+  const [hasGithub, hasSsh, hasSign] = (["github", "ssh", "sign"] as const).map((it) => profile.grants.includes(it));
+  if (!hasGithub && !hasSsh && !hasSign) return common;
   const [remotes, gitSettings] = await Promise.all([
-    trustedRemotes(facts, (remote) => grantUsing(launch, remote)),
+    hasGithub || hasSsh ? trustedRemotes(facts, (remote) => grantUsing(launch, remote)) : [],
     readGitConfig(host, host.cwd),
   ]);
   const failOf = (grant: GrantName) => (error: unknown) => Promise.reject(withRemoval(profile, grant, error));
@@ -59,6 +71,7 @@ export async function startGrants(
     remotes,
     gitSettings,
     accounts,
+    signSocket: signSocket ?? (hasSign ? await startSigner(plan, launch, gitSettings ?? []) : undefined),
     ...(hasSsh ? await startSsh(plan, launch, remotes, earlier).catch(failOf("ssh")) : {}),
   };
 }

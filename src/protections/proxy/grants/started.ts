@@ -1,5 +1,5 @@
 import type { GitSetting } from "../../../system/git";
-import type { GithubAccount } from "./github-tokens";
+import type { GithubAccount } from "./github/tokens";
 import type { Remote } from "./remotes";
 
 /** What a real launch found for the grants. */
@@ -13,4 +13,5 @@ export interface Started {
   readonly sshHosts?: readonly string[];
   /** The socket that a confined command has in place of the ssh-agent's. */
   readonly agentRelay?: string;
+  readonly signSocket?: string;
 }

@@ -11,6 +11,7 @@ import {
   isLoopbackName,
   matches,
   parsePattern,
+  parseTarget,
   type Target,
 } from "./host-pattern";
 import { HOST_SETS } from "./host-sets";
@@ -71,4 +72,19 @@ export function reachOf(allowlist: Allowlist | undefined, target: Target): Reach
   // Some clients send loopback to the proxy, whatever NO_PROXY says.
   const isForwarded = /^(localhost|127\.0\.0\.1|\[::1\])$/.test(target.name) && allowlist.ports.includes(target.port);
   return isForwarded ? "private" : undefined;
+}
+
+/** The ports that are allowed at a name or an address. */
+export function portsOf({ hosts }: Allowlist, name: string): number[] {
+  const listed = new Set(hosts.flatMap(({ port }) => port ?? [443, 80]));
+  const isPlain = parsePattern(name)?.name === name;
+  return [...listed].filter((port) => isPlain && hosts.some((host) => matches(host, { name, port })));
+}
+
+/** With the host of `location` too, if it is one of those that a grant's replies may redirect to. */
+export function withRedirect(allowlist: Allowlist, location: string, patterns: readonly string[]): Allowlist {
+  const target = parseTarget(/^https:\/\/([^/?#]+)/.exec(location)?.[1] ?? "", 443);
+  if (!target || reachOf(allowlist, target) || !allowed(patterns, "").some((it) => matches(it, target)))
+    return allowlist;
+  return { ...allowlist, hosts: [...allowlist.hosts, { ...target, isWildcard: false, reason: "a grant" }] };
 }

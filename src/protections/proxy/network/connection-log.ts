@@ -12,6 +12,7 @@ export class ConnectionLog {
   readonly #allowed = new Set<string>();
   readonly #refused = new Set<string>();
   readonly #uses = new Map<string, number>();
+  readonly #unswapped = new Set<string>();
   readonly #unlogged = new Map<string, number>();
 
   constructor(private readonly recorder: Recorder) {}
@@ -35,6 +36,15 @@ export class ConnectionLog {
     if (uses >= MOST_USES) return void this.#skip(what);
     this.recorder[allowed ? "attempt" : "note"]({ event: "grant", name, host, method, allowed });
     this.#uses.set(what, uses + 1);
+  }
+
+  unswapped(name: string, place: string): void {
+    if (this.#unswapped.size < MOST_SHOWN) this.#unswapped.add(`${name} in ${place}`);
+  }
+
+  unswappedLine(): string | undefined {
+    if (this.#unswapped.size === 0) return undefined;
+    return `a placeholder was sent as it is: ${[...this.#unswapped].join(", ")}. It is swapped only over HTTPS at its own hosts, in a header that is not stored.`;
   }
 
   close(): void {

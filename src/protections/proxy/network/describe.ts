@@ -32,7 +32,7 @@ function allowedRows({ hosts }: Allowlist, { ports, publish }: NetworkSettings["
 function allowlistLines(allowlist: Allowlist): string[] {
   const hosts = hostsOf(allowlist).join(", ") || "none";
   return [
-    `The network is reached only through the proxy in HTTPS_PROXY, and only these hosts: ${hosts}.`,
+    `Only these hosts can be reached: ${hosts}.`,
     "If you need another, ask the user to run `envgate allow HOST`, or `envgate allow PORT` for a local service.",
   ];
 }
@@ -70,7 +70,7 @@ export function describeNetwork(
     { heading: "Allowed hosts", rows: () => (allowlist ? allowedRows(allowlist, settings) : []) },
   ];
   const boundLines = bound.map(
-    ({ name, hosts }) => `The placeholder for ${name} works in an authorisation header at ${hosts.join(", ")} alone.`,
+    ({ name, hosts }) => `The placeholder for ${name} works in a sign-in header at ${hosts.join(", ")} alone.`,
   );
   const { ports, publish } = settings;
   return {

@@ -3,7 +3,7 @@
 import { wantsMask } from "../../facts";
 import type { Protection } from "../../protection";
 import { type GrantSettings, hasGrants } from "../grants/settings";
-import type { NetworkPlan } from "./plan";
+import type { JavaHome, NetworkPlan } from "./plan";
 import { NETWORK_OPTIONS, NETWORK_SETTINGS, type NetworkSettings, withAllowlistTrait } from "./settings";
 import type { RunningProxy } from "./start";
 
@@ -13,7 +13,7 @@ declare module "../../../policy/decision" {
   }
 }
 
-export const network: Protection<NetworkSettings & GrantSettings, NetworkPlan | undefined, RunningProxy, undefined> = {
+export const network: Protection<NetworkSettings & GrantSettings, NetworkPlan | undefined, RunningProxy, JavaHome> = {
   id: "network",
   settings: NETWORK_SETTINGS,
   options: NETWORK_OPTIONS,
@@ -26,6 +26,10 @@ export const network: Protection<NetworkSettings & GrantSettings, NetworkPlan | 
     (facts.recognition?.agent.inspection !== undefined && wantsMask(facts)),
   planOff: () => ({ plan: undefined, ratings: [{ id: "network", strength: "off", reason: "it can reach any host" }] }),
   loadPlanner: async () => (await import("./plan")).planNetwork,
+
+  gather: async ({ host, profile }) => ({
+    found: hasGrants(profile) ? (await import("./java")).findJava(host) : undefined,
+  }),
 
   start: async (plan, launch) => plan && (await import("./start")).startProxy(plan, launch),
 

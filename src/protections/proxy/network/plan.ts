@@ -1,6 +1,7 @@
 import type { Inspection } from "../../../agents/agent";
 import { UserError } from "../../../base/errors";
 import { type Host, pathsOf } from "../../../base/host";
+import type { PlannedFile } from "../../../base/planned-file";
 import { sandboxAdvice } from "../../../base/platform-advice";
 import type { Contribution } from "../../contribution";
 import { agentContext, type LaunchFacts } from "../../facts";
@@ -13,9 +14,10 @@ import { type Binding, bindingOf, bindingRefusals } from "./bindings";
 import { describeNetwork, rateNetwork } from "./describe";
 import type { HostPattern } from "./host-pattern";
 import { inspectedBases } from "./inspected";
+import { javaVariables } from "./java";
 import type { NetworkSettings } from "./settings";
 import { type Trust, trustOf } from "./trust";
-import { isForAgent, proxyVariables, trustVariables } from "./variables";
+import { isForAgent, proxyVariables, trustVariables, wgetSettings } from "./variables";
 
 export interface NetworkPlan {
   readonly bindings: readonly Binding[];
@@ -28,15 +30,21 @@ export interface NetworkPlan {
   /** Undefined if no host is opened. */
   readonly trust: Trust | undefined;
   readonly client: ClientSettings;
+  /** Undefined if no secret is bound, or Java is not installed. */
+  readonly java: { readonly home: string; readonly needsPort: boolean } | undefined;
 }
 
 export interface ProxyAddress {
   readonly port: number;
   /** Keeps other processes on this machine from using the proxy. */
   readonly password: string;
-  /** As PEM: every root that the command trusts, and those that Node does not have already. */
-  readonly certificates?: Readonly<Record<"bundle" | "extra", string>>;
+  /** As PEM: every root that the command trusts, and those that Node does not have already. Java's store is in base64. */
+  readonly certificates?: Readonly<Record<"bundle" | "extra" | "java", string>>;
+  /** Takes this user's connections with no password. */
+  readonly javaPort?: number | undefined;
 }
+
+export type JavaHome = string | undefined;
 
 export const PROXY_USER = "envgate";
 
@@ -63,8 +71,10 @@ function allowlistRefusals({ host, profile }: LaunchFacts<NetworkSettings>, port
   ];
 }
 
-export function planNetwork(input: PlanInput<NetworkSettings, ProxyAddress>): Contribution<NetworkPlan | undefined> {
-  const { facts, earlier, running: { port, password, certificates } = PENDING_ADDRESS } = input;
+export function planNetwork(
+  input: PlanInput<NetworkSettings, ProxyAddress, JavaHome>,
+): Contribution<NetworkPlan | undefined> {
+  const { facts, earlier, running: { port, password, certificates, javaPort = 0 } = PENDING_ADDRESS } = input;
   const { profile } = facts;
   const { hasAllowlist } = profile.traits;
   const ratings = [rateNetwork(hasAllowlist)];
@@ -84,9 +94,18 @@ export function planNetwork(input: PlanInput<NetworkSettings, ProxyAddress>): Co
   const allowlist = hasAllowlist ? allowlistFor(input, opened) : undefined;
   const trust = opened.length > 0 ? trustOf(facts, earlier.env) : undefined;
   const inLaunch = (name: string): string => pathsOf(host).join(earlier.launchFilesDir, name);
-  const paths = { bundle: inLaunch("ca-bundle.pem"), extra: inLaunch("ca-extra.pem") };
+  const paths = { bundle: inLaunch("ca-bundle.pem"), extra: inLaunch("ca-extra.pem"), wgetrc: inLaunch("wgetrc") };
+  // Under the allowlist Java needs no proxy to reach one, and elsewhere only Linux can tell whose a connection is.
+  const needsPort = !hasAllowlist && host.platform === "linux";
+  const java =
+    input.found && bindings.length > 0 && (hasAllowlist || needsPort) ? { home: input.found, needsPort } : undefined;
+  const javaStore = inLaunch("ca-java.jks");
   const maskedMark = inLaunch("masked");
-  const kinds = trust ? (["bundle", "extra"] as const) : [];
+  const trustFiles: PlannedFile[] = [
+    ...(["bundle", "extra"] as const).map((kind) => ({ path: paths[kind], content: () => certificates?.[kind] ?? "" })),
+    { path: paths.wgetrc, content: () => wgetSettings(facts, paths.bundle) },
+    ...(java ? [{ path: javaStore, encoding: "base64" as const, content: () => certificates?.java ?? "" }] : []),
+  ];
   const client = {
     ...asAgent,
     host,
@@ -97,6 +116,7 @@ export function planNetwork(input: PlanInput<NetworkSettings, ProxyAddress>): Co
   const forAll = [
     ...proxyVariables(earlier.env, `http://${PROXY_USER}:${password}@127.0.0.1:${port}`, opened, hasAllowlist),
     ...(trust ? trustVariables(earlier.env, paths, inspection ? ownVariables : []) : []),
+    ...(java ? javaVariables(earlier.env, javaStore, needsPort ? javaPort : undefined, profile.traits.isConfined) : []),
   ];
   // Where the user has a proxy, the commands reach it through this one.
   const isAgentsAlone = !servesCommands && userProxies(host).length === 0;
@@ -104,11 +124,11 @@ export function planNetwork(input: PlanInput<NetworkSettings, ProxyAddress>): Co
   const env = isAgentsAlone ? forAll.filter(({ name }) => isForAgent(name, ownVariables, hasPlainHost)) : forAll;
   const added = env.map(({ name }) => name).filter((name) => earlier.env.value(name) === undefined);
   return {
-    plan: { bindings, inspection, maskedMark, opened, allowlist, trust, client },
+    plan: { bindings, inspection, maskedMark, opened, allowlist, trust, client, java },
     ratings,
     env,
     agent: { agentOnlyVariables: isAgentsAlone ? added : [], maskedMark: inspection && maskedMark },
-    files: kinds.map((kind) => ({ path: paths[kind], content: () => certificates?.[kind] ?? "" })),
+    files: trust ? trustFiles : [],
     access: allowlist && { ports: [port, ...allowlist.ports].filter(Boolean), publishedPorts: profile.network.publish },
     refusals: [
       ...(allowlist ? allowlistRefusals(facts, allowlist.ports) : []),

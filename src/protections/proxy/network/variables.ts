@@ -1,7 +1,10 @@
 // The variables that send each client through the proxy, and make it trust the launch's authority.
+
 import { AGENT_CERTIFICATE_VARIABLES } from "../../../agents";
 import { shellWord } from "../../../base/quote";
+import { redact } from "../../../policy/detect/redact";
 import type { EnvEdit, EnvView } from "../../../policy/env-builder";
+import type { LaunchFacts } from "../../facts";
 import { matchesNoProxy } from "../user-proxy";
 import type { HostPattern } from "./host-pattern";
 
@@ -16,7 +19,7 @@ export const RIVAL_BUNDLE_VARIABLES = ["NPM_CONFIG_CAFILE", "NIX_SSL_CERT_FILE",
 
 const PROXY_VARIABLES = ["HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "YARN_HTTPS_PROXY"];
 const RIVAL_PROXY_VARIABLES = ["ALL_PROXY", "all_proxy", "npm_config_proxy", "npm_config_https_proxy"];
-const LOOPBACK = ["localhost", "127.0.0.1", "::1"];
+const LOOPBACK = ["localhost", "127.0.0.1", "::1", "0.0.0.0"];
 
 const thoseSet = (env: EnvView, names: readonly string[]): string[] => names.filter((name) => env.value(name));
 
@@ -51,6 +54,7 @@ export function proxyVariables(
   return [
     ...names.map((name) => edit(name, url, "envgate's proxy")),
     ...["NO_PROXY", "no_proxy"].map((name) => edit(name, direct, "loopback is reached without the proxy")),
+    edit("CARGO_NET_GIT_FETCH_WITH_CLI", "true", "cargo's own git cannot sign in behind the proxy"),
     edit("NODE_USE_ENV_PROXY", "1", "Node's fetch uses the proxy"),
     edit("GIT_CONFIG_PARAMETERS", gitParameters(env, url), "git does not store the proxy's password"),
   ];
@@ -58,13 +62,22 @@ export function proxyVariables(
 
 export function trustVariables(
   env: EnvView,
-  files: Record<"bundle" | "extra", string>,
+  files: Record<"bundle" | "extra" | "wgetrc", string>,
   agentsOwn: readonly string[],
 ): EnvEdit[] {
   const reason = "your authorities, and this launch's";
   const edit = (name: string, value: string): EnvEdit => ({ name, value, rule: "network", reason });
   const names = [...new Set([...BUNDLE_VARIABLES, ...thoseSet(env, RIVAL_BUNDLE_VARIABLES), ...agentsOwn])];
-  return [...names.map((name) => edit(name, files.bundle)), edit("NODE_EXTRA_CA_CERTS", files.extra)];
+  return [
+    ...names.map((name) => edit(name, files.bundle)),
+    edit("NODE_EXTRA_CA_CERTS", files.extra),
+    edit("SYSTEM_WGETRC", files.wgetrc),
+  ];
+}
+
+/** wget reads no variable for its authorities. The user's own file is still read, after this one. */
+export function wgetSettings({ read }: LaunchFacts, bundle: string): string {
+  return `${redact(read("/etc/wgetrc") ?? "")}\nca_certificate = ${bundle}\n`;
 }
 
 /** Whether a variable is needed when the proxy serves the agent alone. git's is, for a command that keeps the others. */

@@ -8,7 +8,6 @@ import type { GitEntry } from "../../../system/git";
 import type { LaunchFacts } from "../../facts";
 import type { Draft } from "../../protection";
 import type { Layout } from "../layout";
-import type { Project } from "../project/project";
 
 export interface GuardPlan {
   readonly env: readonly EnvEdit[];
@@ -28,16 +27,10 @@ const MOST_NAMED = 4;
 
 const UNSIGNED = ["commit.gpgsign", "tag.gpgsign"].map((key) => ({ key, value: "false" }));
 
-function signingWarning({ signing }: Project): string {
-  const remedy =
-    signing === "ssh"
-      ? "To sign through your ssh-agent: envgate allow ssh"
-      : "To sign them afterwards: git rebase --gpg-sign";
-  return `commits are not signed under the guard, which hides your key. ${remedy}`;
-}
+const NOT_SIGNED = "commits are not signed under the guard, which hides your key. To sign them: envgate allow sign";
 
 export function planGuard(
-  { host }: LaunchFacts,
+  { host, profile }: LaunchFacts,
   { guard, view, project }: Layout,
   { env, launchFolder }: Draft,
 ): GuardPlan {
@@ -45,8 +38,9 @@ export function planGuard(
   const desktop = [...DESKTOP_NAMES].filter((name) =>
     ["inherited", "allowlist"].includes(env.decision(name)?.rule ?? ""),
   );
+  const canSign = profile.sources.has("grants.sign") || (project.signing === "ssh" && env.value("SSH_AUTH_SOCK"));
   // git would refuse every commit.
-  const cannotSign = project.signing !== undefined && !(project.signing === "ssh" && env.value("SSH_AUTH_SOCK"));
+  const cannotSign = project.signing !== undefined && !canSign;
   const isHiddenForSize = (path: string): boolean => view.ruleAt(path)?.path === path && !view.canRead(path);
   const unsearched = (guard?.tooLarge ?? []).filter(isHiddenForSize).map((path) => tilde(host, path));
   return {
@@ -65,7 +59,7 @@ export function planGuard(
     folders: [runtime],
     gitSettings: cannotSign ? UNSIGNED : [],
     warnings: [
-      ...(cannotSign ? [signingWarning(project)] : []),
+      ...(cannotSign ? [NOT_SIGNED] : []),
       ...(guard?.agent?.copies.invalid ?? []).map(
         (path) => `${path} is not valid, so the guard hides it. Mend it to use those settings here.`,
       ),

@@ -1,14 +1,18 @@
-// What envgate and its helper in the sandbox's network tell each other. A listening socket travels with a port.
+// What envgate asks of its helper in the sandbox's network. Each reply has the request's id, and a socket if it worked.
 
-/** To the helper: forward the connections of this outside server to `port` inside. */
-export interface Published {
+export interface Endpoint {
+  readonly host: string;
   readonly port: number;
 }
 
-/** To the helper: listen on these ports inside, and hand over the servers. */
-export interface Listen {
-  readonly listen: readonly number[];
-}
+export type HelperRequest =
+  | { readonly listen: Endpoint }
+  | { readonly bindUdp: Endpoint }
+  /** A port on loopback inside. */
+  | { readonly connect: number }
+  /** Comes with an outside server, whose connections are to be forwarded to this port inside. */
+  | { readonly publish: number };
 
-/** From the helper: forward the connections of this inside server to `port` outside, or the end of a `Listen`. */
-export type HelperMessage = { readonly port: number } | "done";
+export interface Numbered {
+  readonly id: number;
+}

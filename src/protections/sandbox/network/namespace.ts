@@ -1,26 +1,17 @@
-// Connects the holder's network, which has loopback alone, with the outside, through a helper that runs in it.
-import { createServer, type Server } from "node:net";
-import { join } from "node:path";
+// Connects the holder's network, which has loopback alone, with the outside.
+import { createServer } from "node:net";
 import { errorCode, UserError } from "../../../base/errors";
-import { emptyEnv } from "../../../policy/env-builder";
-import { acceptAndForward } from "../../../system/loopback";
-import { type ChildProcess, startProcess } from "../../../system/spawn";
+import { acceptAndForward, LOOPBACK_ADDRESSES } from "../../../system/loopback";
 import type { Access } from "../../contribution";
 import type { LaunchContext } from "../../launch-context";
 import { cannotStart } from "../bubblewrap";
 import type { Holder } from "../holder/holder";
-import type { HelperMessage, Listen, Published } from "./messages";
+import { NetworkHelper } from "./helper";
+import { Names } from "./names";
 
 export type NetworkPorts = Pick<Access, "ports" | "publishedPorts">;
 
-function startHelper({ enter }: Holder, { facts: { self } }: LaunchContext): ChildProcess {
-  const argv = [...enter, self.node, join(self.dist, "network.cjs")];
-  const invocation = { program: argv[0] ?? "", argv, env: emptyEnv(), cwd: "/" };
-  // Detached, or the terminal's Ctrl-C would end it.
-  return startProcess(invocation, ["ignore", "ignore", "ignore", "ipc"], true);
-}
-
-async function publish(helper: ChildProcess, port: number): Promise<void> {
+async function publish(helper: NetworkHelper, port: number): Promise<void> {
   const server = createServer();
   await new Promise<void>((resolve, reject) => server.on("error", reject).listen(port, "127.0.0.1", resolve)).catch(
     (error: unknown) => {
@@ -30,8 +21,7 @@ async function publish(helper: ChildProcess, port: number): Promise<void> {
       );
     },
   );
-  const message: Published = { port };
-  await new Promise((resolve) => helper.send(message, server, resolve));
+  await helper.publish(port, server);
   server.close();
 }
 
@@ -40,12 +30,16 @@ export interface ForwardedPorts {
   forward(ports: readonly number[], isNeeded: (port: number) => boolean): Promise<void>;
 }
 
+/** `ip` is the path of that program, if it is installed. */
 export async function openNetwork(
   holder: Holder,
   { ports, publishedPorts }: NetworkPorts,
+  ip: string | undefined,
   launch: LaunchContext,
 ): Promise<ForwardedPorts> {
-  const helper = startHelper(holder, launch);
+  const helper = new NetworkHelper(holder, launch);
+  const addAddress = ip === undefined ? undefined : [...holder.enter, ip, "address", "add"];
+  const names = launch.allowedHosts && new Names(helper, launch.allowedHosts, addAddress);
   const closers = new Map<number, (() => void)[]>();
   function closeAllBut(wanted: readonly number[]): void {
     for (const [port, ofPort] of closers) {
@@ -56,27 +50,29 @@ export async function openNetwork(
   }
   launch.supervisor.defer(() => {
     closeAllBut([]);
-    helper.kill("SIGKILL");
+    names?.close();
   });
-  const ended = new Promise<void>((resolve) => helper.on("error", () => resolve()).on("exit", () => resolve()));
-  let done = (): void => {};
-  helper.on("message", (message: HelperMessage, server: Server) => {
-    if (message === "done") return done();
-    const { port } = message;
-    closers.set(port, [...(closers.get(port) ?? []), acceptAndForward(server, port, launch.ownServers.get(port))]);
-  });
+
+  /** IPv4 comes first, and is needed. A machine can lack IPv6. */
+  async function open(port: number): Promise<void> {
+    for (const host of LOOPBACK_ADDRESSES) {
+      const server = await helper.listen({ host, port });
+      if (!server) return;
+      closers.set(port, [...(closers.get(port) ?? []), acceptAndForward(server, port, launch.ownServers.get(port))]);
+    }
+  }
 
   async function forward(wanted: readonly number[], isNeeded: (port: number) => boolean): Promise<void> {
     closeAllBut(wanted);
-    const message: Listen = { listen: wanted.filter((port) => !closers.has(port)) };
-    const answered = new Promise<void>((resolve) => (done = resolve));
-    helper.send(message);
-    await Promise.race([answered, ended]);
+    await Promise.all(wanted.filter((port) => !closers.has(port)).map(open));
     const taken = wanted.find((port) => isNeeded(port) && !closers.has(port));
     if (taken) throw new UserError(`port ${taken} cannot be opened in the sandbox.`, "Stop what listens on it there.");
+    await names?.openAddresses();
   }
 
   await forward(ports, () => true).catch(() => Promise.reject(cannotStart()));
+  await names?.start();
   for (const port of publishedPorts) await publish(helper, port);
+  launch.connectInside = helper.connect;
   return { forward };
 }

@@ -107,7 +107,9 @@ export class GitConfigs {
     const isWithheld = ({ key, value }: GitEntry): boolean => `${key}${value}`.includes(WITHHELD);
     const changed = missingFrom(before, after).filter(
       (it) =>
-        isRisky(it, { hadKey: known.has(it.key), isUsersRemote }) || this.#isMisplacedWorktree(it, path) || isWithheld(it),
+        isRisky(it, { hadKey: known.has(it.key), isUsersRemote }) ||
+        this.#isMisplacedWorktree(it, path) ||
+        isWithheld(it),
     );
     const removed = missingFrom(after, before).filter(
       (it) => isRisky(it, { hadKey: false, isUsersRemote: () => true }) || isWithheld(it),

@@ -1,10 +1,12 @@
 // The browser as a tool server: Playwright's MCP server, its settings, and the guard in front of it.
+
 import { join } from "node:path";
 import type { Host } from "../../../base/host";
 import { writeAtomically } from "../../../system/files";
 import { helperEnv } from "../../../system/helper-env";
 import { HELPER_ID, newHelperId } from "../../../system/orphans";
 import type { LaunchFacts } from "../../facts";
+import type { AllowedHosts } from "../../launch-context";
 import { DEFAULT_TIMEOUT_SECONDS } from "../gate/limits";
 import type { ServerSpec } from "../gate/spec";
 import type { ToolsSettings } from "../settings";
@@ -22,6 +24,8 @@ export interface BrowserSetup {
   readonly downloads: string;
   /** Opens no window, even where there is a display. */
   readonly headless?: boolean;
+  /** Under an allowlist, its only way out. */
+  readonly proxy?: AllowedHosts["browserProxy"] | undefined;
 }
 
 /**
@@ -58,6 +62,13 @@ const SWITCHES = [
   `--component-updater=url-source=${UNREACHABLE_URL}`,
 ];
 
+/** Chromium would look up names, and send WebRTC's packets, without its proxy. */
+const PROXY_ALONE = [
+  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+  "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+  "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+];
+
 function hasDisplay({ env, platform }: Host): boolean {
   if (platform === "darwin" || platform === "win32") return !env.get("SSH_CONNECTION") && !env.get("CI");
   return Boolean(env.get("DISPLAY") || env.get("WAYLAND_DISPLAY"));
@@ -65,7 +76,7 @@ function hasDisplay({ env, platform }: Host): boolean {
 
 const settingsFor = (
   facts: LaunchFacts<ToolsSettings>,
-  { scratch, profile, downloads, headless }: BrowserSetup,
+  { scratch, profile, downloads, headless, proxy }: BrowserSetup,
   adapter: string,
 ) => ({
   browser: {
@@ -77,7 +88,8 @@ const settingsFor = (
       headless: headless || !hasDisplay(facts.host),
       // Chromium refuses to start its sandbox as root.
       chromiumSandbox: process.getuid?.() !== 0,
-      args: SWITCHES,
+      args: [...SWITCHES, ...(proxy ? PROXY_ALONE : [])],
+      proxy: proxy && { ...proxy, bypass: "<-loopback>" },
       artifactsDir: join(scratch, "artifacts"),
       tracesDir: join(scratch, "traces"),
     },

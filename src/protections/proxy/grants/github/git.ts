@@ -1,7 +1,7 @@
 // The git settings that send a GitHub host's remotes over HTTPS, with the placeholder as the password.
-import type { GitEntry } from "../../../system/git";
-import { GITHUB } from "./github-hosts";
-import type { Remote } from "./remotes";
+import type { GitEntry } from "../../../../system/git";
+import type { Remote } from "../remotes";
+import { GITHUB } from "./hosts";
 
 const NAME_CHARACTERS = [..."abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./"];
 

@@ -1,26 +1,18 @@
 // The github grant: git and gh get a placeholder for the user's token.
-import { UserError } from "../../../base/errors";
-import { pathsOf } from "../../../base/host";
-import { isHandedOver } from "../../../policy/decision";
-import { redact } from "../../../policy/detect/redact";
-import type { EnvEdit } from "../../../policy/env-builder";
-import { hasOwnHome } from "../../../policy/profile";
-import type { BoundSecret } from "../../bound-secret";
-import { agentContext, type LaunchFacts } from "../../facts";
-import { githubGitSettings } from "./github-git";
-import {
-  GITHUB,
-  isAtHost,
-  isCloud,
-  isHostName,
-  knownHosts,
-  namedHost,
-  readGhFile,
-  tokenVariables,
-} from "./github-hosts";
-import { githubRefusal } from "./github-routes";
-import { asFiller, type GrantInput, type GrantPlan, grantEdit, placeholderFor, variableSecret } from "./grant";
-import type { Started } from "./started";
+import { UserError } from "../../../../base/errors";
+import { pathsOf } from "../../../../base/host";
+import { isHandedOver } from "../../../../policy/decision";
+import { redact } from "../../../../policy/detect/redact";
+import type { EnvEdit } from "../../../../policy/env-builder";
+import { hasOwnHome } from "../../../../policy/profile";
+import type { BoundSecret } from "../../../bound-secret";
+import { agentContext, type LaunchFacts } from "../../../facts";
+import { type GrantInput, type GrantPlan, githubPlaceholder, grantEdit, variableSecret } from "../grant";
+import type { Started } from "../started";
+import { githubGitSettings } from "./git";
+import { GITHUB, isAtHost, isCloud, isHostName, knownHosts, namedHost, readGhFile, tokenVariables } from "./hosts";
+import { GithubProject } from "./project";
+import { apiPathOf, githubRefusal } from "./refusal";
 
 /** Archives, release files and LFS objects. GitHub's replies carry what these need, so they get no token. */
 const DOWNLOAD_HOSTS = [
@@ -29,6 +21,11 @@ const DOWNLOAD_HOSTS = [
   "*.githubusercontent.com",
   "github-cloud.s3.amazonaws.com",
 ];
+
+/** Job logs and artifacts. Anyone can have a name there, so only those that GitHub redirects to are allowed. */
+const LOG_STORAGE = "*.blob.core.windows.net";
+
+const TOKEN_MEMBERS = ["temp_clone_token", "temp_download_token"];
 
 const GH_PREFERENCES = ["aliases", "editor", "pager", "prompt", "prefer_editor_prompt", "spinner", "telemetry"];
 
@@ -67,7 +64,7 @@ export function planGithub(input: GrantInput, started: Started | undefined): Gra
   const { join } = pathsOf(facts.host);
   const { accounts, remotes = [], gitSettings = [] } = started ?? {};
   const hosts = accounts?.map(({ host }) => host) ?? knownHosts(facts);
-  const placeholder = placeholderFor(input, "github");
+  const placeholder = githubPlaceholder(input);
   const folder = join(earlier.launchFilesDir, "gh");
   const named = namedHost(facts);
   const variables = variableEdits(input, hosts, placeholder);
@@ -75,22 +72,31 @@ export function planGithub(input: GrantInput, started: Started | undefined): Gra
   function boundSecret(host: string): BoundSecret {
     const token = accounts?.find((it) => it.host === host)?.token;
     const repositories = remotes.filter((remote) => isAtHost(remote, host)).map(({ path }) => path);
+    const project = new GithubProject(host, repositories, placeholder);
     return {
       name: "github",
       hosts: boundHosts(host),
       placeholder,
       value: typeof token === "string" ? variableSecret(input, token) : token,
-      refusal: (request) => githubRefusal(request, host, repositories),
+      redirectHosts: [LOG_STORAGE],
+      refusal: (request) => githubRefusal(request, project),
+      // The guard's copy of a .bashrc sets the variable to the filler.
+      authorizationFor({ url }, given) {
+        if (given === "nothing" || !facts.profile.traits.isGuarded) return undefined;
+        const isApi = apiPathOf(project, url) !== undefined;
+        return isApi ? `Bearer ${placeholder}` : `Basic ${btoa(`x-access-token:${placeholder}`)}`;
+      },
+      hiddenMembers: (url) => (apiPathOf(project, url) === undefined ? [] : TOKEN_MEMBERS),
     };
   }
 
-  const secrets = hosts.map(boundSecret);
   return {
     name: "github",
-    summary: "git and gh use your token; pushes go only to this project's remotes",
+    summary:
+      "git and gh read with your token, and write code, pull requests, issues and releases of this project's remotes",
     briefLine:
-      "git and gh are signed in to GitHub through a placeholder token. Pushes go only to this project's remotes, and the routes for keys, tokens, secrets and hooks are refused.",
-    boundSecrets: [...secrets, ...asFiller(input, secrets)],
+      "git and gh are signed in to GitHub through a placeholder token. You can read, and on this project's remotes push and work on pull requests, issues, labels and releases, and re-run checks. Any other change is refused: ask the user to make it.",
+    boundSecrets: hosts.map(boundSecret),
     access: { hosts: [...hosts.flatMap(boundHosts), ...(hosts.includes(GITHUB) ? DOWNLOAD_HOSTS : [])] },
     env: [
       ...variables.env,

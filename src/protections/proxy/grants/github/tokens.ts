@@ -1,14 +1,14 @@
 // Finds the token for each GitHub host that the launch needs.
-import { UserError } from "../../../base/errors";
-import { Secret } from "../../../base/secret";
-import { query } from "../../../system/helper";
-import { helperEnv } from "../../../system/helper-env";
-import { warn } from "../../../system/messages";
-import { findProgram } from "../../../system/program";
-import type { LaunchFacts } from "../../facts";
-import { isAtHost, knownHosts, namedHost, tokenVariables } from "./github-hosts";
-import { hasVariable, userVariable } from "./grant";
-import type { Remote } from "./remotes";
+import { UserError } from "../../../../base/errors";
+import { Secret } from "../../../../base/secret";
+import { query } from "../../../../system/helper";
+import { helperEnv } from "../../../../system/helper-env";
+import { warn } from "../../../../system/messages";
+import { findProgram } from "../../../../system/program";
+import type { LaunchFacts } from "../../../facts";
+import { hasVariable, userVariable } from "../grant";
+import type { Remote } from "../remotes";
+import { isAtHost, knownHosts, namedHost, tokenVariables } from "./hosts";
 
 export interface GithubAccount {
   readonly host: string;

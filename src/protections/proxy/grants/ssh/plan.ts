@@ -1,13 +1,13 @@
 // The ssh grant: the ssh-agent's socket, the public keys and the known hosts.
-import { UserError } from "../../../base/errors";
-import { expandPath, pathsOf } from "../../../base/host";
-import { shellWord } from "../../../base/quote";
-import { hasOwnHome } from "../../../policy/profile";
-import type { GitEntry, GitSetting } from "../../../system/git";
-import type { LaunchFacts } from "../../facts";
-import { type GrantInput, type GrantPlan, grantEdit, userVariable } from "./grant";
-import { CONNECT_SCRIPT } from "./ssh-connect";
-import type { Started } from "./started";
+import { UserError } from "../../../../base/errors";
+import { expandPath, pathsOf } from "../../../../base/host";
+import { shellWord } from "../../../../base/quote";
+import { hasOwnHome } from "../../../../policy/profile";
+import type { GitEntry, GitSetting } from "../../../../system/git";
+import type { LaunchFacts } from "../../../facts";
+import { type GrantInput, type GrantPlan, grantEdit, lastOf, userVariable } from "../grant";
+import type { Started } from "../started";
+import { CONNECT_SCRIPT } from "./connect";
 
 const PUBLIC_FILE = /^(config(\.d)?|conf\.d|known_hosts2?|allowed_signers)$|\.pub$/;
 const PUBLIC_KEY = /^(ssh|ecdsa|sk)-\S+ AAAA[\w+/=]+/;
@@ -16,9 +16,6 @@ const SIGNING_KEYS = ["gpg.format", "commit.gpgsign", "tag.gpgsign", "user.signi
 
 export const noAgent = (cause: string): UserError =>
   new UserError(`the ssh grant found no ssh-agent: ${cause}.`, 'Start one with eval "$(ssh-agent)", then run ssh-add.');
-
-const lastOf = (settings: readonly GitSetting[], key: string): GitSetting | undefined =>
-  settings.findLast((it) => it.key === key);
 
 /** The guard shows these already. */
 function publicFiles({ host, profile, list }: LaunchFacts): string[] {

@@ -1,6 +1,6 @@
 // Which requests may use a registry's token.
-import type { ProxiedRequest } from "../../bound-secret";
-import { isRead, plainPath, UNCLEAR_PATH } from "./request-path";
+import type { Route } from "../../../bound-secret";
+import { isRead, plainPath, UNCLEAR_PATH } from "../request-path";
 
 /** As in `lib/-/lib-1.0.0.tgz`. GitLab serves a repository's files and archives below `/-/` too. */
 const TARBALL = /\/([^/]+)\/-\/(@[^/]+\/)?\1-[^/]+\.tgz$/;
@@ -14,7 +14,7 @@ const NPM_ACCOUNT = /(^|\/)-\/(npm\/v1\/(tokens|user|hooks|oidc)|user|v1\/(login
 const ARTIFACTORY_ACCOUNT = /(^|\/)(api\/(security|npm\/([^/]+\/)?auth)|access\/api)($|\/)/;
 
 /** `base` is the registry's path at its host, as `plainPath` spells it. The host may serve much else. */
-export function npmRefusal({ method, url }: ProxiedRequest, base: string): string | undefined {
+export function npmRefusal({ method, url }: Route, base: string): string | undefined {
   const path = plainPath(url);
   if (path === undefined) return UNCLEAR_PATH;
   if (NPM_ACCOUNT.test(path) || ARTIFACTORY_ACCOUNT.test(path)) return "the npm grant refuses the token routes";

@@ -1,11 +1,11 @@
 // The GitHub hosts that the user has named. A project's remote can choose among them, and never adds one.
-import { asTable, type Table } from "../../../base/data";
-import { orUndefined } from "../../../base/errors";
-import { expandPath, pathsOf } from "../../../base/host";
-import { yaml } from "../../../base/lazy-libraries";
-import type { LaunchFacts } from "../../facts";
-import { userVariable } from "./grant";
-import type { Remote } from "./remotes";
+import { asTable, type Table } from "../../../../base/data";
+import { orUndefined } from "../../../../base/errors";
+import { expandPath, pathsOf } from "../../../../base/host";
+import { yaml } from "../../../../base/lazy-libraries";
+import type { LaunchFacts } from "../../../facts";
+import { userVariable } from "../grant";
+import type { Remote } from "../remotes";
 
 export const GITHUB = "github.com";
 
