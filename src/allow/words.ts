@@ -70,7 +70,9 @@ export function meaningOf(host: Host, word: string, isStored: (meaning: Meaning)
   // The word is not repeated, since a URL or an assignment can hold a secret.
   throw new UserError(
     "one of those words is no variable, path, host, port or grant.",
-    "Write DATABASE_URL, ./folder, docs.example.com, 5432 or github.",
+    word.includes("://")
+      ? "For a URL, write its host alone, as in: envgate allow docs.example.com"
+      : "Write DATABASE_URL, ./folder, docs.example.com, 5432 or github.",
   );
 }
 

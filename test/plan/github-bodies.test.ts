@@ -54,6 +54,12 @@ describe("a push", () => {
     expect(await githubVerdict("DELETE api.github.com/repos/me/app/git/refs/heads%2Ftrunk")).toContain("default");
   });
 
+  it("is refused if it has a line that is no plain command", async () => {
+    expect(
+      await push("me/app", "push-cert\0a", `${some} ${none.slice(20)}`, `${none.slice(20)} refs/heads/trunk\n`),
+    ).toContain("cannot read");
+  });
+
   it("may go to the user's own fork of a remote, and to nobody else's", async () => {
     expect(await push("viewer/fork-of-app", `${none} ${some} refs/heads/a`)).toBeUndefined();
     for (const other of ["stranger/fork-of-app", "viewer/lib"])

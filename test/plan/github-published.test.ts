@@ -40,6 +40,7 @@ it("the docs count the allowed writes, and each is on the project's repository",
 it("on another repository, only a pull request from the project is allowed", async () => {
   expect(await allowed(writes("up", "app"), { head: "me:fix" })).toEqual(["POST api.github.com/repos/up/app/pulls"]);
   expect(await allowed(writes("up", "app"), { head: "fix" })).toEqual([]);
+  expect(await allowed(writes("up", "unrelated"), { head: "me:fix" })).toEqual([]);
   expect(await allowed(writes("me", "other"), { head: "me:fix" })).toEqual([]);
 });
 

@@ -15,6 +15,8 @@ it.each([
   [`SG.${mixed(22)}.${mixed(43)}`, /^SG\.\w{22}\.\w{43}$/],
   [`acme_test_${hex(32)}`, /^acme_test_[\da-f]{32}$/],
   [[8, 4, 4, 4, 12].map(hex).join("-"), /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/],
+  [`${hex(8)}-${hex(4)}-4${hex(3)}-a${hex(3)}-${hex(12)}`, /^[\da-f]{8}-[\da-f]{4}-4[\da-f]{3}-[89ab][\da-f]{3}-/],
+  [`${hex(32)}-us21`, /^[\da-f]{32}-us21$/],
   [`eyJ${mixed(20)}.eyJ${mixed(20)}.${mixed(43)}`, /^eyJ[\w-]+\.eyJ[\w-]+\.\w{43}$/],
 ])("a placeholder has the shape of token %#, and none of its secret part", (token, shape) => {
   const placeholder = shapedLike(token, digest);
@@ -32,3 +34,8 @@ it("the mask does not take a placeholder for a token", () => {
   expect(secretsInText(`GH_TOKEN=${token}`)).toHaveLength(1);
   expect(secretsInText(`GH_TOKEN=${shapedLike(token, digest)}`)).toEqual([]);
 });
+
+it.each(["Summer-Holiday-InParis2024WithAnna", "summer_holiday_InParis2024WithAnnaAndBen"])(
+  "nothing of %s is kept",
+  (it) => expect(shapedLike(it, digest) ?? "").not.toMatch(/summer|holiday/i),
+);

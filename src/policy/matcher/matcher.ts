@@ -31,15 +31,18 @@ export function merged<Owner>(matches: Match<Owner>[]): Match<Owner>[] {
   return result;
 }
 
+/** `length` is that of the match, in bytes. */
+export type Replacement<Owner> = (owner: Owner, length: number) => string;
+
 export function replaceMatches<Owner>(
   bytes: Buffer,
   matches: readonly Match<Owner>[],
-  replacement: (owner: Owner) => string,
+  replacement: Replacement<Owner>,
 ): Buffer {
   const pieces: Buffer[] = [];
   let done = 0;
   for (const { owner, start, end } of matches) {
-    pieces.push(bytes.subarray(done, start), Buffer.from(replacement(owner)));
+    pieces.push(bytes.subarray(done, start), Buffer.from(replacement(owner, end - start)));
     done = end;
   }
   return Buffer.concat([...pieces, bytes.subarray(done)]);

@@ -1,4 +1,4 @@
-import { replaceMatches, type SecretMatcher } from "./matcher";
+import { type Replacement, replaceMatches, type SecretMatcher } from "./matcher";
 import { finishedLength, normalizeWithOffsets } from "./normalize";
 
 /** Escapes and white space can stretch a secret, but the held bytes must not grow without limit. */
@@ -10,7 +10,7 @@ export class StreamReplacer<Owner> {
 
   constructor(
     private readonly matcher: SecretMatcher<Owner>,
-    private readonly replacement: (owner: Owner) => string,
+    private readonly replacement: Replacement<Owner>,
   ) {}
 
   /** Where the bytes start that the next chunk could complete to a secret. */
@@ -36,9 +36,8 @@ export class StreamReplacer<Owner> {
     return replaceMatches(bytes.subarray(0, cut), decided, this.replacement);
   }
 
-  /** Whether a whole secret is among what is held back. */
-  holdsMatch(): boolean {
-    return this.matcher.find(this.#held).length > 0;
+  get isHolding(): boolean {
+    return this.#held.length > 0;
   }
 
   /** Gives what was held back. */

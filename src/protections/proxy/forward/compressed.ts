@@ -1,11 +1,12 @@
 // Passes a compressed download on as the same bytes, each part once what it unpacks to has been searched.
 import { Readable, type Transform } from "node:stream";
-import { setImmediate } from "node:timers/promises";
+import { setImmediate, setTimeout } from "node:timers/promises";
+import type { SecretMatcher } from "../../../policy/matcher/matcher";
+import { StreamReplacer } from "../../../policy/matcher/stream-replacer";
 
-/** Up to here nothing has been sent, so a reply with a secret can still be unpacked and masked. */
+/** Within these nothing has been sent, so a reply with a secret can still be unpacked and masked. */
 const HELD_BYTES = 2 ** 20;
-/** A part waits until this much has been unpacked after it, since it could end with the start of a secret. */
-const LAG_BYTES = 65_536;
+const HELD_MS = 200;
 
 export interface SearchedDownload {
   readonly bytes: Readable;
@@ -13,52 +14,60 @@ export interface SearchedDownload {
   readonly hasSecret: boolean;
 }
 
-/** `isFound` is given each piece that is unpacked, and says whether any so far had a secret. */
 export async function searchCompressed(
   body: Readable,
   decoder: Transform,
-  isFound: (piece: Buffer) => boolean,
+  matcher: SecretMatcher<string>,
 ): Promise<SearchedDownload> {
   const source: AsyncIterator<Buffer> = body[Symbol.asyncIterator]();
-  const waiting: { part: Buffer; unpackedEnd: number }[] = [];
-  let [unpacked, received, hasSecret] = [0, 0, false];
+  const waiting: Buffer[] = [];
+  let [received, hasSecret] = [0, false];
+  const search = new StreamReplacer(matcher, () => {
+    hasSecret = true;
+    return "";
+  });
   const failed = new Promise<never>((_, reject) => decoder.on("error", reject));
   failed.catch(() => {});
-  decoder.on("data", (piece: Buffer) => {
-    unpacked += piece.length;
-    hasSecret ||= isFound(piece);
-  });
+  decoder.on("data", (piece: Buffer) => search.push(piece));
 
   /** False at the end. */
   async function searchNext(): Promise<boolean> {
     const { done, value: part } = await source.next();
-    if (done) return false;
+    if (done) {
+      search.end();
+      return false;
+    }
     // Bytes after the end of the compressed data are not unpacked.
     if (!decoder.readableEnded) await Promise.race([new Promise((resolve) => decoder.write(part, resolve)), failed]);
     await setImmediate();
     received += part.length;
-    waiting.push({ part, unpackedEnd: unpacked });
+    waiting.push(part);
     return true;
   }
 
-  let hasMore = true;
-  while (hasMore && !hasSecret && received < HELD_BYTES) hasMore = await searchNext();
+  const timeUp = setTimeout(HELD_MS, false, { ref: false });
+  let next = searchNext();
+  while ((await Promise.race([next, timeUp])) && !hasSecret && received < HELD_BYTES) next = searchNext();
 
   async function* asReceived(): AsyncGenerator<Buffer> {
-    yield* waiting.map(({ part }) => part);
+    await next;
+    yield* waiting;
     yield* { [Symbol.asyncIterator]: () => source };
   }
 
+  /** A part waits while what it unpacks to ends with what could start a secret. */
   async function* onceSearched(): AsyncGenerator<Buffer> {
-    while (hasMore) {
-      const ready = waiting.filter(({ unpackedEnd }) => decoder.readableEnded || unpackedEnd + LAG_BYTES <= unpacked);
-      yield* waiting.splice(0, ready.length).map(({ part }) => part);
-      hasMore = await searchNext();
+    for (;;) {
+      if (!hasSecret && !search.isHolding) yield* waiting.splice(0);
+      const hasMore = await next;
       if (hasSecret) throw new Error("the download holds a secret");
+      if (!hasMore || !search.isHolding) yield* waiting.splice(0);
+      if (!hasMore) return;
+      next = searchNext();
     }
-    yield* waiting.map(({ part }) => part);
   }
 
+  next.catch(() => {});
   const bytes = Readable.from(hasSecret ? asReceived() : onceSearched(), { objectMode: false });
   return { bytes: bytes.on("close", () => decoder.destroy()), hasSecret };
 }

@@ -61,6 +61,7 @@ export function headersToSend(request: Incoming, forwarding: Forwarding): Incomi
   // Only an encoding that can be undone can be searched.
   const searchable = /\bgzip\b/.test(String(headers["accept-encoding"])) ? "gzip" : "identity";
   if (forwarding.replyMask) headers["accept-encoding"] = searchable;
+  if (forwarding.replyMask && headers["grpc-accept-encoding"]) headers["grpc-accept-encoding"] = "identity";
   const allowed = forwarding.hasCredential ? withoutRerouting(headers) : headers;
   return { ...allowed, ...forwarding.addedHeaders };
 }

@@ -27,8 +27,6 @@ async function forwardStream(
 ): Promise<void> {
   const { url, path, body, replyMask } = forwarding;
   const { connection: _connection, ...headers } = withoutPseudo(headersToSend(request, forwarding));
-  // A compressed message could not be searched for the secret.
-  if (headers["content-type"]?.startsWith("application/grpc")) headers["grpc-accept-encoding"] = "identity";
   const route = {
     ":method": request.method,
     ":authority": url.host,
@@ -54,7 +52,10 @@ async function forwardStream(
   // gRPC gives an error as headers that end the stream.
   if (!hasBody) return response.stream.respond({ ...sent, ":status": status }, { endStream: true });
   response.writeHead(status, sent);
-  await pipeline([...(masked?.streams ?? [reply]), response]);
+  await pipeline([...(masked?.streams ?? [reply]), response], { end: false });
+  // If the host was cut off, so is the client: a clean end would pass half a reply for a whole one.
+  if (reply.rstCode || session.destroyed) response.stream.destroy(new Error("the host closed the stream"));
+  else response.end();
 }
 
 export function serveHttp2(

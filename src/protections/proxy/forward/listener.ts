@@ -30,6 +30,7 @@ export class Listener {
 
   constructor() {
     this.#server.on("connection", (socket) => {
+      if (this.#open.has(socket)) return;
       if (!this.#inner.has(socket)) admit(socket);
       this.#open.add(socket);
       socket.on("error", () => socket.destroy()).on("close", () => this.#open.delete(socket));
@@ -67,11 +68,20 @@ export class Listener {
     });
   }
 
-  /** For a request that asks for the connection itself. */
+  /** An offer such as `h2c` may be ignored. Node has stopped reading, so the request is read again without it. */
+  #declineUpgrade({ method, url, httpVersion, headersDistinct }: IncomingMessage, socket: Duplex): void {
+    const kept = Object.entries(headersDistinct).filter(([name]) => !/^(upgrade|http2-settings)$/.test(name));
+    const lines = kept.flatMap(([name, values = []]) => values.map((value) => `${name}: ${value}\r\n`));
+    socket.unshift(Buffer.from(`${method} ${url} HTTP/${httpVersion}\r\n${lines.join("")}\r\n`, "latin1"));
+    this.accept(socket);
+  }
+
+  /** For a request that asks for the connection itself: a tunnel or a WebSocket. */
   onTunnel(kind: "connect" | "upgrade", answer: (request: IncomingMessage, socket: Duplex) => void): void {
     this.#server.on(kind, (request: IncomingMessage, socket: Duplex, head: Buffer) => {
       socket.unshift(head);
-      answer(request, socket);
+      if (kind === "connect" || request.headers.upgrade?.toLowerCase() === "websocket") answer(request, socket);
+      else this.#declineUpgrade(request, socket);
     });
   }
 

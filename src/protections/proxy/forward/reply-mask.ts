@@ -1,19 +1,24 @@
 // Keeps the real values out of what a host sends back.
 
 import type { IncomingHttpHeaders, OutgoingHttpHeaders } from "node:http";
-import { type Readable, Transform } from "node:stream";
-import { replaceMatches, SecretMatcher } from "../../../policy/matcher/matcher";
+import { Readable, Transform } from "node:stream";
+import { buffer } from "node:stream/consumers";
+import { type Replacement, replaceMatches, SecretMatcher } from "../../../policy/matcher/matcher";
 import { spellingsOf } from "../../../policy/matcher/spellings";
 import { StreamReplacer } from "../../../policy/matcher/stream-replacer";
 import { searchCompressed } from "./compressed";
-import { decodersFor } from "./encodings";
+import { codingsIn, decodersFor } from "./encodings";
 import { endToEnd } from "./headers";
 import { Refusal } from "./refusal";
 import type { HeldSecret } from "./swap";
 
 /** Shorter than this is no real secret, and replacing it would garble replies. */
 const SHORTEST = 8;
+/** A text of a stated length up to this is read whole, so that it can be sent with its length after masking. */
+const LONGEST_HELD_REPLY = 2 ** 16;
 const TEXT_TYPE = /^text\/|json|xml|yaml|javascript|urlencoded/i;
+
+const UNSEARCHABLE = "the host's reply has an encoding that cannot be searched for the secret";
 
 const JSON_TYPE = /^application\/(vnd\.github(\.v3)?\+)?json/i;
 /** With its value. */
@@ -38,8 +43,11 @@ function withoutMembers(names: readonly string[]): Transform {
   });
 }
 
-function replacing(matcher: SecretMatcher<string>): Transform {
-  const replacer = new StreamReplacer(matcher, String);
+/** As many as the secret's spelling has bytes, so that a download keeps its length. */
+const asterisks: Replacement<string> = (_placeholder, length) => "*".repeat(length);
+
+function replacing(matcher: SecretMatcher<string>, replacement: Replacement<string>): Transform {
+  const replacer = new StreamReplacer(matcher, replacement);
   return new Transform({
     transform: (chunk: Buffer, _encoding, done) => done(null, replacer.push(chunk)),
     flush: (done) => done(null, replacer.end()),
@@ -49,7 +57,7 @@ function replacing(matcher: SecretMatcher<string>): Transform {
 export class ReplyMask {
   /** Finds every spelling, escaped ones too, and gives the placeholder. */
   readonly #inText: SecretMatcher<string>;
-  /** Several times as fast, and gives as many asterisks, so that a download keeps its length. */
+  /** Several times as fast. */
   readonly #inBinary: SecretMatcher<string>;
 
   constructor(secrets: readonly HeldSecret[]) {
@@ -58,9 +66,8 @@ export class ReplyMask {
       .filter(({ text }) => text.length >= SHORTEST);
     // A value that is sent as a header's name arrives in lower case.
     this.#inText = new SecretMatcher(known.map(({ owner, text }) => ({ owner, texts: [text, text.toLowerCase()] })));
-    const forms = known.flatMap(({ text }) => spellingsOf(text).raw);
-    const starred = forms.map((form) => ({ owner: "*".repeat(form.length), texts: [form.toString()] }));
-    this.#inBinary = new SecretMatcher(starred, "exact");
+    const forms = known.map(({ owner, text }) => ({ owner, texts: spellingsOf(text).raw.map(String) }));
+    this.#inBinary = new SecretMatcher(forms, "exact");
   }
 
   masked = (text: string): string => this.#inText.replace(text, String);
@@ -73,21 +80,18 @@ export class ReplyMask {
   /** For frames that carry their own length. Nothing is held back, since the client may be waiting for a frame's end. */
   inMessages(): Transform {
     const transform: Transform["_transform"] = (chunk: Buffer, _encoding, done) =>
-      done(null, replaceMatches(chunk, this.#inBinary.find(chunk), String));
+      done(null, replaceMatches(chunk, this.#inBinary.find(chunk), asterisks));
     return new Transform({ transform });
   }
 
-  /** A stored file's checksum is of its compressed bytes. Undefined where the compression is only for the way. */
-  async #searchedDownload(body: Readable, received: IncomingHttpHeaders) {
+  /** A stored file's checksum is of its compressed bytes. Undefined for a stream of events, which must not wait. */
+  async #searchedDownload(body: Readable, received: IncomingHttpHeaders, matcher: SecretMatcher<string>) {
     const [decoder, ...more] = decodersFor(received) ?? [];
-    const isFile = received["content-encoding"] && !TEXT_TYPE.test(received["content-type"] ?? "");
+    const isFile = received["content-encoding"] && !received["content-type"]?.startsWith("text/event-stream");
     if (!decoder || more.length > 0 || !isFile) return undefined;
-    let isFound = false;
-    const replacer = new StreamReplacer(received["content-type"] ? this.#inBinary : this.#inText, () => {
-      isFound = true;
-      return "";
-    });
-    return searchCompressed(body, decoder, (piece) => replacer.push(piece) && (isFound || replacer.holdsMatch()));
+    // A resumed download starts in the middle of the compressed data, which cannot be unpacked from there.
+    if (/^bytes [1-9]/.test(received["content-range"] ?? "")) return { bytes: body, hasSecret: false };
+    return searchCompressed(body, decoder, matcher);
   }
 
   async apply(
@@ -98,17 +102,30 @@ export class ReplyMask {
     const headers = this.headersOf(received);
     if (!hasBody) return { headers, streams: [body] };
     const type = received["content-type"];
-    if (type?.startsWith("application/grpc")) return { headers, streams: [body, this.inMessages()] };
-    const hides = hiddenMembers.length > 0 && (!type || JSON_TYPE.test(type));
-    const download = hides ? undefined : await this.#searchedDownload(body, received);
-    if (download?.hasSecret === false) return { headers, streams: [download.bytes, replacing(this.#inBinary)] };
-    const decoders = decodersFor(received);
-    if (!decoders) throw new Refusal(502, "the host's reply has an encoding that cannot be searched for the secret");
+    if (type?.startsWith("application/grpc")) {
+      const codings = ["content-encoding", "grpc-encoding"].flatMap((name) => codingsIn(String(received[name] ?? "")));
+      if (codings.length > 0) throw new Refusal(502, UNSEARCHABLE);
+      return { headers, streams: [body, this.inMessages()] };
+    }
     const isText = TEXT_TYPE.test(type ?? "text/plain");
+    const matcher = isText ? this.#inText : this.#inBinary;
+    const hides = hiddenMembers.length > 0 && (!type || JSON_TYPE.test(type));
+    const download = hides ? undefined : await this.#searchedDownload(body, received, matcher);
+    if (download?.hasSecret === false)
+      return { headers, streams: [download.bytes, replacing(this.#inBinary, asterisks)] };
+    const decoders = decodersFor(received);
+    if (!decoders) throw new Refusal(502, UNSEARCHABLE);
+    const length = decoders.length > 0 || hides ? Number.NaN : Number(received["content-length"]);
+    if (length <= LONGEST_HELD_REPLY && isText) {
+      const bytes = await buffer(body);
+      const masked = replaceMatches(bytes, matcher.find(bytes), String);
+      return { headers: { ...headers, "content-length": masked.length }, streams: [Readable.from([masked])] };
+    }
+    if (length >= 0) return { headers, streams: [body, replacing(matcher, asterisks)] };
     if (decoders.length > 0) delete headers["content-encoding"];
-    if (decoders.length > 0 || isText) delete headers["content-length"];
+    delete headers["content-length"];
     const masking = [
-      replacing(isText ? this.#inText : this.#inBinary),
+      replacing(matcher, isText ? String : asterisks),
       ...(hides ? [withoutMembers(hiddenMembers)] : []),
     ];
     return { headers, streams: [download?.bytes ?? body, ...decoders, ...masking] };

@@ -1,7 +1,7 @@
 // Makes a placeholder in the shape of its token, since clients check a token's prefix, length and alphabet. It is pure.
 
 import { locateTokens, tokenMarks } from "../../../policy/detect/tokens";
-import { PLACEHOLDER_MARK as MARK } from "../../../policy/detect/value-shape";
+import { isGenerated, PLACEHOLDER_MARK as MARK } from "../../../policy/detect/value-shape";
 
 const [DIGITS, LOWER, UPPER] = ["0123456789", "abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWXYZ"];
 
@@ -12,7 +12,12 @@ const ANY = DIGITS + LOWER + UPPER;
 const FEWEST_RANDOM = 16;
 
 /** Such as `acme_live_`, before a long part that a machine has made. */
-const WORDS_FIRST = /^([A-Za-z]{1,12}[_-]){1,3}(?=(?=[A-Za-z]*\d)[A-Za-z\d]{16})/;
+const WORDS_FIRST = /^(?:[a-z]{1,10}_){1,3}(?=([A-Za-z\d]{16,}))/;
+
+const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
+
+/** Such as Mailchimp's `-us21`, from which a client takes the name of the host. */
+const REGION = /(?<=^[\da-f]{32})-[a-z]{2}\d{1,2}$/;
 
 function prefixOf(token: string): string {
   const isKnown = locateTokens(token)[0]?.start === 0;
@@ -21,7 +26,8 @@ function prefixOf(token: string): string {
   const withVersion = marks.map(
     (mark) => mark + (/^-([a-z]{2,5}\d\d-|v\d-)?/.exec(token.slice(mark.length))?.[0] ?? ""),
   );
-  return [...withVersion, WORDS_FIRST.exec(token)?.[0] ?? ""].sort((a, b) => b.length - a.length)[0] ?? "";
+  const [words = "", body = ""] = WORDS_FIRST.exec(token) ?? [];
+  return [...withVersion, isGenerated(body) ? words : ""].sort((a, b) => b.length - a.length)[0] ?? "";
 }
 
 const base64url = (value: object): string => Buffer.from(JSON.stringify(value)).toString("base64url");
@@ -37,12 +43,19 @@ export function shapedLike(token: string, digest: (seed: string) => string): str
   if (/^eyJ[\w-]+\.eyJ[\w-]+\.[\w-]+$/.test(token))
     return [base64url({ alg: "HS256", typ: "JWT" }), base64url({ sub: MARK }), pick(ANY, 43)].join(".");
 
+  if (UUID.test(token)) {
+    const hex = pick(ALPHABETS[/[A-F]/.test(token) ? 2 : 1] ?? "", token.length);
+    // Validators check the version and the variant. The variant's two other bits are the secret's.
+    return [...token].map((char, at) => (char === "-" || at === 14 ? char : at === 19 ? "8" : hex[at])).join("");
+  }
+
   const prefix = prefixOf(token);
-  const rest = token.slice(prefix.length);
+  const suffix = REGION.exec(token)?.[0] ?? "";
+  const rest = token.slice(prefix.length, token.length - suffix.length);
   // The parts of a password that a person chose would say something about it.
   if (!/^[\w.:~+/-]+={0,2}$/.test(rest) || !/[\w+/-]{12}/.test(rest) || (!prefix && !/\d/.test(rest))) return undefined;
   if (rest.replace(/\W/g, "").length < FEWEST_RANDOM || rest.length > 4096) return undefined;
-  // In base64 a hyphen is one of the secret's characters. Between numbers, as in a UUID, it is a part of the shape.
+  // In base64 a hyphen is one of the secret's characters. Between numbers it is a part of the shape.
   const part = /^[\da-f-]+$|^\d+-/i.test(rest) ? /[^.:=-]+/g : /[^.:=]+/g;
   let isMarked = false;
   const shaped = rest.replace(part, (text) => {
@@ -51,5 +64,5 @@ export function shapedLike(token: string, digest: (seed: string) => string): str
     isMarked ||= hasRoom;
     return hasRoom ? MARK + pick(alphabet, text.length - MARK.length) : pick(alphabet, text.length);
   });
-  return prefix + shaped;
+  return prefix + shaped + suffix;
 }

@@ -11,6 +11,8 @@ const MOST_SHOWN = 8;
 export class ConnectionLog {
   readonly #allowed = new Set<string>();
   readonly #refused = new Set<string>();
+  /** Without those that the user has allowed since. */
+  readonly #stillRefused = new Set<string>();
   readonly #uses = new Map<string, number>();
   readonly #unswapped = new Set<string>();
   readonly #unlogged = new Map<string, number>();
@@ -24,6 +26,8 @@ export class ConnectionLog {
   /** Each host is logged once. It throws if the connection must not be made unlogged. */
   host(host: string, allowed: boolean): void {
     const seen = allowed ? this.#allowed : this.#refused;
+    if (allowed) for (const it of [host, host.replace(/:\d+$/, "")]) this.#stillRefused.delete(it);
+    else if (this.#stillRefused.size < MOST_HOSTS) this.#stillRefused.add(host);
     if (seen.has(host)) return;
     if (seen.size >= MOST_HOSTS) return void this.#skip(allowed ? "allowed hosts" : "refused hosts");
     this.recorder[allowed ? "attempt" : "note"]({ event: "host", host, allowed });
@@ -52,7 +56,7 @@ export class ConnectionLog {
   }
 
   refusedLine(): string | undefined {
-    if (this.#refused.size === 0) return undefined;
-    return `refused ${listOf([...this.#refused], MOST_SHOWN)}. To allow one: envgate allow HOST`;
+    if (this.#stillRefused.size === 0) return undefined;
+    return `refused ${listOf([...this.#stillRefused], MOST_SHOWN)}. To allow one: envgate allow HOST`;
   }
 }

@@ -4,7 +4,7 @@ import { strictJson } from "../../../base/data";
 import type { ProxiedRequest, Question } from "../../bound-secret";
 import type { Body, Incoming } from "../forward/forwarder";
 
-/** Reads until `isEnough` or the end, and leaves the rest unread. Undefined past `limit`, or if the stream is cut off. */
+/** Reads to the end, or until `isEnough`, and then puts it all back. Undefined past `limit`, or if the stream is cut off. */
 export function readStart(stream: Readable, isEnough: (bytes: Buffer) => boolean, limit: number) {
   return new Promise<{ bytes: Buffer; hasEnded: boolean } | undefined>((resolve) => {
     let bytes = Buffer.alloc(0);
@@ -16,8 +16,11 @@ export function readStart(stream: Readable, isEnough: (bytes: Buffer) => boolean
     const onClose = (): void => stop(undefined);
     function onData(chunk: Buffer): void {
       bytes = Buffer.concat([bytes, chunk]);
-      if (isEnough(bytes)) stop({ bytes, hasEnded: false });
-      else if (bytes.length > limit) stop(undefined);
+      if (isEnough(bytes)) {
+        stop({ bytes, hasEnded: false });
+        // At once, or a stream whose last bytes these are would end without them.
+        stream.unshift(bytes);
+      } else if (bytes.length > limit) stop(undefined);
     }
     if (stream.destroyed) return resolve(undefined);
     stream.on("data", onData).on("end", onEnd).on("close", onClose).resume();
@@ -54,8 +57,6 @@ export class RequestToJudge implements ProxiedRequest {
 
   async start(isEnough: (bytes: Buffer) => boolean, limit: number): Promise<Buffer | undefined> {
     const read = await this.#read(isEnough, limit);
-    if (!read || read.hasEnded) return undefined;
-    this.incoming.unshift(read.bytes);
-    return read.bytes;
+    return read?.hasEnded ? undefined : read?.bytes;
   }
 }

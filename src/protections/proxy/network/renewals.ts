@@ -1,8 +1,10 @@
 // Fetches a secret from its command again, once a host has answered 401 to it.
+
 import type { Secret } from "../../../base/secret";
 import { resolveSecrets } from "../../../config/secrets";
 import type { HelperRunner } from "../../../system/helper";
 import type { BoundSecret } from "../../bound-secret";
+import type { LaunchFacts } from "../../facts";
 import type { LaunchContext } from "../../launch-context";
 
 /** The command can cause a 401 at will, and each fetch may prompt the user, so the pause between two grows. */
@@ -14,6 +16,17 @@ interface Renewal {
   fetching?: Promise<void> | undefined;
   lastAt: number;
   pauseMs: number;
+}
+
+/** The command runs outside, and a confined agent has had time to change what it would load. */
+function namesWritablePath({ host, confinement }: LaunchFacts, command: readonly string[]): boolean {
+  if (!confinement) return false;
+  const text = command.join(" ").replace(/~(?=\/)|"?\$\{?HOME\}?"?/g, () => host.home);
+  const paths = text.match(/(?<![\w:/])\/[^\s"'`;&|<>()]+/g) ?? [];
+  // The sandbox has a /tmp and a /dev of its own.
+  const isShared = (path: string): boolean =>
+    !/^\/(dev|tmp|var\/tmp)\//.test(path) || path.startsWith(confinement.project);
+  return text.includes(confinement.project) || paths.some((path) => isShared(path) && confinement.canChange(path));
 }
 
 export class Renewals {
@@ -35,6 +48,8 @@ export class Renewals {
     // The agent has the terminal.
     const run: HelperRunner = (it, options) => this.launch.supervisor.runHelper(it, { ...options, mayPrompt: false });
     try {
+      if (namesWritablePath(this.launch.facts, source.command ?? []))
+        throw new Error(`${name} was not fetched again, since its command names a path that the agent can change.`);
       const value = (await resolveSecrets({ [name]: source }, this.launch.facts, run)).get(name);
       this.failures.delete(name);
       if (value?.reveal() === secret.value?.reveal()) return;

@@ -136,7 +136,8 @@ export class ProxyRouter {
   /** Under the allowlist, a server of the command's own is in the sandbox's network, where the proxy is not. */
   async #ownServer(target: Target): Promise<Socket | undefined> {
     const isOwn = THIS_MACHINE.test(target.name) && !reachOf(this.#allowlist, target);
-    return isOwn ? this.context.launch.connectInside?.(target.port) : undefined;
+    const socket = isOwn ? await this.context.launch.connectInside?.(target.port) : undefined;
+    return socket?.on("error", () => socket.destroy());
   }
 
   /** Runs `use` if the target is allowed. Its address can still be refused when the name is resolved. */
@@ -234,7 +235,12 @@ export class ProxyRouter {
     };
     if (!inTunnel) countAs(request.socket, hostText(target));
     const ownServer = inTunnel || isSecure ? undefined : await this.#ownServer(target);
-    if (ownServer) return use({ ...asItIs(), socket: ownServer }, target);
+    if (ownServer) {
+      return use({ ...asItIs(), socket: ownServer }, target).catch((error) => {
+        ownServer.destroy();
+        throw error;
+      });
+    }
     await this.#ifAllowed(target, async (destination) => {
       // No secret goes out unencrypted, so over plain HTTP a placeholder stays one.
       const bound = inTunnel ?? (isSecure ? await this.#boundTunnel(destination, client) : undefined);
@@ -246,9 +252,9 @@ export class ProxyRouter {
   async #upgrade(request: IncomingMessage, socket: Duplex, forwarding: Forwarding): Promise<void> {
     const { url } = forwarding;
     const isMasked = this.context.inspector?.masks(requireTarget(url.host, url.protocol === "http:" ? 80 : 443), url);
-    const isWebSocket = request.method === "GET" && request.headers.upgrade?.toLowerCase() === "websocket";
     // This status makes an agent fall back to plain HTTP at once.
-    if (isMasked || !isWebSocket) throw new Refusal(426, "the proxy forwards plain HTTP only to this address");
+    if (isMasked || request.method !== "GET")
+      throw new Refusal(426, "the proxy forwards plain HTTP only to this address");
     await relayUpgrade(this.#outgoing, request, socket, forwarding);
   }
 

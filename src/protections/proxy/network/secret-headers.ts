@@ -4,7 +4,7 @@ import { words } from "../../../base/glob";
 /** Hosts keep these with an object, put them in a log that their user can read, or send them on. */
 const STORED = words(`user-agent referer origin from via link location destination slug range prefer baggage
   content-.* accept.* if-.* cache-control sec-websocket-key trace(parent|state) x-(forwarded|real|stainless)-.*
-  .*-meta(data)?(-.*)? x-amz-(?!security-token$|access-token$).* x-ms-(?!authorization).*
+  (?!grpc-).*-meta(data)?(-.*)? x-amz-(?!security-token$|access-token$).* x-ms-(?!authorization).*
   (.*-)?(request|correlation|trace|invocation)-?id (.*-)?idempotency-key`);
 
 /** A header that ends so holds a person's text, or says where to send something. */

@@ -11,7 +11,7 @@ import { emptyEnv } from "../../../policy/env-builder";
 import { realPathOf, tryReadText } from "../../../system/files";
 import { query } from "../../../system/helper";
 import { acceptAndForward } from "../../../system/loopback";
-import { warn } from "../../../system/messages";
+import { say, warn } from "../../../system/messages";
 import type { AllowedHosts } from "../../launch-context";
 import type { Mount } from "../mounts";
 import type { NetworkHelper } from "./helper";
@@ -33,13 +33,14 @@ interface Host {
 
 /** The machine's own files would lead an allowed name to an address that the sandbox cannot reach. */
 export function resolverMounts(allowed: AllowedHosts, parent: string): Mount[] {
-  const ownHosts = (tryReadText("/etc/hosts") ?? "").split("\n").flatMap((line) => {
+  const lines = `${tryReadText("/etc/hosts") ?? ""}\n127.0.0.1 localhost ${hostname()}`.split("\n");
+  const ownHosts = lines.flatMap((line) => {
     const [address = "", ...names] = line.replace(/#.*/, "").trim().split(/\s+/);
     const kept = names.filter((name) => allowed.portsOf(name.toLowerCase()).length === 0);
     return /^(127\.|::1$)/.test(address) && kept.length > 0 ? `${address} ${kept.join(" ")}\n` : [];
   });
   const files = {
-    hosts: `${ownHosts.join("")}127.0.0.1 localhost ${hostname()}\n`,
+    hosts: ownHosts.join(""),
     "resolv.conf": `nameserver ${NAME_SERVERS[0]}\nsearch .\n`,
   };
   const folder = mkdtempSync(join(parent, "resolver-"));
@@ -55,6 +56,8 @@ export class Names {
   readonly #byName = new Map<string, Host>();
   readonly #byAddress = new Map<string, Host>();
   readonly #servers: UdpSocket[] = [];
+  /** A client that tries another port is refused by the kernel, unseen. All that shows is a look-up with no connection. */
+  readonly #connected = new Set<string>();
   #count = 0;
 
   /** `addAddress` is the command that gives the sandbox's network an address, if `ip` is installed. */
@@ -79,7 +82,10 @@ export class Names {
   async #listen({ address, listeners }: Host, name: string): Promise<boolean> {
     for (const port of this.allowed.portsOf(name)) {
       if (listeners.has(port)) continue;
-      const accept = (socket: Socket): void => this.allowed.accept(socket, { name, port });
+      const accept = (socket: Socket): void => {
+        this.#connected.add(address);
+        this.allowed.accept(socket, { name, port });
+      };
       const listening = this.helper.listen({ host: withoutBrackets(address), port }).then((server) => {
         // A server of the command's own may have the port for now.
         if (!server) listeners.delete(port);
@@ -133,6 +139,10 @@ export class Names {
   }
 
   close(): void {
+    const [unreached] = [...this.#byName].find(([, { address }]) => !this.#connected.has(address)) ?? [];
+    const ports = unreached ? this.allowed.portsOf(unreached).join(" or ") : "";
+    if (ports)
+      say(`${unreached} was looked up, but not reached on port ${ports}. For another: envgate allow ${unreached}:PORT`);
     for (const server of this.#servers) server.close();
     for (const host of [...this.#byName.values(), ...this.#byAddress.values()]) closeAll(host);
   }

@@ -69,6 +69,18 @@ export class GithubProject {
     return isUsers && this.#isRemote(asker, valueAt(reply, "repository", "parent"));
   }
 
+  /** Whether a pull request to `repository` from `head`, which is `owner:branch`, would come from one of the remotes. */
+  async isUpstream(asker: Asker, repository: string, head: unknown): Promise<boolean> {
+    const owner = /^([^:/]+):/.exec(String(head))?.[1]?.toLowerCase();
+    for (const remote of this.repositories.filter((it) => it.startsWith(`${owner}/`))) {
+      // A fork has its parent's name unless it was renamed.
+      if (remote.split("/")[1] === repository.split("/")[1]) return true;
+      const parent = valueAt(await this.#lookUp(asker, remote), "repository", "parent", "nameWithOwner");
+      if (asText(parent)?.toLowerCase() === repository) return true;
+    }
+    return false;
+  }
+
   /** Where a node lies. `head` is a pull request from the project to another repository. */
   async placeOf(asker: Asker, id: unknown): Promise<{ kind: "project" | "head" | "other"; repository?: string }> {
     if (typeof id !== "string") return { kind: "other" };

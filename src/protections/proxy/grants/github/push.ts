@@ -14,5 +14,11 @@ function commandsIn(bytes: Buffer): { lines: string[]; isWhole: boolean } {
 
 export const hasAllCommands = (bytes: Buffer): boolean => commandsIn(bytes).isWhole;
 
-export const deletedRefs = (bytes: Buffer): string[] =>
-  commandsIn(bytes).lines.flatMap((line) => [...line.matchAll(/ 0{40,64} ([^\0\s]+)/g)].map(([, ref = ""]) => ref));
+const COMMAND = /^(?:shallow [\da-f]+|[\da-f]{40,64} ([\da-f]{40,64}) ([^\0\s]+))(?:\0[^\n]*)?\n?$/;
+
+/** Undefined if a line is no plain command, as in a signed push, where git joins the lines before it reads them. */
+export function deletedRefs(bytes: Buffer): string[] | undefined {
+  const commands = commandsIn(bytes).lines.map((line) => COMMAND.exec(line));
+  if (commands.includes(null)) return undefined;
+  return commands.flatMap((command) => (/^0+$/.test(command?.[1] ?? "") && command?.[2]) || []);
+}

@@ -30,12 +30,6 @@ async function deletionRefusal(request: ProxiedRequest, project: GithubProject, 
   return branches.some(isDefault) ? refused("deleting the default branch") : undefined;
 }
 
-/** GitHub takes `owner:branch` from that owner's fork of `repository`. */
-function isFromProjectsFork({ repositories }: GithubProject, repository: string, head: unknown): boolean {
-  const owner = /^([^:/]+):/.exec(String(head))?.[1]?.toLowerCase();
-  return repositories.some((it) => it.startsWith(`${owner}/`)) && !repository.startsWith(`${owner}/`);
-}
-
 async function mutationRefusal(request: ProxiedRequest, project: GithubProject, mutation: Mutation): Verdict {
   const { ALLOWED_MUTATIONS, ON_OWN_PULL_REQUEST } = await import("./graphql");
   const { name, input, targets, refusedInput } = mutation;
@@ -45,7 +39,10 @@ async function mutationRefusal(request: ProxiedRequest, project: GithubProject, 
   for (const id of targets) {
     const { kind, repository } = await project.placeOf(request, id);
     const opensFromFork =
-      name === "createPullRequest" && repository && isFromProjectsFork(project, repository, input.headRefName);
+      name === "createPullRequest" &&
+      repository !== undefined &&
+      (await project.isUpstream(request, repository, input.headRefName)) &&
+      (!input.headRepositoryId || (await project.has(request, "id", input.headRepositoryId)));
     if (kind !== "project" && !opensFromFork && !(kind === "head" && ON_OWN_PULL_REQUEST.includes(name)))
       return OTHER_REPOSITORY;
   }
@@ -83,9 +80,9 @@ async function apiRefusal(request: ProxiedRequest, project: GithubProject, path:
   const isOwn = name ? project.repositories.includes(name) : await project.has(request, "databaseId", Number(number));
   if (!isOwn) {
     const body = name && route === "pulls" && (await parameters(request));
+    if (!name || !isTable(body) || body.head_repo) return OTHER_REPOSITORY;
     // Without a head, GitHub itself refuses it and says why.
-    const isAllowed = name && isTable(body) && (!("head" in body) || isFromProjectsFork(project, name, body.head));
-    return isAllowed ? undefined : OTHER_REPOSITORY;
+    return !("head" in body) || (await project.isUpstream(request, name, body.head)) ? undefined : OTHER_REPOSITORY;
   }
   if (route === "forks") {
     const body = await parameters(request);
@@ -110,7 +107,8 @@ async function gitRefusal(request: ProxiedRequest, project: GithubProject, path:
   if (!(await project.mayPushTo(request, repository))) return OTHER_REPOSITORY;
   if (route !== "git-receive-pack") return undefined;
   const commands = await request.start(hasAllCommands, LARGEST_BODY);
-  return commands ? deletionRefusal(request, project, repository, deletedRefs(commands)) : UNREADABLE;
+  const deleted = commands && deletedRefs(commands);
+  return deleted ? deletionRefusal(request, project, repository, deleted) : UNREADABLE;
 }
 
 /** The path below the API's root. Undefined for git's and the site's own paths. */
