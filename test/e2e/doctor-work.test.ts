@@ -223,8 +223,8 @@ const FROM_VARIABLE = npmrc("$".concat("{NPM_TOKEN}"));
 
 describe("git and registries", () => {
   it.each([
-    ["work.git-signing", "", "--grant ssh", {}, AGENT, SSH_SIGNS],
-    ["work.git-signing", "-p isolated", "-p isolated --grant ssh", { ".ssh/id": KEY }, AGENT, SSH_SIGNS],
+    ["work.git-signing", "", "--grant sign", {}, AGENT, SSH_SIGNS],
+    ["work.git-signing", "-p isolated", "-p isolated --grant sign", { ".ssh/id": KEY }, AGENT, SSH_SIGNS],
     ["work.git-signing", "", "--pass GNUPGHOME", {}, { GNUPGHOME: "/keys" }, SIGNS, "-p delegated"],
     ["work.git-remote", "--mask", "--mask --grant ssh", {}, AGENT, [SSH]],
     ["work.git-remote", "", "--grant github", GH, { GH_TOKEN: SECRET }, [HTTPS]],
@@ -288,7 +288,7 @@ describe("git and registries", () => {
       "project/.env": `A_TOKEN=${SECRET}`,
     };
     const world = setUp(files, AGENT, [...SSH_SIGNS, `remote add origin https://me:${SECRET}@github.com/me/app`]);
-    expectMended(world, "work.git-signing", "--guard", "--guard --grant ssh");
+    expectMended(world, "work.git-signing", "--guard", "--guard --grant sign");
     expectMended(world, "work.git-remote", "--guard", "--guard --grant github");
     expectMended(world, "work.registry", "--guard", "--guard --grant npm");
     for (const id of ["bypass.home", "bypass.shell", "bypass.dotenv"]) expectMended(world, id, "", "--guard");
