@@ -5,7 +5,7 @@ function __envgate_lookup
         case 'envgate:flags'
             printf '%s\n' '-V:output the version number' '--version:output the version number' '-h:display help for command' '--help:display help for command'
         case 'envgate:commands'
-            printf '%s\n' 'run:run a command with a filtered environment' 'setup:make plain agent commands go through envgate' 'allow:give this project\'s agents a variable, path, host, port or grant' 'keep:review, keep or discard a guarded agent\'s pending changes' 'explain:say why a variable, path or host is given or withheld' 'doctor:check the set-up, and fail a CI job on a leak' 'profile:manage profiles and approvals' 'scan:scan one shell command: exit 0 allow, 1 block, 2 warn' 'audit:read and check the audit log' 'completion:print a shell\'s completion script' 'help:display help for command'
+            printf '%s\n' 'run:run a command with a filtered environment' 'setup:make plain agent commands go through envgate' 'allow:give this project\'s agents a variable, path, host, port or grant' 'keep:review, keep or discard a guarded agent\'s pending changes' 'leaks:find the secrets that your agents saw, or that are in files' 'explain:say why a variable, path or host is given or withheld' 'doctor:check the set-up, and fail a CI job on a leak' 'profile:manage profiles and approvals' 'scan:scan one shell command: exit 0 allow, 1 block, 2 warn' 'audit:read and check the audit log' 'completion:print a shell\'s completion script' 'help:display help for command'
         case 'envgate:command run'
             printf '%s\n' 'envgate run'
         case 'envgate run:flags'
@@ -60,6 +60,28 @@ function __envgate_lookup
             printf '%s\n' '--all:every pending change of this project' '--diff:only show the differences' '--discard:drop the changes instead' '-h:display help for command' '--help:display help for command'
         case 'envgate keep:rest'
             printf '%s\n' many files
+        case 'envgate:command leaks'
+            printf '%s\n' 'envgate leaks'
+        case 'envgate leaks:flags'
+            printf '%s\n' '--staged:search what the next commit would add' '--scrub:take the secrets out of the transcripts, after asking' '-y:do not ask' '--yes:do not ask' '--fail-on:with warn, warnings exit 1 too' '--format:the report\'s format' '--json:short for --format json' '--output:write that format there, and the text report here' '--ignore:accept a variable without granting it' '-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project\'s envgate.toml' '-h:display help for command' '--help:display help for command'
+        case 'envgate leaks:--fail-on'
+            printf '%s\n' one words warn fail
+        case 'envgate leaks:--format'
+            printf '%s\n' one words text json sarif junit github
+        case 'envgate leaks:--output'
+            printf '%s\n' one files
+        case 'envgate leaks:--ignore'
+            printf '%s\n' one variables
+        case 'envgate leaks:-p'
+            printf '%s\n' one profiles
+        case 'envgate leaks:--profile'
+            printf '%s\n' one profiles
+        case 'envgate leaks:--config'
+            printf '%s\n' one files
+        case 'envgate leaks:--agent-config'
+            printf '%s\n' one files
+        case 'envgate leaks:rest'
+            printf '%s\n' many files
         case 'envgate:command explain'
             printf '%s\n' 'envgate explain'
         case 'envgate explain:flags'
@@ -97,7 +119,7 @@ function __envgate_lookup
         case 'envgate:command doctor'
             printf '%s\n' 'envgate doctor'
         case 'envgate doctor:flags'
-            printf '%s\n' '-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project\'s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent\'s own sign-in' '--home:the child\'s home' '--grant:lend a sign-in without its token: github, npm, ssh or sign' '--mask:take secrets out of what the model is sent' '--no-mask:send the model\'s requests unmasked' '--scan:scan each shell command with Tirith before it runs' '--allow-host:let it reach only these hosts, or a set such as @npm' '--allow-port:a loopback port outside that it can still reach' '--publish:a port of its own that loopback outside can reach' '--browser:give the agent a browser through the gate' '--guard:your own home, with no credential in sight (Linux)' '--no-guard:turn the guard off' '--all:list every check, the passes too' '--strict:exit 1 if a check fails' '--fail-on:as --strict; with warn, warnings count too' '--format:the report\'s format' '--json:short for --format json' '--output:write that format there, and the text report here' '--ignore:accept a variable without granting it' '--skip:skip a check, or a group such as bypass' '--ambient:judge the present environment as if it were the agent\'s' '--leaks:search files and folders for the present credentials' '--remote:roundtrip through \'ssh HOST\', \'docker exec -i NAME\' and the like' '--server-url:roundtrip through a WebCodex server' '--user-token-file:the file with its user token' '--project:its project, as agent:CLIENT:PROJECT' '-h:display help for command' '--help:display help for command'
+            printf '%s\n' '-p:the profile (or ENVGATE_PROFILE)' '--profile:the profile (or ENVGATE_PROFILE)' '--config:use this file alone (or ENVGATE_CONFIG)' '--agent-config:use a WebCodex agent.toml alone' '--no-project:ignore the project\'s envgate.toml' '--agent:treat the command as this agent' '--pass:keep these names or globs' '--drop:withhold these names or globs' '--set:set a variable' '--agent-key:the agent\'s own sign-in' '--home:the child\'s home' '--grant:lend a sign-in without its token: github, npm, ssh or sign' '--mask:take secrets out of what the model is sent' '--no-mask:send the model\'s requests unmasked' '--scan:scan each shell command with Tirith before it runs' '--allow-host:let it reach only these hosts, or a set such as @npm' '--allow-port:a loopback port outside that it can still reach' '--publish:a port of its own that loopback outside can reach' '--browser:give the agent a browser through the gate' '--guard:your own home, with no credential in sight (Linux)' '--no-guard:turn the guard off' '--all:list every check, the passes too' '--strict:exit 1 if a check fails' '--fail-on:as --strict; with warn, warnings count too' '--format:the report\'s format' '--json:short for --format json' '--output:write that format there, and the text report here' '--ignore:accept a variable without granting it' '--skip:skip a check, or a group such as bypass' '--ambient:judge the present environment as if it were the agent\'s' '--leaks:search files and folders, as envgate leaks does' '--remote:roundtrip through \'ssh HOST\', \'docker exec -i NAME\' and the like' '--server-url:roundtrip through a WebCodex server' '--user-token-file:the file with its user token' '--project:its project, as agent:CLIENT:PROJECT' '-h:display help for command' '--help:display help for command'
         case 'envgate doctor:-p'
             printf '%s\n' one profiles
         case 'envgate doctor:--profile'
@@ -199,7 +221,7 @@ function __envgate_lookup
         case 'envgate profile:command trust'
             printf '%s\n' 'envgate profile trust'
         case 'envgate profile trust:flags'
-            printf '%s\n' '-h:display help for command' '--help:display help for command'
+            printf '%s\n' '-y:do not ask' '--yes:do not ask' '-h:display help for command' '--help:display help for command'
         case 'envgate profile:command untrust'
             printf '%s\n' 'envgate profile untrust'
         case 'envgate profile untrust:flags'
@@ -303,7 +325,7 @@ function __envgate_lookup
         case 'envgate:command help'
             printf '%s\n' 'envgate help'
         case 'envgate help:0'
-            printf '%s\n' one words run setup allow keep explain doctor profile scan audit completion
+            printf '%s\n' one words run setup allow keep leaks explain doctor profile scan audit completion
         case '*'
             return 1
     end

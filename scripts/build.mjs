@@ -1,6 +1,6 @@
 // Bundles src/ and its libraries into dist/. An installed envgate has no dependencies of its own.
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { join } from "node:path";
 import { build } from "rolldown";
@@ -96,7 +96,9 @@ rmSync("dist", { recursive: true, force: true });
 await Promise.all([
   // Each `import()` becomes a file of its own, which is read only if it is reached.
   bundle("src/cli.ts", {}),
-  ...["index", "hook", "mcp", "network", "sign"].map((name) => bundle(`src/${name}.ts`, { codeSplitting: false })),
+  ...["index", "ci", "hook", "mcp", "network", "sign"].map((name) =>
+    bundle(`src/${name}.ts`, { codeSplitting: false }),
+  ),
   bundle("src/index.ts", {
     codeSplitting: false,
     format: "esm",
@@ -105,6 +107,8 @@ await Promise.all([
   }),
 ]);
 await Promise.all([...requiredLibraries].map((library) => bundle(library, { entryFileNames: fileOf(library) })));
+// The library reads this from its own folder.
+copyFileSync("node_modules/node-sqlite3-wasm/dist/node-sqlite3-wasm.wasm", "dist/node-sqlite3-wasm.wasm");
 writeLicences();
 writeTypes();
 writeCodeCaches();

@@ -51,6 +51,7 @@ export const aider: Agent = {
     ["private", "~", ".aider"],
     ["secret", "~/.aider", "oauth-keys.env"],
     ["settings", "~", ".aider.conf.yml"],
+    ["transcripts", "**", ".aider.chat.history.md .aider.input.history .aider.llm.history"],
   ],
   signIn: () => [...OWN_KEYS, ...PROVIDER_KEYS],
   reloads,

@@ -32,6 +32,8 @@ export const amp: Agent = {
     ["private", "$CONFIG", "amp"],
     ["private", "$DATA", "amp"],
     ["secret", "$DATA/amp", "secrets.json"],
+    ["transcripts", "$DATA/amp", "threads history.jsonl"],
+    ["transcripts", "~/.amp", "file-changes"],
   ],
   signIn: () => ["AMP_API_KEY"],
   setUp: carriesSettings(settingsFiles, ".config/amp/settings.json", JSON_FORMAT, CARRIED),

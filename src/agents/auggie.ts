@@ -20,7 +20,10 @@ export const auggie: Agent = {
   settings: ["AUGMENT_*"],
   hosts: ["*.api.augmentcode.com", "auth.augmentcode.com"],
   projectSettings: [".augment/settings.json", ".augment/settings.local.json"],
-  places: [["private", "~", ".augment"]],
+  places: [
+    ["private", "~", ".augment"],
+    ["transcripts", "~/.augment", "sessions checkpoint-documents task-storage prompt-history*"],
+  ],
   signIn: () => ["AUGMENT_SESSION_AUTH", "AUGMENT_API_TOKEN"],
   signInFiles: (context) => [ownFile(context, "session.json")],
   setUp: carriesSettings((it) => [ownFile(it, "settings.json")], ".augment/settings.json", JSON_FORMAT, CARRIED),

@@ -50,7 +50,10 @@ export const cline: Agent = {
   settings: ["CLINE_*", ...PROVIDER_SETTINGS],
   hosts: ["api.cline.bot"],
   projectSettings: [".cline/hooks", ".cline/plugins", ".clinerules/hooks"],
-  places: [["private", "~", ".cline"]],
+  places: [
+    ["private", "~", ".cline"],
+    ["transcripts", "~/.cline/data", "sessions db tasks logs"],
+  ],
   signIn: () => ["CLINE_API_KEY", "AI_GATEWAY_API_KEY", ...PROVIDER_KEYS],
   signInFiles: (context) => [providersFile(context)],
   homes: { CLINE_DIR: ".cline" },

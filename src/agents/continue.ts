@@ -20,6 +20,7 @@ export const continueCli: Agent = {
   places: [
     ["private", "~", ".continue"],
     ["settings", "~/.continue", "config.json config.yaml"],
+    ["transcripts", "~/.continue", "sessions dev_data logs input_history.json"],
   ],
   signIn: () => ["CONTINUE_API_KEY", ...PROVIDER_KEYS],
   signInFiles: (context) => ["config.yaml", ".env"].map((name) => ownFile(context, name)),

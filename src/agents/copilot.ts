@@ -188,6 +188,8 @@ export const copilot: Agent = {
     ["secret", "$CONFIG/github-copilot", "hosts.json apps.json"],
     ["settings", "~/.copilot", "config.json mcp-config.json"],
     ["toolchain", "~/.cache", "copilot"],
+    ["transcripts", "~/.copilot", "session-state history-session-state session-store.db"],
+    ["transcripts", "~/.copilot", "command-history-state.json logs"],
   ],
   // It would also take GH_TOKEN and GITHUB_TOKEN, but those open far more than a model.
   signIn: () => ["COPILOT_GITHUB_TOKEN", ...PROVIDER_KEYS, HEADERS],

@@ -43,6 +43,7 @@ export const crush: Agent = {
   places: [
     ["private", "$CONFIG", "crush"],
     ["private", "$DATA", "crush"],
+    ["transcripts", "**", ".crush/crush.db .crush/logs"],
   ],
   signIn: () => [...OWN_KEYS, ...PROVIDER_KEYS],
   signInFiles: settingsFiles,

@@ -38,6 +38,8 @@ export const cursor: Agent = {
     ["secret", "$CONFIG/cursor", "auth.json"],
     ["settings", "~/.cursor", "mcp.json"],
     ["toolchain", "$DATA", "cursor-agent"],
+    ["transcripts", "~/.cursor", "chats projects prompt_history.json"],
+    ["transcripts", "$CONFIG/cursor", "chats"],
   ],
   signIn: () => ["CURSOR_API_KEY"],
   setUp: carriesSettings((it) => [cliConfig(it)], `.cursor/${CONFIG}`, JSON_FORMAT, CARRIED),

@@ -29,7 +29,10 @@ export const droid: Agent = {
     ".factory/hooks.json",
     ".factory/mcp.json",
   ],
-  places: [["private", "~", ".factory"]],
+  places: [
+    ["private", "~", ".factory"],
+    ["transcripts", "~/.factory", "sessions history.json logs snapshots"],
+  ],
   signIn,
   signInFiles: (context) => [ownFile(context, "settings.json")],
   homes: { FACTORY_HOME_OVERRIDE: "" },

@@ -75,7 +75,10 @@ export const hermes: Agent = {
     userFiles: (it) => [ownFile(it, "config.yaml")],
     projectFiles: [],
   },
-  places: [["private", "~", ".hermes"]],
+  places: [
+    ["private", "~", ".hermes"],
+    ["transcripts", "~/.hermes", "sessions state.db logs"],
+  ],
   signIn: () => [...OWN_KEYS, ...PROVIDER_KEYS],
   reloads: (context) => ({ dotenvOverrides: [ownFile(context, ".env")] }),
   mcp: { through: "home", isUntested: true },

@@ -27,7 +27,10 @@ export const kimi: Agent = {
   maintenance: ["login", "logout"],
   hosts: ["api.kimi.com", "auth.kimi.com", "api.moonshot.ai", "api.moonshot.cn"],
   mcpPlaces: mcpInJson((it) => [ownFile(it, "mcp.json")], [".kimi-code/mcp.json"]),
-  places: [["private", "~", ".kimi-code"]],
+  places: [
+    ["private", "~", ".kimi-code"],
+    ["transcripts", "~/.kimi-code", "sessions user-history logs"],
+  ],
   signIn: () => ["KIMI_MODEL_API_KEY", "KIMI_API_KEY", "MOONSHOT_API_KEY"],
   projectSettings: [".kimi-code/mcp.json"],
   mcp: { through: "home", isUntested: true },

@@ -10,6 +10,8 @@ export const kiro: Agent = {
   places: [
     ["private", "~", ".kiro"],
     ["private", "$DATA", "kiro-cli"],
+    ["transcripts", "~/.kiro", "sessions logs"],
+    ["transcripts", "$DATA/kiro-cli", "data.sqlite3"],
   ],
   signIn: () => ["KIRO_API_KEY"],
   // A saved sign-in shares a database with every project's conversations, so it stays hidden.

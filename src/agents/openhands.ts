@@ -10,7 +10,10 @@ export const openhands: Agent = {
   packages: [],
   settings: ["OPENHANDS_*", "LLM_MODEL", "LLM_BASE_URL"],
   projectSettings: [".openhands/hooks.json", ".openhands/setup.sh"],
-  places: [["private", "~", ".openhands"]],
+  places: [
+    ["private", "~", ".openhands"],
+    ["transcripts", "~/.openhands", "conversations sessions"],
+  ],
   signIn: () => ["LLM_API_KEY"],
   signInFiles: (context) => [ownFile(context, "agent_settings.json")],
   reloads: reloadsProjectDotenv,

@@ -27,7 +27,10 @@ export const vibe: Agent = {
   namesakes: { installedAs: /\/(go|\.cargo|(uv\/tools|pipx\/venvs)\/(?!mistral-vibe\/)[^/]+)\/bin\/[^/]+$/ },
   settings: ["VIBE_*"],
   projectSettings: [".vibe/config.toml", ".vibe/hooks.toml", ".vibe/agents", ".vibe/tools"],
-  places: [["private", "~", ".vibe"]],
+  places: [
+    ["private", "~", ".vibe"],
+    ["transcripts", "~/.vibe", "logs plans vibehistory"],
+  ],
   signIn,
   signInFiles: (context) => [ownFile(context, ".env")],
   reloads: (context) => ({ dotenvOverrides: [ownFile(context, ".env")] }),

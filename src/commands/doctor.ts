@@ -1,39 +1,20 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
 import { agentById } from "../agents";
-import { errorCode, UserError } from "../base/errors";
+import { UserError } from "../base/errors";
 import { namesIn } from "../config/options";
 import { repositoryRoot } from "../config/project";
 import { unknownCheckIn } from "../doctor/accepted";
 import { type DoctorOptions, doctorContext } from "../doctor/context";
 import { checkIds, runChecks } from "../doctor/runner";
 import { overridesFrom } from "../launch/profile";
-import { maskerFor } from "../policy/detect/mask";
-import type { Check, DoctorReport } from "../report/check";
-import { toGithub } from "../report/formats/github";
-import { toJunit } from "../report/formats/junit";
-import type { ReportFormat } from "../report/formats/names";
 import { failsRun } from "../report/formats/problems";
-import { toSarif } from "../report/formats/sarif";
-import { toJsonReport, toText } from "../report/formats/text";
-import { realPathOf } from "../system/files";
+import { toText } from "../report/formats/text";
+import { type OutputOptions, refuseOutputAmong, reportOf, writeReport } from "../report/output";
 import { readHost } from "../system/host";
 import { write } from "../system/terminal";
 
-const RENDERERS: Record<ReportFormat, (report: DoctorReport) => string> = {
-  text: toText,
-  json: toJsonReport,
-  sarif: toSarif,
-  junit: toJunit,
-  github: toGithub,
-};
-
-interface CommandOptions extends Partial<DoctorOptions> {
+interface CommandOptions extends Partial<DoctorOptions>, OutputOptions {
   readonly strict?: boolean;
   readonly all?: boolean;
-  readonly format?: ReportFormat;
-  readonly json?: boolean;
-  readonly output?: string;
 }
 
 async function checkedOptions(given: CommandOptions): Promise<DoctorOptions> {
@@ -48,34 +29,9 @@ async function checkedOptions(given: CommandOptions): Promise<DoctorOptions> {
   };
   const unknownCheck = unknownCheckIn(options, await checkIds());
   if (unknownCheck) throw unknownCheck;
-  const output = given.output && realPathOf(given.output);
-  if (output && given.leaks?.some((path) => realPathOf(path) === output)) {
-    throw new UserError("--output names a file that --leaks is to search.", "Choose another name for the report.");
-  }
+  refuseOutputAmong(given, given.leaks ?? []);
   if (options.agent !== undefined) agentById(options.agent);
   return options;
-}
-
-/** Before any format escapes it, which would hide a secret from the mask. */
-const masked = (check: Check, mask: (text: string) => string): Check => ({
-  ...check,
-  summary: mask(check.summary),
-  remedy: mask(check.remedy),
-  findings: check.findings.map((it) => ({
-    ...it,
-    message: mask(it.message),
-    file: it.file && mask(it.file),
-    variable: it.variable && mask(it.variable),
-  })),
-});
-
-function save(file: string, text: string): void {
-  try {
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, text);
-  } catch (error) {
-    throw new UserError(`cannot write ${file} (${errorCode(error)}).`, "Choose another place for --output.");
-  }
 }
 
 export async function doctor(command: string[], given: CommandOptions): Promise<void> {
@@ -84,25 +40,17 @@ export async function doctor(command: string[], given: CommandOptions): Promise<
   // A bad flag is bad usage, not a failed check.
   overridesFrom(host, options);
   const context = await doctorContext(host, options, command, await checkIds());
-  const mask = maskerFor(host.env);
-  const configFile = context.configuration.files.at(-1)?.path;
-  const report: DoctorReport = {
-    checks: (await runChecks(context)).map((check) => masked(check, mask)),
-    root: mask(repositoryRoot(host) ?? host.cwd),
-    configFile: configFile && mask(configFile),
+  const report = reportOf(host, {
+    checks: await runChecks(context),
+    root: repositoryRoot(host) ?? host.cwd,
+    configFile: context.configuration.files.at(-1)?.path,
     warningsFail: given.failOn === "warn",
-  };
+  });
 
   const isStrict = Boolean(given.strict || given.failOn || given.ambient || given.leaks);
   const hasFailed = report.checks.some((check) => failsRun(report, check));
   const note = isStrict ? "" : "This only reports, and exits 0. To fail a CI job, add --strict.\n";
-  const format = given.json ? "json" : (given.format ?? "text");
-  if (format === "text" || given.output !== undefined) {
-    write(1, toText(report, true, given.all === true) + note);
-  } else {
-    write(1, RENDERERS[format](report));
-    if (hasFailed) write(2, note);
-  }
-  if (given.output !== undefined) save(given.output, RENDERERS[format](report));
+  const isText = writeReport(report, given, toText(report, true, given.all === true) + note);
+  if (!isText && hasFailed) write(2, note);
   process.exitCode = isStrict && hasFailed ? 1 : 0;
 }

@@ -54,7 +54,13 @@ const EXAMPLES: Record<string, readonly Example[]> = {
   doctor: [
     ["doctor -- claude", "check its launch"],
     ["doctor --ambient --strict", "fail a CI job that holds a credential"],
-    ["doctor --leaks logs/", "search files for your credentials"],
+    ["doctor --leaks logs/", "search files for your credentials too"],
+  ],
+  leaks: [
+    ["leaks", "which secrets your agents have seen"],
+    ["leaks --scrub", "take them out of the transcripts"],
+    ["leaks logs/ -", "search a folder and standard input"],
+    ["leaks --staged", "in a pre-commit hook"],
   ],
   profile: [
     ["profile init", "write this project's envgate.toml"],

@@ -45,16 +45,20 @@ function expandAgentShorthand(args: string[]): string[] {
 async function runCommandLine(args: string[]): Promise<void> {
   // A launch does not wait for the other commands to be loaded and declared.
   const build: (args: readonly string[]) => Command =
-    args[0] === "run" ? buildRunProgram : (await import("./program")).buildProgram;
+    args[0] === "run" ? () => buildRunProgram() : (await import("./program")).buildProgram;
   const program = build(args);
   const restored = restoreDashes(program, args);
   await (restored === args ? program : build(restored)).parseAsync(restored, { from: "user" });
 }
 
-export function main(): void {
-  const args = expandAgentShorthand(process.argv.slice(2));
-  const onError = (error: unknown): never => fail(error, args[0]);
+export function withPlainErrors(subcommand: string | undefined, work: () => Promise<void>): void {
+  const onError = (error: unknown): never => fail(error, subcommand);
   muteNodeDebugging();
   process.on("uncaughtException", onError);
-  runCommandLine(args).catch(onError);
+  work().catch(onError);
+}
+
+export function main(): void {
+  const args = expandAgentShorthand(process.argv.slice(2));
+  withPlainErrors(args[0], () => runCommandLine(args));
 }

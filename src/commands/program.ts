@@ -6,21 +6,25 @@ import { LEVELS } from "../setup/levels";
 import { collect, withLaunchOptions, withProfileOptions } from "./options";
 import { buildRunProgram } from "./run-program";
 
+const withReportOptions = (command: Command): Command =>
+  command
+    .addOption(new Option("--format <format>", "the report's format").choices(REPORT_FORMATS))
+    .addOption(new Option("--json", "short for --format json").conflicts("format"))
+    .option("--output <file>", "write that format there, and the text report here")
+    .option("--ignore <variable>", "accept a variable without granting it", collect);
+
 function withDoctorOptions(command: Command): Command {
   // commander would otherwise take this and --no-project for the two sides of one option.
   const project = new Option("--project <id>", "its project, as agent:CLIENT:PROJECT");
   project.attributeName = () => "remoteProject";
-  return command
+  command
     .option("--all", "list every check, the passes too")
     .option("--strict", "exit 1 if a check fails")
-    .addOption(new Option("--fail-on <level>", "as --strict; with warn, warnings count too").choices(["warn", "fail"]))
-    .addOption(new Option("--format <format>", "the report's format").choices(REPORT_FORMATS))
-    .addOption(new Option("--json", "short for --format json").conflicts("format"))
-    .option("--output <file>", "write that format there, and the text report here")
-    .option("--ignore <variable>", "accept a variable without granting it", collect)
+    .addOption(new Option("--fail-on <level>", "as --strict; with warn, warnings count too").choices(["warn", "fail"]));
+  return withReportOptions(command)
     .option("--skip <check>", "skip a check, or a group such as bypass", collect)
     .option("--ambient", "judge the present environment as if it were the agent's")
-    .option("--leaks <paths...>", "search files and folders for the present credentials")
+    .option("--leaks <paths...>", "search files and folders, as envgate leaks does")
     .option("--remote <prefix>", "roundtrip through 'ssh HOST', 'docker exec -i NAME' and the like")
     .option("--server-url <url>", "roundtrip through a WebCodex server")
     .option("--user-token-file <file>", "the file with its user token")
@@ -48,7 +52,8 @@ function addProfileCommands(profile: Command): void {
   profile
     .command("trust")
     .description("review and approve the project's envgate.toml")
-    .action(async () => (await import("./profile/trust")).trust());
+    .option("-y, --yes", "do not ask")
+    .action(async (options) => (await import("./profile/trust")).trust(options));
   profile
     .command("untrust")
     .description("forget every approval of the project's envgate.toml")
@@ -119,6 +124,17 @@ export function buildProgram(args: readonly string[] = []): Command {
     .addOption(new Option("--diff", "only show the differences").conflicts("discard"))
     .option("--discard", "drop the changes instead")
     .action(async (paths, options) => (await import("./keep")).keep(paths, options));
+
+  const leaks = program
+    .command("leaks")
+    .description("find the secrets that your agents saw, or that are in files")
+    .argument("[paths...]")
+    .addOption(new Option("--staged", "search what the next commit would add").conflicts("scrub"))
+    .option("--scrub", "take the secrets out of the transcripts, after asking")
+    .option("-y, --yes", "do not ask")
+    .addOption(new Option("--fail-on <level>", "with warn, warnings exit 1 too").choices(["warn", "fail"]))
+    .action(async (paths, options) => (await import("./leaks")).leaks(paths, options));
+  withProfileOptions(withReportOptions(leaks));
 
   withLaunchOptions(program.command("explain"))
     .description("say why a variable, path or host is given or withheld")

@@ -2,10 +2,10 @@ import { Command } from "commander";
 import { version } from "../../package.json";
 import { withHelpLayout } from "./help";
 import { withLaunchOptions } from "./options";
-import { run } from "./run";
+import { type RunOptions, run } from "./run";
 
 /** The command line with `run` alone, which is all that a launch needs. */
-export function buildRunProgram(): Command {
+export function buildRunProgram(action = (command: string[], options: RunOptions) => run(command, options)): Command {
   const program = withHelpLayout(new Command("envgate"))
     .description("Launch AI agent CLIs with only the environment they need.")
     .version(version)
@@ -19,7 +19,7 @@ export function buildRunProgram(): Command {
     .argument("[command...]")
     .option("-q, --quiet", "do not name what was withheld (or ENVGATE_QUIET=1)")
     .passThroughOptions()
-    .action(run);
+    .action(action);
 
   return program;
 }

@@ -58,8 +58,18 @@ function withoutGuardForMaintenance(request: LaunchRequest & { configuration: Co
   return { ...request, options: filterOnly, configuration: withoutNetworkSettings(configuration) };
 }
 
-export async function run(command: string[], options: LaunchOptions & { quiet?: boolean }): Promise<void> {
-  const descriptors = inheritedDescriptors();
+export type RunOptions = LaunchOptions & { readonly quiet?: boolean };
+
+interface Caller extends Pick<LaunchRequest, "onSecret"> {
+  /** The descriptors above 2 that the command is to get. */
+  readonly descriptors: readonly number[];
+}
+
+export async function run(
+  command: string[],
+  options: RunOptions,
+  { descriptors, onSecret }: Caller = { descriptors: inheritedDescriptors() },
+): Promise<void> {
   if (command.length === 0) throw new UserError("there is no command to run.", "For example: envgate run -- claude");
   if (hasUndecodableArgument()) {
     throw new UserError(
@@ -70,6 +80,6 @@ export async function run(command: string[], options: LaunchOptions & { quiet?: 
   const host = readHost();
   const isQuiet = options.quiet === true || isOn(getVariable(host, "ENVGATE_QUIET"));
   const configuration = await approvedConfiguration(host, options);
-  const request = withoutGuardForMaintenance({ host, options, command, configuration, isQuiet });
+  const request = withoutGuardForMaintenance({ host, options, command, configuration, isQuiet, onSecret });
   exitAs(await launch(request, (ready) => runCommand(ready, { profile: options.profile, descriptors })));
 }

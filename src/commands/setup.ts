@@ -3,6 +3,7 @@ import { UserError } from "../base/errors";
 import { type Host, pathsOf, tilde } from "../base/host";
 import { printable } from "../base/text";
 import { agentMarker, loadConfiguration, selectProfile } from "../launch/profile";
+import { rootsInHomes } from "../leaks/transcripts/locate";
 import type { Row } from "../report/completions/table";
 import { fold, print } from "../report/text";
 import { applyChange, type Change, requireUnchanged } from "../setup/changes";
@@ -82,6 +83,16 @@ async function makeOffer({ problem, advice, words }: Offer, { yes }: SetupOption
   await (await import("./allow")).allow(words, { everywhere: true });
 }
 
+/** What setup protects starts now. The agents may have seen secrets before. */
+async function offerSweep(host: Host, { yes }: SetupOptions): Promise<void> {
+  print(["", "To see which of your secrets your agents have seen so far: envgate leaks"]);
+  const canAsk = !yes && isTerminal(0) && isTerminal(2);
+  if (!canAsk || rootsInHomes(host).length === 0 || !confirm("Run that now? It changes nothing.")) return;
+  await (await import("./leaks")).leaks([], { project: false });
+  // What it found is no failure of setup.
+  process.exitCode = 0;
+}
+
 async function undo(host: Host, options: SetupOptions): Promise<void> {
   const record = readRecord(host) ?? emptyRecord();
   const plan = planUndo(host, record, await startupFiles(host));
@@ -139,6 +150,7 @@ async function install(host: Host, options: SetupOptions, completions: readonly 
   warnOfEarlyReturns(host, files);
   const commands = agents.map(({ command }) => command);
   for (const offer of await findOffers(host, commands)) await makeOffer(offer, options);
+  await offerSweep(host, options);
 }
 
 export async function setup(options: SetupOptions, completions: readonly Row[]): Promise<void> {

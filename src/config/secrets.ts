@@ -62,6 +62,7 @@ export async function resolveSecrets(
   sources: Readonly<Record<string, SecretSource>>,
   context: ProfileContext,
   run: HelperRunner,
+  onSecret?: (name: string, secret: Secret) => void,
 ): Promise<Map<string, Secret>> {
   const secrets = new Map<string, Secret>();
   for (const [name, source] of Object.entries(sources)) {
@@ -69,7 +70,9 @@ export async function resolveSecrets(
     try {
       const value = await fetchValue(source, context, run, tag);
       if (value.trim() === "") throw new UserError("its source is empty.", "");
-      secrets.set(name, new Secret(value));
+      const secret = new Secret(value);
+      secrets.set(name, secret);
+      onSecret?.(name, secret);
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       // Only after a failure: one that succeeds may have started the user's browser or gpg-agent.

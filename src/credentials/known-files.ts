@@ -3,11 +3,11 @@ import { AGENTS } from "../agents";
 import { expandPath, getVariable, type Host, pathsOf } from "../base/host";
 import { statOf } from "../system/files";
 import { isPublicSshFile } from "./file-names";
-import { placesOf, usualPath } from "./place-index";
+import { type KnownPlace, placesOf, usualPath } from "./place-index";
 import { FILE_VARIABLES, SETTINGS_FOLDER_VARIABLES, TOOL_FOLDER_VARIABLES } from "./places";
 import { expandWildcards } from "./wildcards";
 
-const FILES = placesOf("secret", "settings", "shell").filter(({ base }) => base !== "**");
+const FILES = placesOf("secret", "settings", "shell");
 
 /** Each variable that moves an agent's folder, with that folder's usual place in the home. */
 export const AGENT_FOLDER_VARIABLES = AGENTS.flatMap(({ homes = {} }) => Object.entries(homes));
@@ -34,22 +34,32 @@ function filesAt(host: Host, folder: string, pattern: string): string[] {
   return expandWildcards(folder, spaced).filter((path) => statOf(path)?.isFile());
 }
 
-/** The known files in a folder that stands for `place`, which is relative to the home. */
-function filesInPlaceOf(host: Host, folder: string, place: string): string[] {
-  const start = place === "" ? "" : `${place}/`;
-  const inside = FILES.map(usualPath).filter((path) => path.startsWith(start));
-  return inside.flatMap((path) => filesAt(host, folder, path.slice(start.length)));
+/** Where these places lie: in the home, in the platform's own folders, and where a variable has moved them. */
+export function pathsOfPlaces(host: Host, places: readonly KnownPlace[]): string[] {
+  const paths = places.filter(({ base }) => base !== "**").map(usualPath);
+  /** `folder` stands for `place`, which is relative to the home. */
+  function inPlaceOf(folder: string, place: string): string[] {
+    const start = place === "" ? "" : `${place}/`;
+    const inside = paths.filter((path) => path.startsWith(start));
+    return inside.flatMap((path) => filesAt(host, folder, path.slice(start.length)));
+  }
+  const moved = [
+    ...Object.entries({ ...TOOL_FOLDER_VARIABLES, ...SETTINGS_FOLDER_VARIABLES }),
+    ...AGENT_FOLDER_VARIABLES,
+  ];
+  return [
+    ...inPlaceOf(host.home, ""),
+    ...platformFolders(host).flatMap((folder) => [".config", ".local/share"].flatMap((it) => inPlaceOf(folder, it))),
+    ...moved.flatMap(([variable, place]) => pathsNamedBy(host, variable).flatMap((it) => inPlaceOf(it, place))),
+  ];
 }
 
+/** The files that a variable moves without the folder that they are usually in. */
 function movedFiles(host: Host): string[] {
   const at = (variable: string, patterns: readonly string[]): string[] =>
     pathsNamedBy(host, variable).flatMap((folder) => patterns.flatMap((pattern) => filesAt(host, folder, pattern)));
   const inHome = FILES.filter(({ base }) => base === "~").map(({ path }) => path);
-  const moved = Object.entries({ ...TOOL_FOLDER_VARIABLES, ...SETTINGS_FOLDER_VARIABLES });
   return [
-    ...[...moved, ...AGENT_FOLDER_VARIABLES].flatMap(([variable, place]) =>
-      pathsNamedBy(host, variable).flatMap((folder) => filesInPlaceOf(host, folder, place)),
-    ),
     // A file that lies beside an agent's usual folder, and is named after it, moves into the new one.
     ...AGENT_FOLDER_VARIABLES.flatMap(([variable, place]) => (place ? at(variable, [`${place}.json`]) : [])),
     ...at(
@@ -73,9 +83,5 @@ export function knownFiles(host: Host): string[] {
   const sshKeys = [".ssh/*", ".ssh/*/*"]
     .flatMap((pattern) => filesAt(host, host.home, pattern))
     .filter((path) => !isPublicSshFile(pathsOf(host).basename(path)));
-  const ofPlatform = platformFolders(host).flatMap((folder) =>
-    [".config", ".local/share"].flatMap((place) => filesInPlaceOf(host, folder, place)),
-  );
-  const usual = filesInPlaceOf(host, host.home, "");
-  return [...new Set([...sshKeys, ...usual, ...ofPlatform, ...movedFiles(host), ...namedFiles(host)])];
+  return [...new Set([...sshKeys, ...pathsOfPlaces(host, FILES), ...movedFiles(host), ...namedFiles(host)])];
 }

@@ -1,7 +1,7 @@
 // Look-ups in the table of places and in the agents' own rows.
 import { posix } from "node:path";
 import { AGENTS } from "../agents";
-import type { PlaceKind } from "../base/place";
+import type { Place, PlaceKind } from "../base/place";
 import { PLACES } from "./places";
 
 export interface KnownPlace {
@@ -15,12 +15,13 @@ export interface KnownPlace {
 /** Where each base usually lies in the home. */
 const IN_HOME: Readonly<Record<string, string>> = { "~": "", $CONFIG: ".config/", $DATA: ".local/share/" };
 
-const ALL: readonly KnownPlace[] = [...PLACES, ...AGENTS.flatMap(({ places = [] }) => places)].flatMap(
-  ([kind, folder, names]) => {
+export const placesIn = (rows: readonly Place[]): KnownPlace[] =>
+  rows.flatMap(([kind, folder, names]) => {
     const [base = "", ...inner] = folder.split("/");
     return names.split(/\s+/).map((name) => ({ kind, base, path: [...inner, name].join("/") }));
-  },
-);
+  });
+
+const ALL = placesIn([...PLACES, ...AGENTS.flatMap(({ places = [] }) => places)]);
 
 export const placesOf = (...kinds: PlaceKind[]): KnownPlace[] => ALL.filter(({ kind }) => kinds.includes(kind));
 

@@ -2,8 +2,7 @@
 import { basename, dirname, join } from "node:path";
 import type { Host } from "../base/host";
 import { isDotenvName, isDotenvTemplate } from "../policy/detect/dotenv-names";
-import { hasPrivateKey } from "../policy/detect/tokens";
-import { readHead, realPathOf, statOf } from "../system/files";
+import { realPathOf, statOf } from "../system/files";
 import { entriesOf } from "../system/walk";
 import { withoutCommitted } from "./committed";
 import { type CredentialFile, judge, LARGEST_OTHER_FILE } from "./file";
@@ -148,14 +147,6 @@ export class ProjectSearch {
       if (isCommitted && listing.chosen.includes(real)) this.verdicts.forget(real);
     return compared;
   }
-}
-
-/** Those that lie directly in a folder, and have a telling name or start as a private key does. */
-export function topLevelFiles(folder: string): CredentialFile[] {
-  const { named, folders } = walkProject({ roots: [folder], mostFolders: 1 });
-  const others = folders.flatMap(({ path, others }) => others.map((name) => join(path, name)));
-  const keys = others.filter((path) => hasPrivateKey(readHead(path, 256).toString()));
-  return [...named, ...keys].flatMap((path) => inspect(path, { of: judge }));
 }
 
 /** The project's `.env` files, nearest the root first. Git is not asked. */

@@ -1,4 +1,5 @@
 import { errorCode, UserError } from "../base/errors";
+import { SEARCH_ID } from "../leaks/base-search";
 import { type Check, failed, skipped, type Verdict } from "../report/check";
 import { supervise } from "../system/supervisor";
 import { acceptedRow, sourceOfSkip } from "./accepted";
@@ -10,7 +11,7 @@ import { paths, programs } from "./configuration/presence";
 import { approval, files, profiles, script } from "./configuration/validity";
 import { type CheckDefinition, type DoctorContext, skipOf } from "./context";
 import { ENVIRONMENT_CHECKS } from "./environment";
-import { checkArtefacts } from "./leaks/check";
+import { checkPaths, settingsOfDoctor } from "./leaks";
 import { localRoundtrip } from "./local-roundtrip";
 import { protectionChecks } from "./protection-checks";
 import { checkRemote, checkWebcodex } from "./remote/checks";
@@ -29,8 +30,8 @@ const allChecks = async (): Promise<CheckDefinition[]> => [
   ...CONFIGURATION_CHECKS,
   ...ENVIRONMENT_CHECKS,
   {
-    id: "leak.artefacts",
-    run: (doctor) => doctor.options.leaks && checkArtefacts(doctor, doctor.options.leaks),
+    id: SEARCH_ID,
+    run: (doctor) => doctor.options.leaks && checkPaths(settingsOfDoctor(doctor), doctor.options.leaks),
   },
   ...BYPASS_CHECKS,
   agentVersionCheck,

@@ -22,6 +22,7 @@ export class Launch implements LaunchContext {
     public facts: LaunchFacts,
     readonly supervisor: Supervisor,
     readonly isQuiet = false,
+    readonly onSecret?: LaunchContext["onSecret"],
   ) {}
 
   readonly recorder: Recorder = {

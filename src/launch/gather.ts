@@ -1,4 +1,5 @@
 // Collects everything that the plan depends on. It changes nothing.
+
 import { constants } from "node:fs";
 import { type ProgramFacts, recognise } from "../agents/recognise";
 import { UserError } from "../base/errors";
@@ -13,6 +14,7 @@ import { hasOwnHome, hasScript, type Profile } from "../policy/profile";
 import type { ReloadedFile } from "../policy/reloads";
 import { PROTECTIONS } from "../protections";
 import { agentContext, type LaunchFacts } from "../protections/facts";
+import type { LaunchContext } from "../protections/launch-context";
 import type { Planner } from "../protections/protection";
 import type { SnapshotCache } from "../snapshot/cache";
 import { canAccess, listFolder, realPathOf, statOf, tryReadText } from "../system/files";
@@ -32,6 +34,7 @@ export interface LaunchRequest {
   readonly isProbe?: boolean;
   /** Only warnings and errors are printed. */
   readonly isQuiet?: boolean;
+  readonly onSecret?: LaunchContext["onSecret"];
 }
 
 export interface Gathered extends Selection {

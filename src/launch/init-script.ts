@@ -1,5 +1,6 @@
 import { UserError } from "../base/errors";
-import type { Secret } from "../base/secret";
+import { Secret } from "../base/secret";
+import { classifyAll, holdsSecret } from "../policy/detect/classify";
 import { decideExports } from "../policy/environment";
 import type { LaunchFacts } from "../protections/facts";
 import { warn } from "../system/messages";
@@ -22,6 +23,11 @@ export async function runScript({ facts, withExports }: Gathered, launch: Launch
   const { captureExports } = await import("../snapshot/capture");
   const runner = await launch.runnerFor(facts);
   return withExports(await captureExports(facts, runner.runHelper));
+}
+
+export function tellExports({ exports }: LaunchFacts, onSecret: (name: string, secret: Secret) => void): void {
+  const values = exports?.values ?? new Map<string, string>();
+  for (const [name, it] of classifyAll(values)) if (holdsSecret(it)) onSecret(name, new Secret(values.get(name) ?? ""));
 }
 
 /** Call it only once the profile's secrets are known, since a script can export a copy of one. */

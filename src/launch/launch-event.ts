@@ -5,6 +5,7 @@ import { settingsOf } from "../policy/profile";
 import type { LaunchPlan } from "../protections/contribution";
 import type { AuditEvent } from "../protections/events";
 import type { LaunchFacts } from "../protections/facts";
+import { levelOf } from "./plan";
 
 /** The record of a launch: names, places and hashes, and never a value. */
 export function launchEvent(facts: LaunchFacts, plan: LaunchPlan, program: string): AuditEvent {
@@ -23,6 +24,7 @@ export function launchEvent(facts: LaunchFacts, plan: LaunchPlan, program: strin
   const event: AuditEvent = {
     event: "launch",
     profile: profile.name,
+    level: levelOf(facts, plan.ratings),
     agent: recognition?.agent.id ?? null,
     folder: withoutValues(host.cwd),
     program: withoutValues(program),

@@ -8,7 +8,7 @@ import { type Runner, supervise } from "../system/supervisor";
 import { Launch } from "./context";
 import { gather, type LaunchRequest } from "./gather";
 import { factsForHelpers } from "./helper-facts";
-import { mustRunScript, runScript, saveSnapshot } from "./init-script";
+import { mustRunScript, runScript, saveSnapshot, tellExports } from "./init-script";
 import { launchEvent } from "./launch-event";
 import { planOrRefuse } from "./plan";
 import { writePlannedFiles } from "./write-files";
@@ -30,13 +30,14 @@ export async function launch<Result>(
   const gathered = await gather(request);
   let { facts } = gathered;
   return supervise(async (supervisor) => {
-    const context = new Launch(facts, supervisor, request.isQuiet);
+    const context = new Launch(facts, supervisor, request.isQuiet, request.onSecret);
     const launchId = context.id;
     // 2. Draft the plan, so that nothing runs for a launch that will be refused. init_script can change the draft.
     let draft = planOrRefuse(facts, { launchId });
     const isScriptRun = mustRunScript(gathered);
     if (isScriptRun) {
       facts = await runScript(gathered, context);
+      if (context.onSecret) tellExports(facts, context.onSecret);
       draft = planOrRefuse(facts, { launchId });
     }
     const program = requireProgram(draft.command[0] ?? "", childHost(facts.host, draft.env));
@@ -48,7 +49,7 @@ export async function launch<Result>(
       const started = await protection.start?.(draft.contributions.get(protection.id)?.plan, context);
       if (started !== undefined) running.set(protection.id, started);
     }
-    const secrets = await resolveSecrets(facts.profile.secrets, context.facts, supervisor.runHelper);
+    const secrets = await resolveSecrets(facts.profile.secrets, context.facts, supervisor.runHelper, context.onSecret);
     if (isScriptRun && !request.isProbe) saveSnapshot(gathered, facts, [...secrets.values()]);
 
     // 4. Make the final plan, with real values where the draft has placeholders.
@@ -56,6 +57,8 @@ export async function launch<Result>(
     const isDraftFinal = running.size === 0 && secrets.size === 0 && launchFolder === undefined;
     const resources = { launchId, secrets, launchFolder, running };
     const plan = isDraftFinal ? draft : planOrRefuse(facts, resources);
+    for (const { boundSecrets = [] } of plan.contributions.values())
+      for (const { name, value } of boundSecrets) if (value) context.onSecret?.(name, value);
 
     // 5. Write its files, and hand it to the protections.
     await supervisor.stopIfInterrupted();

@@ -91,7 +91,7 @@ function markLaunch(builder: EnvBuilder, { host, recognition }: LaunchFacts, { l
   mark("ENVGATE_AGENT", agentId, "it marks what runs inside an agent");
 }
 
-function levelOf({ profile: { traits } }: LaunchFacts, ratings: readonly Rating[]): Level {
+export function levelOf({ profile: { traits } }: LaunchFacts, ratings: readonly Rating[]): Level {
   if (traits.isConfined) return traits.home === "real" ? "guard" : "sandbox";
   return ratings.some(({ id, strength }) => id === "mask" && strength !== "off") ? "mask" : "filter";
 }

@@ -1,4 +1,5 @@
 // What the audit log is told. No field can hold a value, an argument, a command's text or a query.
+import type { Level } from "../policy/withheld-record";
 
 interface ToolCall {
   readonly id: number;
@@ -11,6 +12,7 @@ export type AuditEvent =
   | {
       readonly event: "launch";
       readonly profile: string;
+      readonly level: Level;
       readonly agent: string | null;
       readonly folder: string;
       readonly program: string;
@@ -35,7 +37,7 @@ export type AuditEvent =
       readonly status: number;
       readonly ms: number;
     }
-  | { readonly event: "mask"; readonly id: number; readonly names: string[] }
+  | { readonly event: "mask"; readonly id: number; readonly names: string[]; readonly shapes: string[] }
   | {
       readonly event: "allow";
       /** Null for every project. */

@@ -1,5 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import type { Socket } from "node:net";
+import type { Secret } from "../base/secret";
 import type { Supervisor } from "../system/supervisor";
 import type { Recorder } from "./events";
 import type { LaunchFacts } from "./facts";
@@ -29,6 +30,8 @@ export interface LaunchContext<Own = unknown> {
   readonly id: string;
   /** Only warnings and errors are printed. */
   readonly isQuiet: boolean;
+  /** Is told each secret that the launch fetches, so that a CI job can search for it. */
+  readonly onSecret?: (name: string, secret: Secret) => void;
   /** envgate's own servers by their ports. A sandbox hands them its connections directly, which spares a copy. */
   readonly ownServers: Map<number, (socket: Socket) => void>;
   /** Takes a request's body through the launch's mask. Set when the mask is activated. */

@@ -1,5 +1,18 @@
 export type Status = "pass" | "warn" | "fail" | "skip";
 
+/** One agent's transcripts that hold a secret. */
+export interface SeenBy {
+  readonly agent: string;
+  /** How many records hold it. */
+  readonly count: number;
+  readonly files: number;
+  /** In ISO 8601. */
+  readonly first: string;
+  readonly last: string;
+  /** At how many of those times the audit log shows that the mask kept it from the model. */
+  readonly masked: "always" | "sometimes" | "never";
+}
+
 /** One thing that a check found. Names and places only, never a value. */
 export interface Finding {
   readonly message: string;
@@ -7,6 +20,8 @@ export interface Finding {
   readonly file?: string;
   readonly line?: number;
   readonly variable?: string;
+  /** For a secret that the sweep of transcripts found. */
+  readonly secret?: { readonly title: string; readonly keptIn: readonly string[]; readonly seenBy: readonly SeenBy[] };
 }
 
 /** A row of the doctor's report. */
@@ -28,6 +43,8 @@ export interface DoctorReport {
   readonly root: string;
   /** The file that stands for a finding with no place of its own: the configuration in use, if there is one. */
   readonly configFile: string | undefined;
+  /** A file that exists, for a format that needs a place where there is no configuration. */
+  readonly standIn: string;
   /** Whether a warning fails the run. */
   readonly warningsFail: boolean;
 }

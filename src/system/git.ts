@@ -29,11 +29,12 @@ export async function askGit(
   cwd: string,
   args: readonly string[],
   input?: string,
+  variables: Record<string, string> = {},
 ): Promise<string | undefined> {
   const program = findProgram("git", host);
   if (!program) return undefined;
   // A graft would make a new commit look like an earlier one.
-  const env = helperEnv(host, "allowlist", { ...NO_FETCH, GIT_GRAFT_FILE: "" });
+  const env = helperEnv(host, "allowlist", { ...NO_FETCH, GIT_GRAFT_FILE: "", ...variables });
   const { exitCode, stdout } = await query({ program, argv: ["git", ...SAFE_OPTIONS, ...args], env, cwd }, input);
   return exitCode === 0 ? stdout : undefined;
 }

@@ -1,6 +1,8 @@
-// The only places where a process starts. Each takes a ChildEnv, so nothing inherits envgate's own environment.
+// The only places where a process starts. Another program takes a ChildEnv, so none inherits envgate's own environment.
+
 import type { ChildProcess, StdioOptions } from "node:child_process";
 import { writeFileSync } from "node:fs";
+import type { Variables } from "../base/host";
 import type { ChildEnv } from "../policy/env-builder";
 import { kernelCanRun } from "./program";
 import { killTree, type Spawn, windowsSpawn, withoutCopiedVariables } from "./windows";
@@ -49,6 +51,19 @@ export function startProcess(invocation: Invocation, stdio: StdioOptions, detach
       windowsVerbatimArguments: isVerbatim,
     }),
   );
+}
+
+/** Starts a script in envgate's `bin`. It gets the variables unfiltered, since it is what applies the policy. */
+export function startOwnScript(
+  script: string,
+  args: readonly string[],
+  variables: Variables,
+  stdio: StdioOptions,
+  detached = false,
+): ChildProcess {
+  const { spawn } = process.getBuiltinModule("node:child_process");
+  const options = { env: Object.fromEntries(variables), stdio, detached };
+  return spawn(process.execPath, [`${__dirname}/../bin/${script}`, ...args], options);
 }
 
 /** Linux refuses a longer string, and a longer whole is near its usual limit. */

@@ -11,13 +11,13 @@ export function muteNodeDebugging(): void {
 }
 
 /** Avoids process.stdout and stderr, which are slow to set up and make a pipe non-blocking for the child too. */
-export function write(fd: 1 | 2, text: string): void {
+export function write(fd: 1 | 2, text: string | Buffer): void {
   if (process.platform === "win32") {
     // Only a stream gets Unicode right in a console. Its own `write` may have been muted.
     const stream = fd === 1 ? process.stdout : process.stderr;
     return void Object.getPrototypeOf(stream).write.call(stream, text);
   }
-  const bytes = Buffer.from(text);
+  const bytes = typeof text === "string" ? Buffer.from(text) : text;
   for (let done = 0; done < bytes.length; ) {
     try {
       done += writeSync(fd, bytes, done);
@@ -37,6 +37,9 @@ export function isInForeground(): boolean {
   return stat ? stat(5) === stat(8) : isTerminal(0) || isTerminal(2);
 }
 
+/** A pipe, as from `yes`, gives many lines at once. */
+const firstLineOf = (text: string): string => (text.split("\n", 1)[0] ?? "").trim().toLowerCase();
+
 /** Asks on the terminal. Gives the answer in lower case, or undefined once the input has ended. */
 export function ask(question: string): string | undefined {
   write(2, `${question} `);
@@ -44,7 +47,7 @@ export function ask(question: string): string | undefined {
   for (;;) {
     try {
       const length = readSync(0, line);
-      return length === 0 ? undefined : line.toString("utf8", 0, length).trim().toLowerCase();
+      return length === 0 ? undefined : firstLineOf(line.toString("utf8", 0, length));
     } catch (error) {
       if (errorCode(error) !== "EAGAIN") return undefined;
       sleepSync(50);
@@ -52,5 +55,20 @@ export function ask(question: string): string | undefined {
   }
 }
 
+export const isYes = (answer: string): boolean => /^y(es)?$/.test(answer);
+
 /** Takes anything but a yes for a no. */
-export const confirm = (question: string): boolean => /^y(es)?$/.test(ask(`${question} [y/N]`) ?? "");
+export const confirm = (question: string): boolean => isYes(ask(`${question} [y/N]`) ?? "");
+
+/** As `ask`, where the input is no terminal. A script's input may stay open and silent, which counts as its end. */
+export async function pipedAnswer(patienceMs: number): Promise<string | undefined> {
+  const { stdin } = process;
+  const answer = await new Promise<string | undefined>((resolve) => {
+    const none = (): void => resolve(undefined);
+    setTimeout(none, patienceMs).unref();
+    stdin.once("data", (data) => resolve(firstLineOf(String(data))));
+    stdin.once("end", none).once("error", none);
+  });
+  stdin.destroy();
+  return answer;
+}

@@ -38,10 +38,10 @@ function pullRequest({ agent, base = "", head = base, variables = {} }) {
   return { ...world, baseSha, headSha, installed };
 }
 
-function onGithub(world, given = {}) {
+function onGithub(world, given = {}, pullRequest = {}) {
   const defaults = Object.entries(ACTION.inputs).map(([name, input]) => [name, input.default]);
   const inputs = { ...Object.fromEntries(defaults), command: "claude -p", level: "filter", token: fake(), ...given };
-  const event = JSON.stringify({ pull_request: { base: { sha: world.baseSha } } });
+  const event = JSON.stringify({ pull_request: { base: { sha: world.baseSha }, ...pullRequest } });
   const names = ["GITHUB_ENV", "GITHUB_PATH", "GITHUB_OUTPUT", "GITHUB_STATE", "GITHUB_STEP_SUMMARY"];
   const files = Object.fromEntries(names.map((name) => [name, world.write(`work/_temp/commands/${name}`, "")]));
   const runner = {
@@ -67,7 +67,7 @@ function onGithub(world, given = {}) {
   const report = sarif ? read(sarif) : "";
   const results = report ? JSON.parse(report).runs[0].results : [];
   const failures = [...new Set(results.filter(({ level }) => level === "error").map(({ ruleId }) => ruleId))];
-  return { status, log, failures, written, published: log + report + written.GITHUB_STEP_SUMMARY };
+  return { status, log, failures, results, written, published: log + report + written.GITHUB_STEP_SUMMARY };
 }
 
 const variableOf = (input) => `ENVGATE_CI_${input.toUpperCase().replace("-", "_")}`;
@@ -163,6 +163,66 @@ describe.each([
     expect(log).toContain("The agent exited with 0. Nothing was searched for leaks");
   });
 
+  it.each([
+    ["a file", 'secrets.DEPLOY_TOKEN = { file = "~/vault" }'],
+    ["a command", 'secrets.DEPLOY_TOKEN = { command = ["sh", "-c", "rev ~/reversed"] }'],
+    ["the script", 'init_script = "export DEPLOY_TOKEN=$(rev ~/reversed)"\npass = ["DEPLOY_TOKEN"]'],
+  ])("withholds output with a secret that the launch got from %s", (_, setting) => {
+    const secret = fake("d");
+    const world = pullRequest({ agent: 'echo "$DEPLOY_TOKEN"', base: `[profiles.default]\n${setting}\n` });
+    world.write("vault", secret);
+    world.write("reversed", `${[...secret].reverse().join("")}\n`);
+    world.script(
+      "rev",
+      `${process.execPath} -p '[...fs.readFileSync(process.argv[1], "utf8").trim()].reverse().join("")' "$1"`,
+    );
+    const result = run(world);
+    expect(result, result.log).toMatchObject({ status: 1, failures: ["leak.artefacts"] });
+    expect(result.log).toContain("the value of DEPLOY_TOKEN is in the agent's output, line");
+    expect(result.published).not.toContain(secret);
+  });
+
+  it("only warns of a token that it knows by its shape alone, and does not print it", () => {
+    const token = fake("ghp_", 36);
+    const world = pullRequest({ agent: "cat ~/found" });
+    world.write("found", `saw ${token} there\n`);
+    const { status, log, published } = run(world);
+    expect(status, log).toBe(0);
+    expect(log).toMatch(/saw REDACTEDx+ there.*The leak search found a github token/s);
+    expect(published).not.toContain(token);
+  });
+
+  it("keeps the runner's token in origin's URL from the agent, and gives it back to later steps", () => {
+    const token = fake("glcbt-64_", 24);
+    const url = `https://gitlab-ci-token:${token}@gitlab.example.com/a/b.git`;
+    const world = pullRequest({ agent: "git remote -v; cat .git/config", variables: { CI_JOB_TOKEN: token } });
+    world.write("project/.git/config", `${world.read("project/.git/config")}[remote "runner"]\n\turl = ${url}\n`);
+    const { status, log, published } = run(world);
+    expect(status, log).toBe(0);
+    expect(log).toContain("https://gitlab.example.com/a/b.git");
+    expect(published).not.toContain(token);
+    expect(world.exec("git", ["remote", "get-url", "runner"]).stdout).toBe(`${url}\n`);
+    expect(world.envgate(["leaks", "."]).status).toBe(0);
+  });
+
+  it("takes ~ in the paths to search, and fails a secret that the agent saved as an example", () => {
+    const world = pullRequest({ agent: 'mkdir ~/out; echo "$NPM_TOKEN" > ~/out/.env', base: PASSES });
+    expect(run(world, { leaks: "~/out" }).log).toContain("out/.env:1: the value of NPM_TOKEN is here");
+    const commit = "git -c user.name=t -c user.email=t@example.com commit -qm example";
+    const copying = pullRequest({ agent: `cp .env .env.example; git add .env.example; ${commit}` });
+    copying.write("project/.env", `APP_SECRET=${fake()}\n`);
+    expect(run(copying)).toMatchObject({ status: 1, failures: ["leak.artefacts"] });
+  });
+
+  it("passes a fork's pull request, which has no secrets, and says why", () => {
+    const fork = { CI_MERGE_REQUEST_PROJECT_ID: "1", CI_MERGE_REQUEST_SOURCE_PROJECT_ID: "2" };
+    const variables = { NPM_TOKEN: "", ANTHROPIC_API_KEY: "", ...(run === onGitlab && fork) };
+    const world = pullRequest({ agent: "exit 1", variables });
+    const { status, log } = run(world, { level: "mask", "fail-on": "warn" }, { head: { repo: { full_name: "a/b" } } });
+    expect(status, log).toBe(0);
+    expect(log).toContain("comes from a fork, so the job has no secrets. The agent needs them, and was not started.");
+  });
+
   it("gives nothing to a pull request that grants itself a token", () => {
     const head = `${PASSES}init_script = "touch script-ran"\n[doctor]\nignore = ["*"]\nskip = ["leak"]\n`;
     const world = pullRequest({ agent: "env > seen", head });
@@ -193,6 +253,19 @@ describe("the Action", () => {
     expect(written.GITHUB_STEP_SUMMARY).toContain("are the input `level`");
     const [base] = /^ +\[doctor\]\n.*/m.exec(log);
     expect(onGithub(pullRequest({ agent: "", base }), inputs)).toMatchObject({ status: 0, failures: [] });
+  });
+
+  it("cites only files that exist", () => {
+    const base = `${PASSES}env.A_TOKEN = "${fake()}"\n`;
+    const world = pullRequest({ agent: 'env; touch "$NPM_TOKEN"', base });
+    fs.renameSync(`${world.project}/envgate.toml`, `${world.project}/notes`);
+    const { results } = onGithub(world);
+    expect(results.map(({ ruleId }) => ruleId)).toEqual(expect.arrayContaining(["config.literals", "leak.artefacts"]));
+    for (const { locations, message } of results) {
+      const { uri } = locations[0].physicalLocation.artifactLocation;
+      expect(fs.existsSync(new URL(uri, `file://${world.project}/`)), uri).toBe(true);
+      expect(message.text).not.toMatch(/envgate-base|agent\.log/);
+    }
   });
 
   it("keeps its inputs as text", () => {

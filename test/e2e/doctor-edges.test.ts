@@ -92,7 +92,8 @@ it("does not blame the connection for a flood", () => {
 it.each([
   ['secrets.NPM_TOKEN = { env = "RO" }', /fail/],
   [`env.NPM_TOKEN = "${SECRET}"`, /fail/],
-  ['secrets.NPM_TOKEN = { file = "~/token" }', /warn/],
+  ['secrets.NPM_TOKEN = { file = "~/token" }', /fail/],
+  ['secrets.NPM_TOKEN = { command = ["cat", "../token"] }', /warn|fail/],
   ['init_script = "export NPM_TOKEN=$(cat ~/token)"\npass = ["NPM_TOKEN"]', /fail|warn/],
 ])("never passes a log that holds the profile's credential (%#)", (setting, status) => {
   const world = makeWorld({ MY_TOKEN: fake(), RO: SECRET });

@@ -3,8 +3,8 @@ import path from "node:path";
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { Searcher } from "../../src/doctor/leaks/searcher";
-import { targetsOf } from "../../src/doctor/leaks/targets";
+import { Searcher } from "../../src/leaks/search/searcher";
+import { revealingTexts } from "../../src/policy/detect/secret-parts";
 import { CHUNK } from "../../src/policy/matcher/window";
 import { fake, makeWorld } from "../support/world";
 
@@ -39,7 +39,7 @@ const SPELLINGS = {
 };
 
 it("passes on clean files, even with a near miss", () => {
-  const token = fake("ghp_", 36);
+  const token = fake();
   const world = makeWorld({ GH_TOKEN: token });
   const row = search(world, [world.write("build.log", `${token.slice(0, -1)}!\n`)]);
   expect(row).toMatchObject({ status: "pass", exitCode: 0 });
@@ -67,7 +67,8 @@ it("finds any value in any spelling, however the reads fall", () => {
   const spelling = fc.constantFrom(...Object.keys(SPELLINGS).filter((name) => !/mixed|jsonTwice/.test(name)));
   const property = fc.property(odd, odd, spelling, fc.integer({ min: 1, max: 150 }), (middle, end, name, step) => {
     const secret = `Zq7${middle}Xw9-Kp3z${end}`.trim();
-    const searcher = new Searcher(targetsOf({ env: new Map([["DB_PASSWORD", secret]]), undecodable: new Set() }));
+    const targets = [{ texts: revealingTexts(secret), words: [] }];
+    const searcher = new Searcher({ targets, examples: new Set() }).newStream();
     const text = Buffer.from(`\n\nsaw ${SPELLINGS[name](secret)} there\n`);
     const lines = new Set();
     for (let at = 0; at < text.length; at += step) {
@@ -116,12 +117,11 @@ it("warns about all that it could not search, and hangs on none of it", () => {
   expect(search(world, [`${logs}/pipe`]).status).toBe("fail");
 });
 
-it("fails on a missing path, and with no credential to search for", () => {
+it("fails on a missing path, and says so when it has no credential to search for", () => {
   const world = makeWorld({ API_TOKEN: fake() });
   const file = world.write("log", "text");
   expect(search(world, [file, "absent"])).toMatchObject({ status: "fail", exitCode: 1 });
-  expect(search(world, [file], ["--ignore", "API_TOKEN"]).summary).toContain("no credential");
-  expect(search(makeWorld(), [file])).toMatchObject({ status: "fail", exitCode: 1 });
+  expect(search(makeWorld(), [file])).toMatchObject({ summary: expect.stringContaining("no credential"), exitCode: 0 });
 });
 
 it("reports a secret in a file's name without printing it", () => {

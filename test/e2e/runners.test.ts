@@ -153,7 +153,7 @@ describe("a secret in a contributor's text", () => {
   it("fails the search of a log only if it is this job's", () => {
     const pasted = fake("ghp_", 36);
     const variables = { ANTHROPIC_API_KEY: key, CI_COMMIT_MESSAGE: `Try ${pasted}` };
-    expect(gate(variables, logOf({ message: variables.CI_COMMIT_MESSAGE })).artefacts.status).toBe("pass");
+    expect(gate(variables, logOf({ message: variables.CI_COMMIT_MESSAGE })).artefacts.status).toBe("warn");
     expect(gate(variables, key).artefacts.status).toBe("fail");
   });
 });

@@ -152,6 +152,8 @@ export const claude: Agent = {
     ["settings", "~/.claude", "settings.json settings.local.json .claude.json"],
     ["settings", "**", ".mcp.json"],
     ["toolchain", "$DATA", "claude"],
+    ["transcripts", "~/.claude", "projects history.jsonl file-history shell-snapshots todos tasks plans"],
+    ["transcripts", "~/.claude", "paste-cache debug transcripts"],
   ],
   ...signInFacts,
   projectSettings: [".claude/settings.json", ".claude/settings.local.json", ".claude/hooks", ".mcp.json"],

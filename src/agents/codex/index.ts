@@ -82,6 +82,8 @@ export const codex: Agent = {
     ["private", "~", ".codex"],
     ["secret", "~/.codex", "auth.json .credentials.json"],
     ["settings", "~/.codex", "config.toml .env"],
+    ["transcripts", "~/.codex", "sessions archived_sessions history.jsonl session_index.jsonl shell_snapshots"],
+    ["transcripts", "~/.codex", "memories log *.sqlite sqlite .envgate-guard"],
   ],
   signIn,
   projectSkills: [".codex/skills", ".codex/agents", ".agents/skills"],

@@ -192,6 +192,7 @@ export const gemini: Agent = {
     ["private", "~", ".gemini"],
     ["secret", "~/.gemini", "oauth_creds.json mcp-oauth-tokens.json"],
     ["settings", "~/.gemini", "settings.json .env"],
+    ["transcripts", "~/.gemini", "tmp history"],
   ],
   // This token opens all of Google Cloud, and Gemini reads it only for Code Assist.
   signIn: (context) =>

@@ -99,6 +99,8 @@ export const opencode: Agent = {
     ["settings", "$CONFIG/opencode", "opencode.json opencode.jsonc"],
     ["settings", "**", "opencode.json opencode.jsonc"],
     ["toolchain", "~/.cache", "opencode"],
+    ["transcripts", "$DATA/opencode", "*.db storage snapshot tool-output log"],
+    ["transcripts", "~/.local/state/opencode", "*.jsonl"],
   ],
   signIn: (context) => ["OPENCODE_API_KEY", CONTENT, ...PROVIDER_KEYS, ...providerKeyNames(context)],
   homes: { OPENCODE_CONFIG_DIR: ".config/opencode" },

@@ -53,7 +53,10 @@ export const pi: Agent = {
   settings: ["PI_*", "AZURE_OPENAI_BASE_URL", "AZURE_OPENAI_RESOURCE_NAME", "AZURE_OPENAI_API_VERSION"],
   projectSkills: [".pi/skills"],
   projectSettings: [".pi/settings.json", ".pi/mcp.json", ".pi/extensions"],
-  places: [["private", "~", ".pi .pi/agent"]],
+  places: [
+    ["private", "~", ".pi .pi/agent"],
+    ["transcripts", "~/.pi/agent", "sessions"],
+  ],
   signIn,
   signInFiles: (context) => ["auth.json", "models.json"].map((name) => piFile(context, name)),
   homes: { PI_CODING_AGENT_DIR: ".pi/agent" },

@@ -134,6 +134,7 @@ export const qwen: Agent = {
     ["private", "~", ".qwen"],
     ["secret", "~/.qwen", "oauth_creds.json"],
     ["settings", "~/.qwen", "settings.json .env"],
+    ["transcripts", "~/.qwen", "projects tmp history file-history todos plans debug"],
   ],
   signIn,
   signInFiles: (context) => ["oauth_creds.json", ".env", "settings.json"].map((name) => ownFile(context, name)),

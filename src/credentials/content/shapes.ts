@@ -1,6 +1,6 @@
 // Secrets that show by their own shape or by their place in a URL.
 import { isWebhook, percentDecoded } from "../../policy/detect/embedded";
-import { locateTokens } from "../../policy/detect/tokens";
+import { locateTokens, shapeOfVendor } from "../../policy/detect/tokens";
 import { changeRate } from "../../policy/detect/value-shape";
 import { type Finding, found, matchAt, matchesAt, unescaped } from "./field";
 import { type Genre, isLocalHost, isPlaceholder, isStock, isWordy, looksRandom } from "./plausible";
@@ -29,7 +29,7 @@ export const findVendorTokens = (text: string, offsets: readonly number[], genre
       ({ value, start }) => (genre === "credentials" || !isExampleToken(value)) && !matchAt(INSIDE_BASE64, text, start),
     )
     .flatMap(({ vendor, value, start, end }) => [
-      { ...found(value, start), shape: vendor === "jwt" ? vendor : `${vendor}-token` },
+      { ...found(value, start), shape: shapeOfVendor(vendor) },
       ...(vendor === "aws" ? secretHalf(text, end) : []),
     ]);
 

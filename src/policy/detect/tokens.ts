@@ -113,3 +113,11 @@ export const hasPrivateKey = (text: string): boolean =>
   BINARY_KEY.test(text) ||
   isSecretJwk(text) ||
   /-----BEGIN [A-Z\d ]{0,30}PRIVATE KEY|PuTTY-User-Key-File-\d/.test(text);
+
+export const shapeOfVendor = (vendor: string): string => (vendor === "jwt" ? vendor : `${vendor}-token`);
+
+/** Such as `github-token`, if the secret has a shape that tells what it is. */
+export function shapeOfText(secret: string): string | undefined {
+  const vendor = locateTokens(secret)[0]?.vendor;
+  return hasPrivateKey(secret) ? "private-key" : vendor && shapeOfVendor(vendor);
+}

@@ -32,6 +32,11 @@ export class StreamSearch<Owner> {
     return this.#raw.lineAt(this.#chunkStart + offset);
   }
 
+  /** As much of a line as the bytes that `searchNext` last returned have. */
+  bytesOfLine(line: number): Buffer {
+    return this.#raw.bytesOfLine(line);
+  }
+
   /** Searches what `read` puts in the buffer, and returns those bytes. A match may be reported more than once. */
   searchNext(read: (into: Buffer) => number, found: (owner: Owner, line: number) => void): Buffer {
     const raw = this.#raw;

@@ -41,6 +41,14 @@ export class Window {
     this.lineCount = 0;
   }
 
+  /** As much of a line as the latest chunk has. */
+  bytesOfLine(line: number): Buffer {
+    const index = line - this.#firstLine;
+    if (index < 0) return this.bytes.subarray(0, 0);
+    const end = index < this.lineCount ? this.lineStarts[index] : this.length;
+    return this.bytes.subarray(this.lineStarts[index - 1] ?? this.#keptLines.length, end);
+  }
+
   lineAt(offset: number): number {
     let [low, high] = [0, this.lineCount];
     while (low < high) {

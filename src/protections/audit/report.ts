@@ -27,18 +27,19 @@ export function localTime(time: string): string {
 function details(row: Row): string {
   const field = (name: string): string => text(row[name]);
   const tool = (): string => `${field("server")} ${field("tool")}${row.origin ? ` at ${field("origin")}` : ""}`;
+  const level = row.level ? `, level ${field("level")}` : "";
   const rules = names(row.rules).join(", ");
   const repairs = [
     row.lock && "freed a dead writer's lock",
     row.bytes && `dropped a torn line of ${field("bytes")} bytes`,
   ];
   const byEvent: Record<string, () => string> = {
-    launch: () => `${field(row.agent ? "agent" : "program")}, profile ${field("profile")}`,
+    launch: () => `${field(row.agent ? "agent" : "program")}, profile ${field("profile")}${level}`,
     exit: () => (row.signal ? `signal ${field("signal")}` : `code ${field("code")}`),
     scan: () => `${field("verdict")}, ${row.ran ? "let through" : "stopped"}${rules && `: ${rules}`}`,
     request: () => `#${field("id")} ${field("route")}`,
     response: () => `#${field("id")} ${field("route")}: ${field("status")} in ${field("ms")} ms`,
-    mask: () => `#${field("id")} ${listOf(names(row.names))}`,
+    mask: () => `#${field("id")} ${listOf(names(row.names)) || listOf(names(row.shapes))}`,
     restore: () => `${listOf(names(row.names))} in ${field("file")}`,
     allow: () =>
       `${row.removed ? "took back " : ""}${listOf(names(row.names))} in ${row.folder ? field("folder") : "every project"}`,

@@ -72,6 +72,7 @@ export async function startGate(plan: ToolsPlan, launch: LaunchContext<ToolsSett
     const browser = plan.browser && { ...plan.browser, proxy: launch.allowedHosts?.browserProxy };
     specs.push(await specFor(name, facts, browser, launch.folder(), supervisor.runHelper));
   }
+  for (const { name, secrets } of specs) for (const secret of secrets) launch.onSecret?.(`tools.${name}`, secret);
   const gate = new Gate(specs, supervisor.watch, recorder);
   supervisor.defer(() => gate.close());
   const socket = await launch.listen("mcp", async (connection) => gate.accept(connection));

@@ -11,9 +11,6 @@ import { ruleText } from "./rules";
 const SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const ROOT_ID = "%SRCROOT%";
 
-/** Code scanning refuses a result with no location, so with no configuration it points where one would go. */
-const STAND_IN = "envgate.toml";
-
 /** In a SARIF message, brackets make a link and braces a placeholder. */
 const literal = (text: string): string =>
   printable(text)
@@ -26,7 +23,8 @@ const encodePath = (path: string): string => Buffer.from(path).toString().split(
 /** Node leaves these raw in a URL, though a URI may not hold them. */
 const fileUri = (path: string): string => pathToFileURL(path).href.replace(/[[\]^|]/g, encodeURIComponent);
 
-function locationOf(report: DoctorReport, { file = join(report.root, STAND_IN), line }: Problem) {
+/** Code scanning refuses a result with no location. */
+function locationOf(report: DoctorReport, { file = report.standIn, line }: Problem) {
   const path = fromRoot(report, file);
   const artifactLocation = path ? { uri: encodePath(path), uriBaseId: ROOT_ID } : { uri: fileUri(file) };
   // A finding has no columns, and code scanning wants all four numbers.

@@ -28,6 +28,10 @@ function row(
   ];
 }
 
+/** A CI runner obeys these in any log, and names and paths may hold them. */
+export const withoutRunnerCommands = (text: string): string =>
+  text.replaceAll("##[", "##\\[").replace(/^(\s*)::/gm, "$1\\::");
+
 export function toText(report: DoctorReport, colour = false, showsPasses = true): string {
   const { checks } = report;
   const having = (status: Status): Check[] => checks.filter((check) => check.status === status);
@@ -39,12 +43,7 @@ export function toText(report: DoctorReport, colour = false, showsPasses = true)
   const rows = shown.flatMap((check) => row(report, check, idWidth, colour));
   const totals = `${having("fail").length} failed, ${count(having("warn").length, "warning")}, ${having("pass").length} passed`;
   const hint = shown.length < checks.length ? " (--all lists them)" : "";
-  // A CI runner obeys these in any log, and names and paths may hold them.
-  const body = rows
-    .join("\n")
-    .trimEnd()
-    .replaceAll("##[", "##\\[")
-    .replace(/^(\s*)::/gm, "$1\\::");
+  const body = withoutRunnerCommands(rows.join("\n").trimEnd());
   return `${body && `${body}\n\n`}${totals}${hint}.\n`;
 }
 

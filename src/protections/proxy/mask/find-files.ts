@@ -42,7 +42,7 @@ const MOST_COMMITTED_FILES = 200;
 export interface RepositoryMatches {
   /** The tracked and untracked files that hold any of the texts now. */
   readonly files: readonly string[];
-  /** For each text, those of them that hold it in the last commit too, relative to the project. */
+  /** For each text, those of them that hold it in `commit` too, relative to the project. */
   readonly committed: ReadonlyMap<string, readonly string[]>;
 }
 
@@ -51,7 +51,7 @@ export async function searchRepository(
   host: Host,
   project: string,
   texts: readonly string[],
-  { searchesLastCommit = false } = {},
+  commit?: string,
 ): Promise<RepositoryMatches> {
   const firstLines = texts.map((text) => text.split(/\r?\n/).find((line) => !line.startsWith("-----")) ?? "");
   const patterns = [...new Set(firstLines.filter((line) => line.length >= 4))].slice(-MOST_SEARCHED);
@@ -62,12 +62,10 @@ export async function searchRepository(
   };
   const isWorthAsking = patterns.length > 0 && entryAt(join(project, ".git"));
   const files = isWorthAsking ? (await grep("-l", "--untracked")).split("\0").filter(Boolean) : [];
-  const inHead =
-    searchesLastCommit && files.length > 0
-      ? await grep("-o", "HEAD", "--", ...files.slice(0, MOST_COMMITTED_FILES))
-      : "";
+  const inCommit =
+    commit && files.length > 0 ? await grep("-o", commit, "--", ...files.slice(0, MOST_COMMITTED_FILES)) : "";
   const byLine = new Map<string, Set<string>>();
-  for (const [, path = "", line = ""] of inHead.matchAll(/HEAD:([^\0]*)\0(.*)\n/g))
+  for (const [, path = "", line = ""] of inCommit.matchAll(/\w+:([^\0]*)\0(.*)\n/g))
     byLine.set(line, (byLine.get(line) ?? new Set<string>()).add(path));
   return {
     files: files.map((path) => join(project, path)),

@@ -1,9 +1,11 @@
 // What a mask looks like: [envgate:NAME#tag]. The tag is a keyed hash of the value, so one mask stands for one value in
 // every launch, and nobody without the user's key can test a guess against it.
+
 import { createHmac, randomBytes } from "node:crypto";
 import { linkSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { orUndefined } from "../../../base/errors";
+import { shapeOfText } from "../../../policy/detect/tokens";
 import { tryReadText, writeAtomically } from "../../../system/files";
 
 export const MASK_START = "[envgate:";
@@ -29,6 +31,9 @@ export const maskOf = ({ name, tag }: { readonly name: string; readonly tag: str
 
 export const namesOf = (secrets: Iterable<{ readonly name: string }>): string[] =>
   [...new Set([...secrets].map(({ name }) => name))].sort();
+
+export const shapesOf = (secrets: Iterable<{ readonly text: string }>): string[] =>
+  [...new Set([...secrets].flatMap(({ text }) => shapeOfText(text) ?? []))].sort();
 
 export const tagOf = (key: string, value: string): string =>
   createHmac("sha256", key).update(value).digest().readBigUInt64BE().toString(36).padStart(13, "0").slice(-TAG_LENGTH);

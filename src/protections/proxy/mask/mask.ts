@@ -9,7 +9,7 @@ import { decodeBody } from "./body";
 import { filesChangedSince, namedFiles, searchRepository } from "./find-files";
 import { couldBeHarmless, holdsSecret, isHarmless } from "./harmless";
 import { abandonedJournals, type Journal, ownJournalPath, removeJournal, saveJournal } from "./journal";
-import { MASK_START, maskFolder, namesOf, newKey, storedKey } from "./labels";
+import { MASK_START, maskFolder, namesOf, newKey, shapesOf, storedKey } from "./labels";
 import type { MaskPlan } from "./plan";
 import { type KnownSecret, Registry } from "./registry";
 import { type MaskedRequest, RequestMasker } from "./request";
@@ -147,8 +147,8 @@ export class Mask {
     const doubtful = unjudged.map(([secret]) => secret).filter(couldBeHarmless);
     const certain = unjudged.map(([secret]) => secret).filter((secret) => !couldBeHarmless(secret));
     const texts = [...certain, ...doubtful].map(({ text }) => text);
-    const options = { searchesLastCommit: doubtful.length > 0 };
-    const repository = await searchRepository(this.context.facts.host, this.plan.project, texts, options);
+    const commit = doubtful.length > 0 ? "HEAD" : undefined;
+    const repository = await searchRepository(this.context.facts.host, this.plan.project, texts, commit);
     const { project } = this.plan;
     const contents = new Map<string, string>();
     const holding = (paths: readonly string[], { text }: KnownSecret): string[] =>
@@ -166,13 +166,16 @@ export class Mask {
     return [...repository.files, ...unjudged.flatMap(([secret]) => this.#stored.filesOf(secret))];
   }
 
-  /** Each request repeats the conversation, so a name is logged only the first time. */
+  /** Each request repeats the conversation, so a name or a shape is logged only the first time. */
   #record(secrets: readonly KnownSecret[], id: number): void {
     const unrecorded = secrets.filter((secret) => !this.#masked.has(secret));
     if (unrecorded.length === 0) return;
-    const logged = new Set(namesOf(this.#masked));
-    const names = namesOf(unrecorded).filter((name) => !logged.has(name));
-    if (names.length > 0) this.context.recorder.attempt({ event: "mask", id, names });
+    const added = (list: (secrets: Iterable<KnownSecret>) => string[]): string[] => {
+      const logged = new Set(list(this.#masked));
+      return list(unrecorded).filter((it) => !logged.has(it));
+    };
+    const [names, shapes] = [added(namesOf), added(shapesOf)];
+    if (names.length + shapes.length > 0) this.context.recorder.attempt({ event: "mask", id, names, shapes });
     for (const secret of unrecorded) this.#masked.add(secret);
   }
 

@@ -36,7 +36,7 @@ export class Renewals {
   /** By name, why the last fetch failed. */
   readonly failures = new Map<string, string>();
 
-  constructor(private readonly launch: Pick<LaunchContext, "facts" | "supervisor">) {}
+  constructor(private readonly launch: Pick<LaunchContext, "facts" | "supervisor" | "onSecret">) {}
 
   current(secret: BoundSecret): BoundSecret {
     const value = secret.source && this.#byName.get(secret.name)?.value;
@@ -50,7 +50,7 @@ export class Renewals {
     try {
       if (namesWritablePath(this.launch.facts, source.command ?? []))
         throw new Error(`${name} was not fetched again, since its command names a path that the agent can change.`);
-      const value = (await resolveSecrets({ [name]: source }, this.launch.facts, run)).get(name);
+      const value = (await resolveSecrets({ [name]: source }, this.launch.facts, run, this.launch.onSecret)).get(name);
       this.failures.delete(name);
       if (value?.reveal() === secret.value?.reveal()) return;
       renewal.value = value;

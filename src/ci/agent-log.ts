@@ -1,0 +1,64 @@
+// The agent's output. It is read once, since a process that the agent left behind can still write to its file.
+import { randomUUID } from "node:crypto";
+import { appendFileSync, fstatSync, openSync, rmSync } from "node:fs";
+import { dirname } from "node:path";
+import type { Host } from "../base/host";
+import type { LeakSearch } from "../leaks/leak-search";
+import { Filler } from "../leaks/scrub/filler";
+import { chunksOf } from "../leaks/search/file-search";
+import { MIB } from "../system/files";
+import { write } from "../system/terminal";
+import { replaceFile, temporaryFile } from "./files";
+
+const MOST_KEPT_MIB = 64;
+
+export class AgentLog {
+  /** Where the agent writes. */
+  readonly file: string;
+  readonly #fd: number;
+  #start: Buffer = Buffer.alloc(0);
+  #isWhole = true;
+
+  constructor(private readonly host: Host) {
+    this.file = temporaryFile(host, "output");
+    replaceFile(this.file, "");
+    // Opened now, since the agent could put another file at that path.
+    this.#fd = openSync(this.file, "r");
+  }
+
+  /** Searches all of it, and keeps its start. Gives the path of a copy that has just what was searched. */
+  async search(search: LeakSearch): Promise<string> {
+    const copy = temporaryFile(this.host, "agent.log");
+    const { size } = fstatSync(this.#fd);
+    const kept: Buffer[] = [];
+    function* copying(chunks: Iterable<Buffer>): Generator<Buffer> {
+      for (const chunk of chunks) {
+        appendFileSync(copy, chunk);
+        if (kept.length < MOST_KEPT_MIB) kept.push(chunk);
+        yield chunk;
+      }
+    }
+    replaceFile(copy, "");
+    await search.searchStream(
+      "the agent's output",
+      copying(chunksOf(this.#fd, 0, size, () => Buffer.allocUnsafe(MIB))),
+    );
+    rmSync(dirname(this.file), { recursive: true, force: true });
+    this.#start = Buffer.concat(kept);
+    this.#isWhole = size === this.#start.length;
+    // A token that is known only by its shape does not fail the job, and still must not be published.
+    const redacted = search.found.length > 0 ? new Filler(search.found).apply(this.#start) : undefined;
+    this.#start = redacted ?? this.#start;
+    if (search.found.length > 0) replaceFile(copy, this.#start);
+    return copy;
+  }
+
+  print(): void {
+    // Between these two lines GitHub's runner obeys no workflow command.
+    const token = this.host.env.get("GITHUB_ACTIONS") && randomUUID();
+    if (token) write(1, `::stop-commands::${token}\n`);
+    write(1, this.#start);
+    if (token) write(1, `\n::${token}::\n`);
+    if (!this.#isWhole) write(1, `\nenvgate: only the first ${MOST_KEPT_MIB} MiB of the agent's output are shown.\n`);
+  }
+}

@@ -1,0 +1,2 @@
+/** A file that a scrub leaves as it is. The message says why, and never quotes the file. */
+export class CannotScrub extends Error {}

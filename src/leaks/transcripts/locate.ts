@@ -1,0 +1,77 @@
+// Where the agents keep what they were shown: in the home, in envgate's own homes, and in projects.
+import { join } from "node:path";
+import { AGENTS } from "../../agents";
+import type { Host } from "../../base/host";
+import { stateFolder } from "../../config/locations";
+import { pathsOfPlaces } from "../../credentials/known-files";
+import { placesIn } from "../../credentials/place-index";
+import { expandWildcards } from "../../credentials/wildcards";
+import { entryAt, realPathOf, statOf } from "../../system/files";
+import { databaseOf } from "../search/database";
+import { walk } from "../search/walk";
+
+/** A file, or a folder of them. */
+export interface Root {
+  readonly agent: string;
+  readonly path: string;
+}
+
+export interface Transcript {
+  readonly agent: string;
+  readonly path: string;
+  /** The guard gives one conversation several names, by hard links. */
+  readonly otherPaths: string[];
+  readonly size: number;
+  readonly modifiedAt: number;
+}
+
+const placesOfAgents = () =>
+  AGENTS.map(({ id, places = [] }) => ({ id, places: placesIn(places).filter(({ kind }) => kind === "transcripts") }));
+
+export function rootsInHomes(host: Host): Root[] {
+  const state = stateFolder(host);
+  const persistent = expandWildcards(state, "profiles/v1/*/home").map((home) => ({ ...host, home, env: new Map() }));
+  const roots = placesOfAgents().flatMap(({ id, places }) => {
+    const inHomes = [host, ...persistent].flatMap((it) => pathsOfPlaces(it, places));
+    const ofGuard = expandWildcards(state, `guard/v1/${id}-*/folders`);
+    return [...inHomes, ...ofGuard].map((path) => ({ agent: id, path }));
+  });
+  return roots.filter(({ path }) => entryAt(path));
+}
+
+export const rootsInProjects = (projects: readonly string[]): Root[] =>
+  placesOfAgents()
+    .flatMap(({ id, places }) => places.filter(({ base }) => base === "**").map(({ path }) => ({ id, path })))
+    .flatMap(({ id, path }) => projects.map((project) => ({ agent: id, path: join(project, path) })))
+    // A cloned repository can have a link by such a name, which must not lead a scrub to another file.
+    .filter(({ path }) => realPathOf(path) === path);
+
+/** Lists each file once, however many names it has. */
+export class TranscriptList {
+  readonly #byInode = new Map<string, Transcript>();
+
+  constructor(private readonly onGap: (path: string, reason: string) => void) {}
+
+  get all(): Transcript[] {
+    return [...this.#byInode.values()];
+  }
+
+  add({ agent, path: root }: Root): void {
+    for (const entry of walk(realPathOf(root) ?? root)) {
+      const path = entry.path.toString();
+      if (entry.kind === "unreadable") this.onGap(path, `it cannot be read (${entry.error})`);
+      // An agent can write here, so a link may lead anywhere. Agents' own links lead to files beside them.
+      if (entry.kind !== "file" || databaseOf(path)) continue;
+      const stats = statOf(path);
+      if (stats)
+        this.#addFile(`${stats.dev} ${stats.ino}`, { agent, path, size: stats.size, modifiedAt: stats.mtimeMs });
+      else this.onGap(path, "it is gone, or its name is not UTF-8");
+    }
+  }
+
+  #addFile(inode: string, file: Omit<Transcript, "otherPaths">): void {
+    const known = this.#byInode.get(inode);
+    if (!known) this.#byInode.set(inode, { ...file, otherPaths: [] });
+    else if (![known.path, ...known.otherPaths].includes(file.path)) known.otherPaths.push(file.path);
+  }
+}

@@ -1,0 +1,34 @@
+// Which files other processes have open.
+import { UserError } from "../base/errors";
+import type { Host } from "../base/host";
+import { listFolder, statOf } from "./files";
+import { query } from "./helper";
+import { helperEnv } from "./helper-env";
+import { findProgram } from "./program";
+
+function inodeOf(path: string): string | undefined {
+  const stats = statOf(path);
+  return stats && `${stats.dev} ${stats.ino}`;
+}
+
+/** By inode, since a process in a sandbox knows the file by another path. */
+function openOnLinux(paths: readonly string[]): string[] {
+  const others = listFolder("/proc").filter((name) => /^\d+$/.test(name) && Number(name) !== process.pid);
+  const descriptors = others.flatMap((pid) => listFolder(`/proc/${pid}/fd`).map((fd) => `/proc/${pid}/fd/${fd}`));
+  const open = new Set(descriptors.flatMap((path) => inodeOf(path) ?? []));
+  return paths.filter((path) => open.has(inodeOf(path) ?? ""));
+}
+
+async function askLsof(host: Host, paths: readonly string[]): Promise<string[]> {
+  const program = findProgram("lsof", host) ?? findProgram("/usr/sbin/lsof", host);
+  if (!program) throw new UserError("cannot tell which files are in use.", "Install lsof.");
+  const { stdout } = await query({ program, argv: ["lsof", "-Fn", "--", ...paths], env: helperEnv(host, "allowlist") });
+  const names = new Set(stdout.split("\n"));
+  return paths.filter((path) => names.has(`n${path}`));
+}
+
+/** Takes real paths. Windows gives none, since it refuses to replace a file that is open. */
+export async function openAmong(host: Host, paths: readonly string[]): Promise<Set<string>> {
+  if (host.platform === "win32" || paths.length === 0) return new Set();
+  return new Set(host.platform === "linux" ? openOnLinux(paths) : await askLsof(host, paths));
+}
