@@ -13,9 +13,8 @@ interface Piece {
 
 /** Anthropic's and OpenAI's events have the first word, and Gemini's the second. */
 const MARKS = ["delta", "candidates"];
-/** Node finds a word of under eight bytes about twice as fast. */
-const SHORT_MARKS = MARKS.map((mark) => mark.slice(-7));
-const MARK = new RegExp(MARKS.join("|"));
+/** A mark ends a key, whose quote is escaped where a log holds the event as a string. */
+export const DELTA_MARKS = MARKS.flatMap((mark) => [`${mark}"`, `${mark}\\"`, `${mark}\\\\`]);
 const TEXT_FIELD = /^(delta|text|partial_json|thinking|content|arguments|reasoning(_content)?|refusal|stringValue)$/;
 /** These tell apart the parts of a reply that are streamed at the same time. */
 const PART_FIELDS = ["index", "output_index", "item_id", "parent_tool_use_id"];
@@ -52,15 +51,14 @@ export class DeltaSearch {
     this.#parts.clear();
   }
 
-  /** `lineAt` gives the line of an offset in `lines`. */
-  search(lines: Buffer, lineAt: (offset: number) => number, found: Found): void {
-    if (!SHORT_MARKS.some((mark) => lines.includes(mark))) return;
-    const marks = new RegExp(MARK, "g");
-    const text = lines.toString("latin1");
-    for (let match = marks.exec(text); match; match = marks.exec(text)) {
-      const start = text.lastIndexOf("\n", match.index) + 1;
-      marks.lastIndex = text.indexOf("\n", match.index) + 1 || text.length;
-      this.#collectLine(lines.toString("utf8", start, marks.lastIndex), lineAt(start), 0);
+  /** `marks` are the offsets of `DELTA_MARKS` in `lines`, and `lineAt` gives the line of an offset. */
+  search(lines: Buffer, marks: readonly number[], lineAt: (offset: number) => number, found: Found): void {
+    let end = 0;
+    for (const at of marks) {
+      if (at < end) continue;
+      const start = lines.lastIndexOf("\n", at) + 1;
+      end = lines.indexOf("\n", at) + 1 || lines.length;
+      this.#collectLine(lines.toString("utf8", start, end), lineAt(start), 0);
     }
     for (const part of this.#changed) this.#searchPart(part, found);
     this.#changed.clear();

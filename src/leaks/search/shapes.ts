@@ -1,14 +1,13 @@
 // Finds the vendors' tokens and the private keys that envgate knows only by their shape.
 import { strictJson, valueAt } from "../../base/data";
 import type { Finding } from "../../credentials/content/field";
-import { markFinder } from "../../credentials/content/marks";
 import { findPemKeys } from "../../credentials/content/private-keys";
 import { findVendorTokens } from "../../credentials/content/shapes";
-import { tokenMarks } from "../../policy/detect/tokens";
 import { changeRate } from "../../policy/detect/value-shape";
 import type { Target } from "../targets/target";
 
 export const MOST_SHAPES = 10_000;
+export const KEY_MARK = "PRIVATE KEY";
 
 /** How a secret starts once it is scrubbed. Letters alone are valid in JSON, a shell's word, a URL and base64. */
 export const FILLER = "REDACTED";
@@ -54,13 +53,41 @@ function keysIn(text: string): Shape[] {
   return keys.flatMap(({ start, lines }) => (lines.length > 0 ? { shape: "private-key", start, texts: lines } : []));
 }
 
+const SHORTEST_TOKEN = 15;
+const ENDS_WORD = Uint8Array.from({ length: 256 }, (_, byte) =>
+  Number(/[\s"'`\\,;()<>{}[\]]/.test(String.fromCharCode(byte))),
+);
+
+/** Most marks are in ordinary words, as `pat` is in `path`, and this rules those out without making a text. */
+function isInLongWord(bytes: Buffer, at: number): boolean {
+  let [start, end] = [at, at];
+  while (end - at < SHORTEST_TOKEN && ENDS_WORD[bytes[end] as number] === 0) end++;
+  while (end - start < SHORTEST_TOKEN && ENDS_WORD[bytes[start - 1] as number] === 0) start--;
+  return end - start >= SHORTEST_TOKEN;
+}
+
+/** Enough for a key of 8,192 bits with a prefix on each line, and for the longest tokens. */
+const REACH = 2 ** 13;
+
+/** The stretches of `bytes` within reach of these offsets, each with its own offsets. Only these are made into text. */
+function stretchesAround(bytes: Buffer, offsets: readonly number[]): { from: number; to: number; inside: number[] }[] {
+  const stretches: ReturnType<typeof stretchesAround> = [];
+  for (const at of offsets) {
+    const last = stretches.at(-1);
+    const stretch = last && at - REACH <= last.to ? last : { from: Math.max(0, at - REACH), to: 0, inside: [] };
+    if (stretch !== last) stretches.push(stretch);
+    stretch.to = Math.min(bytes.length, at + REACH);
+    stretch.inside.push(at - stretch.from);
+  }
+  return stretches;
+}
+
 /** A slice of a chunk would keep the whole chunk in memory. */
 const copyOf = (text: string): string => Buffer.from(text, "latin1").toString("latin1");
 
 export class ShapeSearch {
   /** There were more than `MOST_SHAPES`. */
   isCutShort = false;
-  readonly #findMarks = markFinder([{ marks: tokenMarks() }, { marks: ["PRIVATE KEY"] }]);
   /** Undefined stands for a secret that `isKnown`. */
   readonly #byText = new Map<string, Target | undefined>();
 
@@ -76,12 +103,19 @@ export class ShapeSearch {
     return this.#byText.get(key);
   }
 
-  /** `text` has a character for each byte. */
-  search(text: string, found: (target: Target, offset: number) => void): void {
-    const [tokens = [], keys = []] = this.#findMarks(text);
-    for (const shape of [...tokensIn(text, tokens), ...(keys.length > 0 ? keysIn(text) : [])]) {
-      const target = this.#targetOf(shape);
-      if (target) found(target, shape.start);
-    }
+  /** `tokens` are the offsets of the tokens' marks, and `keys` those of `KEY_MARK`. */
+  search(bytes: Buffer, tokens: number[], keys: number[], found: (target: Target, offset: number) => void): void {
+    const searchAround = (offsets: number[], shapesIn: (text: string, offsets: number[]) => Shape[]): void => {
+      for (const { from, to, inside } of stretchesAround(bytes, offsets))
+        for (const shape of shapesIn(bytes.toString("latin1", from, to), inside)) {
+          const target = this.#targetOf(shape);
+          if (target) found(target, from + shape.start);
+        }
+    };
+    searchAround(
+      tokens.filter((at) => isInLongWord(bytes, at)),
+      tokensIn,
+    );
+    searchAround(keys, keysIn);
   }
 }

@@ -1,10 +1,13 @@
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
+import { markFinder } from "../../credentials/content/marks";
+import { tokenMarks } from "../../policy/detect/tokens";
 import { ESCAPE } from "../../policy/matcher/log-noise";
 import type { StreamSearch } from "../../policy/matcher/stream-search";
 import { CHUNK } from "../../policy/matcher/window";
 import type { Target } from "../targets/target";
-import { DeltaSearch } from "./deltas";
+import { DELTA_MARKS, DeltaSearch } from "./deltas";
 import type { Needle, Searcher } from "./searcher";
+import { KEY_MARK } from "./shapes";
 import { countLine, emptyTally, type Tally } from "./tally";
 import { isZeros } from "./zeros";
 
@@ -24,6 +27,7 @@ export class TextSearch {
   readonly #buffer = Buffer.allocUnsafe(CHUNK);
   readonly #stream: StreamSearch<Needle>;
   readonly #deltas: DeltaSearch;
+  readonly #findMarks = markFinder([{ marks: tokenMarks() }, { marks: [KEY_MARK] }, { marks: DELTA_MARKS }]);
   #length = 0;
   /** Undefined until the file's first bytes have come. */
   #isUtf16: boolean | undefined;
@@ -64,22 +68,25 @@ export class TextSearch {
     this.#linesInChunk.set(tally, (this.#linesInChunk.get(tally) ?? new Set<number>()).add(line));
   };
 
-  #searchShapes(bytes: Buffer): void {
+  /** Shapes and streamed pieces are looked for only where one of their marks is. */
+  #searchAtMarks(bytes: Buffer): void {
     this.#isUtf16 ??= getBOMEncoding(bytes)?.startsWith("utf-16") === true;
-    const [text, width] = [bytes.toString("latin1"), this.#isUtf16 ? 2 : 1];
     // A token is ASCII, so in UTF-16 its every other byte is NUL.
-    this.searcher.shapes.search(this.#isUtf16 ? text.replaceAll("\0", "") : text, (target, offset) =>
-      this.#found({ target, isWord: false }, this.#stream.lineInChunk(offset * width)),
+    const [narrow, width] = this.#isUtf16 ? [Buffer.from(bytes.filter((byte) => byte !== 0)), 2] : [bytes, 1];
+    const lineAt = (offset: number): number => this.#stream.lineInChunk(offset * width);
+    const [tokens = [], keys = [], deltas = []] = this.#findMarks(narrow);
+    this.#deltas.search(narrow, deltas, lineAt, this.#found);
+    this.searcher.shapes.search(narrow, tokens, keys, (target, at) =>
+      this.#found({ target, isWord: false }, lineAt(at)),
     );
   }
 
   #search(length: number): void {
     const stream = this.#stream;
     const bytes = stream.searchNext((into) => this.#buffer.copy(into, 0, 0, length), this.#found);
-    this.#deltas.search(bytes, (offset) => stream.lineInChunk(offset), this.#found);
     for (const { owner, start } of this.searcher.words.find(bytes))
       this.#found({ target: owner, isWord: true }, stream.lineInChunk(start));
-    this.#searchShapes(bytes);
+    this.#searchAtMarks(bytes);
 
     const textOf = (line: number): string => stream.bytesOfLine(line).toString("latin1");
     for (const [tally, lines] of this.#linesInChunk)

@@ -97,22 +97,26 @@ function normalizeSimple(normal: Window, raw: Window, start: number, kinds: Int8
   let at = start;
   while (at <= last) {
     const word = source.getInt32(at, true);
-    out.setInt32(length, word, true);
-    // Marks the first byte that is a backslash or comes before the comma, as all but the ordinary ones do.
-    const zeroIfBackslash = word ^ 0x5c5c5c5c;
-    const marks = (((word - 0x2c2c2c2c) & ~word) | ((zeroIfBackslash - 0x01010101) & ~zeroIfBackslash)) & 0x80808080;
-    if (marks === 0) {
+    const first = kinds[word & 0xff] as number;
+    const second = kinds[(word >> 8) & 0xff] as number;
+    const third = kinds[(word >> 16) & 0xff] as number;
+    const fourth = kinds[word >>> 24] as number;
+    // Each byte is written, and the next one overwrites it if it is omitted. A branch for spaces would often be mispredicted.
+    if ((first | second | third | fourth) <= ORDINARY) {
+      out.setUint8(length, word);
+      out.setUint8(length + first, word >> 8);
+      length += first + second;
+      out.setUint8(length, word >> 16);
+      out.setUint8(length + third, word >> 24);
+      length += third + fourth;
       at += 4;
-      length += 4;
       continue;
     }
-    const clean = (31 - Math.clz32(marks & -marks)) >> 3;
-    at += clean;
-    length += clean;
-    let byte = (word >>> (clean << 3)) & 0xff;
-    if (byte === 0x20) {
-      at++;
-      continue;
+    let byte = word & 0xff;
+    for (let kind = first; kind <= ORDINARY; kind = kinds[byte] as number) {
+      out.setUint8(length, byte);
+      length += kind;
+      byte = source.getUint8(++at);
     }
     let width = 1;
     if (at > last) break;
