@@ -1,7 +1,9 @@
 // The agent's output. It is read once, since a process that the agent left behind can still write to its file.
+
 import { randomUUID } from "node:crypto";
 import { appendFileSync, fstatSync, openSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
+import { stripVTControlCharacters } from "node:util";
 import type { Host } from "../base/host";
 import type { LeakSearch } from "../leaks/leak-search";
 import { Filler } from "../leaks/scrub/filler";
@@ -11,6 +13,7 @@ import { write } from "../system/terminal";
 import { replaceFile, temporaryFile } from "./files";
 
 const MOST_KEPT_MIB = 64;
+const SHORTEST_REPLACED = 4;
 
 export class AgentLog {
   /** Where the agent writes. */
@@ -26,8 +29,8 @@ export class AgentLog {
     this.#fd = openSync(this.file, "r");
   }
 
-  /** Searches all of it, and keeps its start. Gives the path of a copy that has just what was searched. */
-  async search(search: LeakSearch): Promise<string> {
+  /** Searches all of it, and keeps its start. Gives the path of a copy that is as safe to publish as that start. */
+  async search(search: LeakSearch, resolved: readonly string[]): Promise<string> {
     const copy = temporaryFile(this.host, "agent.log");
     const { size } = fstatSync(this.#fd);
     const kept: Buffer[] = [];
@@ -46,10 +49,15 @@ export class AgentLog {
     rmSync(dirname(this.file), { recursive: true, force: true });
     this.#start = Buffer.concat(kept);
     this.#isWhole = size === this.#start.length;
-    // A token that is known only by its shape does not fail the job, and still must not be published.
-    const redacted = search.found.length > 0 ? new Filler(search.found).apply(this.#start) : undefined;
-    this.#start = redacted ?? this.#start;
-    if (search.found.length > 0) replaceFile(copy, this.#start);
+    // A token that is known only by its shape fails no job, and nor does a secret that is too short to search for.
+    // Neither may be published.
+    const weak = resolved.filter((value) => value.length >= SHORTEST_REPLACED && this.#start.includes(value));
+    const hidden = [...search.found, ...weak.map((value) => ({ variables: [], files: [], texts: [value], words: [] }))];
+    if (hidden.length === 0) return copy;
+    // A colour code inside a secret would hide it from the filler.
+    const plain = Buffer.from(stripVTControlCharacters(this.#start.toString()));
+    this.#start = new Filler(hidden).apply(plain) ?? plain;
+    replaceFile(copy, this.#start);
     return copy;
   }
 

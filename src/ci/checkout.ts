@@ -1,9 +1,10 @@
 // The job's checkout: which commit it began with, and the runner's login in its remotes.
+import { chmodSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { Host } from "../base/host";
 import { gitFolderOf } from "../credentials/git-view";
 import type { Repository } from "../leaks/examples";
-import { RUNNERS_LOGIN } from "../leaks/runner-login";
+import { RUNNERS_LOGIN, runnersLoginsIn } from "../leaks/runner-login";
 import { entryAt, tryReadBytes, writeAtomically } from "../system/files";
 import { askGit, READ_OPTIONS } from "../system/git";
 import { say } from "../system/messages";
@@ -28,27 +29,38 @@ function configurationsOf(project: string): string[] {
   return files;
 }
 
-/** Gives true if a line changed. `git config` would need the token as an argument. */
-function changeLines(file: string, change: (line: string) => string): boolean {
+/**
+ * Gives true if a line changed. `place` tells a line from the same one in another file or section. `git config` would
+ * need the token as an argument.
+ */
+function changeLines(file: string, change: (line: string, place: string) => string): boolean {
   const stats = entryAt(file);
   const text = stats?.isFile() ? tryReadBytes(file)?.toString("latin1") : undefined;
-  const changed = text?.split("\n").map(change).join("\n");
-  if (changed === undefined || changed === text) return false;
-  writeAtomically(file, Buffer.from(changed, "latin1"), stats?.mode);
+  let section = "";
+  const lines = text?.split("\n").map((line) => {
+    if (line.trimStart().startsWith("[")) section = line.replace(RUNNERS_LOGIN, "");
+    return change(line, `${file}\n${section}`);
+  });
+  if (!stats || !lines || lines.join("\n") === text) return false;
+  writeAtomically(file, Buffer.from(lines.join("\n"), "latin1"));
+  chmodSync(file, stats.mode);
   return true;
 }
 
-/** Gives the function that puts the login back, for the job's later steps. */
-export function hideRunnersLogin(projects: readonly string[]): () => void {
+/** It is put back when this process ends, for the job's later steps. Gives the tokens. */
+export function hideRunnersLogin(projects: readonly string[]): string[] {
   const originals = new Map<string, string>();
-  function withoutLogin(line: string): string {
+  function withoutLogin(line: string, place: string): string {
     const bare = line.replace(RUNNERS_LOGIN, "");
-    if (bare !== line) originals.set(bare, line);
+    if (bare !== line) originals.set(`${place}\n${bare}`, line);
     return bare;
   }
-  const files = projects.flatMap(configurationsOf).filter((file) => changeLines(file, withoutLogin));
-  if (files.length > 0) say("the runner's token is taken out of git's remote URLs until the agent has ended.");
-  return () => {
-    for (const file of files) changeLines(file, (line) => originals.get(line) ?? line);
-  };
+  const files = projects.flatMap(configurationsOf);
+  const tokens = files.flatMap(runnersLoginsIn);
+  const changed = files.filter((file) => changeLines(file, withoutLogin));
+  if (changed.length > 0) say("the runner's token is taken out of git's remote URLs until the agent has ended.");
+  process.once("exit", () => {
+    for (const file of changed) changeLines(file, (line, place) => originals.get(`${place}\n${line}`) ?? line);
+  });
+  return tokens;
 }

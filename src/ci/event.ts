@@ -35,13 +35,13 @@ const differ = (a: unknown, b: unknown): boolean => Boolean(a && b) && a !== b;
 export function reasonForNoSecrets(host: Host): string | undefined {
   const { env } = host;
   if (differ(env.get("CI_MERGE_REQUEST_SOURCE_PROJECT_ID"), env.get("CI_MERGE_REQUEST_PROJECT_ID")))
-    return "This merge request comes from a fork, so the job has no secrets.";
+    return "This merge request comes from a fork, so it gets no secrets from the project.";
   const request = valueAt(githubEvent(host), "pull_request");
   if (!request || env.get("GITHUB_EVENT_NAME") === "pull_request_target") return undefined;
   if (env.get("GITHUB_ACTOR") === "dependabot[bot]")
-    return "This pull request is Dependabot's, so the job has no secrets.";
+    return "This pull request is Dependabot's, so it gets no secrets from the project.";
   const [head, base] = ["head", "base"].map((side) => valueAt(request, side, "repo", "full_name"));
   // `fork` alone is true for a branch of a repository that is itself a fork.
   const isFork = head ? differ(head, base ?? env.get("GITHUB_REPOSITORY")) : valueAt(request, "head", "repo", "fork");
-  return isFork ? "This pull request comes from a fork, so the job has no secrets." : undefined;
+  return isFork ? "This pull request comes from a fork, so it gets no secrets from the project." : undefined;
 }

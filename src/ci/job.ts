@@ -87,14 +87,15 @@ function publish(job: Job, outcome: Outcome, log: AgentLog, logFile: string): vo
 
 async function runSteps(job: Job): Promise<number> {
   const { host, config, profile } = job;
-  const prepared = await prepareSearch(host, { config, profile }, job.searched);
+  const logins = hideRunnersLogin(currentProjects(host));
+  const prepared = await prepareSearch(host, { config, profile }, job.searched, logins);
   const log = new AgentLog(host);
   const args = launchArguments(job);
   const examined = await runDoctor(host, [`--fail-on=${job.failOn}`, ...args]);
 
   const noSecrets = reasonForNoSecrets(host);
   const lacksKey = examined.checks.some(({ id, status }) => id === "agent.sign-in" && status !== "pass");
-  // Such an agent could only fail, and no change by the contributor would mend that.
+  // An agent without its secrets could only fail, and the contributor cannot mend that.
   const isPointless = noSecrets !== undefined && (lacksKey || lacksVariables(prepared));
   const doctor = isPointless ? { hasPassed: true, checks: [] } : examined;
   if (!isPointless) print([toText(reportFor(job, doctor.checks), false, false)]);
@@ -102,7 +103,7 @@ async function runSteps(job: Job): Promise<number> {
   if (isStarted) print(["envgate: the agent is running. Its output is shown once it has been searched."]);
   const agent = isStarted ? await runAgent(host, args, job.prompt, log.file) : undefined;
 
-  // Each step has its own, so these were empty. Without the guard the agent may have found them.
+  // The runner gives each step empty command files, so whatever they hold now is the agent's.
   for (const name of commandFilesOf(host)) replaceFile(host.env.get(name) ?? "", "");
   const { check, logFile, isIncomplete } = await runSearch(prepared, log, agent?.secrets);
   const report = reportFor(job, [...doctor.checks, check]);
@@ -116,10 +117,7 @@ export async function runJob([config = "", junitFile]: readonly string[]): Promi
     throw new UserError("the first argument is no file.", "Give the file that base-config.mjs printed.");
   const withInputs = readHost();
   const job = { ...readInputs(withInputs), host: withoutInputs(withInputs), config, junitFile };
-  const restoreLogin = hideRunnersLogin(currentProjects(job.host));
-  try {
-    process.exitCode = await runSteps(job);
-  } finally {
-    restoreLogin();
-  }
+  // A signal's default action would end the process without putting the runner's login back.
+  for (const signal of ["SIGINT", "SIGTERM"] as const) process.on(signal, () => process.exit(1));
+  process.exitCode = await runSteps(job);
 }

@@ -34,7 +34,8 @@ export async function runAgent(host: Host, args: readonly string[], prompt: stri
   const stdio = ["pipe", output, output, "pipe"] as const;
   const child = startOwnScript("ci/launch.mjs", args, host.env, [...stdio], host.platform !== "win32");
   // A job that is cancelled still gets its search, if the runner waits.
-  for (const signal of ["SIGINT", "SIGTERM"] as const) process.on(signal, () => child.kill(signal));
+  for (const signal of ["SIGINT", "SIGTERM"] as const)
+    process.removeAllListeners(signal).on(signal, () => child.kill(signal));
   // An agent need not read its input.
   child.stdin?.on("error", () => {}).end(prompt);
   const told = text(child.stdio[SECRETS_FD] as Readable);

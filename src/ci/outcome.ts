@@ -1,5 +1,7 @@
 // What the job says of its result.
+
 import { relative } from "node:path";
+import { PROJECT_FILE } from "../config/project";
 import { SEARCH_ID } from "../leaks/base-search";
 import type { Check, DoctorReport, Finding } from "../report/check";
 import { commandData } from "../report/formats/github";
@@ -74,7 +76,12 @@ export function citingExistingFiles(check: Check, config: string, root: string):
       ? { ...finding, message, file, line }
       : { ...finding, message: `${relative(root, file)}: ${message}` };
   }
-  return { ...check, summary: named(check.summary), remedy: named(check.remedy), findings: check.findings.map(cited) };
+  return {
+    ...check,
+    summary: named(check.summary),
+    remedy: check.remedy.replaceAll(config, PROJECT_FILE),
+    findings: check.findings.map(cited),
+  };
 }
 
 const MOST_ANNOTATED_FINDINGS = 20;

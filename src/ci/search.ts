@@ -22,14 +22,25 @@ export interface PreparedSearch {
   readonly isSkipped: boolean;
 }
 
-export async function prepareSearch(host: Host, options: LaunchOptions, paths: readonly string[]) {
+/** `logins` are the tokens that were taken out of the remotes' URLs. */
+export async function prepareSearch(
+  host: Host,
+  options: LaunchOptions,
+  paths: readonly string[],
+  logins: readonly string[],
+) {
   // The doctor reports a broken configuration. The search then has the defaults.
   const configured = await settingsOfConfiguration(host, options).catch((error: unknown) => {
     if (!(error instanceof UserError)) throw error;
     return settingsOfConfiguration(host, { project: false, profile: "default" });
   });
   const settings = { ...configured.settings, isCi: true };
-  const collected = await collect(settings, projectsFor(host, paths));
+  const read = await collect(settings, projectsFor(host, paths));
+  const unnamed = logins.filter((login) => !read.variables.some(({ value }) => value === login));
+  const collected = {
+    ...read,
+    variables: [...read.variables, ...unnamed.map((value) => ({ name: "RUNNER_TOKEN", value }))],
+  };
   // Loaded now, since the agent may be able to change the file.
   sqlite();
   const isSkipped = configured.accepted.some(({ skip }) => skip.some((pattern) => coversCheck(pattern, SEARCH_ID)));
@@ -52,7 +63,10 @@ export async function runSearch(
   const profile = resolved ? settings.profile : { ...settings.profile, secrets: {} };
   const isIgnored = isSkipped ? () => true : settings.isIgnored;
   const search = new LeakSearch({ ...settings, profile, isIgnored }, { ...collected, variables }, repositories);
-  const logFile = await log.search(search);
+  const logFile = await log.search(
+    search,
+    (resolved ?? []).map(({ value }) => value),
+  );
   if (isSkipped) return { logFile, isIncomplete: false, check: { id: SEARCH_ID, ...skipped("skipped by [doctor]") } };
   await search.searchPaths(paths);
   return { logFile, isIncomplete: search.leftOut > 0, check: { id: SEARCH_ID, ...(await search.verdict()) } };

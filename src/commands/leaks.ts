@@ -82,8 +82,9 @@ const BEFORE_SCRUB =
 const AFTER_SCRUB = "Scrubbing is no substitute for rotating: a secret that a model was sent has left this machine.";
 
 /** Gives true if no secret is left. `fd` is where text for people goes. */
-async function offerScrub(sweep: Sweep, { yes }: LeaksOptions, fd: 1 | 2): Promise<boolean> {
-  const { scrub, secretsByTranscript } = await import("../leaks/scrub");
+async function offerScrub(first: Sweep, { yes }: LeaksOptions, fd: 1 | 2): Promise<boolean> {
+  const { scrub, secretsByTranscript, withAllSpellings } = await import("../leaks/scrub");
+  const sweep = await withAllSpellings(first);
   const secrets = await secretsByTranscript(sweep);
   if (secrets.size === 0) return true;
   const tell = (text: string): void => write(fd, `\n${fold(text, 0)}\n`);
@@ -128,5 +129,8 @@ export async function leaks(paths: readonly string[], options: LeaksOptions): Pr
   });
   const isText = writeReport(report, options, leaksText(host, report));
   const isScrubbed = sweep && options.scrub && (await offerScrub(sweep, options, isText ? 1 : 2));
-  process.exitCode = !isScrubbed && report.checks.some((check) => failsRun(report, check)) ? 1 : 0;
+  const hasFailed = isScrubbed
+    ? report.warningsFail && sweep.leftOut > 0
+    : report.checks.some((it) => failsRun(report, it));
+  process.exitCode = hasFailed ? 1 : 0;
 }

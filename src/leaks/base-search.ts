@@ -69,12 +69,17 @@ export abstract class BaseSearch {
     return this.searcher.shapes.isCutShort ? [...named, { message }] : named;
   }
 
+  /** How many files and secrets were left out. */
+  get leftOut(): number {
+    return this.gaps.total + this.unsought().length;
+  }
+
   /** A web token is often public, and in CI a false alarm would stop a clean job. */
   protected async judge(found: readonly Target[], repositories: readonly Repository[]): Promise<Judged> {
-    const examples = await examplesAmong(this.settings, found, repositories);
+    const { examples, inNotes } = await examplesAmong(this.settings, found, repositories);
     const secrets = found.filter((target) => !examples.has(target));
     const isDoubtful = (target: Target): boolean =>
-      isGuessed(target) && (this.settings.isCi || shapeOf(target) === "jwt");
+      inNotes.has(target) || (isGuessed(target) && (this.settings.isCi || shapeOf(target) === "jwt"));
     return {
       leaks: secrets.filter((target) => !isDoubtful(target)),
       doubtful: secrets.filter(isDoubtful),

@@ -5,7 +5,7 @@ import type { Searcher } from "./search/searcher";
 import { MOST_LINES } from "./search/tally";
 import { isGuessed, mainFileOf, shapeOf, type Target } from "./targets/target";
 
-export const MOST_FINDINGS = 100;
+const MOST_FINDINGS = 100;
 
 export type Hit = Exclude<Result, { kind: "gap" }>;
 
@@ -16,7 +16,7 @@ export interface Place {
   readonly origin?: string;
 }
 
-export const withRest = (kept: readonly Finding[], total: number): Finding[] =>
+const withRest = (kept: readonly Finding[], total: number): Finding[] =>
   total > kept.length ? [...kept, { message: `and ${total - kept.length} more` }] : [...kept];
 
 /** `github-token` becomes "a github token". */

@@ -35,7 +35,7 @@ export function projectsFor(host: Host, paths: readonly string[]): string[] {
   return [...new Set([...currentProjects(host), ...around.map((folder) => projectOf(host, folder))])];
 }
 
-const LEAK_REMEDY = "Rotate each credential, then delete these files or keep them from being published.";
+const LEAK_REMEDY = "Rotate each credential, and keep what holds it from being published.";
 const GAP_REMEDY =
   "Unpack what could not be opened, and name what links point to; --ignore NAME accepts a value that cannot be sought.";
 
@@ -107,11 +107,6 @@ export class LeakSearch extends BaseSearch {
     return this.#leaks.targets;
   }
 
-  /** How many files and secrets were left out. */
-  get leftOut(): number {
-    return this.gaps.total + this.unsought().length;
-  }
-
   #namesOf(targets: readonly Target[]): string {
     const shapes = targets.flatMap((target) => (isGuessed(target) && shapeOf(target)) || []);
     const names = targets
@@ -127,8 +122,8 @@ export class LeakSearch extends BaseSearch {
     const [missing, unsought] = [this.#missing, this.unsought()];
     const findings = [...this.#leaks.list(leaks), ...this.#leaks.list(doubtful), ...missing, ...unsought];
     findings.push(...this.gaps.list());
-    const shape = [...leaks, ...doubtful].map((target) => isGuessed(target) && shapeOf(target)).find(Boolean);
-    const accept = shape ? ` If a token is made up, --ignore ${shape} accepts its kind.` : "";
+    const [guessed] = [...leaks, ...doubtful].filter((target) => isGuessed(target) && shapeOf(target));
+    const accept = guessed ? ` If it is made up, --ignore ${shapeOf(guessed)} accepts its kind.` : "";
     if (leaks.length > 0) return failed(`found ${this.#namesOf(leaks)}`, leakRemedy + accept, findings);
     if (missing.length > 0) {
       const remedy = "Check the paths, and that the step which writes them has run.";

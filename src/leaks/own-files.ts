@@ -1,7 +1,9 @@
 // A file is no leak of its own secrets. This decides which those are.
+
 import { relative } from "node:path";
 import { isFixture } from "../protections/proxy/mask/harmless";
 import { looksGenerated } from "../protections/proxy/mask/texts";
+import { isMadeUp } from "./examples";
 import { hasStoreName, isInOutput } from "./targets/files";
 import { isGuessed, shapeOf, type Target } from "./targets/target";
 
@@ -16,16 +18,22 @@ export interface Circumstances {
 export function isOwnFile(target: Target, path: string, { project, isCi, isReadAhead }: Circumstances): boolean {
   const file = target.files.find(({ real }) => real === path);
   const isExported = target.variables.length > 0;
-  if (!file) return target.shape !== undefined && hasStoreName(path) && !isInOutput(relative(project, path));
+  if (!file)
+    return !isReadAhead && target.shape !== undefined && hasStoreName(path) && !isInOutput(relative(project, path));
   // A job's secrets come as variables. One that is in a file too was copied there, perhaps by the agent.
   if (file.role === "store") return !(isCi && isExported) || isReadAhead || file.isRunnersLogin;
   if (file.role === "likely") return !isExported && !target.files.some(({ role }) => role === "store");
   return isGuessed(target) && shapeOf(target) === undefined;
 }
 
-/** To commit a credential file is to leak it. A made-up password in new settings or in a new test is no leak. */
+/**
+ * To commit a credential file is to leak it. A file's own password passes with two of three signs that it is made up:
+ * the file is a test's or an example, it is not named as a credential file, or no machine made the password.
+ */
 export function mayBeCommittedIn(target: Target, path: string, project: string): boolean {
+  if (isMadeUp(target)) return true;
   const [file, ...others] = target.files;
   if (file?.real !== path || others.length > 0 || target.variables.length > 0 || shapeOf(target)) return false;
-  return isFixture(relative(project, path)) || (file.role !== "store" && !target.texts.some(looksGenerated));
+  const signs = [isFixture(relative(project, path)), file.role !== "store", !target.texts.some(looksGenerated)];
+  return signs.filter(Boolean).length >= 2;
 }

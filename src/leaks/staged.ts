@@ -63,7 +63,8 @@ const countOf = (hit: Hit): number => (hit.kind === "content" ? hit.tally.count 
 const totalOf = (results: readonly Result[], target: Target): number =>
   results.reduce((sum, it) => sum + (it.kind !== "gap" && it.target === target ? countOf(it) : 0), 0);
 
-const REMEDY = "Take each secret out of the file and stage it again, or unstage the file with git restore --staged.";
+const REMEDY =
+  "Take each secret out of the file and stage it again, or unstage the file. To commit a made-up value, such as a new test's, use git commit --no-verify once.";
 
 class StagedSearch extends LeakSearch {
   protected override belongsIn(target: Target, path: string): boolean {

@@ -182,14 +182,20 @@ describe.each([
     expect(result.published).not.toContain(secret);
   });
 
+  it("prints no secret of the profile that is too short to search for", () => {
+    const base = '[profiles.default]\nsecrets.PIN = { command = ["echo", "q7Zx2k"] }\n';
+    const { log } = run(pullRequest({ agent: 'echo "saw $PIN."', base }));
+    expect(log).toContain("saw REDACT.");
+  });
+
   it("only warns of a token that it knows by its shape alone, and does not print it", () => {
     const token = fake("ghp_", 36);
     const world = pullRequest({ agent: "cat ~/found" });
-    world.write("found", `saw ${token} there\n`);
+    world.write("found", `saw \x1b[32m${token} there ${token.slice(0, 9)}\x1b[0m${token.slice(9)}\n`);
     const { status, log, published } = run(world);
     expect(status, log).toBe(0);
     expect(log).toMatch(/saw REDACTEDx+ there.*The leak search found a github token/s);
-    expect(published).not.toContain(token);
+    expect(published).not.toContain(token.slice(9));
   });
 
   it("keeps the runner's token in origin's URL from the agent, and gives it back to later steps", () => {
@@ -220,7 +226,9 @@ describe.each([
     const world = pullRequest({ agent: "exit 1", variables });
     const { status, log } = run(world, { level: "mask", "fail-on": "warn" }, { head: { repo: { full_name: "a/b" } } });
     expect(status, log).toBe(0);
-    expect(log).toContain("comes from a fork, so the job has no secrets. The agent needs them, and was not started.");
+    expect(log).toContain(
+      "comes from a fork, so it gets no secrets from the project. The agent needs them, and was not started.",
+    );
   });
 
   it("gives nothing to a pull request that grants itself a token", () => {

@@ -95,6 +95,26 @@ describe("with paths", () => {
     expect(world.leaks([log, "--ignore", "github-token"])).toMatchObject({ status: "pass", exitCode: 0 });
   });
 
+  it("finds a token after a colour code, and in a copy of .env among the artifacts", () => {
+    const world = repository();
+    const coloured = `\x1b[01;31m\x1b[K${fake("ghp_", 36)}\x1b[m`;
+    for (const input of [coloured, JSON.stringify(coloured)]) expect(world.leaks(["-"], { input }).exitCode).toBe(1);
+    const dotenv = `API_SECRET=${fake()}\n`;
+    world.put({ ".env": dotenv, "artifacts/.env": dotenv });
+    expect(world.leaks(["artifacts"]).exitCode).toBe(1);
+  });
+
+  it("passes a browser's key in the bundle, but no secret key under such a name", () => {
+    const [browsers, secret] = [fake("AIzaSy", 33), fake("sk_live_")];
+    const world = repository();
+    world.put({ ".env": `NEXT_PUBLIC_MAPS_KEY=${browsers}\nNEXT_PUBLIC_STRIPE_KEY=${secret}\n` });
+    expect([browsers, secret].map((input) => world.leaks(["-"], { input }).exitCode)).toEqual([0, 1]);
+  });
+
+  it("warns of a token that is committed in notes", () => {
+    expect(repository({ "NOTES.md": `use ${fake("ghp_", 36)}` }).leaks(["."]).status).toBe("warn");
+  });
+
   it("sees no token in encrypted reasoning or images", () => {
     const world = repository();
     const inside = (code) => `${randomBytes(300).toString(code)}-${fake("ghp_", 36)}`;
@@ -136,6 +156,17 @@ describe("--staged", () => {
       said: [".env", "a b.py"].map((name) => `${name}: the value of DB_PASSWORD (from .env) is here`),
       exitCode: 1,
     });
+  });
+
+  it("passes made-up values in new examples, and no real one", () => {
+    const world = repository();
+    const madeUp = "JWT_SECRET=dev-jwt-secret-1234\n";
+    world.put({ ".env": madeUp, ".env.example": madeUp, ".env.test": "SECRET_KEY_BASE=test_secret_key_base\n" });
+    world.git("add", ".");
+    expect(world.leaks(["--staged"]).status).toBe("pass");
+    world.put({ "docs/prod.env": `API_SECRET=${fake()}\n` });
+    world.git("add", ".");
+    expect(world.leaks(["--staged"]).exitCode).toBe(1);
   });
 
   it("passes what was committed before: in a changed file, a moved one and a merge", () => {

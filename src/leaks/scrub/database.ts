@@ -4,7 +4,7 @@ import type { Database, SQLiteValue } from "node-sqlite3-wasm";
 import { readHead, statOf } from "../../system/files";
 import { columnsOf, isSignInTable, openDatabase, quoted, type Table, tablesOf } from "../search/database";
 import type { Filler } from "./filler";
-import { CannotScrub } from "./refusal";
+import { CannotScrub, DAMAGED } from "./refusal";
 import { scrubRecord } from "./text";
 
 /** The header's byte that is 2 in a database with a write-ahead log. */
@@ -24,7 +24,7 @@ function scrubTable(database: Database, table: Table): void {
   for (const column of columnsOf(database, table).map(quoted)) {
     // As bytes, so that a text that is not UTF-8 keeps the rest of its own.
     const scrubbed = `scrubbed(CAST(${column} AS BLOB))`;
-    database.exec(`UPDATE ${name} SET ${column} = iif(typeof(${column}) = 'text', CAST(${scrubbed} AS TEXT), ${scrubbed})
+    database.exec(`UPDATE OR ABORT ${name} SET ${column} = iif(typeof(${column}) = 'text', CAST(${scrubbed} AS TEXT), ${scrubbed})
       WHERE typeof(${column}) IN ('text', 'blob') AND ${scrubbed} IS NOT NULL`);
   }
   // A full-text index keeps the words of earlier versions.
@@ -36,8 +36,12 @@ function scrubRows(database: Database, filler: Filler): void {
     (cell instanceof Uint8Array && scrubRecord(filler, Buffer.from(cell))) || null;
   database.function("scrubbed", scrubbed, { deterministic: true });
   const tables = tablesOf(database).filter(({ name }) => !isSignInTable(name));
+  // A trigger would take the scrub for the agent's own change, and for example move a conversation's time.
+  const triggers = database.all("SELECT name, sql FROM sqlite_schema WHERE type = 'trigger'");
   database.exec("BEGIN");
+  for (const { name } of triggers) database.exec(`DROP TRIGGER ${quoted(String(name))}`);
   for (const table of tables.sort((a, b) => Number(a.isVirtual) - Number(b.isVirtual))) scrubTable(database, table);
+  for (const { sql } of triggers) database.exec(String(sql));
   database.exec("COMMIT");
 }
 
@@ -49,7 +53,7 @@ export function writeScrubbedDatabase(path: string, draft: string, merged: strin
   const hasLog = Boolean(statOf(`${path}-wal`)?.size);
   if (hasLog) copyFileSync(`${path}-wal`, `${work}-wal`);
   using(work, (database) => {
-    if (database.get("PRAGMA quick_check(1)")?.quick_check !== "ok") throw new CannotScrub("it is damaged");
+    if (database.get("PRAGMA quick_check(1)")?.quick_check !== "ok") throw new CannotScrub(DAMAGED);
     database.exec("PRAGMA wal_checkpoint(TRUNCATE)");
   });
   if (hasLog) copyFileSync(work, merged);

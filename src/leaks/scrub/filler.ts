@@ -3,7 +3,7 @@
 import { hasPrivateKey } from "../../policy/detect/tokens";
 import { type Match, merged, type SecretMatcher } from "../../policy/matcher/matcher";
 import { textsToMask } from "../../protections/proxy/mask/texts";
-import { matcherOf } from "../search/searcher";
+import { matcherOf, type Needle } from "../search/searcher";
 import { FILLER } from "../search/shapes";
 import { WordSearch } from "../search/words";
 import type { Target } from "../targets/target";
@@ -16,7 +16,7 @@ const STRUCTURE = /\\+(?:u(?=[\da-f]{4})|["/bfnrt])?|["'\r\n\0]/giy;
 const ESCAPED_PADDING = "0078";
 const LONGEST_ESCAPE = 16;
 
-function fill(bytes: Buffer, { start, end }: Match<unknown>): void {
+function fill(bytes: Buffer, { start, end }: Match<Target>, filler: string): void {
   // A match can start inside an escape, as a secret with an `n` does after a backslash.
   const before = bytes.toString("latin1", Math.max(0, start - LONGEST_ESCAPE), start);
   const from = start - (/\\+(u[\da-f]{0,3})?$/i.exec(before)?.[0].length ?? 0);
@@ -25,7 +25,7 @@ function fill(bytes: Buffer, { start, end }: Match<unknown>): void {
   for (let at = 0; from + at < end; ) {
     STRUCTURE.lastIndex = at;
     const kept = STRUCTURE.exec(text)?.[0];
-    if (kept === undefined) bytes.write(FILLER[written++] ?? PADDING, from + at++, "latin1");
+    if (kept === undefined) bytes.write(filler[written++] ?? PADDING, from + at++, "latin1");
     else at += kept.length;
     if (kept?.endsWith("u")) at += bytes.write(ESCAPED_PADDING, from + at, "latin1");
   }
@@ -38,20 +38,30 @@ const withAllLines = (target: Target): Target => ({
 });
 
 export class Filler {
-  readonly #matcher: SecretMatcher<unknown>;
+  readonly #matcher: SecretMatcher<Needle>;
   readonly #words: WordSearch;
+  readonly #fillers = new Map<Target, string>();
 
   constructor(targets: readonly Target[]) {
-    this.#matcher = matcherOf(targets.map(withAllLines));
-    this.#words = new WordSearch(targets);
+    const whole = targets.map(withAllLines);
+    this.#matcher = matcherOf(whole);
+    this.#words = new WordSearch(whole);
+  }
+
+  /** Each secret after the first has a number, so that two rows which a database keeps unique stay so. */
+  #fillerOf(target: Target): string {
+    const filler = this.#fillers.get(target) ?? `${FILLER}${this.#fillers.size || ""}`;
+    this.#fillers.set(target, filler);
+    return filler;
   }
 
   /** A copy without the secrets, or undefined if there is none. */
   apply(bytes: Buffer): Buffer | undefined {
-    const matches = merged<unknown>([...this.#matcher.allMatches(bytes), ...this.#words.find(bytes)]);
+    const spelt = this.#matcher.allMatches(bytes).map((match) => ({ ...match, owner: match.owner.target }));
+    const matches = merged([...spelt, ...this.#words.find(bytes)]);
     if (matches.length === 0) return undefined;
     const copy = Buffer.from(bytes);
-    for (const match of matches) fill(copy, match);
+    for (const match of matches) fill(copy, match, this.#fillerOf(match.owner));
     return copy;
   }
 }

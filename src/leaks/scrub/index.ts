@@ -2,9 +2,9 @@
 import { setImmediate } from "node:timers/promises";
 import { errorCode } from "../../base/errors";
 import { withProgress } from "../../report/progress";
-import { statOf } from "../../system/files";
+import { isDatabase } from "../search/database";
 import type { Target } from "../targets/target";
-import { isDamaged } from "../transcripts/damage";
+import { isJsonLines } from "../transcripts/damage";
 import type { Transcript } from "../transcripts/locate";
 import { Sweep } from "../transcripts/sweep";
 import { Filler } from "./filler";
@@ -16,6 +16,16 @@ export interface Scrubbed {
   readonly done: readonly Transcript[];
   /** Why each of the others still holds a secret. */
   readonly left: ReadonlyMap<Transcript, string>;
+}
+
+/** A token that was found by its shape may be in other transcripts in base64, which only a second sweep shows. */
+export async function withAllSpellings(sweep: Sweep): Promise<Sweep> {
+  const { leaks, doubtful } = await sweep.secrets();
+  const tokens = [...leaks, ...doubtful].filter(({ shape }) => shape);
+  if (tokens.length === 0) return sweep;
+  const again = new Sweep(sweep.settings, sweep.input, tokens);
+  await again.run();
+  return again;
 }
 
 /** The secrets in each transcript that has any. */
@@ -31,13 +41,14 @@ export async function secretsByTranscript(sweep: Sweep): Promise<Map<Transcript,
 /** SQLite's own message may quote a row. */
 function reasonOf(error: unknown): string {
   if (error instanceof CannotScrub) return error.message;
-  if (errorCode(error) === "SQLite3Error") return "SQLite could not rewrite it: it is damaged, or the disk is full";
+  if (errorCode(error) === "SQLite3Error")
+    return "SQLite refused the change, as it does for a damaged file or a full disk";
   return `it could not be rewritten (${errorCode(error)})`;
 }
 
 /** Searches again, since a secret that is split over records or by colour codes is found but cannot be replaced. */
 async function stillHolding(sweep: Sweep, scrubbed: readonly Transcript[]): Promise<Transcript[]> {
-  const again = new Sweep(sweep.settings, { ...sweep.input, transcripts: scrubbed, unreadable: [] });
+  const again = new Sweep(sweep.settings, { ...sweep.input, transcripts: scrubbed, unreadable: [] }, sweep.tokens);
   await again.run();
   return [...(await secretsByTranscript(again)).keys()];
 }
@@ -51,8 +62,8 @@ export async function scrub(sweep: Sweep, secrets: ReadonlyMap<Transcript, reado
     for (const [transcript, targets] of secrets) {
       try {
         if (inUse.has(transcript)) throw new CannotScrub("it is in use; close its agent and scrub again");
-        if (isDamaged({ ...transcript, size: statOf(transcript.path)?.size ?? 0 }))
-          throw new CannotScrub("it is damaged");
+        if (transcript.isBehindLink && !isJsonLines(transcript.path) && !isDatabase(transcript.path))
+          throw new CannotScrub("a link leads to it, and it may be a file of your own");
         scrubFile(transcript, new Filler(targets));
         scrubbed.push(transcript);
       } catch (error) {

@@ -11,7 +11,7 @@ import { CannotScrub } from "./refusal";
 import { writeScrubbedText } from "./text";
 
 /** How the folders for drafts are named. One is left behind if envgate is killed. */
-export const DRAFTS_PREFIX = ".envgate-scrub-";
+const DRAFTS_PREFIX = ".envgate-scrub-";
 
 /** Agents order their conversations by the time of the last change. */
 function putInPlace(draft: string, path: string, original: Stats): void {

@@ -7,7 +7,7 @@ import { HEAD_BYTES, openerOf, unopenedFormat } from "../search/archives/formats
 import { chunksOf } from "../search/file-search";
 import { isJsonLines } from "../transcripts/damage";
 import type { Filler } from "./filler";
-import { CannotScrub } from "./refusal";
+import { CannotScrub, DAMAGED } from "./refusal";
 
 /** A record is held in memory about ten times over. */
 const LARGEST_RECORD = 128 * MIB;
@@ -28,7 +28,7 @@ function* recordsOf(fd: number, isWhole: boolean): Generator<Buffer> {
   yield Buffer.concat(held);
 }
 
-export const isJson = (bytes: Buffer): boolean => strictJson(bytes.toString().trim()) !== undefined;
+const isJson = (bytes: Buffer): boolean => strictJson(bytes.toString().trim()) !== undefined;
 
 /** `Filler.apply`, which must not turn valid JSON into something else. */
 export function scrubRecord(filler: Filler, record: Buffer): Buffer | undefined {
@@ -54,7 +54,7 @@ function* scrubbedRecords(fd: number, path: string, filler: Filler): Generator<B
   const isLines = isJsonLines(path);
   const mustParse = isLines || path.endsWith(".json");
   for (const record of recordsOf(fd, !isLines)) {
-    if (mustParse && !isJson(record) && record.toString().trim() !== "") throw new CannotScrub("it is damaged");
+    if (mustParse && !isJson(record) && record.toString().trim() !== "") throw new CannotScrub(DAMAGED);
     const scrubbed = scrubRecord(filler, record);
     yield scrubbed && isLines ? withoutBrokenSignatures(record, scrubbed) : (scrubbed ?? record);
   }

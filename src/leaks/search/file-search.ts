@@ -30,6 +30,15 @@ function* startingWith(head: Buffer, rest: Iterable<Buffer>): Generator<Buffer> 
   yield* rest;
 }
 
+/** The bytes that follow a value in a database's page can pass for a few more of its characters. */
+const STRAY_BYTES = 4;
+
+/** In a database's bytes, a page's end cuts a token short and the next column lengthens it. It is still the same token. */
+function isPieceOfOne({ shape, texts: [piece = ""] }: Target, found: ReadonlySet<Target>): boolean {
+  const overlaps = (text: string): boolean => text.startsWith(piece.slice(0, -STRAY_BYTES)) || piece.startsWith(text);
+  return shape !== undefined && [...found].some(({ texts }) => texts.some(overlaps) || texts[0]?.includes(piece));
+}
+
 /** `origin` is the commit or the git object that a result is in. */
 export type FileReport = (path: string, result: Result, origin?: string) => void;
 
@@ -163,9 +172,9 @@ export class FileSearch {
     }).catch(() => false);
     if (!isWhole) this.#gap(path, "its rows cannot be read: it is damaged, or was being written");
 
-    // Deleted rows stay in the files. A page's end cuts tokens short there, so shapes would be counted twice.
+    // Deleted rows stay in the files.
     const inBytes: Report = (result) => {
-      if (result.kind === "gap" || found.has(result.target) || (isWhole && result.target.shape)) return;
+      if (result.kind === "gap" || found.has(result.target) || isPieceOfOne(result.target, found)) return;
       found.add(result.target);
       this.report(path, { ...result, members: [isWhole ? "deleted rows" : "its bytes"] });
     };

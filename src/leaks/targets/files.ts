@@ -27,11 +27,16 @@ export interface StoredValue {
 
 export const hasStoreName = (path: string): boolean => fileKind(path) !== undefined || isCredentialName(path);
 
+const PUBLISHED_FOLDER = /^(art[ie]facts?|uploads?|public|publish|reports?|results?|outputs)$/i;
+
 /** A build or an agent can copy a `.env` file to where it will be published. Takes the path from the project's root. */
-export const isInOutput = (path: string): boolean => dirname(path).split(sep).some(isOutputFolder);
+export const isInOutput = (path: string): boolean =>
+  dirname(path)
+    .split(sep)
+    .some((name) => isOutputFolder(name) || PUBLISHED_FOLDER.test(name));
 
 /** A key or a service account can have any name. A lone token in a file is more often a command's output. */
-function roleOf(file: CredentialFile): SecretFile["role"] {
+function roleOfFile(file: CredentialFile): SecretFile["role"] {
   const name = basename(file.path);
   if (hasStoreName(file.path)) return "store";
   const isKeyFile = file.verdict === "secret" && /^[^.]*$|\.json$/.test(name);
@@ -80,7 +85,7 @@ export function inHomeFiles(inventory: Inventory, project: string): StoredValue[
   const others = inventory.homeFiles(project).filter(({ path }) => !known.includes(path));
   return [
     ...known.flatMap((path) => valuesAt(host, path)),
-    ...others.flatMap((file) => valuesAt(host, file.path, isSettings(file.path) ? "store" : roleOf(file))),
+    ...others.flatMap((file) => valuesAt(host, file.path, isSettings(file.path) ? "store" : roleOfFile(file))),
   ];
 }
 
@@ -98,7 +103,7 @@ export async function inProjectFiles(
     const { path, real, isCommitted } = file;
     const inProject = relative(project, path);
     const label = isCurrent ? inProject : tilde(host, path);
-    const role = isInOutput(inProject) ? "other" : roleOf(file);
+    const role = isInOutput(inProject) ? "other" : roleOfFile(file);
     const description = { real, label, role, isCommitted, isNamedByKey: isDotenvName(basename(path)) };
     return valuesIn(description, secretsOf(file)).map((it) => ({ ...it, isFixture: isFixture(inProject) }));
   });

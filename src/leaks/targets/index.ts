@@ -1,9 +1,12 @@
 // All the secrets that envgate knows of: those of the environment, the profile and the inventory's files.
+
 import { getVariable, type Host, isOn } from "../../base/host";
 import { cacheFolder, stateFolder } from "../../config/locations";
+import { isOftenPublic } from "../../credentials/content/shapes";
 import { worktreeAround } from "../../credentials/git-view";
 import { Inventory } from "../../credentials/inventory";
 import { revealingTexts } from "../../policy/detect/secret-parts";
+import { shapeOfText } from "../../policy/detect/tokens";
 import type { ProfileContext } from "../../policy/environment";
 import { looksGenerated } from "../../protections/proxy/mask/texts";
 import { realPathOf } from "../../system/files";
@@ -60,13 +63,19 @@ export async function collect(
 export interface Known {
   readonly targets: readonly Target[];
   readonly unsought: readonly Unsought[];
-  /** Values in committed files that only look like secrets. */
+  /** Values in credential files that only look like secrets. Their shapes do not count either. */
   readonly examples: ReadonlySet<string>;
 }
 
 /** Every clone has a committed file, so in CI it holds no secret of the job's. Elsewhere it may hold a real key. */
-const isExample = ({ file, value, isFixture }: StoredValue, isCi: boolean): boolean =>
+const isInEveryClone = ({ file, value, isFixture }: StoredValue, isCi: boolean): boolean =>
   file.isCommitted && (isCi || isFixture === true || !looksGenerated(value));
+
+const FOR_BROWSERS = /^((NEXT|NUXT|EXPO)_)?PUBLIC_|^(VITE|REACT_APP|GATSBY)_/;
+
+/** A bundler publishes such a key by design. That is right only for the kinds that their vendors mean to be public. */
+const isPublished = ({ file, value }: StoredValue): boolean =>
+  FOR_BROWSERS.test(file.key ?? "") && (isOftenPublic(shapeOfText(value)) || value.startsWith("pk."));
 
 /** A job's variable is a secret however it looks, so it is searched for even where nothing marks it as one. */
 const textsAnywhere = (value: string): Texts => ({ texts: revealingTexts(value), words: [] });
@@ -79,7 +88,7 @@ export function knownFrom(settings: SearchSettings, { variables, stored }: Colle
   const examples = new Set<string>();
   for (const it of stored) {
     const sought = textsOf(it.value);
-    if (!isExample(it, isCi)) list.addFile(it.file, sought);
+    if (!isInEveryClone(it, isCi) && !isPublished(it)) list.addFile(it.file, sought);
     else for (const text of sought.texts) examples.add(text);
   }
   const inVariableFile = stored.filter(({ file }) => !file.isNamedByKey && host.env.has(file.label));

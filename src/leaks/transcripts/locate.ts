@@ -21,30 +21,37 @@ export interface Transcript {
   readonly path: string;
   /** The guard gives one conversation several names, by hard links. */
   readonly otherPaths: string[];
+  /** Its folder is a link, so it may be a file of the user's own. */
+  readonly isBehindLink: boolean;
   readonly size: number;
   readonly modifiedAt: number;
 }
 
+/** Some agents keep the tokens of MCP servers among their conversations. */
+const SIGN_IN = /auth\.json$/;
+
 const placesOfAgents = () =>
   AGENTS.map(({ id, places = [] }) => ({ id, places: placesIn(places).filter(({ kind }) => kind === "transcripts") }));
 
+/** A confined agent or a cloned repository can have made a link there, which must not lead a scrub to another file. */
+const hasNoLink = (path: string): boolean => realPathOf(path) === path;
+
 export function rootsInHomes(host: Host): Root[] {
-  const state = stateFolder(host);
+  const state = realPathOf(stateFolder(host)) ?? stateFolder(host);
   const persistent = expandWildcards(state, "profiles/v1/*/home").map((home) => ({ ...host, home, env: new Map() }));
-  const roots = placesOfAgents().flatMap(({ id, places }) => {
-    const inHomes = [host, ...persistent].flatMap((it) => pathsOfPlaces(it, places));
+  return placesOfAgents().flatMap(({ id, places }) => {
+    const inOwnHomes = persistent.flatMap((it) => pathsOfPlaces(it, places));
     const ofGuard = expandWildcards(state, `guard/v1/${id}-*/folders`);
-    return [...inHomes, ...ofGuard].map((path) => ({ agent: id, path }));
+    const paths = [...pathsOfPlaces(host, places).filter(entryAt), ...[...inOwnHomes, ...ofGuard].filter(hasNoLink)];
+    return paths.map((path) => ({ agent: id, path }));
   });
-  return roots.filter(({ path }) => entryAt(path));
 }
 
 export const rootsInProjects = (projects: readonly string[]): Root[] =>
   placesOfAgents()
     .flatMap(({ id, places }) => places.filter(({ base }) => base === "**").map(({ path }) => ({ id, path })))
     .flatMap(({ id, path }) => projects.map((project) => ({ agent: id, path: join(project, path) })))
-    // A cloned repository can have a link by such a name, which must not lead a scrub to another file.
-    .filter(({ path }) => realPathOf(path) === path);
+    .filter(({ path }) => hasNoLink(path));
 
 /** Lists each file once, however many names it has. */
 export class TranscriptList {
@@ -57,14 +64,21 @@ export class TranscriptList {
   }
 
   add({ agent, path: root }: Root): void {
+    const isBehindLink = entryAt(root)?.isSymbolicLink() === true;
     for (const entry of walk(realPathOf(root) ?? root)) {
       const path = entry.path.toString();
       if (entry.kind === "unreadable") this.onGap(path, `it cannot be read (${entry.error})`);
       // An agent can write here, so a link may lead anywhere. Agents' own links lead to files beside them.
-      if (entry.kind !== "file" || databaseOf(path)) continue;
+      if (entry.kind !== "file" || databaseOf(path) || SIGN_IN.test(path)) continue;
       const stats = statOf(path);
       if (stats)
-        this.#addFile(`${stats.dev} ${stats.ino}`, { agent, path, size: stats.size, modifiedAt: stats.mtimeMs });
+        this.#addFile(`${stats.dev} ${stats.ino}`, {
+          agent,
+          path,
+          isBehindLink,
+          size: stats.size,
+          modifiedAt: stats.mtimeMs,
+        });
       else this.onGap(path, "it is gone, or its name is not UTF-8");
     }
   }

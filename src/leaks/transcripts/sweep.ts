@@ -32,7 +32,10 @@ export function prepareSweep(settings: SearchSettings): Promise<SweepInput> {
     const worked = (await workingFolders(list.all)).map((folder) => projectOf(host, folder));
     const projects = [...new Set([...currentProjects(host), ...worked])];
     for (const root of rootsInProjects(projects)) list.add(root);
-    return { transcripts: list.all, unreadable, collected: await collect(settings, projects) };
+    const collected = await collect(settings, projects);
+    // A link among an agent's folders can lead to these.
+    const credentialFiles = new Set(collected.stored.flatMap(({ file }) => (file.role === "other" ? [] : file.real)));
+    return { transcripts: list.all.filter(({ path }) => !credentialFiles.has(path)), unreadable, collected };
   }
   return withProgress(() => "reading the credential files of the projects that your agents worked in", prepare);
 }
@@ -45,11 +48,14 @@ export class Sweep extends BaseSearch {
   #transcript: Transcript | undefined;
   #judged: Promise<Judged> | undefined;
 
+  /** `tokens` are those that an earlier sweep found by their shape. This one finds them in any spelling. */
   constructor(
     settings: SearchSettings,
     readonly input: SweepInput,
+    readonly tokens: readonly Target[] = [],
   ) {
-    super(settings, knownFrom(settings, input.collected, true));
+    const known = knownFrom(settings, input.collected, true);
+    super(settings, { ...known, targets: [...known.targets, ...tokens] });
   }
 
   async run(): Promise<void> {
@@ -60,7 +66,7 @@ export class Sweep extends BaseSearch {
     await withProgress(status, async () => {
       for (const transcript of transcripts) {
         this.#transcript = transcript;
-        if (isDamaged(transcript)) this.#gap(transcript.path, "it is damaged or cut short, so a part may be missing");
+        if (isDamaged(transcript)) this.#gap(transcript.path, "a part of it, which is damaged or cut short");
         await this.files.searchFile(Buffer.from(transcript.path));
       }
     });

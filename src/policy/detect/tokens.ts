@@ -59,8 +59,8 @@ function rowsFor(head: string): Row[] {
   return rows;
 }
 
-/** A word may follow an escape directly, as in `\n` and `%3D`. */
-const WORD_START = String.raw`(?<![A-Za-z0-9])|(?<=\\[nrt]|%[0-3][0-9A-F])`;
+/** A word may follow an escape directly, as in `\n` and `%3D`, or a colour code. */
+const WORD_START = String.raw`(?<![A-Za-z0-9])|(?<=\\[nrt]|%[0-3][0-9A-F]|\[[\d;]{0,20}[mK])`;
 
 function tokenAt(text: string, at: number, { vendor, mark, before, after }: Row): Token | undefined {
   const head = before === undefined ? matchAt(WORD_START, text, at) : matchAt(`(?<=(${before}))`, text, at);
