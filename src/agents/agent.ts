@@ -232,6 +232,11 @@ export interface Agent {
   readonly mcpPlaces?: McpPlaces;
   /** Its folders and files on the user's machine. A variant leaves them to the agent whose folders it shares. */
   readonly places?: readonly Place[];
+  /**
+   * For an agent that opens a transcript only for each write. `files` is a pattern for the JSON in which it notes each
+   * running session's `pid`, `sessionId` and `startedAt`. `shared` are the transcripts that are named after no session.
+   */
+  readonly sessionNotes?: { readonly files: string; readonly shared: readonly string[] };
   /** The variables that it signs in with. */
   signIn(context: AgentContext): readonly string[];
   /** The variables that name files which it signs in with. Those of `signIn` need not be repeated. */

@@ -69,13 +69,15 @@ export function outerLaunches(host: Host): OuterLaunch[] {
 /** The outermost launch that withheld this name, unless the name has been given a real value since. */
 export function withheldOutside(host: Host, name: string): OuterWithholding | undefined {
   const value = getVariable(host, name)?.trim();
-  if (value && !PLACEHOLDER.test(value) && !isShapedPlaceholder(value) && !value.includes(WITHHELD_FILLER))
-    return undefined;
+  const looksReal =
+    value && !PLACEHOLDER.test(value) && !isShapedPlaceholder(value) && !value.includes(WITHHELD_FILLER);
   const launches = outerLaunches(host);
   const sum = checksum(host.platform, name);
   for (const launch of launches) {
     const found = Object.entries(CAUSES).find(([letter]) => launch.entries.includes(`${letter}${sum}`));
-    if (found) return { launch, cause: found[1], isNearest: launch === launches.at(-1) };
+    // A grant's placeholder for a hexadecimal token has no mark, and so looks real.
+    if (found && (!looksReal || found[0] === "g"))
+      return { launch, cause: found[1], isNearest: launch === launches.at(-1) };
   }
   return undefined;
 }

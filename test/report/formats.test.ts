@@ -81,8 +81,8 @@ describe("SARIF", () => {
       ["a.bare", "error", "ci/envgate.toml", 1],
       ["a.leak", "error", "a%20b%2Cc.log", 7],
     ]);
-    const [, bare] = resultsOf({ ...report, configFile: undefined });
-    expect(bare.locations[0].physicalLocation.artifactLocation.uri).toBe("envgate.toml");
+    const [, bare] = resultsOf({ ...report, configFile: undefined, standIn: `${report.root}/README.md` });
+    expect(bare.locations[0].physicalLocation.artifactLocation.uri).toBe("README.md");
   });
 
   it("has what code scanning needs for a security alert", () => {

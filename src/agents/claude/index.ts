@@ -160,6 +160,7 @@ export const claude: Agent = {
   projectSkills: [".claude/skills", ".claude/commands", ".claude/agents"],
   permissionsFile: ".claude/settings.local.json",
   reloads: () => ({ shellStartup: true }),
+  sessionNotes: { files: "sessions/*.json", shared: ["history.jsonl", "shell-snapshots"] },
   homes: { CLAUDE_CONFIG_DIR: ".claude" },
   certificateVariables: ["SSL_CERT_FILE"],
   baseUrlVariables: ["ANTHROPIC_BASE_URL"],
