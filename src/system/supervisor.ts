@@ -6,7 +6,7 @@ import { eraseOwnEnvironment, procStat } from "./host";
 import { warn } from "./messages";
 import { commandTag, killOrphans } from "./orphans";
 import { exitAs, type Invocation, type Outcome, signalProcess, startProcess, tryExec, type Watch } from "./spawn";
-import { isInForeground } from "./terminal";
+import { isInForeground, openSharedPipes } from "./terminal";
 import { Watchdog } from "./watchdog";
 
 const FROM_TERMINAL: NodeJS.Signals[] = ["SIGINT", "SIGQUIT"];
@@ -141,6 +141,7 @@ export class Supervisor implements Runner {
       // envgate can be killed before it learns the id of the process, and then only the tag leads to it.
       const tag = commandTag(invocation.env);
       const forgetTag = this.watch(undefined, tag);
+      openSharedPipes();
       const child = startProcess(invocation, relay ? ["pipe", ...stdio.slice(1)] : stdio).on("error", reject);
       if (child.pid === undefined) return;
       // A wrapper that is killed while it starts leaves its own child behind, so there the tag is still needed.

@@ -1,5 +1,5 @@
-import { readSync, writeSync } from "node:fs";
-import { errorCode } from "../base/errors";
+import { fstatSync, readSync, writeSync } from "node:fs";
+import { errorCode, orUndefined } from "../base/errors";
 import { procStat } from "./host";
 
 export const sleepSync = (milliseconds: number): void =>
@@ -26,6 +26,19 @@ export function write(fd: 1 | 2, text: string | Buffer): void {
       else if (fd === 2 || errorCode(error) === "EPIPE") return;
       else throw error;
     }
+  }
+}
+
+/**
+ * Node makes a pipe non-blocking when it first opens it as a standard stream, which every `pipe()` call and some libraries
+ * do. A running command that shares the pipe would then lose output. Starting a process makes its pipes blocking again,
+ * so call this just before.
+ */
+export function openSharedPipes(): void {
+  if (process.platform === "win32") return;
+  for (const [fd, name] of (["stdin", "stdout", "stderr"] as const).entries()) {
+    const stats = orUndefined(() => fstatSync(fd));
+    if (stats?.isFIFO() || stats?.isSocket()) void process[name];
   }
 }
 

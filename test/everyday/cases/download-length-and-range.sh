@@ -13,4 +13,5 @@ for name in small large; do
   [[ $length == $(wc -c <$name) ]] || fail "$name has the length '$length'"
   ! grep -q "$SECRET" $name || fail "$name shows the secret"
 done
-eg curl -s -r 1000- https://api.shop.test/packed | cmp - <(tail -c +1001 "$W/packed") || fail "the download did not resume"
+# The reader is slow, so curl meets a full pipe, which must make it wait and not fail.
+eg curl -s -r 1000- https://api.shop.test/packed | (sleep 1 && cat) | cmp - <(tail -c +1001 "$W/packed") || fail "the download did not resume"
