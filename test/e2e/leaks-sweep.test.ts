@@ -101,6 +101,16 @@ describe("the sweep", () => {
     expect(world.sweep().findings).toMatchObject([{ secret: { seenBy: [{ count: 2 * texts.length }] } }]);
   });
 
+  it("names a conversation that is cut short, and a link that leads elsewhere", () => {
+    const world = laptop();
+    world.write(".gemini/tmp/shop/chats/a.json", '{"messages": ["te');
+    const folder = path.dirname(world.write(CONVERSATION, "{}\n"));
+    fs.symlinkSync("a.jsonl", `${folder}/latest`);
+    fs.symlinkSync(world.shop, `${folder}/moved`);
+    const { status, findings } = world.sweep();
+    expect([status, findings.map(({ file }) => path.basename(file))]).toEqual(["warn", ["moved", "a.json"]]);
+  });
+
   it("searches envgate's own homes for agents, and the histories in projects", () => {
     const world = laptop();
     const state = ".local/state/envgate";

@@ -5,7 +5,7 @@ import { CHUNK } from "../../policy/matcher/window";
 import { MIB, readHead } from "../../system/files";
 import { HEAD_BYTES, openerOf, unopenedFormat } from "../search/archives/formats";
 import { chunksOf } from "../search/file-search";
-import { isJsonLines } from "../transcripts/damage";
+import { holdsJson, isJsonLines } from "../transcripts/damage";
 import type { Filler } from "./filler";
 import { CannotScrub, DAMAGED } from "./refusal";
 
@@ -52,7 +52,7 @@ function withoutBrokenSignatures(before: Buffer, after: Buffer): Buffer {
 
 function* scrubbedRecords(fd: number, path: string, filler: Filler): Generator<Buffer> {
   const isLines = isJsonLines(path);
-  const mustParse = isLines || path.endsWith(".json");
+  const mustParse = holdsJson(path);
   for (const record of recordsOf(fd, !isLines)) {
     if (mustParse && !isJson(record) && record.toString().trim() !== "") throw new CannotScrub(DAMAGED);
     const scrubbed = scrubRecord(filler, record);

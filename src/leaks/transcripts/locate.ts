@@ -1,7 +1,9 @@
 // Where the agents keep what they were shown: in the home, in envgate's own homes, and in projects.
+
 import { join } from "node:path";
 import { AGENTS } from "../../agents";
 import type { Host } from "../../base/host";
+import { isUnderAny } from "../../base/paths";
 import { stateFolder } from "../../config/locations";
 import { pathsOfPlaces } from "../../credentials/known-files";
 import { placesIn } from "../../credentials/place-index";
@@ -56,6 +58,8 @@ export const rootsInProjects = (projects: readonly string[]): Root[] =>
 /** Lists each file once, however many names it has. */
 export class TranscriptList {
   readonly #byInode = new Map<string, Transcript>();
+  readonly #roots: string[] = [];
+  readonly #links: string[] = [];
 
   constructor(private readonly onGap: (path: string, reason: string) => void) {}
 
@@ -63,12 +67,19 @@ export class TranscriptList {
     return [...this.#byInode.values()];
   }
 
+  /** An agent can write among its transcripts, so no link there is followed. These lead to what is not searched. */
+  get linksOut(): string[] {
+    return this.#links.filter((link) => statOf(link) && !isUnderAny(this.#roots, realPathOf(link) ?? link));
+  }
+
   add({ agent, path: root }: Root): void {
     const isBehindLink = entryAt(root)?.isSymbolicLink() === true;
-    for (const entry of walk(realPathOf(root) ?? root)) {
+    const real = realPathOf(root) ?? root;
+    this.#roots.push(real);
+    for (const entry of walk(real)) {
       const path = entry.path.toString();
       if (entry.kind === "unreadable") this.onGap(path, `it cannot be read (${entry.error})`);
-      // An agent can write here, so a link may lead anywhere. Agents' own links lead to files beside them.
+      if (entry.kind === "link") this.#links.push(path);
       if (entry.kind !== "file" || databaseOf(path) || SIGN_IN.test(path)) continue;
       const stats = statOf(path);
       if (stats)

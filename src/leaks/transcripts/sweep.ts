@@ -32,6 +32,7 @@ export function prepareSweep(settings: SearchSettings): Promise<SweepInput> {
     const worked = (await workingFolders(list.all)).map((folder) => projectOf(host, folder));
     const projects = [...new Set([...currentProjects(host), ...worked])];
     for (const root of rootsInProjects(projects)) list.add(root);
+    for (const path of list.linksOut) unreadable.push({ path, reason: "it is a link; give its path to envgate leaks" });
     const collected = await collect(settings, projects);
     // A link among an agent's folders can lead to these.
     const credentialFiles = new Set(collected.stored.flatMap(({ file }) => (file.role === "other" ? [] : file.real)));
