@@ -111,6 +111,12 @@ describe("the sweep", () => {
     expect([status, findings.map(({ file }) => path.basename(file))]).toEqual(["warn", ["moved", "a.json"]]);
   });
 
+  it("takes no transcript for the place where a secret is kept", () => {
+    const world = laptop();
+    const cwd = path.dirname(world.write(CONVERSATION, jsonLines(world.record(world.token))));
+    expect(world.envgate(["leaks"], { cwd }).stdout).toMatch(/kept in +no place/);
+  });
+
   it("searches envgate's own homes for agents, and the histories in projects", () => {
     const world = laptop();
     const state = ".local/state/envgate";

@@ -36,7 +36,11 @@ export function prepareSweep(settings: SearchSettings): Promise<SweepInput> {
     const collected = await collect(settings, projects);
     // A link among an agent's folders can lead to these.
     const credentialFiles = new Set(collected.stored.flatMap(({ file }) => (file.role === "other" ? [] : file.real)));
-    return { transcripts: list.all.filter(({ path }) => !credentialFiles.has(path)), unreadable, collected };
+    const transcripts = list.all.filter(({ path }) => !credentialFiles.has(path));
+    // If an agent's own folder is among the projects, the inventory has its transcripts too. No secret is kept there.
+    const paths = new Set(transcripts.map(({ path }) => path));
+    const stored = collected.stored.filter(({ file }) => !paths.has(file.real));
+    return { transcripts, unreadable, collected: { ...collected, stored } };
   }
   return withProgress(() => "reading the credential files of the projects that your agents worked in", prepare);
 }
