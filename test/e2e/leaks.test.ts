@@ -115,10 +115,12 @@ describe("with paths", () => {
     expect(repository({ "NOTES.md": `use ${fake("ghp_", 36)}` }).leaks(["."]).status).toBe("warn");
   });
 
-  it("sees no token in encrypted reasoning or images", () => {
+  it("sees no token inside encrypted reasoning, but a long one on a line of a diff", () => {
     const world = repository();
-    const inside = (code) => `${randomBytes(300).toString(code)}-${fake("ghp_", 36)}`;
-    expect(world.leaks([world.write("a.jsonl", JSON.stringify([inside("base64url")]))]).status).toBe("pass");
+    const noise = (bytes) => randomBytes(bytes).toString("base64").replace(/\W/g, "a");
+    const inside = (at) => `gAAAAAB${noise(at)}-${fake("ghp_", 36)}-${noise(300)}`;
+    expect(world.leaks(["-"], { input: JSON.stringify([inside(3), inside(300)]) }).status).toBe("pass");
+    expect(world.leaks(["-"], { input: JSON.stringify(`a\n+sk-ant-api03-${noise(200)}`) }).status).toBe("fail");
   });
 
   it("searches standard input", () => {

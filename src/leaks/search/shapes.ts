@@ -14,7 +14,8 @@ export const FILLER = "REDACTED";
 
 /** Between two lines of one key there is at most a line's number, or a log's prefix. */
 const LONGEST_PREFIX = 100;
-const RUN_BEFORE = 40;
+const LONG_RUN = 200;
+const SHORTEST_BEFORE = 8;
 
 interface Shape {
   readonly shape: string;
@@ -25,8 +26,11 @@ interface Shape {
 
 /** Encrypted reasoning and images are long runs of base64, in which every prefix occurs by chance. */
 function isInsideRun(text: string, { start }: Finding): boolean {
-  const before = text.slice(Math.max(0, start - RUN_BEFORE), start);
-  return /^[\w+/-]{40}$/.test(before) && changeRate(before) >= 0.3;
+  const before = /[\w+/-]*$/.exec(text.slice(Math.max(0, start - LONG_RUN), start))?.[0] ?? "";
+  const after = /^[\w+/-]*/.exec(text.slice(start, start + LONG_RUN))?.[0] ?? "";
+  // A long token can follow an escape or a diff's sign, which are no run.
+  const isJoined = before.length >= SHORTEST_BEFORE && /[_+/-]$/.test(before);
+  return isJoined && before.length + after.length >= LONG_RUN && changeRate(before + after) >= 0.3;
 }
 
 function hasExpired({ shape, value }: Finding): boolean {
