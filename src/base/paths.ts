@@ -13,3 +13,6 @@ export function pathAndFoldersAbove(path: string): string[] {
   for (let end = path.lastIndexOf(sep); end > 0; end = path.lastIndexOf(sep, end - 1)) paths.push(path.slice(0, end));
   return path === sep ? paths : [...paths, sep];
 }
+
+/** Looking up such a path would send the user's Windows login to that host. */
+export const isNetworkPath = (path: string): boolean => /^[\\/]{2}/.test(path);

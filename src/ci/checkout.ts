@@ -1,6 +1,6 @@
 // The job's checkout: which commit it began with, and the runner's login in its remotes.
 import { chmodSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import type { Host } from "../base/host";
 import { gitFolderOf } from "../credentials/git-view";
 import type { Repository } from "../leaks/examples";
@@ -24,7 +24,7 @@ function configurationsOf(project: string): string[] {
   const files = [join(gitFolderOf(project), "config")];
   walk(join(gitFolderOf(project), "modules"), (entry, folder) => {
     if (entry.name === "config") files.push(pathIn(folder, entry.name));
-    return basename(entry.name) !== "objects";
+    return entry.name !== "objects";
   });
   return files;
 }

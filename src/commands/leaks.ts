@@ -4,10 +4,9 @@ import { count, printable } from "../base/text";
 import { type LaunchOptions, namesIn } from "../config/options";
 import { repositoryRoot } from "../config/project";
 import { acceptedRow } from "../doctor/accepted";
-import { checkPaths, STANDARD_INPUT, settingsOfConfiguration, settingsOfDoctor } from "../doctor/leaks";
+import { checkPaths, filesAmong, settingsOfConfiguration, settingsOfDoctor } from "../doctor/leaks";
 import { agentMarker } from "../launch/profile";
 import { SEARCH_ID } from "../leaks/base-search";
-import { absolutePaths } from "../leaks/leak-search";
 import { collect, currentProjects, inventoryOf, type SearchSettings } from "../leaks/targets";
 import { leaksText } from "../leaks/text-report";
 import type { Sweep } from "../leaks/transcripts/sweep";
@@ -36,10 +35,7 @@ function refuseWrongCall(host: Host, paths: readonly string[], options: LeaksOpt
     throw new UserError("--scrub takes no path.", "It changes only the agents' transcripts.");
   if (options.yes && !options.scrub) throw new UserError("--yes goes with --scrub.", "Nothing else asks.");
   if (options.scrub) refuseInsideAgent(agentMarker(host), "leaks --scrub");
-  const files = absolutePaths(
-    host,
-    paths.filter((path) => path !== STANDARD_INPUT),
-  );
+  const files = filesAmong(host, paths);
   const missing = files.find((path) => !statOf(path));
   if (missing !== undefined)
     throw new UserError(`${missing || "an empty path"} does not exist or cannot be reached.`, "Check the paths.");

@@ -17,6 +17,9 @@ export interface ProjectFile extends ConfigFile {
   readonly approval: Approval;
 }
 
+/** True if there is no project's file too. */
+export const isProjectApproved = ({ project }: Configuration): boolean => !project || project.approval === "approved";
+
 export interface Configuration {
   /** Where the user's file is, or would be; or the file that was named in its place. */
   readonly userPath: string;

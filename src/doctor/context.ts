@@ -1,6 +1,6 @@
 import { UserError } from "../base/errors";
 import type { Host } from "../base/host";
-import type { Configuration } from "../config/load";
+import { type Configuration, isProjectApproved } from "../config/load";
 import type { LaunchOptions } from "../config/options";
 import { Launch } from "../launch/context";
 import { type Gathered, gather } from "../launch/gather";
@@ -77,7 +77,7 @@ export async function doctorContext(
 ): Promise<DoctorContext> {
   const fileErrors: { error: UserError; file: string }[] = [];
   const configuration = await loadConfiguration(host, flags, (error, file) => fileErrors.push({ error, file }));
-  const isApproved = (configuration.project?.approval ?? "approved") === "approved";
+  const isApproved = isProjectApproved(configuration);
   const accepted: Acceptance[] = [{ ignore: flags.ignore, skip: flags.skip }];
   for (const acceptance of acceptedByFiles(configuration)) {
     const error = unknownCheckIn(acceptance, checkIds);

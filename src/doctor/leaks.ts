@@ -1,5 +1,7 @@
 // Gives the leak search its settings: from a doctor's run, or from the configuration alone.
+
 import type { Host } from "../base/host";
+import { isProjectApproved } from "../config/load";
 import type { LaunchOptions } from "../config/options";
 import { loadConfiguration, resolveProfile, selectProfile } from "../launch/profile";
 import { absolutePaths, LeakSearch, projectsFor } from "../leaks/leak-search";
@@ -20,8 +22,9 @@ export function settingsOfDoctor(doctor: DoctorContext): SearchSettings {
 /** It plans no launch and runs no script. A project's file that is not approved has no say. */
 export async function settingsOfConfiguration(host: Host, options: LaunchOptions, ignore: readonly string[] = []) {
   const loaded = await loadConfiguration(host, options);
-  const isApproved = (loaded.project?.approval ?? "approved") === "approved";
-  const configuration = isApproved ? loaded : await loadConfiguration(host, { ...options, project: false });
+  const configuration = isProjectApproved(loaded)
+    ? loaded
+    : await loadConfiguration(host, { ...options, project: false });
   const accepted: Acceptance[] = [{ ignore, skip: [] }, ...acceptedByFiles(configuration)];
   const patterns = accepted.flatMap((it) => it.ignore);
   const settings: SearchSettings = {
@@ -34,14 +37,17 @@ export async function settingsOfConfiguration(host: Host, options: LaunchOptions
   return { settings, accepted, configFile: configuration.files.at(-1)?.path };
 }
 
-export const STANDARD_INPUT = "-";
+const STANDARD_INPUT = "-";
+
+/** The absolute paths among what the user named. */
+export function filesAmong(host: Host, given: readonly string[]): string[] {
+  const paths = given.filter((path) => path !== STANDARD_INPUT);
+  return absolutePaths(host, paths);
+}
 
 export async function checkPaths(settings: SearchSettings, given: readonly string[]): Promise<Verdict> {
   const { host } = settings;
-  const paths = absolutePaths(
-    host,
-    given.filter((path) => path !== STANDARD_INPUT),
-  );
+  const paths = filesAmong(host, given);
   const search = new LeakSearch(settings, await collect(settings, projectsFor(host, paths)));
   if (given.includes(STANDARD_INPUT)) await search.searchStream("standard input", process.stdin);
   await search.searchPaths(paths);

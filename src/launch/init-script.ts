@@ -1,6 +1,6 @@
 import { UserError } from "../base/errors";
 import { Secret } from "../base/secret";
-import { classifyAll, holdsSecret } from "../policy/detect/classify";
+import { secretNamesIn } from "../policy/detect/classify";
 import { decideExports } from "../policy/environment";
 import type { LaunchFacts } from "../protections/facts";
 import { warn } from "../system/messages";
@@ -27,7 +27,7 @@ export async function runScript({ facts, withExports }: Gathered, launch: Launch
 
 export function tellExports({ exports }: LaunchFacts, onSecret: (name: string, secret: Secret) => void): void {
   const values = exports?.values ?? new Map<string, string>();
-  for (const [name, it] of classifyAll(values)) if (holdsSecret(it)) onSecret(name, new Secret(values.get(name) ?? ""));
+  for (const name of secretNamesIn(values)) onSecret(name, new Secret(values.get(name) ?? ""));
 }
 
 /** Call it only once the profile's secrets are known, since a script can export a copy of one. */

@@ -14,6 +14,9 @@ export interface Repository {
   readonly commit: string;
 }
 
+export const atHead = (projects: readonly string[]): Repository[] =>
+  projects.map((project) => ({ project, commit: "HEAD" }));
+
 /** These set the passwords of databases that live for one test run. */
 const TEST_SERVICES = /(compose[^/]*|\.gitlab-ci|\.github\/workflows\/[^/]+)\.ya?ml$/;
 

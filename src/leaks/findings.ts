@@ -3,7 +3,7 @@ import type { Finding } from "../report/check";
 import type { Result } from "./search/content-search";
 import type { Searcher } from "./search/searcher";
 import { MOST_LINES } from "./search/tally";
-import { isGuessed, mainFileOf, shapeOf, type Target } from "./targets/target";
+import { guessedShapeOf, mainFileOf, type Target } from "./targets/target";
 
 const MOST_FINDINGS = 100;
 
@@ -37,7 +37,7 @@ export class Describer {
   }
 
   #subject(target: Target, name: string): { subject: string; variable?: string } {
-    const shape = isGuessed(target) && shapeOf(target);
+    const shape = guessedShapeOf(target);
     if (shape) return { subject: shapeInWords(shape) };
     const variable = this.searcher.maskMember(name);
     const file = target.variables.length > 0 ? undefined : mainFileOf(target);

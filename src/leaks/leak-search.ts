@@ -9,12 +9,19 @@ import { type Finding, failed, passed, type Verdict, warned } from "../report/ch
 import { withProgress } from "../report/progress";
 import { realPathOf, statOf } from "../system/files";
 import { BaseSearch } from "./base-search";
-import type { Repository } from "./examples";
+import { atHead, type Repository } from "./examples";
 import { FindingList, type Hit, type Place, shapeInWords } from "./findings";
 import { isOwnFile } from "./own-files";
 import type { Chunks } from "./search/archives/byte-reader";
-import { type Collected, currentProjects, knownFrom, projectOf, reportedNames, type SearchSettings } from "./targets";
-import { isGuessed, shapeOf, type Target } from "./targets/target";
+import {
+  type Collected,
+  currentProjects,
+  knownFrom,
+  projectAround,
+  reportedNames,
+  type SearchSettings,
+} from "./targets";
+import { guessedShapeOf, isGuessed, type Target } from "./targets/target";
 
 /** Leaves out the paths that another one covers, so that no file is reported twice. */
 function outermost(host: Host, paths: readonly string[]): string[] {
@@ -32,7 +39,7 @@ export const absolutePaths = (host: Host, paths: readonly string[]): string[] =>
 /** The projects whose credential files count in a search of these absolute paths. */
 export function projectsFor(host: Host, paths: readonly string[]): string[] {
   const around = paths.filter(statOf).flatMap((path) => worktreeAround(host, path) ?? []);
-  return [...new Set([...currentProjects(host), ...around.map((folder) => projectOf(host, folder))])];
+  return [...new Set([...currentProjects(host), ...around.map((folder) => projectAround(host, folder))])];
 }
 
 const LEAK_REMEDY = "Rotate each credential, and keep what holds it from being published.";
@@ -53,7 +60,7 @@ export class LeakSearch extends BaseSearch {
   ) {
     super(settings, knownFrom(settings, collected));
     this.project = collected.projects[0] ?? settings.root;
-    this.#repositories = atStart ?? collected.projects.map((project) => ({ project, commit: "HEAD" }));
+    this.#repositories = atStart ?? atHead(collected.projects);
   }
 
   /** Takes absolute paths. */
@@ -108,9 +115,9 @@ export class LeakSearch extends BaseSearch {
   }
 
   #namesOf(targets: readonly Target[]): string {
-    const shapes = targets.flatMap((target) => (isGuessed(target) && shapeOf(target)) || []);
+    const shapes = targets.flatMap((target) => guessedShapeOf(target) ?? []);
     const names = targets
-      .filter((target) => !(isGuessed(target) && shapeOf(target)))
+      .filter((target) => !guessedShapeOf(target))
       .flatMap((target) => reportedNames(this.settings, target))
       .map((name) => this.searcher.maskMember(name));
     const values = names.length > 0 ? `the value of ${listOf([...new Set(names)], 3)}` : "";
@@ -122,8 +129,8 @@ export class LeakSearch extends BaseSearch {
     const [missing, unsought] = [this.#missing, this.unsought()];
     const findings = [...this.#leaks.list(leaks), ...this.#leaks.list(doubtful), ...missing, ...unsought];
     findings.push(...this.gaps.list());
-    const [guessed] = [...leaks, ...doubtful].filter((target) => isGuessed(target) && shapeOf(target));
-    const accept = guessed ? ` If it is made up, --ignore ${shapeOf(guessed)} accepts its kind.` : "";
+    const guessed = [...leaks, ...doubtful].map(guessedShapeOf).find(Boolean);
+    const accept = guessed ? ` If it is made up, --ignore ${guessed} accepts its kind.` : "";
     if (leaks.length > 0) return failed(`found ${this.#namesOf(leaks)}`, leakRemedy + accept, findings);
     if (missing.length > 0) {
       const remedy = "Check the paths, and that the step which writes them has run.";

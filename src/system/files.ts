@@ -3,6 +3,7 @@ import {
   closeSync,
   constants,
   fstatSync,
+  fsyncSync,
   lstatSync,
   mkdirSync,
   openSync,
@@ -31,6 +32,9 @@ export const entryAt = (path: string): Stats | undefined =>
 
 /** Differs whenever the file has been written or replaced. */
 export const stampOf = (stats: Stats | undefined): string => `${stats?.ino} ${stats?.size} ${stats?.ctimeMs}`;
+
+/** The same for all names of one file. */
+export const inodeOf = ({ dev, ino }: Stats): string => `${dev} ${ino}`;
 
 export const realPathOf = (path: string): string | undefined =>
   orUndefined(() => pathFromBytes(realpathSync.native(pathBytes(path), "buffer")));
@@ -135,5 +139,17 @@ export function writeAtomically(path: string, content: string | Buffer, mode = 0
   } catch (error) {
     if (statOf(draft)) rmSync(draft);
     throw toUserError(error, `cannot write ${path}`, "Check its folder's permissions and free space.");
+  }
+}
+
+/** Flushes a file, or a folder's list of names. */
+export function syncPath(path: string): void {
+  // Windows cannot open a folder, nor flush what is open only for reading.
+  if (process.platform === "win32") return;
+  const fd = openSync(path, "r");
+  try {
+    fsyncSync(fd);
+  } finally {
+    closeSync(fd);
   }
 }

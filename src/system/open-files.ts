@@ -1,22 +1,22 @@
 // Which files other processes have open.
 import { UserError } from "../base/errors";
 import type { Host } from "../base/host";
-import { listFolder, statOf } from "./files";
+import { inodeOf, listFolder, statOf } from "./files";
 import { query } from "./helper";
 import { helperEnv } from "./helper-env";
 import { findProgram } from "./program";
 
-function inodeOf(path: string): string | undefined {
+function inodeAt(path: string): string | undefined {
   const stats = statOf(path);
-  return stats && `${stats.dev} ${stats.ino}`;
+  return stats && inodeOf(stats);
 }
 
 /** By inode, since a process in a sandbox knows the file by another path. */
 function openOnLinux(paths: readonly string[]): string[] {
   const others = listFolder("/proc").filter((name) => /^\d+$/.test(name) && Number(name) !== process.pid);
   const descriptors = others.flatMap((pid) => listFolder(`/proc/${pid}/fd`).map((fd) => `/proc/${pid}/fd/${fd}`));
-  const open = new Set(descriptors.flatMap((path) => inodeOf(path) ?? []));
-  return paths.filter((path) => open.has(inodeOf(path) ?? ""));
+  const open = new Set(descriptors.flatMap((path) => inodeAt(path) ?? []));
+  return paths.filter((path) => open.has(inodeAt(path) ?? ""));
 }
 
 async function askLsof(host: Host, paths: readonly string[]): Promise<string[]> {

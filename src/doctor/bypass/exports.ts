@@ -5,7 +5,7 @@ import { dotenvFilesIn } from "../../credentials/project";
 import { MOST_FOLDERS } from "../../credentials/project-walk";
 import { readShellStartup } from "../../credentials/shell/startup";
 import { readDotenv } from "../../launch/reloads";
-import { classifyAll, holdsSecret } from "../../policy/detect/classify";
+import { secretNamesIn } from "../../policy/detect/classify";
 import type { Finding } from "../../report/check";
 import { type DoctorContext, isIgnored } from "../context";
 import { checkOfPlan } from "../define";
@@ -15,7 +15,7 @@ const MOST_NAMES = 4;
 
 function credentialsIn(doctor: DoctorContext, file: string, variables: Variables): Finding[] {
   if (!canSee(doctor, file)) return [];
-  const credentials = [...classifyAll(variables)].flatMap(([name, it]) => (holdsSecret(it) ? name : []));
+  const credentials = secretNamesIn(variables);
   const names = credentials.filter((name) => !isIgnored(doctor, name));
   return names.length === 0 ? [] : [{ message: `${tilde(doctor.host, file)}: ${listOf(names, MOST_NAMES)}`, file }];
 }

@@ -3,7 +3,7 @@
 import { tilde } from "../../base/host";
 import { count } from "../../base/text";
 import { assignmentsIn, codeLines } from "../../credentials/shell/startup";
-import { classifyAll, holdsSecret } from "../../policy/detect/classify";
+import { secretNamesIn } from "../../policy/detect/classify";
 import { findTokens } from "../../policy/detect/tokens";
 import { isReference } from "../../policy/detect/value-shape";
 import type { Layer } from "../../policy/profile";
@@ -14,13 +14,11 @@ import type { CheckDefinition } from "../context";
 function writtenCredentials({ settings, source }: Layer): string[] {
   const text = settings.init_script ?? "";
   const assigned = new Map([...assignmentsIn(codeLines(text))].filter(([, value]) => !isReference(value)));
-  const secretsIn = (variables: Map<string, string>): string[] =>
-    [...classifyAll(variables)].filter(([, it]) => holdsSecret(it)).map(([name]) => name);
-  const inScript = secretsIn(assigned);
+  const inScript = secretNamesIn(assigned);
   if (inScript.length === 0 && findTokens(text).length > 0) inScript.push("a token");
   const literals = new Map(Object.entries(settings.env ?? {}).map(([name, value]) => [name, value ?? ""]));
   return [
-    ...secretsIn(literals).map((name) => source(`env.${name}`)),
+    ...secretNamesIn(literals).map((name) => source(`env.${name}`)),
     ...inScript.map((name) => `${source("init_script")} holds ${name}`),
   ];
 }

@@ -3,7 +3,7 @@
 import { UserError } from "../../base/errors";
 import { matchesGlob } from "../../base/glob";
 import type { Host } from "../../base/host";
-import { classifyAll, holdsSecret, secretParts } from "../../policy/detect/classify";
+import { secretNamesIn, secretParts } from "../../policy/detect/classify";
 import { isDistinctive } from "../../policy/detect/value-shape";
 import type { HelperRunner } from "../../system/helper";
 import { helperEnv } from "../../system/helper-env";
@@ -38,7 +38,7 @@ export async function prepareTransport(host: Host, prefix: string, run: HelperRu
   const words = splitWords(prefix, host.platform);
   const [first, ...rest] = words;
   if (!first) throw new UserError("--remote names no command.", "Give one such as --remote 'ssh HOST'.");
-  const credentials = [...classifyAll(host.env)].flatMap(([name, it]) => (holdsSecret(it) ? [name] : []));
+  const credentials = secretNamesIn(host.env);
   const valueIn = (name: string): string => host.env.get(name) ?? "";
   const inArguments = credentials.find((name) => holdsValue(words.join(" "), valueIn(name)));
   if (inArguments)

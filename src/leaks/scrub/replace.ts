@@ -1,8 +1,7 @@
 // Puts a scrubbed copy in a transcript's place. At any moment the file is whole: the old one or the new.
 import { chmodSync, chownSync, linkSync, mkdtempSync, renameSync, rmSync, type Stats, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { syncPath } from "../../protections/audit/layout";
-import { entryAt, stampOf } from "../../system/files";
+import { entryAt, stampOf, syncPath } from "../../system/files";
 import { isDatabase } from "../search/database";
 import type { Transcript } from "../transcripts/locate";
 import { writeScrubbedDatabase } from "./database";
@@ -36,6 +35,7 @@ export function scrubFile({ path, otherPaths }: Pick<Transcript, "path" | "other
     const isSqlite = isDatabase(path);
     if (isSqlite) writeScrubbedDatabase(path, draft, merged, filler);
     else writeScrubbedText(path, draft, filler);
+    // A full disk may show only now, and must do so before anything is replaced.
     syncPath(draft);
     if (stamp() !== before) throw new CannotScrub("it was written to during the scrub");
     // The old log must never meet the scrubbed database, and cannot go before its changes are in the old one.

@@ -1,8 +1,10 @@
 // Finds the vendors' tokens and the private keys that envgate knows only by their shape.
+
 import { strictJson, valueAt } from "../../base/data";
 import type { Finding } from "../../credentials/content/field";
 import { findPemKeys } from "../../credentials/content/private-keys";
 import { findVendorTokens } from "../../credentials/content/shapes";
+import { SHORTEST_TOKEN } from "../../policy/detect/tokens";
 import { changeRate } from "../../policy/detect/value-shape";
 import type { Target } from "../targets/target";
 
@@ -57,7 +59,6 @@ function keysIn(text: string): Shape[] {
   return keys.flatMap(({ start, lines }) => (lines.length > 0 ? { shape: "private-key", start, texts: lines } : []));
 }
 
-const SHORTEST_TOKEN = 15;
 const ENDS_WORD = Uint8Array.from({ length: 256 }, (_, byte) =>
   Number(/[\s"'`\\,;()<>{}[\]]/.test(String.fromCharCode(byte))),
 );

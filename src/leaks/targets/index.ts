@@ -24,13 +24,13 @@ export const runsInCi = (host: Host): boolean =>
   ["CI", "GITHUB_ACTIONS", "GITLAB_CI", "TF_BUILD"].some((name) => isOn(getVariable(host, name))) ||
   getVariable(host, "JENKINS_URL") !== undefined;
 
-export const projectOf = (host: Host, folder: string): string =>
+export const projectAround = (host: Host, folder: string): string =>
   realPathOf(worktreeAround(host, folder) ?? folder) ?? folder;
 
 /** The working directory's project, and a CI job's workspace. */
 export function currentProjects(host: Host): string[] {
   const workspaces = ["GITHUB_WORKSPACE", "CI_PROJECT_DIR"].flatMap((name) => getVariable(host, name) || []);
-  return [...new Set([host.cwd, ...workspaces].map((folder) => projectOf(host, folder)))];
+  return [...new Set([host.cwd, ...workspaces].map((folder) => projectAround(host, folder)))];
 }
 
 /** What was read, before the secrets that are kept in several places are joined. */

@@ -41,7 +41,7 @@ export const mainFileOf = ({ files }: Target): SecretFile | undefined =>
 export function namesOf(target: Target): string[] {
   const file = mainFileOf(target);
   if (target.variables.length > 0) return target.variables;
-  return [(isGuessed(target) && shapeOf(target)) || (file ? nameInFile(file) : "")];
+  return [guessedShapeOf(target) ?? (file ? nameInFile(file) : "")];
 }
 
 export const shapeOf = ({ shape, texts }: Target): string | undefined => shape ?? shapeOfText(texts[0] ?? "");
@@ -49,6 +49,9 @@ export const shapeOf = ({ shape, texts }: Target): string | undefined => shape ?
 /** Nothing but its looks says that it is a credential: no variable has it, and no file that is meant for secrets. */
 export const isGuessed = ({ variables, files }: Target): boolean =>
   variables.length === 0 && files.every(({ role }) => role === "other");
+
+/** The shape that the report calls a secret by, where it has no name of its own. */
+export const guessedShapeOf = (target: Target): string | undefined => (isGuessed(target) ? shapeOf(target) : undefined);
 
 export type Texts = Pick<Target, "texts" | "words">;
 

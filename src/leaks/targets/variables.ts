@@ -1,6 +1,6 @@
 // The secrets in the environment and in the profile.
 import { expandPath, type Variables } from "../../base/host";
-import { classifyAll, holdsSecret } from "../../policy/detect/classify";
+import { holdsSecret, secretNamesIn } from "../../policy/detect/classify";
 import { ownParts } from "../../policy/detect/secret-parts";
 import { isDistinctive } from "../../policy/detect/value-shape";
 import type { ProfileContext } from "../../policy/environment";
@@ -32,10 +32,9 @@ export function unsoughtIn({ name, value }: NamedValue): Unsought[] {
 }
 
 /** `sources` count as secrets whatever they look like. */
-export function secretsAmong(variables: Variables, sources: readonly string[] = []): NamedValue[] {
-  return [...classifyAll(variables)]
-    .filter(([name, classification]) => holdsSecret(classification) || sources.includes(name))
-    .map(([name]) => ({ name, value: variables.get(name) ?? "" }));
+function secretsAmong(variables: Variables, sources: readonly string[] = []): NamedValue[] {
+  const names = new Set([...secretNamesIn(variables), ...sources]);
+  return [...variables].flatMap(([name, value]) => (names.has(name) ? { name, value } : []));
 }
 
 export function secretVariables({ host, profile, exports }: ProfileContext): NamedValue[] {

@@ -8,7 +8,7 @@ import { stateFolder } from "../../config/locations";
 import { pathsOfPlaces } from "../../credentials/known-files";
 import { placesIn } from "../../credentials/place-index";
 import { expandWildcards } from "../../credentials/wildcards";
-import { entryAt, realPathOf, statOf } from "../../system/files";
+import { entryAt, inodeOf, realPathOf, statOf } from "../../system/files";
 import { databaseOf } from "../search/database";
 import { walk } from "../search/walk";
 
@@ -83,13 +83,7 @@ export class TranscriptList {
       if (entry.kind !== "file" || databaseOf(path) || SIGN_IN.test(path)) continue;
       const stats = statOf(path);
       if (stats)
-        this.#addFile(`${stats.dev} ${stats.ino}`, {
-          agent,
-          path,
-          isBehindLink,
-          size: stats.size,
-          modifiedAt: stats.mtimeMs,
-        });
+        this.#addFile(inodeOf(stats), { agent, path, isBehindLink, size: stats.size, modifiedAt: stats.mtimeMs });
       else this.onGap(path, "it is gone, or its name is not UTF-8");
     }
   }

@@ -7,7 +7,7 @@ import { auditFolder } from "../../protections/audit/layout";
 import { queryLog } from "../../protections/audit/query";
 import { names } from "../../protections/audit/report";
 import { plainName } from "../../protections/proxy/mask/labels";
-import { isGuessed, shapeOf, type Target } from "../targets/target";
+import { guessedShapeOf, type Target } from "../targets/target";
 
 /** A transcript's times are cut to seconds, and an agent may write its last record as envgate logs the exit. */
 const SLACK_MS = 1000;
@@ -30,7 +30,7 @@ export interface Moment {
 function isNameOf(target: Target, logged: string): boolean {
   const inFiles = target.files.flatMap(({ real, key }) => (key ? `${basename(real)}:${key}` : basename(real)));
   const keys = target.files.flatMap(({ key }) => key ?? []);
-  const whole = [...target.variables, ...keys, ...(isGuessed(target) ? [shapeOf(target) ?? ""] : [])];
+  const whole = [...target.variables, ...keys, guessedShapeOf(target) ?? []].flat();
   const isEnding = (name: string): boolean => `/${logged}`.endsWith(`/${plainName(name)}`);
   return whole.map(plainName).includes(logged) || inFiles.some(isEnding);
 }

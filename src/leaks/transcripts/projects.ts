@@ -1,6 +1,8 @@
 // The folders that the agents worked in. Their credential files are what a transcript is likeliest to hold.
+
 import { basename, isAbsolute } from "node:path";
 import { asText, strictJson } from "../../base/data";
+import { isNetworkPath } from "../../base/paths";
 import { readHead, statOf, tryReadText } from "../../system/files";
 import { columnsOf, isDatabase, quoted, readingDatabase, tablesOf } from "../search/database";
 import type { Transcript } from "./locate";
@@ -38,7 +40,6 @@ async function foldersIn(path: string): Promise<(string | undefined)[]> {
 export async function workingFolders(transcripts: readonly Transcript[]): Promise<string[]> {
   const folders = new Set<string | undefined>();
   for (const { path } of transcripts) for (const folder of await foldersIn(path)) folders.add(folder);
-  // Looking up a network share's path would send the user's Windows login to that host.
-  const isLocal = (folder: string): boolean => isAbsolute(folder) && !/^[\\/]{2}/.test(folder);
+  const isLocal = (folder: string): boolean => isAbsolute(folder) && !isNetworkPath(folder);
   return [...folders].flatMap((folder) => (folder && isLocal(folder) && statOf(folder)?.isDirectory() ? folder : []));
 }

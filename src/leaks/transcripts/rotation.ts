@@ -5,7 +5,7 @@ import type { Finding, SeenBy } from "../../report/check";
 import { shapeInWords } from "../findings";
 import type { Tally } from "../search/tally";
 import { reportedNames, type SearchSettings } from "../targets";
-import { isGuessed, mainFileOf, shapeOf, type Target } from "../targets/target";
+import { guessedShapeOf, isGuessed, mainFileOf, shapeOf, type Target } from "../targets/target";
 import type { Transcript } from "./locate";
 import type { MaskHistory, Moment } from "./masked";
 import { folderOfConversation } from "./projects";
@@ -84,7 +84,7 @@ function entryOf(context: Context, target: Target, sightings: readonly Sighting[
     message: `${title}, ${kept}, was seen by ${seen.map(seenInWords).join(", and by ")}`,
     file: maskPath(newest.transcript.path),
     line: newest.isInside ? undefined : newest.tally.lines[0],
-    variable: isGuessed(target) && shapeOf(target) ? undefined : mask(reportedNames(settings, target)[0] ?? ""),
+    variable: guessedShapeOf(target) ? undefined : mask(reportedNames(settings, target)[0] ?? ""),
     secret: { title, keptIn, seenBy: seen },
   };
 }

@@ -1,14 +1,16 @@
 // Searches every agent's transcripts, and says which secrets to rotate.
+
 import { tilde } from "../../base/host";
 import { count } from "../../base/text";
 import { type Finding, failed, passed, type Verdict, warned } from "../../report/check";
 import { withProgress } from "../../report/progress";
 import { BaseSearch, type Judged } from "../base-search";
+import { atHead } from "../examples";
 import type { Hit, Place } from "../findings";
 import type { Result } from "../search/content-search";
 import { isSignInTable } from "../search/database";
 import { gitDirectoryHolding } from "../search/git-objects";
-import { type Collected, collect, currentProjects, knownFrom, projectOf, type SearchSettings } from "../targets";
+import { type Collected, collect, currentProjects, knownFrom, projectAround, type SearchSettings } from "../targets";
 import type { Target } from "../targets/target";
 import { isDamaged } from "./damage";
 import { rootsInHomes, rootsInProjects, type Transcript, TranscriptList } from "./locate";
@@ -29,7 +31,7 @@ export function prepareSweep(settings: SearchSettings): Promise<SweepInput> {
     const unreadable: { path: string; reason: string }[] = [];
     const list = new TranscriptList((path, reason) => unreadable.push({ path, reason }));
     for (const root of rootsInHomes(host)) list.add(root);
-    const worked = (await workingFolders(list.all)).map((folder) => projectOf(host, folder));
+    const worked = (await workingFolders(list.all)).map((folder) => projectAround(host, folder));
     const projects = [...new Set([...currentProjects(host), ...worked])];
     for (const root of rootsInProjects(projects)) list.add(root);
     for (const path of list.linksOut) unreadable.push({ path, reason: "it is a link; give its path to envgate leaks" });
@@ -105,8 +107,7 @@ export class Sweep extends BaseSearch {
 
   /** The secrets that were found, without the projects' examples. */
   secrets(): Promise<Judged> {
-    const repositories = this.input.collected.projects.map((project) => ({ project, commit: "HEAD" }));
-    this.#judged ??= this.judge([...this.sightings.keys()], repositories);
+    this.#judged ??= this.judge([...this.sightings.keys()], atHead(this.input.collected.projects));
     return this.#judged;
   }
 

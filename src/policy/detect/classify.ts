@@ -252,3 +252,6 @@ export function classifyAll(variables: Variables, known?: Variables): Classes {
   own.withOwnCopies ??= withCopiesMarked(own.classes, variables, own.originals);
   return own.withOwnCopies;
 }
+
+export const secretNamesIn = (variables: Variables): string[] =>
+  [...classifyAll(variables)].flatMap(([name, classification]) => (holdsSecret(classification) ? name : []));

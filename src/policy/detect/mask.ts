@@ -1,7 +1,7 @@
 // Keeps secrets out of what envgate itself prints.
 import type { Variables } from "../../base/host";
 import { SecretMatcher } from "../matcher/matcher";
-import { classifyAll, holdsSecret } from "./classify";
+import { secretNamesIn } from "./classify";
 import { findUrlSecrets } from "./embedded";
 import { revealingTexts } from "./secret-parts";
 import { findTokens } from "./tokens";
@@ -17,7 +17,7 @@ export function maskValues(text: string, texts: readonly string[]): string {
 
 /** For text that repeats what a user typed: `explain $GH_TOKEN` is an easy slip. */
 export function maskerFor(env: Variables): (text: string) => string {
-  const names = [...classifyAll(env)].flatMap(([name, classification]) => (holdsSecret(classification) ? name : []));
+  const names = secretNamesIn(env);
   const known = new SecretMatcher(names.map((owner) => ({ owner, texts: revealingTexts(env.get(owner) ?? "") })));
   return (text) => {
     const recognised = [...findTokens(text), ...findUrlSecrets(text).filter(isDistinctive)];

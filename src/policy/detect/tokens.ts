@@ -8,7 +8,7 @@ export interface Token {
   readonly end: number;
 }
 
-const SHORTEST = 15;
+export const SHORTEST_TOKEN = 15;
 
 /** A pattern is compiled only once a text has its prefix, so a launch with no token compiles none. */
 const compiled = new Map<string, RegExp>();
@@ -72,7 +72,7 @@ function tokenAt(text: string, at: number, { vendor, mark, before, after }: Row)
 
 /** A word that is long enough for a token, or a mark that lies further in. */
 const CANDIDATE = new RegExp(
-  `(?:${WORD_START})(?=[A-Za-z0-9][!-~]{${SHORTEST - 1}})|(?=${MARKED_SHAPES.map((shape) => shape[1].replace(/[.+]/g, "\\$&").replaceAll(" ", "|")).join("|")})`,
+  `(?:${WORD_START})(?=[A-Za-z0-9][!-~]{${SHORTEST_TOKEN - 1}})|(?=${MARKED_SHAPES.map((shape) => shape[1].replace(/[.+]/g, "\\$&").replaceAll(" ", "|")).join("|")})`,
   "g",
 );
 
@@ -86,7 +86,7 @@ function candidatesIn(text: string): number[] {
 
 /** In order, and none overlaps another. A caller that has already searched for `tokenMarks` gives their offsets. */
 export function locateTokens(text: string, offsets?: readonly number[]): Token[] {
-  if (text.length < SHORTEST) return [];
+  if (text.length < SHORTEST_TOKEN) return [];
   const tokens: Token[] = [];
   let readUpTo = 0;
   for (const at of offsets ?? candidatesIn(text))

@@ -1,9 +1,11 @@
 // Every launch comes through here. The usual case is a few calls; recover.ts and rotate.ts have the rest.
+
 import { closeSync, existsSync, fsyncSync, openSync, readSync } from "node:fs";
+import { syncPath } from "../../system/files";
 import { lock, unlock } from "../../system/lock";
 import { brokenLogError, knownBreak } from "./break";
 import { readHead } from "./head";
-import { breakFile, headFile, LOG_NAME, lockFile, syncPath } from "./layout";
+import { breakFile, headFile, LOG_NAME, lockFile } from "./layout";
 import { LONGEST_LINE, type LogEvent, NEWLINE, verifiedHash } from "./record";
 import { recordBreak, recover, startLog } from "./recover";
 import { prune, rotate } from "./rotate";

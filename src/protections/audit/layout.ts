@@ -1,5 +1,4 @@
 // The files of a log.
-import { closeSync, fsyncSync, openSync } from "node:fs";
 import { join } from "node:path";
 
 export const ACTIVE_NAME = "audit.jsonl";
@@ -21,15 +20,3 @@ export const rotatedName = (first: number): string => `audit-${String(first).pad
 
 /** NaN for any other file. */
 export const firstRecordIn = (name: string): number => Number(/^audit-(\d{12})\.jsonl$/.exec(name)?.[1]);
-
-/** Flushes a file, or a folder's list of names. */
-export function syncPath(path: string): void {
-  // Windows cannot open a folder, nor flush what is open only for reading.
-  if (process.platform === "win32") return;
-  const fd = openSync(path, "r");
-  try {
-    fsyncSync(fd);
-  } finally {
-    closeSync(fd);
-  }
-}

@@ -1,7 +1,7 @@
 import { fsyncSync, renameSync, unlinkSync } from "node:fs";
-import { listFolder } from "../../system/files";
+import { listFolder, syncPath } from "../../system/files";
 import { type Head, writeHead } from "./head";
-import { activeFile, firstRecordIn, rotatedName, syncPath } from "./layout";
+import { activeFile, firstRecordIn, rotatedName } from "./layout";
 import { type AuditRecord, parseRecord, verifiedHash } from "./record";
 import { eachLine, type Segment, withSegments } from "./segments";
 import { reopenActive, type Writer, writeRecord } from "./writer";

@@ -1,6 +1,8 @@
 // The files that may hold a value or its mask.
+
 import { join } from "node:path";
 import { expandPath, type Host } from "../../../base/host";
+import { isNetworkPath } from "../../../base/paths";
 import { isInDependencies } from "../../../credentials/file-roles";
 import { withoutProgramsIn } from "../../../credentials/git-view";
 import { entryAt, realPathOf, statOf } from "../../../system/files";
@@ -29,8 +31,7 @@ export function namedFiles(host: Host, project: string, texts: readonly string[]
   const words = texts.slice(-MOST_NAMED).flatMap(wordsIn);
   const paths = [...new Set(words.filter((word) => word.length < 300))]
     .slice(-MOST_NAMED)
-    // Looking up a network share's path would send the user's Windows login to that host.
-    .filter((word) => !/^[\\/]{2}/.test(word))
+    .filter((word) => !isNetworkPath(word))
     .flatMap((word) => [host.cwd, project].map((folder) => expandPath(host, word, folder)));
   return [...new Set(paths)].flatMap((path) => (statOf(path)?.isFile() && realPathOf(path)) || []);
 }

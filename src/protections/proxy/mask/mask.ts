@@ -35,6 +35,7 @@ export class Mask {
   /** Those that have been judged harmless or not. */
   readonly #judged = new Set<KnownSecret>();
   readonly #masked = new Set<KnownSecret>();
+  readonly #logged = { names: new Set<string>(), shapes: new Set<string>() };
   /** The credential files, and the files that the model named while it wrote a mask. */
   readonly #watched = new Set<string>();
   /** Said at exit, since the agent may have the screen until then. */
@@ -170,12 +171,11 @@ export class Mask {
   #record(secrets: readonly KnownSecret[], id: number): void {
     const unrecorded = secrets.filter((secret) => !this.#masked.has(secret));
     if (unrecorded.length === 0) return;
-    const added = (list: (secrets: Iterable<KnownSecret>) => string[]): string[] => {
-      const logged = new Set(list(this.#masked));
-      return list(unrecorded).filter((it) => !logged.has(it));
-    };
-    const [names, shapes] = [added(namesOf), added(shapesOf)];
+    const names = namesOf(unrecorded).filter((name) => !this.#logged.names.has(name));
+    const shapes = shapesOf(unrecorded).filter((shape) => !this.#logged.shapes.has(shape));
     if (names.length + shapes.length > 0) this.context.recorder.attempt({ event: "mask", id, names, shapes });
+    for (const name of names) this.#logged.names.add(name);
+    for (const shape of shapes) this.#logged.shapes.add(shape);
     for (const secret of unrecorded) this.#masked.add(secret);
   }
 
