@@ -3,7 +3,9 @@ import { describe, expect, it } from "vitest";
 import { fake } from "../support/world";
 import { maskerOf, untagged } from "./support";
 
-const secret = fake("", 40);
+/** A part with fewer than six different characters is not masked, so no digit comes again until all have come. */
+const shuffledDigits = () => [...new Set(`${fake()}0123456789abcdef`)].join("");
+const secret = [shuffledDigits(), shuffledDigits(), shuffledDigits()].join("").slice(0, 40);
 const bytes = Buffer.from(`PORT=3000\nAPI_TOKEN=${secret}\n`);
 
 describe("parts of a secret", () => {
