@@ -63,10 +63,15 @@ itInMachine("says that the mask kept from the model what Claude read", async () 
   expect(masked.sort()).toEqual(TITLES.map((title) => [title, "always"]));
 });
 
-itInMachine.each(["claude", "codex"])("leaves the conversation of a running %s alone", async (agent) => {
+const RUNNING = ["claude", "codex"].flatMap((agent) => [
+  [agent, "by itself", ""],
+  [agent, "under the guard", `${envgate} run --guard --`],
+]);
+
+itInMachine.each(RUNNING)("leaves alone the conversation of a %s that runs %s", async (agent, _, launcher) => {
   const recipe = RECIPES[agent];
   const scrub = `until [ -e waiting ]; do sleep 0.1; done; sleep 1; ${envgate} leaks --scrub --yes >~/said; touch go`;
-  const run = await runInMachine(["sh", "-c", `(${scrub}) & ${CONVERSATIONS[agent][0]} go </dev/null`], {
+  const run = await runInMachine(["sh", "-c", `(${scrub}) & ${launcher} ${CONVERSATIONS[agent][0]} go </dev/null`], {
     ...recipe,
     files: { ...recipe.files, ...FILES },
     earlierCommands: ["./show"],
